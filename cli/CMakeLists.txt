@@ -1,0 +1,14 @@
+find_package(CLI11 REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cc)
+add_executable(twofold_program ${sources})
+set_target_properties(twofold_program PROPERTIES OUTPUT_NAME twofold
+                      RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+target_link_libraries(twofold_program PRIVATE CLI11::CLI11)
+foreach(file IN LISTS module_files)
+  cmake_path(GET file PARENT_PATH folder)
+  cmake_path(GET folder FILENAME module)
+  target_link_libraries(twofold_program PRIVATE twofold_${module})
+endforeach()
+twofold_warnings(twofold_program)
+add_dependencies(twofold_products twofold_program)

@@ -1,0 +1,42 @@
+#include <csignal>
+#include <exception>
+#include <new>
+
+#include "command.h"
+#include "twofold/error.h"
+
+namespace twofold::cli {
+
+// Each verb is declared by the file of its name.
+
+namespace {
+
+int ExitStatus(ErrorKind kind) {
+  return kind == ErrorKind::kUsage ? 2 : kind == ErrorKind::kInput ? 3 : 1;
+}
+
+int Run(int argc, char** argv) {
+  Console console;
+  try {
+    const std::vector<Verb> verbs = {};
+    return Dispatch(verbs, argc, argv, console);
+  } catch (const Error& error) {
+    if (const int number = Console::stop_signal()) {
+      console.Fail("interrupted; nothing was written.");
+      std::signal(number, SIG_DFL);
+      std::raise(number);
+    }
+    console.Fail(error.what());
+    return ExitStatus(error.kind());
+  } catch (const std::bad_alloc&) {
+    console.Fail("out of memory.");
+  } catch (const std::exception& error) {
+    console.Fail(error.what());
+  }
+  return 1;
+}
+
+}  // namespace
+}  // namespace twofold::cli
+
+int main(int argc, char** argv) { return twofold::cli::Run(argc, argv); }

@@ -1,0 +1,58 @@
+# Everything that `./dev` needs to build, check and test twofold.
+name: twofold
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  # The compiler is pinned: a system g++ cannot link conda-forge's Parquet.
+  - gcc=14
+  - gxx=14
+  - cmake>=3.25
+  - ninja
+  - ccache
+  - pkg-config
+  # Libraries
+  - cli11
+  - cpp-httplib
+  - eigen
+  - fmt
+  - freexl>=2
+  - libboost-headers
+  - libhwy
+  - libiconv
+  - liblbfgs
+  - libparquet
+  - libsodium
+  - libsqlite
+  - libutf8proc
+  - minizip
+  - nlohmann_json
+  - readstat
+  - tomlplusplus
+  - uchardet
+  - zlib
+  - zstd
+  # The Python package and Spark
+  - python=3.13
+  - pip
+  - python-build
+  - nanobind
+  - scikit-build-core
+  - pandas
+  - polars
+  - pyarrow
+  - pyspark
+  - openjdk=21
+  # Checks
+  - benchmark
+  - clang-tools=22
+  - clangxx=22
+  - compiler-rt=22
+  - gtest
+  - mypy
+  - nodejs=22
+  - openpyxl
+  - pyreadstat
+  - pytest
+  - python-duckdb
+  - ruff

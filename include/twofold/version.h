@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string_view>
+
+#include "twofold/export.h"
+
+namespace twofold {
+
+/// The library's version, such as "1.0.0".
+[[nodiscard]] TWOFOLD_API std::string_view Version();
+
+}  // namespace twofold

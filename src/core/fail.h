@@ -1,0 +1,32 @@
+#pragma once
+
+#include <fmt/format.h>
+
+#include <string_view>
+#include <utility>
+
+#include "twofold/error.h"
+
+namespace twofold {
+
+// A message says where, what, and what to do, and never shows a cell. A line break starts advice.
+
+template <typename... Args>
+[[noreturn]] void FailInput(fmt::format_string<Args...> format, Args&&... args) {
+  throw Error(ErrorKind::kInput, fmt::format(format, std::forward<Args>(args)...));
+}
+
+template <typename... Args>
+[[noreturn]] void FailUsage(fmt::format_string<Args...> format, Args&&... args) {
+  throw Error(ErrorKind::kUsage, fmt::format(format, std::forward<Args>(args)...));
+}
+
+template <typename... Args>
+[[noreturn]] void FailSystem(fmt::format_string<Args...> format, Args&&... args) {
+  throw Error(ErrorKind::kSystem, fmt::format(format, std::forward<Args>(args)...));
+}
+
+/// A system failure that reads "`action`: " and the description of the current `errno`.
+[[noreturn]] void FailErrno(std::string_view action);
+
+}  // namespace twofold

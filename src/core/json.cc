@@ -1,0 +1,81 @@
+#include "core/json.h"
+
+#include <algorithm>
+
+namespace twofold {
+namespace {
+
+constexpr int kFormat = 1;
+constexpr int kMaxDepth = 32;
+
+void Format(const Json& json, size_t indent, std::string& out) {
+  const auto nested = [](const Json& item) { return item.is_structured(); };
+  if (!json.is_structured() || json.empty() ||
+      (json.is_array() && std::none_of(json.begin(), json.end(), nested))) {
+    out += json.dump(-1, ' ', false, Json::error_handler_t::replace);
+    return;
+  }
+  out += json.is_array() ? '[' : '{';
+  const char* separator = "\n";
+  for (const auto& item : json.items()) {
+    out.append(separator).append(indent + 2, ' ');
+    if (json.is_object()) {
+      Format(item.key(), 0, out);
+      out += ": ";
+    }
+    Format(item.value(), indent + 2, out);
+    separator = ",\n";
+  }
+  out.append("\n").append(indent, ' ') += json.is_array() ? ']' : '}';
+}
+
+void CheckDepth(std::string_view text, const std::string& source) {
+  int depth = 0;
+  bool quoted = false;
+  for (size_t i = 0; i < text.size(); ++i) {
+    const char c = text[i];
+    if (quoted && c == '\\') ++i;
+    if (c == '"') quoted = !quoted;
+    if (quoted) continue;
+    if (c == ']' || c == '}') --depth;
+    if ((c == '[' || c == '{') && ++depth > kMaxDepth) {
+      FailInput("{}: the JSON is nested more than {} deep.", source, kMaxDepth);
+    }
+  }
+}
+
+}  // namespace
+
+Json ParseJson(std::string_view text, const std::string& source) {
+  CheckDepth(text, source);
+  Json json = Json::parse(text, nullptr, /*allow_exceptions=*/false);
+  if (json.is_discarded()) FailInput("{}: this is not valid JSON.", source);
+  return json;
+}
+
+std::string FormatJson(const Json& json) {
+  std::string out;
+  Format(json, 0, out);
+  return out + '\n';
+}
+
+Json StartStored(std::string_view kind) { return {{"format", kFormat}, {"kind", kind}}; }
+
+void CheckStored(const Json& json, std::string_view kind, const std::string& source) {
+  if (!json.is_object() || !json.contains("format") || json.value("kind", Json()) != Json(kind)) {
+    FailInput("{}: this is not a twofold {}.", source, kind);
+  }
+  if (json["format"] != kFormat) {
+    FailInput("{}: this version reads a {} of format {} only.\nUpgrade twofold to open it.", source,
+              kind, kFormat);
+  }
+}
+
+uint64_t WholeNumber(const Json& json, uint64_t most) {
+  if (!json.is_number_integer() || json < 0 || json.get<uint64_t>() > most) {
+    throw Json::out_of_range::create(406, "not a whole number in range", &json);
+  }
+  return json.get<uint64_t>();
+}
+
+}  // namespace twofold

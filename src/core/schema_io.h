@@ -1,0 +1,31 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+#include "core/json_fwd.h"
+#include "core/schema.h"
+
+namespace twofold {
+
+/// Reads and checks a one-table schema. `source` names it in messages.
+[[nodiscard]] Schema ParseSchema(std::string_view toml, const std::string& source);
+[[nodiscard]] Schema LoadSchema(const std::filesystem::path& path);
+
+/// The same keys as the TOML form, in a canonical order. Plans carry their schema this way.
+[[nodiscard]] Json SchemaToJson(const Schema& schema);
+[[nodiscard]] Schema SchemaFromJson(const Json& json, const std::string& source);
+
+/// Applies role flags, then checks again what depends on roles. Unknown names get a suggestion.
+void ApplyRoles(const Roles& roles, Schema& schema);
+
+/// The index of the column that `option` (such as "--by") names, or a usage error that suggests
+/// the nearest name.
+[[nodiscard]] size_t RequireColumn(const Schema& schema, std::string_view name,
+                                   std::string_view option);
+
+/// What people read for a code: the value, a bin as "[18, 40)", or "(missing)".
+[[nodiscard]] std::string DescribeCode(const Column& column, Code code);
+
+}  // namespace twofold

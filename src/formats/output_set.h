@@ -1,0 +1,37 @@
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+#include <vector>
+
+namespace twofold {
+
+/// An output being written, out of sight until its OutputSet commits.
+class StagedFile {
+ public:
+  virtual ~StagedFile() = default;
+  /// Appends. A full disk or a closed pipe is a system error.
+  virtual void Write(std::string_view bytes) = 0;
+  /// A path to the staged bytes, for libraries that insist on opening the file themselves.
+  [[nodiscard]] virtual std::filesystem::path Path() = 0;
+};
+
+/// The outputs of one run. They appear together at Commit, or not at all: destroying the set
+/// before that leaves earlier files as they were, and no new or temporary ones.
+class OutputSet {
+ public:
+  /// No output may be one of `inputs`, through a link either. Without `force`, none may exist.
+  OutputSet(std::vector<std::filesystem::path> inputs, bool force);
+  ~OutputSet();
+
+  /// Checks `path` and stages it. Call it before the long work, so that a refusal is quick.
+  /// "-" is standard output. A secret file is readable by its owner alone.
+  StagedFile& Stage(const std::filesystem::path& path, bool secret = false);
+
+  /// Stages a folder and returns where to create its files.
+  std::filesystem::path StageFolder(const std::filesystem::path& path);
+
+  void Commit();
+};
+
+}  // namespace twofold

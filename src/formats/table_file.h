@@ -1,0 +1,24 @@
+#pragma once
+
+#include <filesystem>
+
+#include "formats/output_set.h"
+#include "table/reader.h"
+#include "table/writer.h"
+#include "twofold/monitor.h"
+#include "twofold/options.h"
+
+namespace twofold {
+
+/// A table file of any supported format, or "-" for standard input. What was detected goes to
+/// `monitor` once, however often the source is opened. An option that cannot take effect on this
+/// format is a usage error.
+[[nodiscard]] TableSource FileSource(const std::filesystem::path& path, const ReadOptions& options,
+                                     Monitor& monitor);
+
+/// Stages `path` in `outputs` at once, in the format that its extension names. The writer's Finish
+/// tells `monitor` how many formulas it escaped.
+[[nodiscard]] TableSink FileSink(const std::filesystem::path& path, const WriteOptions& options,
+                                 OutputSet& outputs, Monitor& monitor);
+
+}  // namespace twofold

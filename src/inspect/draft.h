@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/schema.h"
+#include "table/reader.h"
+#include "twofold/monitor.h"
+
+namespace twofold {
+
+/// A schema read from the data, and so marked.
+struct Draft {
+  Schema schema;
+  /// For each column, a remark for whoever reviews the draft, or nothing.
+  std::vector<std::string> remarks;
+};
+
+/// Reads the whole table, in bounded memory. `roles` are applied. A column that no role names and
+/// that looks like an identifier or free text is dropped, with a note to `monitor`.
+[[nodiscard]] Draft DraftSchema(const TableSource& source, const Roles& roles, size_t threads,
+                                Monitor& monitor);
+
+/// Commented TOML, which ParseSchema reads back as `draft.schema`.
+[[nodiscard]] std::string RenderDraft(const Draft& draft);
+
+}  // namespace twofold

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "core/schema.h"
+#include "raw/raw_batch.h"
+#include "raw/raw_encoder.h"
+#include "table/cell_block.h"
+#include "twofold/monitor.h"
+
+namespace twofold {
+
+/// Looks for ways in which an input leaks although the mechanism is correct: rows sorted or
+/// grouped by a protected column, a kept column that determines a protected one, a repeated person
+/// id. It reads raw values, so it speaks to the operator alone. Time and memory are small and
+/// bounded for each block.
+class TrapWatch {
+ public:
+  TrapWatch(const Schema& schema, const TableInfo& table, const RawEncoder& encoder);
+
+  /// Callable from several threads, in any order; `index` is the block's place in the table.
+  void Observe(size_t index, const CellBlock& block, const RawBatch& raw);
+
+  /// Warns of what was found. The order of rows does not matter if the output is `shuffled`.
+  void Report(bool shuffled, Monitor& monitor) const;
+};
+
+}  // namespace twofold

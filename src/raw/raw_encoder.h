@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "core/schema.h"
+#include "core/text_column.h"
+#include "raw/raw_batch.h"
+#include "table/cell_block.h"
+#include "table/table_info.h"
+
+namespace twofold {
+
+/// Divides a table's cells into protected codes and kept text. Safe to share between threads.
+class RawEncoder {
+ public:
+  /// Matches the table's columns to the schema's, in any order. A column that the schema does not
+  /// name is an input error, and so is an absent one unless it is dropped.
+  RawEncoder(const Schema& schema, const TableInfo& table);
+
+  /// The codes of the protected columns. An error names the first bad cell's place, not its text.
+  [[nodiscard]] RawBatch Encode(const CellBlock& block) const;
+
+  /// Replaces `kept` by the kept columns' cells, as read. Checks those that declare a domain.
+  void Keep(const CellBlock& block, TextColumns& kept) const;
+
+  /// Where a schema column is in the table, if it is there.
+  [[nodiscard]] std::optional<size_t> position(size_t column) const;
+};
+
+}  // namespace twofold

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "core/schema.h"
+#include "table/cell_block.h"
+#include "table/table_info.h"
+
+namespace twofold {
+
+/// Streams a table in blocks of about a megabyte. Where blocks end depends on the input alone.
+class TableReader {
+ public:
+  virtual ~TableReader() = default;
+
+  [[nodiscard]] virtual const TableInfo& info() const = 0;
+
+  /// The serial half of reading a block. Returns false at the end of the table.
+  virtual bool Fetch(CellBlock& block) = 0;
+
+  /// The parallel half: completes a fetched block, which may turn out to have no rows.
+  virtual void Split(CellBlock& /*block*/) const {}
+
+  /// The share of the input fetched so far, or 0 when unknown. Callable from any thread.
+  [[nodiscard]] virtual double progress() const { return 0; }
+
+  /// Both halves.
+  bool Next(CellBlock& block) {
+    if (!Fetch(block)) return false;
+    Split(block);
+    return true;
+  }
+};
+
+/// A table that can be opened: a file, a stream or a data frame.
+struct TableSource {
+  /// `schema`, if not null, tells a text reader what header to expect.
+  std::function<std::unique_ptr<TableReader>(const Schema* schema)> open;
+  /// False for a pipe, which can be opened once.
+  bool repeatable = true;
+};
+
+}  // namespace twofold

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "core/key.h"
+#include "table/writer.h"
+
+namespace twofold {
+
+/// Passes rows on to `sink` in an exactly uniform order, in bounded memory. The order is a
+/// function of `key` and the number of rows, however they are divided into blocks.
+[[nodiscard]] TableSink Shuffled(TableSink sink, const Key& key);
+
+}  // namespace twofold

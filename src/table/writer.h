@@ -1,0 +1,64 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/buffer.h"
+#include "core/codes.h"
+#include "core/schema.h"
+#include "core/text_column.h"
+#include "table/table_info.h"
+
+namespace twofold {
+
+/// One column of an output table. Everything here is public.
+struct OutputColumn {
+  /// Name, role, type and values. A protected category arrives as codes. Every other column
+  /// arrives as text: protected numbers and dates in their canonical spelling, with missing as
+  /// OutputLayout::missing, and kept cells as they were read.
+  Column column;
+  /// Where its cells are in an OutputBlock.
+  size_t index = 0;
+  /// What the input declared about it, so that types and value labels survive.
+  ColumnInfo declared;
+
+  [[nodiscard]] bool as_codes() const { return column.is_protected() && !column.binned(); }
+};
+
+struct OutputLayout {
+  /// In the order to be written.
+  std::vector<OutputColumn> columns;
+  /// How a text format spells missing. Typed formats write a null.
+  std::string missing;
+};
+
+/// Rows to write. Each column is in `codes` or in `text`, at its OutputColumn::index.
+struct OutputBlock {
+  CodeBatch codes;
+  TextColumns text;
+  /// Scratch space that Render leaves for Append.
+  Buffer rendered;
+
+  [[nodiscard]] size_t rows() const { return codes.rows; }
+};
+
+class TableWriter {
+ public:
+  virtual ~TableWriter() = default;
+
+  /// The parallel half of writing a block.
+  virtual void Render(OutputBlock& /*block*/) const {}
+
+  /// The serial half, in row order, after Render.
+  virtual void Append(const OutputBlock& block) = 0;
+
+  /// Completes the table. Without this call nothing usable is written.
+  virtual void Finish() = 0;
+};
+
+/// Where a table goes: a file or a data frame.
+using TableSink = std::function<std::unique_ptr<TableWriter>(const OutputLayout& layout)>;
+
+}  // namespace twofold

@@ -1,0 +1,41 @@
+"""Fixtures for tests that run the real program in a scratch folder."""
+
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+
+
+@pytest.fixture(scope="session")
+def root():
+    return ROOT
+
+
+@pytest.fixture(scope="session")
+def program():
+    return ROOT / "build" / "bin" / "twofold"
+
+
+@pytest.fixture
+def twofold(program, tmp_path, monkeypatch):
+    """Runs the program in a scratch folder, which is also the test's working folder."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments, status=0, **options):
+        command = [program, *map(str, arguments)]
+        done = subprocess.run(command, capture_output=True, text=True, check=False, **options)
+        assert done.returncode == status, done.stderr
+        return done
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of public data sets, which are not part of the project."""
+    if not os.environ.get("TWOFOLD_DATA"):
+        pytest.skip("TWOFOLD_DATA does not name the folder of public data sets")
+    return Path(os.environ["TWOFOLD_DATA"]).resolve()
