@@ -15,8 +15,8 @@ dependencies:
   - cli11
   - cpp-httplib
   - eigen
+  - expat
   - fmt
-  - freexl>=2
   - libboost-headers
   - libhwy
   - libiconv

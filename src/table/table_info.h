@@ -8,13 +8,36 @@
 
 namespace twofold {
 
-/// How a file declares that it stores a column. Never inferred from the cells.
-enum class Storage { kText, kInteger, kReal, kBoolean, kDate };
+/// How a file declares that it stores a column. Never inferred from the cells. A column whose
+/// cells are value labels is text.
+enum class Storage { kText, kInteger, kReal, kBoolean, kDate, kTimestamp };
 
-/// What a file declares about a column.
+/// The format in whose words a ColumnInfo is written. Text files and worksheets declare nothing.
+enum class Dialect { kNone, kArrow, kSqlite, kStata, kSpss };
+
+/// A stored code ("3", "Y", or Stata's ".a") and what it stands for.
+struct ValueLabel {
+  std::string code;
+  std::string label;
+};
+
+/// Codes from `low` to `high`, both included, that count as missing.
+struct MissingRange {
+  std::string low;
+  std::string high;
+};
+
+/// What a file declares about a column. A writer takes a protected column's type, width and format
+/// from the schema instead, because programs choose those to fit the cells.
 struct ColumnInfo {
   std::string name;
   Storage storage = Storage::kText;
+  Dialect dialect = Dialect::kNone;
+  std::string type;    ///< Such as "NVARCHAR(40)", "float", or an Arrow format string.
+  std::string format;  ///< How to display it, such as "%td" or "F8.2".
+  std::string label;   ///< A description of the column.
+  std::vector<ValueLabel> value_labels;
+  std::vector<MissingRange> missing;
 };
 
 /// What is known of a table before its rows are read.
