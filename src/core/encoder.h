@@ -8,8 +8,12 @@
 
 #include "core/scalar.h"
 #include "core/schema.h"
+#include "core/word_table.h"
 
 namespace twofold {
+
+/// What spellings of one value have in common: "Yes " and "YES", or "1" and "1.0".
+[[nodiscard]] std::string LooseSpelling(std::string_view text, char decimal = '.');
 
 /// Turns one column's cells into codes. Safe to share between threads.
 ///
@@ -22,13 +26,60 @@ class Encoder {
 
   /// The code of a cell, or nothing when the column has no place for it. `cell` must be followed
   /// by `kPadding` readable bytes, as cells of a CellBlock or a TextColumn are.
-  [[nodiscard]] std::optional<Code> EncodePadded(std::string_view cell) const;
+  [[nodiscard]] std::optional<Code> EncodePadded(std::string_view cell) const {
+    const Code code = CodeOf(cell);
+    return code == kNoCode ? std::nullopt : std::optional(code);
+  }
+
+  /// EncodePadded with `kNoCode` for nothing, for the hottest loops.
+  [[nodiscard]] Code CodeOf(std::string_view cell) const {
+    const Code code = plain_integers_ ? BinOfDigits(cell) : common_.Find(cell);
+    if (code != kNoCode) [[likely]] {
+      return code;
+    }
+    return CodeOfUnusual(cell);
+  }
 
   /// The same for any text.
   [[nodiscard]] std::optional<Code> Encode(std::string_view cell) const;
 
   /// Why a cell has no code and what to do about it, without showing the cell.
   [[nodiscard]] std::string Explain(std::string_view cell, std::string_view schema_source) const;
+
+ private:
+  struct Spellings;
+
+  [[nodiscard]] Code BinOf(int64_t units) const {
+    size_t first = 0;
+    for (size_t count = edges_.size() - 1; count > 1; count -= count / 2) {
+      first += edges_[first + count / 2] <= units ? count / 2 : 0;
+    }
+    return static_cast<Code>(first);
+  }
+
+  /// The bin of a cell of one to eight digits, which are converted together.
+  [[nodiscard]] Code BinOfDigits(std::string_view cell) const {
+    if (cell.size() - 1 >= 8) return kNoCode;
+    uint64_t word = (LoadWord(cell.data()) ^ 0x3030303030303030) << (64 - 8 * cell.size());
+    if ((((word + 0x7676767676767676) | word) & 0x8080808080808080) != 0) return kNoCode;
+    word = (word * (1 + (10 << 8)) >> 8) & 0x00ff00ff00ff00ff;
+    word = (word * (1 + (100 << 16)) >> 16) & 0x0000ffff0000ffff;
+    word = word * (1 + (uint64_t{10'000} << 32)) >> 32;
+    if (small_bins_.empty()) return BinOf(static_cast<int64_t>(word));
+    return small_bins_[std::min<size_t>(word, small_bins_.size() - 1)];
+  }
+
+  [[nodiscard]] Code CodeOfUnusual(std::string_view padded_cell) const;
+  /// Like CodeOf, but missing has its code even where the column is not nullable.
+  [[nodiscard]] Code Match(std::string_view trimmed) const;
+
+  WordTable common_;
+  /// Whether every run of digits is a number in this column's units.
+  bool plain_integers_ = false;
+  std::vector<int64_t> edges_;
+  /// Where all edges are small: the bin of each integer up to the last edge.
+  std::vector<Code> small_bins_;
+  std::shared_ptr<const Spellings> spellings_;
 };
 
 }  // namespace twofold

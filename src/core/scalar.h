@@ -16,6 +16,30 @@ struct Notation {
   std::optional<DateOrder> date_order;
 };
 
+/// `mantissa` × 10^`exponent`, to 18 significant digits. The mantissa has no trailing zeros.
+struct Number {
+  int64_t mantissa = 0;
+  int exponent = 0;
+  /// How many decimals were written, trailing zeros included.
+  int decimals = 0;
+
+  /// In units of 10^-digits, rounded down, and clamped to ±`kMaxUnits`.
+  [[nodiscard]] int64_t Units(int digits) const;
+};
+
+/// Bin edges stay below this many units, so that JSON carries them exactly.
+inline constexpr int64_t kMaxUnits = 1'000'000'000'000'000;
+inline constexpr int kMaxDigits = 12;
+
+/// Reads trimmed text, with any sign, currency symbol, thousands separators and exponent.
+[[nodiscard]] std::optional<Number> ParseNumber(std::string_view text, char decimal);
+
+/// Reads trimmed text as days since 1970-01-01, ignoring a time of day. `order` settles dates that
+/// can be read in several ways. A two-digit year is the one within 50 years of `near_year`.
+[[nodiscard]] std::optional<int64_t> ParseDate(std::string_view text,
+                                               std::optional<DateOrder> order,
+                                               int near_year = 1990);
+
 /// A number or date in `column`'s units, rounded down; nothing if `text` is not one.
 [[nodiscard]] std::optional<int64_t> ParseUnits(std::string_view text, const Column& column,
                                                 const Notation& notation);

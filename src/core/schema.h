@@ -26,6 +26,8 @@ struct Column {
   /// Bin i is [bins[i], bins[i + 1]); values outside go to the end bins.
   std::vector<int64_t> bins;
   int digits = 0;
+  /// How to read a date such as 01/02/2024, where the file's Notation does not say.
+  std::optional<DateOrder> date_order;
   bool nullable = false;
   /// What an undeclared value counts as.
   std::optional<Code> other;

@@ -17,6 +17,10 @@ namespace twofold {
 [[nodiscard]] Json SchemaToJson(const Schema& schema);
 [[nodiscard]] Schema SchemaFromJson(const Json& json, const std::string& source);
 
+/// The role that the flags give each column, if any. `rest` passes over dropped columns.
+[[nodiscard]] std::vector<std::optional<Role>> RolesByColumn(const Roles& roles,
+                                                             const Schema& schema);
+
 /// Applies role flags, then checks again what depends on roles. Unknown names get a suggestion.
 void ApplyRoles(const Roles& roles, Schema& schema);
 
@@ -24,6 +28,9 @@ void ApplyRoles(const Roles& roles, Schema& schema);
 /// the nearest name.
 [[nodiscard]] size_t RequireColumn(const Schema& schema, std::string_view name,
                                    std::string_view option);
+
+/// The word that a schema has for `type`.
+[[nodiscard]] std::string_view TypeName(ColumnType type);
 
 /// What people read for a code: the value, a bin as "[18, 40)", or "(missing)".
 [[nodiscard]] std::string DescribeCode(const Column& column, Code code);

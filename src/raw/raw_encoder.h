@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "core/encoder.h"
 #include "core/schema.h"
 #include "core/text_column.h"
 #include "raw/raw_batch.h"
@@ -25,7 +26,23 @@ class RawEncoder {
   void Keep(const CellBlock& block, TextColumns& kept) const;
 
   /// Where a schema column is in the table, if it is there.
-  [[nodiscard]] std::optional<size_t> position(size_t column) const;
+  [[nodiscard]] std::optional<size_t> position(size_t column) const { return positions_[column]; }
+
+ private:
+  struct Coded {
+    size_t column;
+    Encoder encoder;
+  };
+
+  /// Reports the first cell, in reading order, that one of `columns` has no code for.
+  [[noreturn]] void FailAtFirst(const CellBlock& block, const std::vector<Coded>& columns) const;
+
+  TableInfo table_;
+  std::string schema_source_;
+  std::vector<std::optional<size_t>> positions_;
+  std::vector<Coded> protected_;
+  std::vector<size_t> kept_;
+  std::vector<Coded> kept_coded_;
 };
 
 }  // namespace twofold

@@ -1,0 +1,72 @@
+"""Writes the invented tables in examples/. Every run gives the same files."""
+
+import csv
+import random
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+
+EXAMPLES = Path(__file__).resolve().parent.parent / "examples"
+PEOPLE = 5000
+
+REGIONS = {"Capital": 30, "North": 17, "East": 21, "South": 24, "West": 8}
+EDUCATION = ["Primary", "Secondary", "Vocational", "University"]
+INCOMES = ["Low", "Middle", "High"]
+# Each job's weight at each level of education, its share of women, and what it adds to income.
+JOBS = {
+    "Clerk": ([2, 6, 3, 2], 0.65, 0.0),
+    "Driver": ([6, 4, 2, 0.2], 0.12, -0.2),
+    "Engineer": ([0, 0.3, 3, 6], 0.25, 1.2),
+    "Farmer": ([6, 2, 1, 0.2], 0.30, -0.5),
+    "Nurse": ([0, 1, 6, 3], 0.85, 0.3),
+    "Teacher": ([0, 0.2, 1, 6], 0.70, 0.6),
+    "Other": ([3, 3, 2, 2], 0.50, 0.0),
+}
+
+
+def pick(rng: random.Random, weights: Mapping[str, float]) -> str:
+    return rng.choices(list(weights), list(weights.values()))[0]
+
+
+def draw_job(rng: random.Random, age: int, sex: str, level: int) -> str:
+    if age < 18 or rng.random() < (0.85 if age >= 65 else 0.08):
+        return ""
+    weights = {
+        job: by_level[level] * (women if sex == "Female" else 1 - women)
+        for job, (by_level, women, _) in JOBS.items()
+    }
+    return pick(rng, weights)
+
+
+def draw_person(rng: random.Random) -> list[object]:
+    sex = pick(rng, {"Female": 51, "Male": 49})
+    region = pick(rng, REGIONS)
+    age = int(rng.triangular(12, 90, 30 if region == "Capital" else 45))
+    age = age if age >= 16 else rng.randint(16, 19)
+    schooling = rng.gauss(1.9 + 0.7 * (region == "Capital") - (age - 40) / 45, 1.0)
+    level = max(0, min(1 if age < 18 else 3, int(schooling)))
+    job = draw_job(rng, age, sex, level)
+    earning = rng.gauss(JOBS[job][2] if job else -1.0, 0.6) + 0.2 * level + 0.4 * (sex == "Male")
+    income = INCOMES[(earning > 0.2) + (earning > 1.3)]
+    smoker = rng.random() < 0.36 - 0.09 * level + 0.16 * (sex == "Male")
+    illness = rng.gauss(age / 40 + 0.8 * smoker, 0.6)
+    health = ["Good", "Fair", "Poor"][(illness > 1.5) + (illness > 2.3)]
+    return [age, sex, region, EDUCATION[level], job, income, "yes" if smoker else "no", health]
+
+
+def write_table(name: str, header: str, rows: Iterable[Sequence[object]]) -> None:
+    path = EXAMPLES / name
+    path.parent.mkdir(exist_ok=True)
+    with path.open("w", newline="", encoding="utf-8") as file:
+        writer = csv.writer(file, lineterminator="\n")
+        writer.writerow(header.split(","))
+        writer.writerows(rows)
+
+
+def write_people() -> None:
+    rng = random.Random(1)
+    header = "age,sex,region,education,job,income,smoker,health"
+    write_table("people.csv", header, (draw_person(rng) for _ in range(PEOPLE)))
+
+
+if __name__ == "__main__":
+    write_people()

@@ -1,0 +1,170 @@
+#include "core/encoder.h"
+
+#include <fmt/format.h>
+
+#include <unordered_map>
+
+#include "core/buffer.h"
+#include "core/text.h"
+
+namespace twofold {
+namespace {
+
+static_assert(WordTable::kLongest <= kPadding);
+
+class CodeMap {
+ public:
+  /// A text that is given two codes has none.
+  void Add(const std::string& text, Code code) {
+    Code& known = codes_.try_emplace(text, code).first->second;
+    if (known != code) known = kNoCode;
+  }
+  [[nodiscard]] Code Find(std::string_view text) const {
+    const auto found = codes_.find(text);
+    return found == codes_.end() ? kNoCode : found->second;
+  }
+  [[nodiscard]] bool Has(std::string_view text) const { return codes_.contains(text); }
+
+ private:
+  struct Hash : std::hash<std::string_view> {
+    using is_transparent = void;
+  };
+  std::unordered_map<std::string, Code, Hash, std::equal_to<>> codes_;
+};
+
+/// Whether `text` starts as our CSV writer starts a cell that a spreadsheet would run.
+bool IsEscapedFormula(std::string_view text) {
+  return text.size() >= 2 && text[0] == '\'' &&
+         std::string_view("=+-@\t\r").find(text[1]) != std::string_view::npos;
+}
+
+std::string ExplainDate(std::string_view cell) {
+  for (const DateOrder order :
+       {DateOrder::kYearMonthDay, DateOrder::kDayMonthYear, DateOrder::kMonthDayYear}) {
+    if (ParseDate(cell, order)) {
+      return "the order of day, month and year in this date is unclear, or not the one expected."
+             "\nGive it with --date-order dmy, mdy or ymd.";
+    }
+  }
+  return "the value is not a date.\nWrite it as YYYY-MM-DD, or add its spelling to `missing`.";
+}
+
+std::string ExplainNumber(std::string_view cell, char decimal) {
+  const char other = decimal == '.' ? ',' : '.';
+  if (!ParseNumber(cell, other)) {
+    return "the value is not a number.\nCorrect it, or add its spelling to `missing`.";
+  }
+  return fmt::format(
+      "the value is not a number with \"{0}\" as its decimal mark.\n"
+      "If the file uses \"{1}\", say so with --decimal \"{1}\".",
+      decimal, other);
+}
+
+}  // namespace
+
+std::string LooseSpelling(std::string_view text, char decimal) {
+  std::string loose = Folded(text);
+  const size_t first = loose.starts_with('-') ? 1 : 0;
+  const size_t mark = loose.find_first_not_of("0123456789", first);
+  if (mark != std::string::npos && mark > first && mark + 1 < loose.size() &&
+      loose[mark] == decimal && std::ranges::all_of(loose.substr(mark + 1), IsDigit)) {
+    loose[mark] = '.';
+    const size_t last = loose.find_last_not_of('0');
+    loose.resize(last == mark ? mark : last + 1);
+  }
+  return loose;
+}
+
+struct Encoder::Spellings {
+  Column column;
+  Notation notation;
+  CodeMap exact;
+  CodeMap loose;
+  bool numeric_missing = false;
+
+  [[nodiscard]] Code missing() const { return static_cast<Code>(column.present()); }
+  /// The code to publish for the result of Match.
+  [[nodiscard]] Code Admit(Code code) const {
+    if (code == kNoCode) return column.other.value_or(kNoCode);
+    return code == missing() && !column.nullable ? kNoCode : code;
+  }
+};
+
+Encoder::Encoder(const Column& column, const std::vector<std::string>& missing, Notation notation)
+    : edges_(column.bins) {
+  const auto spellings = std::make_shared<Spellings>(Spellings{column, notation});
+  spellings_ = spellings;
+  std::vector<std::pair<std::string, Code>> common;
+  const auto add = [&](std::string_view text, Code code) {
+    const std::string normal = Normalized(text);
+    if (spellings->exact.Has(normal)) return;
+    spellings->exact.Add(normal, code);
+    spellings->loose.Add(LooseSpelling(normal), code);
+    if (spellings->Admit(code) != kNoCode) common.emplace_back(normal, code);
+  };
+  add("", spellings->missing());
+  for (const std::string& spelling : missing) {
+    add(spelling, spellings->missing());
+    spellings->numeric_missing |= ParseNumber(Trim(spelling), '.').has_value();
+  }
+  for (size_t v = 0; v < column.values.size(); ++v) add(column.values[v], static_cast<Code>(v));
+  common_ = WordTable(common);
+
+  plain_integers_ =
+      column.type == ColumnType::kInteger && edges_.size() >= 2 && !spellings->numeric_missing;
+  constexpr int64_t kSmall = 4096;
+  if (plain_integers_ && edges_.back() <= kSmall) {
+    for (int64_t units = 0; units <= std::max<int64_t>(edges_.back(), 0); ++units) {
+      small_bins_.push_back(BinOf(units));
+    }
+  }
+}
+
+Code Encoder::Match(std::string_view trimmed) const {
+  const Spellings& known = *spellings_;
+  const bool binned = edges_.size() >= 2;
+  const auto units = binned ? ParseUnits(trimmed, known.column, known.notation) : std::nullopt;
+  if (units && !known.numeric_missing) return BinOf(*units);
+  Code code = known.exact.Find(trimmed);
+  if (code == kNoCode && !units) code = known.exact.Find(Normalized(trimmed));
+  if (code == kNoCode) code = known.loose.Find(LooseSpelling(trimmed, known.notation.decimal));
+  if (code == kNoCode && units) return BinOf(*units);
+  if (code == kNoCode && IsEscapedFormula(trimmed)) return Match(Trim(trimmed.substr(1)));
+  return code;
+}
+
+Code Encoder::CodeOfUnusual(std::string_view padded_cell) const {
+  const std::string_view trimmed = Trim(padded_cell);
+  Code code = common_.Find(trimmed);
+  if (code == kNoCode && plain_integers_) code = BinOfDigits(trimmed);
+  return code != kNoCode ? code : spellings_->Admit(Match(trimmed));
+}
+
+std::optional<Code> Encoder::Encode(std::string_view cell) const {
+  const Code code = spellings_->Admit(Match(Trim(cell)));
+  return code == kNoCode ? std::nullopt : std::optional(code);
+}
+
+std::string Encoder::Explain(std::string_view cell, std::string_view schema_source) const {
+  const Spellings& known = *spellings_;
+  cell = Trim(cell);
+  if (Match(cell) == known.missing()) {
+    return fmt::format(
+        "the cell is {}, and {} does not allow missing values here.\n"
+        "Set `nullable = true` for this column, or fill the cell in.",
+        cell.empty() ? "empty" : "marked as missing", schema_source);
+  }
+  if (known.column.type == ColumnType::kDate) return ExplainDate(cell);
+  if (known.column.binned()) return ExplainNumber(cell, known.notation.decimal);
+  if (known.loose.Has(LooseSpelling(cell, known.notation.decimal))) {
+    return fmt::format(
+        "the value could be any of several that {} declares.\nSpell it exactly as one of them.",
+        schema_source);
+  }
+  return fmt::format(
+      "the value is not among the {} that {} declares.\n"
+      "Add it to `values`, or set `other` for this column.",
+      known.column.present(), schema_source);
+}
+
+}  // namespace twofold

@@ -1,0 +1,161 @@
+#include "core/schema_io.h"
+
+#include <array>
+#include <cmath>
+
+#include "core/files.h"
+#include "core/names.h"
+#include "core/scalar.h"
+#include "core/schema_reader.h"
+#include "core/text.h"
+
+namespace twofold {
+namespace {
+
+Schema ReadSchema(const SchemaDocument& document) {
+  const SchemaNode root(document);
+  if (root.Find("tables") || root.Find("unit")) {
+    root.Fail(
+        "this schema describes linked tables, and a schema of one table is needed here.\n"
+        "It goes with a folder or an SQLite file, in `release` and `evaluate`.");
+  }
+  root.AllowKeys({"format", "header", "missing", "domains", "columns", "forbid"});
+  Schema schema{.source = document.source};
+  ReadSettings(root, schema);
+  ReadColumns(root, /*linked=*/false, schema);
+  if (schema.columns.empty()) {
+    root.Fail("the schema has no [[columns]].\n`twofold schema INPUT` drafts one.");
+  }
+  return schema;
+}
+
+Json CodeToJson(const Column& column, size_t code) {
+  if (!column.binned()) return column.values[code];
+  const int64_t units = column.bins[code];
+  if (column.type == ColumnType::kDate) return FormatUnits(units, column);
+  if (column.digits == 0) return units;
+  return static_cast<double>(units) / std::pow(10.0, column.digits);
+}
+
+Json ColumnToJson(const Column& column) {
+  constexpr std::array<const char*, 3> kOrders = {"ymd", "dmy", "mdy"};
+  Json json = {{"name", column.name}, {"role", Name(column.role)}};
+  if (column.binned()) json["type"] = TypeName(column.type);
+  if (column.type == ColumnType::kDecimal) json["digits"] = column.digits;
+  if (column.date_order) json["date_order"] = kOrders.at(static_cast<size_t>(*column.date_order));
+  if (!column.binned() && column.coded()) json["values"] = column.values;
+  for (size_t i = 0; column.coded() && i < column.bins.size(); ++i) {
+    json["bins"].push_back(CodeToJson(column, i));
+  }
+  if (column.nullable) json["nullable"] = true;
+  if (column.other && column.coded()) json["other"] = column.values[*column.other];
+  if (column.epsilon && column.is_protected()) json["epsilon"] = *column.epsilon;
+  if (!column.matrix.empty() && column.is_protected()) json["matrix"] = column.matrix;
+  return json;
+}
+
+}  // namespace
+
+Schema ParseSchema(std::string_view toml, const std::string& source) {
+  return ReadSchema(ParseToml(toml, source));
+}
+
+Schema LoadSchema(const std::filesystem::path& path) {
+  return ParseSchema(ReadSmallFile(path, kMaxSchemaBytes), path.string());
+}
+
+Schema SchemaFromJson(const Json& json, const std::string& source) {
+  return ReadSchema({source, json, {}});
+}
+
+Json SchemaToJson(const Schema& schema) {
+  Json json = {{"format", 1},
+               {"header", schema.header},
+               {"missing", schema.missing},
+               {"domains", schema.read_from_data ? "read-from-data" : "declared"},
+               {"columns", Json::array()}};
+  for (const Column& column : schema.columns) json["columns"].push_back(ColumnToJson(column));
+  for (const ForbidRule& rule : schema.forbid) {
+    Json terms = Json::object();
+    for (const ForbidRule::Term& term : rule.terms) {
+      const Column& column = schema.columns[term.column];
+      for (const Code code : term.codes) {
+        terms[column.name].push_back(code < column.present() ? CodeToJson(column, code) : Json(""));
+      }
+    }
+    json["forbid"].push_back(terms);
+  }
+  return json;
+}
+
+std::string_view TypeName(ColumnType type) {
+  constexpr std::array<std::string_view, 4> kTypes = {"category", "integer", "decimal", "date"};
+  return kTypes.at(static_cast<size_t>(type));
+}
+
+std::string DescribeCode(const Column& column, Code code) {
+  if (code >= column.present()) return "(missing)";
+  if (!column.binned()) return column.values[code];
+  return fmt::format("[{}, {})", FormatUnits(column.bins[code], column),
+                     FormatUnits(column.bins[code + 1], column));
+}
+
+size_t RequireColumn(const Schema& schema, std::string_view name, std::string_view option) {
+  std::vector<std::string> names;
+  names.reserve(schema.columns.size());
+  for (const Column& column : schema.columns) names.push_back(column.name);
+  if (const std::optional<size_t> index = FindName(name, names)) return *index;
+  FailUsage("{} names {}, which is not a column in {}.{}", option, Quoted(name), schema.source,
+            Suggest(name, names));
+}
+
+std::vector<std::optional<Role>> RolesByColumn(const Roles& roles, const Schema& schema) {
+  if (!roles.protect.empty() && !roles.rest) {
+    FailUsage("--protect needs --rest keep or --rest drop, for the columns that it does not name.");
+  }
+  if (roles.protect.empty() && roles.rest) FailUsage("--rest goes with --protect.");
+  std::vector<std::optional<Role>> given(schema.columns.size());
+  const auto assign = [&](const std::vector<std::string>& names, Role role) {
+    for (const std::string& name : names) {
+      auto& slot = given[RequireColumn(schema, name, fmt::format("--{}", Name(role)))];
+      if (slot && slot != role) {
+        FailUsage("--{} and --{} both name {}.", Name(*slot), Name(role), Quoted(name));
+      }
+      slot = role;
+    }
+  };
+  assign(roles.protect, Role::kProtect);
+  assign(roles.keep, Role::kKeep);
+  assign(roles.drop, Role::kDrop);
+  for (size_t c = 0; c < given.size(); ++c) {
+    // `--rest keep` must not publish an identifier that the schema drops.
+    if (!given[c] && schema.columns[c].role != Role::kDrop) given[c] = roles.rest;
+  }
+  return given;
+}
+
+void ApplyRoles(const Roles& roles, Schema& schema) {
+  const std::vector<std::optional<Role>> given = RolesByColumn(roles, schema);
+  bool protects = false;
+  for (size_t c = 0; c < given.size(); ++c) {
+    Column& column = schema.columns[c];
+    if (given[c] == Role::kProtect && !column.is_protected() && column.present() == 0) {
+      FailUsage("--protect names {}, for which {} has no `values` or `bins`.\nAdd them.",
+                Quoted(column.name), schema.source);
+    }
+    column.role = given[c].value_or(column.role);
+    protects |= column.is_protected();
+    if (!column.is_protected()) {
+      column.epsilon.reset();
+      column.matrix.clear();
+    }
+  }
+  if (!protects) FailUsage("no column is left to protect: every one is kept or dropped.");
+  for (const ForbidRule& rule : schema.forbid) {
+    if (const auto problem = RuleProblem(rule, schema)) {
+      FailUsage("{}: with these roles, {}", schema.source, *problem);
+    }
+  }
+}
+
+}  // namespace twofold

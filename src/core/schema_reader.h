@@ -1,0 +1,22 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "core/schema.h"
+#include "core/schema_node.h"
+
+namespace twofold {
+
+// The parts that one-table and linked schemas share.
+
+/// Reads `format`, `header`, `missing` and `domains`.
+void ReadSettings(const SchemaNode& root, Schema& schema);
+
+/// Reads `columns` and `forbid`. Only in `linked` tables may a column have `references`.
+void ReadColumns(const SchemaNode& table, bool linked, Schema& schema);
+
+/// Why the columns' roles do not suit `rule`, if they do not.
+[[nodiscard]] std::optional<std::string> RuleProblem(const ForbidRule& rule, const Schema& schema);
+
+}  // namespace twofold

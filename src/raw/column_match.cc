@@ -1,0 +1,96 @@
+#include "raw/column_match.h"
+
+#include <algorithm>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "core/fail.h"
+#include "core/text.h"
+
+namespace twofold {
+namespace {
+
+using Positions = std::vector<std::optional<size_t>>;
+
+/// Pairs the columns that are still free and whose names are the same, and unique, under `key`.
+void Pair(const Schema& schema, const std::vector<std::string>& names,
+          std::string (*key)(std::string_view), Positions& positions, std::vector<bool>& taken) {
+  std::unordered_map<std::string, std::vector<size_t>> wanted;
+  for (size_t c = 0; c < positions.size(); ++c) {
+    if (!positions[c]) wanted[key(schema.columns[c].name)].push_back(c);
+  }
+  for (size_t at = 0; at < names.size(); ++at) {
+    const auto found = taken[at] ? wanted.end() : wanted.find(key(names[at]));
+    if (found == wanted.end() || found->second.size() != 1) continue;
+    positions[found->second[0]] = at;
+    taken[at] = true;
+    wanted.erase(found);
+  }
+}
+
+[[noreturn]] void FailUnknown(const Schema& schema, const TableInfo& table,
+                              const Positions& positions, const std::vector<bool>& taken) {
+  const size_t at = std::ranges::find(taken, false) - taken.begin();
+  const std::string& name = table.columns[at].name;
+  std::vector<std::string> absent;
+  for (size_t c = 0; c < positions.size(); ++c) {
+    if (!positions[c]) {
+      absent.push_back(schema.columns[c].name);
+    } else if (Folded(name) == Folded(schema.columns[c].name)) {
+      FailInput("{}: the header has column {} twice, as columns {} and {}.\nRename or remove one.",
+                table.source, Quoted(schema.columns[c].name), std::min(*positions[c], at) + 1,
+                std::max(*positions[c], at) + 1);
+    }
+  }
+  // Unless most of a text file's first row is known, it may be a person, and is not shown.
+  if (table.has_lines && 2 * absent.size() > positions.size()) {
+    FailInput(
+        "{}: the header does not match {}: column {} is not among its names.\n"
+        "If the file has no header, pass --no-header.",
+        table.source, schema.source, at + 1);
+  }
+  const std::string shown = DistinctNames(table)[at];
+  const std::string advice = Suggest(name, absent);
+  FailInput("{}: column {} is not in {}.{}", table.source, Quoted(shown), schema.source,
+            advice.empty() ? "\nAdd it there, with `role = \"drop\"` to leave it out." : advice);
+}
+
+}  // namespace
+
+std::vector<std::string> DistinctNames(const TableInfo& table) {
+  std::unordered_set<std::string> used;
+  std::vector<std::string> names;
+  names.reserve(table.columns.size());
+  for (const ColumnInfo& column : table.columns) {
+    const std::string name = Normalized(column.name);
+    names.push_back(used.insert(name).second ? name : "");
+  }
+  std::unordered_map<std::string, size_t> copies;
+  for (size_t at = 0; at < names.size(); ++at) {
+    if (!names[at].empty()) continue;
+    std::string stem = Normalized(table.columns[at].name);
+    if (stem.empty()) stem = fmt::format("column_{}", at + 1);
+    size_t& copy = copies.try_emplace(stem, 1).first->second;
+    for (names[at] = stem; !used.insert(names[at]).second;) {
+      names[at] = fmt::format("{}_{}", stem, ++copy);
+    }
+  }
+  return names;
+}
+
+Positions MatchColumns(const Schema& schema, const TableInfo& table) {
+  const std::vector<std::string> names = DistinctNames(table);
+  Positions positions(schema.columns.size());
+  std::vector<bool> taken(names.size());
+  Pair(schema, names, Normalized, positions, taken);
+  Pair(schema, names, Folded, positions, taken);
+  if (std::ranges::find(taken, false) != taken.end()) FailUnknown(schema, table, positions, taken);
+  for (size_t c = 0; c < positions.size(); ++c) {
+    if (positions[c] || schema.columns[c].role == Role::kDrop) continue;
+    FailInput("{}: there is no column {}, which {} declares.\nRemove it there, or drop it.",
+              table.source, Quoted(schema.columns[c].name), schema.source);
+  }
+  return positions;
+}
+
+}  // namespace twofold

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/schema.h"
+#include "table/table_info.h"
+
+namespace twofold {
+
+/// The names by which schemas know a table's columns: trimmed, with "column_3" for a third that
+/// has none, and "age_2" for a second "age".
+[[nodiscard]] std::vector<std::string> DistinctNames(const TableInfo& table);
+
+/// Where each of the schema's columns is in the table. Names match as cells match values. A column
+/// that the schema does not name is an input error, and so is an absent one unless it is dropped.
+[[nodiscard]] std::vector<std::optional<size_t>> MatchColumns(const Schema& schema,
+                                                              const TableInfo& table);
+
+}  // namespace twofold

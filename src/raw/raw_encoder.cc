@@ -1,0 +1,112 @@
+#include "raw/raw_encoder.h"
+
+#include <algorithm>
+#include <cstring>
+#include <stdexcept>
+
+#include "core/fail.h"
+#include "raw/column_match.h"
+
+namespace twofold {
+namespace {
+
+/// Cells lie row by row and are encoded column by column, so many rows at a time as stay in the
+/// first-level cache.
+constexpr size_t kTileRows = 96;
+
+/// Returns whether every cell had a code.
+bool EncodeRun(const Encoder& encoder, const CellBlock& block, size_t position, size_t first,
+               size_t last, Code* out) {
+  const char* const bytes = block.bytes.data();
+  const CellBlock::Span* const spans = block.cells.data() + position;
+  const size_t stride = block.columns;
+  for (size_t row = first; row < last; ++row) {
+    const CellBlock::Span span = spans[row * stride];
+    const Code code = encoder.CodeOf({bytes + span.offset, span.size});
+    if (code == kNoCode) [[unlikely]] {
+      return false;
+    }
+    out[row] = code;
+  }
+  return true;
+}
+
+void CopyColumn(const CellBlock& block, size_t position, TextColumn& out) {
+  std::vector<uint32_t>& ends = out.ends();
+  ends.resize(block.rows + 1);
+  uint32_t size = 0;
+  for (size_t row = 0; row < block.rows; ++row) {
+    size += block.cells[row * block.columns + position].size;
+    ends[row + 1] = size;
+  }
+  out.bytes().Resize(size);
+  char* to = out.bytes().data();
+  constexpr size_t kShort = 32;
+  static_assert(kShort <= kPadding);
+  for (size_t row = 0; row < block.rows; ++row) {
+    const std::string_view cell = block.at(row, position);
+    if (cell.size() <= kShort) {
+      std::memcpy(to, cell.data(), kShort);
+    } else {
+      std::memcpy(to, cell.data(), cell.size());
+    }
+    to += cell.size();
+  }
+  // The last short copy brought along its neighbours, which may be protected cells.
+  std::memset(to, 0, kShort);
+}
+
+}  // namespace
+
+RawEncoder::RawEncoder(const Schema& schema, const TableInfo& table)
+    : table_(table), schema_source_(schema.source), positions_(MatchColumns(schema, table)) {
+  for (size_t c = 0; c < schema.columns.size(); ++c) {
+    const Column& column = schema.columns[c];
+    if (positions_[c]) table_.columns[*positions_[c]].name = column.name;
+    if (column.role == Role::kKeep) kept_.push_back(c);
+    if (!column.coded()) continue;
+    (column.is_protected() ? protected_ : kept_coded_)
+        .push_back({c, Encoder(column, schema.missing, table.notation)});
+  }
+}
+
+RawBatch RawEncoder::Encode(const CellBlock& block) const {
+  CodeBatch codes{.rows = block.rows};
+  codes.columns.resize(positions_.size());
+  for (const Coded& coded : protected_) codes.columns[coded.column].resize(block.rows);
+  for (size_t first = 0; first < block.rows; first += kTileRows) {
+    const size_t last = std::min(first + kTileRows, block.rows);
+    for (const auto& [column, encoder] : protected_) {
+      if (!EncodeRun(encoder, block, *positions_[column], first, last,
+                     codes.columns[column].data())) {
+        FailAtFirst(block, protected_);
+      }
+    }
+  }
+  return RawBatch(std::move(codes));
+}
+
+void RawEncoder::Keep(const CellBlock& block, TextColumns& kept) const {
+  kept.resize(positions_.size());
+  for (TextColumn& cells : kept) cells.Clear();
+  for (const size_t column : kept_) CopyColumn(block, *positions_[column], kept[column]);
+  for (const auto& [column, encoder] : kept_coded_) {
+    for (size_t row = 0; row < block.rows; ++row) {
+      if (encoder.CodeOf(kept[column][row]) == kNoCode) FailAtFirst(block, kept_coded_);
+    }
+  }
+}
+
+void RawEncoder::FailAtFirst(const CellBlock& block, const std::vector<Coded>& columns) const {
+  for (size_t row = 0; row < block.rows; ++row) {
+    for (const auto& [column, encoder] : columns) {
+      const std::string_view cell = block.at(row, *positions_[column]);
+      if (encoder.CodeOf(cell) != kNoCode) continue;
+      FailInput("{}: {}", table_.Where(block.positions[row], *positions_[column]),
+                encoder.Explain(cell, schema_source_));
+    }
+  }
+  throw std::logic_error("a cell had no code, and then had one");
+}
+
+}  // namespace twofold
