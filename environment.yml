@@ -56,3 +56,4 @@ dependencies:
   - pytest
   - python-duckdb
   - ruff
+  - selenium

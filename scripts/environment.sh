@@ -37,6 +37,16 @@ apt_install() {
     apt-get install -y -qq --no-install-recommends "$@" >&2
 }
 
+# The tests of web pages need Chromium, which conda-forge lacks. Where Debian's cannot be installed
+# without asking for a password they are skipped, or fail if CI is set.
+install_browser() {
+  if command -v chromedriver >/dev/null; then return; fi
+  if grep -qs '^ID=debian' /etc/os-release && { [[ $EUID -eq 0 ]] || sudo -n true 2>/dev/null; }; then
+    echo "Installing Chromium for the tests of web pages" >&2
+    apt_install chromium chromium-driver || true
+  fi
+}
+
 enter_apt() {
   local stamp packages
   environment=${TWOFOLD_ENV:-$cache/venv}

@@ -39,3 +39,19 @@ def data():
     if not os.environ.get("TWOFOLD_DATA"):
         pytest.skip("TWOFOLD_DATA does not name the folder of public data sets")
     return Path(os.environ["TWOFOLD_DATA"]).resolve()
+
+
+@pytest.fixture(scope="session")
+def started_browser():
+    from support.browser import Browser
+
+    started = Browser()
+    yield started
+    started.driver.quit()
+
+
+@pytest.fixture
+def browser(started_browser):
+    """Headless Chromium on a blank page. Without one the test is skipped, or fails if CI is set."""
+    started_browser.reset()
+    return started_browser
