@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "core/fail.h"
+#include "core/waiting.h"
 
 namespace twofold {
 namespace {
@@ -24,6 +25,11 @@ class Scheduler {
   Scheduler(const Pipeline& pipeline, size_t slots) : pipeline_(pipeline), worked_(slots) {}
 
   void Serve(size_t thread) {
+    const WhileWaiting waiting([&] {
+      if (thread == 0 && pipeline_.poll) pipeline_.poll();
+      const std::lock_guard guard(mutex_);
+      if (error_) std::rethrow_exception(error_);
+    });
     std::unique_lock lock(mutex_);
     while (finished_ < end_) {
       if (!finishing_ && worked_[finished_ % worked_.size()]) {
@@ -31,7 +37,7 @@ class Scheduler {
       } else if (!fetching_ && fetched_ < std::min(end_, finished_ + worked_.size())) {
         FetchAndWork(lock, thread);
       } else {
-        changed_.wait(lock);
+        changed_.wait_for(lock, kWaitingInterval);
       }
       if (thread == 0 && pipeline_.poll && !error_) Attempt(lock, 0, pipeline_.poll);
     }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 #include <string_view>
 #include <vector>
 
@@ -25,13 +26,31 @@ class OutputSet {
   ~OutputSet();
 
   /// Checks `path` and stages it. Call it before the long work, so that a refusal is quick.
-  /// "-" is standard output. A secret file is readable by its owner alone.
+  /// "-" is standard output. A secret file is readable by its owner alone. Standard
+  /// output, pipes and devices receive their bytes at Commit, just before the files appear.
   StagedFile& Stage(const std::filesystem::path& path, bool secret = false);
 
-  /// Stages a folder and returns where to create its files.
+  /// Stages a folder and returns where to create its files. In a folder that exists already,
+  /// Commit replaces files of the same names and leaves the others.
   std::filesystem::path StageFolder(const std::filesystem::path& path);
 
   void Commit();
+
+ private:
+  class File;
+  struct Folder {
+    std::filesystem::path target;
+    std::filesystem::path staged;
+  };
+
+  void RefuseInput(const std::filesystem::path& path, const std::filesystem::path& target) const;
+  void Claim(const std::filesystem::path& path, const std::filesystem::path& target);
+
+  std::vector<std::filesystem::path> inputs_;
+  bool force_;
+  std::vector<std::filesystem::path> claimed_;
+  std::vector<std::unique_ptr<File>> files_;
+  std::vector<Folder> folders_;
 };
 
 }  // namespace twofold

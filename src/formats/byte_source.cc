@@ -1,0 +1,92 @@
+#include "formats/byte_source.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cerrno>
+#include <cstdint>
+#include <utility>
+
+#include "core/fail.h"
+#include "formats/descriptor.h"
+
+namespace twofold {
+namespace {
+
+class FileBytes : public ByteSource {
+ public:
+  FileBytes(Descriptor file, uint64_t size) : file_(std::move(file)), size_(size) {}
+
+  size_t Read(char* out, size_t size) override {
+    const size_t count = file_.Read(out, size);
+    done_ += count;
+    return count;
+  }
+
+  [[nodiscard]] double progress() const override {
+    return size_ == 0 ? 0 : std::min(1.0, static_cast<double>(done_) / static_cast<double>(size_));
+  }
+
+ private:
+  Descriptor file_;
+  uint64_t size_;
+  std::atomic<uint64_t> done_ = 0;
+};
+
+}  // namespace
+
+std::string InputName(const std::filesystem::path& path) {
+  return path == "-" ? "standard input" : path.string();
+}
+
+std::unique_ptr<ByteSource> OpenBytes(const std::filesystem::path& path) {
+  const std::string name = InputName(path);
+  const int number = path == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                                 : open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (number < 0) {
+    const std::error_code cause(errno, std::generic_category());
+    if (cause == std::errc::interrupted) FailInterrupted();
+    FailInput("cannot read {}: {}.", name, cause.message());
+  }
+  Descriptor file(number, name);
+  struct stat status = {};
+  if (fstat(number, &status) != 0) FailErrno("cannot read " + name);
+  if (S_ISDIR(status.st_mode)) FailInput("{} is a folder, not a table.", name);
+  return std::make_unique<FileBytes>(std::move(file), S_ISREG(status.st_mode) ? status.st_size : 0);
+}
+
+std::string_view Lookahead::Peek(size_t size) {
+  if (const size_t have = held_.size() - start_; have < size && !ended_) {
+    held_.erase(0, std::exchange(start_, 0));
+    held_.resize(size);
+    held_.resize(have + ReadSource(held_.data() + have, size - have));
+  }
+  return std::string_view(held_).substr(start_, size);
+}
+
+void Lookahead::Unread(std::string_view bytes) {
+  if (bytes.size() <= start_) {
+    start_ -= bytes.size();
+    bytes.copy(held_.data() + start_, bytes.size());
+  } else {
+    held_.replace(0, std::exchange(start_, 0), bytes);
+  }
+}
+
+size_t Lookahead::Read(char* out, size_t size) {
+  const size_t copied = held_.copy(out, size, start_);
+  start_ += copied;
+  return copied + ReadSource(out + copied, size - copied);
+}
+
+size_t Lookahead::ReadSource(char* out, size_t size) {
+  if (ended_ || size == 0) return 0;
+  const size_t count = source_->Read(out, size);
+  ended_ = count < size;
+  return count;
+}
+
+}  // namespace twofold

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <iconv.h>
+
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace twofold {
+
+/// Converts one encoding to UTF-8.
+class Converter {
+ public:
+  explicit Converter(const std::string& encoding);
+  Converter(const Converter&) = delete;
+  Converter& operator=(const Converter&) = delete;
+  ~Converter();
+
+  /// False if the system has no such encoding.
+  [[nodiscard]] bool known() const;
+
+  /// Appends to `out`, and returns how much of `bytes` it used: unless `last`, a character that is
+  /// cut short waits. An invalid byte becomes 0xFF, which UTF-8 never has.
+  size_t Convert(std::string_view bytes, bool last, std::string& out);
+
+ private:
+  iconv_t handle_;
+};
+
+/// The length of the longest beginning of `text` that is ASCII.
+[[nodiscard]] size_t AsciiLength(std::string_view text);
+
+/// The length of the longest beginning of `text` that is UTF-8.
+[[nodiscard]] size_t Utf8Length(std::string_view text);
+
+/// The likeliest encoding of `sample`, which has bytes beyond ASCII and is not UTF-16 or UTF-32.
+/// `expected` holds texts that the sample probably has, folded and sorted.
+[[nodiscard]] std::string GuessEncoding(std::string_view sample,
+                                        std::span<const std::string> expected);
+
+}  // namespace twofold

@@ -1,0 +1,133 @@
+#include "formats/csv/reader.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <atomic>
+#include <exception>
+#include <utility>
+
+#include "core/fail.h"
+#include "core/names.h"
+#include "core/text.h"
+#include "formats/compression.h"
+#include "formats/csv/row_cutter.h"
+#include "formats/csv/sniffer.h"
+#include "formats/encoding.h"
+#include "formats/formula.h"
+
+namespace twofold {
+namespace {
+
+using NoteTaker = std::function<void(const std::string&)>;
+
+/// The columns with a declared value that a writer escapes as a formula.
+std::vector<size_t> EscapedColumns(const TableInfo& table, const Schema* schema) {
+  std::vector<size_t> escaped;
+  if (schema == nullptr) return escaped;
+  for (const Column& column : schema->columns) {
+    const auto is_escaped = [](std::string_view value) { return Unescaped(value) != value; };
+    if (!column.is_protected() || std::ranges::none_of(column.values, LooksLikeFormula) ||
+        std::ranges::any_of(column.values, is_escaped)) {
+      continue;
+    }
+    const std::string name = Folded(column.name);
+    for (size_t c = 0; c < table.columns.size(); ++c) {
+      if (Folded(table.columns[c].name) == name) escaped.push_back(c);
+    }
+  }
+  return escaped;
+}
+
+class Reader : public TableReader {
+ public:
+  Reader(std::unique_ptr<Decoder> decoder, const std::string& name, const ReadOptions& options,
+         const Schema* schema, NoteTaker note)
+      : decoder_(*decoder),
+        text_(std::move(decoder)),
+        layout_(Sniff(text_, options, schema, name)),
+        cutter_(text_, layout_.shape.dialect, layout_.first_line, name),
+        escaped_(EscapedColumns(layout_.table, schema)),
+        note_(std::move(note)) {
+    NoteFindings(layout_.findings);
+    for (const std::string& message : layout_.notes) note_(message);
+    // The first rows are split here too, so that a table without any is refused at once.
+    while (first_.rows == 0) {
+      if (!Cut(first_)) {
+        FailInput("{} has a header and no rows.\nIf its only row is a person, pass --no-header.",
+                  name);
+      }
+      Split(first_);
+    }
+  }
+
+  ~Reader() override {
+    // Blocks are read on any thread, so what they showed is told only now.
+    try {
+      NoteFindings({});
+      if (blank_rows_ == 0 || std::uncaught_exceptions() > 0) return;
+      note_(fmt::format("{}: passed over {} without any value.", info().source,
+                        Counted(blank_rows_, "row")));
+    } catch (...) {  // NOLINT(bugprone-empty-catch): a destructor cannot fail for want of a note.
+    }
+  }
+
+  [[nodiscard]] const TableInfo& info() const override { return layout_.table; }
+  [[nodiscard]] double progress() const override { return text_.progress(); }
+
+  bool Fetch(CellBlock& block) override {
+    if (first_.rows == 0) return Cut(block);
+    block = std::exchange(first_, {});
+    return true;
+  }
+
+  void Split(CellBlock& block) const override {
+    if (block.rows > 0) return;
+    blank_rows_ += SplitRows(layout_.shape, info(), block.positions[0], block);
+    for (const size_t c : escaped_) {
+      for (size_t row = 0; row < block.rows; ++row) {
+        CellBlock::Span& cell = block.cells[row * block.columns + c];
+        if (Unescaped(block.at(row, c)).size() < cell.size) cell = {cell.offset + 1, cell.size - 1};
+      }
+    }
+  }
+
+ private:
+  /// Leaves the block without rows, and with its first line as its first position.
+  bool Cut(CellBlock& block) {
+    block.rows = 0;
+    if (block.positions.empty()) block.positions.resize(1);
+    block.positions[0] = cutter_.line();
+    return cutter_.Next(block.bytes);
+  }
+
+  void NoteFindings(std::vector<std::string> findings) {
+    if (!decoder_.detected().empty() && !std::exchange(encoding_told_, true)) {
+      findings.insert(findings.begin(), decoder_.detected() + " text (--encoding)");
+    }
+    if (findings.empty()) return;
+    note_(fmt::format("{}: detected {}.", info().source, fmt::join(findings, ", ")));
+  }
+
+  const Decoder& decoder_;
+  Lookahead text_;
+  CsvLayout layout_;
+  RowCutter cutter_;
+  std::vector<size_t> escaped_;
+  NoteTaker note_;
+  CellBlock first_;
+  bool encoding_told_ = false;
+  mutable std::atomic<uint64_t> blank_rows_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<TableReader> CsvReader(std::unique_ptr<ByteSource> bytes, const std::string& name,
+                                       const ReadOptions& options, const Schema* schema,
+                                       NoteTaker note) {
+  auto decoder = std::make_unique<Decoder>(Decompressed(std::move(bytes), name), options.encoding,
+                                           schema, name);
+  return std::make_unique<Reader>(std::move(decoder), name, options, schema, std::move(note));
+}
+
+}  // namespace twofold

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "formats/byte_source.h"
+#include "table/reader.h"
+#include "twofold/options.h"
+
+namespace twofold {
+
+/// Reads delimited text in any encoding, compressed or not. A table without rows is an input error.
+///
+/// `schema` may be null, and `name` is what messages call the table. `note` receives what was
+/// detected, when the reader is made and when it is destroyed.
+[[nodiscard]] std::unique_ptr<TableReader> CsvReader(std::unique_ptr<ByteSource> bytes,
+                                                     const std::string& name,
+                                                     const ReadOptions& options,
+                                                     const Schema* schema,
+                                                     std::function<void(const std::string&)> note);
+
+}  // namespace twofold

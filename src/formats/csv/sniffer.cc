@@ -1,0 +1,212 @@
+#include "formats/csv/sniffer.h"
+
+#include <algorithm>
+#include <tuple>
+
+#include "core/fail.h"
+#include "core/text.h"
+#include "formats/csv/plain_tokenizer.h"
+#include "formats/csv/swallowed_rows.h"
+#include "formats/encoding.h"
+#include "formats/limits.h"
+#include "formats/notation.h"
+#include "formats/row_evidence.h"
+
+namespace twofold {
+namespace {
+
+constexpr std::string_view kDelimiters = ",;\t|";
+/// A sample grows beyond a block's size until it has this many rows.
+constexpr size_t kFewestRows = 8;
+constexpr size_t kDelimiterRows = 200;
+
+std::string Describe(char delimiter) {
+  if (delimiter == ',') return "commas";
+  if (delimiter == ';') return "semicolons";
+  return delimiter == '\t' ? "tabs" : Quoted({&delimiter, 1});
+}
+
+class Sniffer {
+ public:
+  Sniffer(Lookahead& text, const ReadOptions& options, const Schema* schema,
+          const std::string& name)
+      : text_(text), options_(options), schema_(schema), name_(name) {}
+
+  CsvLayout Run() {
+    std::optional<char> delimiter = TakeSepLine();
+    SkipLines(options_.skip_rows.value_or(0) -
+              std::min<size_t>(options_.skip_rows.value_or(0), line_ - 1));
+    if (options_.delimiter) delimiter = options_.delimiter;
+    CsvDialect& dialect = layout_.shape.dialect;
+    dialect.delimiter = delimiter ? *delimiter : ChooseDelimiter();
+    if (!options_.delimiter && dialect.delimiter != ',') {
+      layout_.findings.push_back(Describe(dialect.delimiter) + " between cells (--delimiter)");
+    }
+    TextSample sample = Sample({dialect.delimiter, /*padded=*/true}, kSampleRows);
+    dialect.padded = 3 * sample.padded_gaps > 2 * sample.gaps;
+    if (dialect.padded) {
+      layout_.findings.emplace_back("spaces around cells");
+    } else {
+      sample = Sample(dialect, kSampleRows);
+    }
+    Check(sample);
+
+    const Header header = FindHeader(sample.rows, options_, schema_, name_, "line");
+    CheckHeader(sample, header);
+    const std::span<const SampleRow> body = std::span(sample.rows).subspan(header.body);
+    layout_.table = {.source = name_, .has_lines = true};
+    for (const std::string& name : header.names) layout_.table.columns.emplace_back().name = name;
+    layout_.table.notation = DetectNotation(body, header, options_, schema_,
+                                            dialect.delimiter == ';' ? ',' : '.', layout_.findings);
+    layout_.shape.places = header.places;
+    layout_.shape.most_cells =
+        std::max(header.places.back() + 1, sample.rows[header.top].cells.size());
+    // Rows may end in a delimiter that the header lacks, but only if that is their habit.
+    if (const size_t usual = UsualLength(body);
+        std::ranges::all_of(body, [&](const SampleRow& row) { return Extent(row) < usual; })) {
+      layout_.shape.most_cells = std::max(layout_.shape.most_cells, usual);
+    }
+    layout_.shape.blank_is_person = BlankIsPerson(header.names.size());
+    layout_.notes = header.notes;
+    const size_t above = header.body == 0 ? 0 : sample.ends[header.body - 1];
+    layout_.first_line = line_ + CountLineEnds(text_.Peek(above));
+    text_.Skip(above);
+    return std::move(layout_);
+  }
+
+ private:
+  /// Excel's `sep=;`, which it may have quoted or padded when it saved the file again.
+  std::optional<char> TakeSepLine() {
+    std::string_view top = text_.Peek(8);
+    if (top.starts_with('"')) top.remove_prefix(1);
+    if (top.size() < 6 || Folded(top.substr(0, 4)) != "sep=") return std::nullopt;
+    const char delimiter = top[4];
+    if (delimiter == '"' || LineEndLength(top.substr(4)) > 0 ||
+        static_cast<signed char>(delimiter) <= 0 ||
+        (LineEndLength(top.substr(5)) == 0 && top[5] != '"' && top[5] != delimiter)) {
+      return std::nullopt;
+    }
+    SkipLines(1);
+    return delimiter;
+  }
+
+  /// Quotes have no meaning in what is skipped.
+  void SkipLines(size_t count) {
+    while (count > 0) {
+      const std::string_view top = text_.Peek(4096);
+      if (top.empty()) FailInput("{}: there is nothing below line {}.", name_, line_ - 1);
+      const size_t end = std::min(top.find_first_of("\r\n"), top.size());
+      text_.Skip(end);
+      if (end == top.size()) continue;
+      text_.Skip(LineEndLength(text_.Peek(2)));
+      --count;
+      ++line_;
+    }
+  }
+
+  TextSample Sample(const CsvDialect& dialect, size_t max_rows) {
+    for (size_t size = kBlockBytes;; size *= 4) {
+      const std::string_view top = text_.Peek(size);
+      TextSample sample = Tokenize(top, top.size() < size, dialect, line_, max_rows);
+      if (top.size() < size || size >= kMaxRowBytes || sample.rows.size() >= kFewestRows ||
+          (!sample.rows.empty() && sample.rows.back().cells.size() > kMaxColumns)) {
+        return sample;
+      }
+    }
+  }
+
+  /// The delimiter that finds the schema's names, or else cuts most rows to one length.
+  char ChooseDelimiter() {
+    using Score = std::tuple<size_t, double, bool>;
+    Score best;
+    std::string winners = ",";
+    for (const char delimiter : kDelimiters) {
+      const TextSample sample = Sample({delimiter, /*padded=*/true}, kDelimiterRows);
+      const size_t usual = UsualLength(sample.rows);
+      size_t names = 0;
+      size_t rows = 0;
+      size_t regular = 0;
+      for (size_t r = 0; r < sample.rows.size(); ++r) {
+        const SampleRow& row = sample.rows[r];
+        if (schema_ != nullptr && row.cells.size() > 1 && names < schema_->columns.size()) {
+          names = std::max(names, CountNames(row, *schema_));
+        }
+        if (Extent(row) == 0 || (IsComment(row) && row.cells.size() != usual)) continue;
+        ++rows;
+        if (row.cells.size() == usual && !sample.misquoted[r]) ++regular;
+      }
+      if (usual < 2 && names < 2) continue;
+      // A tab is never part of a value by accident.
+      const Score score(
+          names, static_cast<double>(regular) / static_cast<double>(std::max<size_t>(rows, 1)),
+          delimiter == '\t');
+      if (score > best) winners.clear();
+      if (score >= best && regular > 0) winners += delimiter;
+      best = std::max(best, score);
+    }
+    if (winners.size() > 1 && std::get<1>(best) > 0) {
+      FailInput("{}: both {} and {} divide the rows evenly.\nName the separator with --delimiter.",
+                name_, Describe(winners[0]), Describe(winners[1]));
+    }
+    return winners.empty() ? ',' : winners[0];
+  }
+
+  /// Refuses what is not a text table before its first row is judged.
+  void Check(const TextSample& sample) {
+    const std::string_view top = text_.Peek(kBlockBytes);
+    if (sample.rows.empty() && !top.empty()) {
+      RequireText(top.substr(0, top.find('\0') + 1), name_, line_);
+      FailLongRow(Where(line_), top.find('"') != std::string_view::npos);
+    }
+    if (sample.rows.empty()) return;
+    if (sample.rows.back().cells.size() > kMaxColumns)
+      FailTooWide(Where(sample.rows.back().position));
+    RequireText(text_.Peek(sample.ends.back()), name_, line_);
+  }
+
+  /// A stray quote in or above the header could hide rows in a name, or drop them as a title.
+  void CheckHeader(const TextSample& sample, const Header& header) const {
+    const size_t width = header.places.back() + 1;
+    for (size_t r = 0; r < header.body; ++r) {
+      const SampleRow& row = sample.rows[r];
+      const bool several_lines = std::ranges::any_of(row.cells, CountLineEnds);
+      if (sample.misquoted[r] && (r >= header.top || several_lines))
+        FailMisquoted(Where(row.position));
+      for (size_t place = 0; place < row.cells.size(); ++place) {
+        if (row.cells[place].size() > kMaxCellBytes) FailLongCell(Where(row.position));
+        if (!several_lines) continue;
+        RefuseSwallowedRows(row.cells[place], place, width, layout_.shape.dialect,
+                            Where(row.position));
+      }
+    }
+  }
+
+  /// Whether a person may lack every value. A draft was made without such rows, so it does not say.
+  [[nodiscard]] bool BlankIsPerson(size_t width) const {
+    if (schema_ == nullptr) return width == 1;
+    if (schema_->read_from_data && width > 1) return false;
+    return std::ranges::all_of(schema_->columns, [](const Column& column) {
+      return column.nullable || !column.is_protected();
+    });
+  }
+
+  [[nodiscard]] std::string Where(uint64_t line) const {
+    return fmt::format("{}, line {}", name_, line);
+  }
+
+  Lookahead& text_;
+  const ReadOptions& options_;
+  const Schema* schema_;
+  const std::string& name_;
+  uint64_t line_ = 1;
+  CsvLayout layout_;
+};
+
+}  // namespace
+
+CsvLayout Sniff(Lookahead& text, const ReadOptions& options, const Schema* schema,
+                const std::string& name) {
+  return Sniffer(text, options, schema, name).Run();
+}
+
+}  // namespace twofold

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "formats/byte_source.h"
+#include "formats/csv/splitter.h"
+#include "twofold/options.h"
+
+namespace twofold {
+
+/// What the top of a text file says about the rest.
+struct CsvLayout {
+  TableInfo table;
+  RowShape shape;
+  /// The line on which the rows begin.
+  uint64_t first_line = 1;
+  /// What differs from plain CSV, each as a phrase.
+  std::vector<std::string> findings;
+  /// What was decided about the header, each as a message.
+  std::vector<std::string> notes;
+};
+
+/// Finds the dialect and the header, and leaves `text` at the first row. `schema` may be null.
+[[nodiscard]] CsvLayout Sniff(Lookahead& text, const ReadOptions& options, const Schema* schema,
+                              const std::string& name);
+
+}  // namespace twofold

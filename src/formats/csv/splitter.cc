@@ -1,0 +1,235 @@
+#include "formats/csv/splitter.h"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+#include <span>
+
+#include "core/fail.h"
+#include "core/names.h"
+#include "formats/csv/plain_tokenizer.h"
+#include "formats/csv/scanner.h"
+#include "formats/csv/swallowed_rows.h"
+#include "formats/encoding.h"
+#include "formats/limits.h"
+
+namespace twofold {
+namespace {
+
+using Span = CellBlock::Span;
+
+class Splitter {
+ public:
+  Splitter(const RowShape& shape, const TableInfo& table, uint64_t first_line, CellBlock& block)
+      : shape_(shape), table_(table), block_(block), text_(block.bytes.data()), line_(first_line) {}
+
+  uint64_t Run() {
+    FindCells();
+    if (unusual_ != 0) RequireText(block_.bytes.view(), table_.source, line_);
+    block_.rows = 0;
+    block_.columns = shape_.places.size();
+    size_t first = 0;
+    // `positions` holds where each row's cells end, until the row's line replaces that.
+    for (size_t r = 0; r < found_rows_; ++r, ++line_) {
+      const size_t end = block_.positions[r];
+      TakeRow({block_.cells.data() + first, end - first});
+      first = end;
+    }
+    block_.positions.resize(block_.rows);
+    if (unfinished_cells_ > kMaxColumns) FailTooWide(WhereRow());
+    return blank_rows_;
+  }
+
+ private:
+  /// Lists the stretches between separators, quotes included.
+  void FindCells() {
+    std::vector<Span>& cells = block_.cells;
+    std::vector<uint64_t>& row_ends = block_.positions;
+    const size_t size = block_.bytes.size();
+    text_[size] = '\0';
+    size_t count = 0;
+    size_t rows = 0;
+    size_t row_start = 0;
+    uint32_t start = 0;
+    uint64_t quotes = 0;
+    uint64_t unusual = 0;
+    uint64_t inner_lines = 0;
+    Scanner(shape_.dialect).Scan(text_, size, [&](const Scanner::Word& word) {
+      if (count + kWordBytes >= cells.size()) cells.resize(count + count / 4 + 2 * kWordBytes);
+      if (rows + kWordBytes >= row_ends.size()) row_ends.resize(2 * (rows + kWordBytes));
+      quotes |= word.quotes;
+      unusual |= word.unusual;
+      inner_lines |= word.line_ends ^ word.row_ends;
+      Span* const out = cells.data();
+      uint64_t* const ends = row_ends.data();
+      for (uint64_t rest = word.delimiters | word.row_ends; rest != 0; rest &= rest - 1) {
+        const int bit = std::countr_zero(rest);
+        const auto end = static_cast<uint32_t>(word.offset + bit);
+        out[count++] = {start, end - start};
+        start = end + 1;
+        ends[rows] = count;
+        rows += word.row_ends >> bit & 1;
+      }
+      if (rows > 0) row_start = ends[rows - 1];
+      return count - row_start <= kMaxColumns;
+    });
+    unfinished_cells_ = count - row_start;
+    if (unfinished_cells_ <= kMaxColumns && (start < size || unfinished_cells_ > 0)) {
+      cells[count++] = {start, static_cast<uint32_t>(size - start)};
+      row_ends[rows++] = count;
+    }
+    found_rows_ = rows;
+    unusual_ = unusual;
+    has_inner_lines_ = inner_lines != 0;
+    bare_ = quotes == 0 && !shape_.dialect.padded && size <= kMaxCellBytes;
+  }
+
+  void TakeRow(std::span<Span> cells) {
+    Span& last = cells.back();
+    if (last.size > 0 && text_[last.offset + last.size - 1] == '\r') --last.size;
+    const size_t width = block_.columns;
+    const uint64_t line = line_;
+    // A writer marks a person with no values by quoting the first cell and no other.
+    const bool marked =
+        View(cells[0]) == "\"\"" && last.offset + last.size - cells[0].offset == cells.size() + 1;
+    if (!bare_) Clean(cells);
+    if (!marked && IsBlank(cells) && !(shape_.blank_is_person && Fits(cells.size()))) {
+      if (cells.size() > 1) ++blank_rows_;
+      return;
+    }
+    if (cells.size() != width || shape_.places.back() >= width) Project(cells, line);
+    Span* const out = block_.cells.data() + block_.rows * width;
+    if (out != cells.data()) std::memmove(out, cells.data(), width * sizeof(Span));
+    block_.positions[block_.rows++] = line;
+  }
+
+  /// Removes padding and quotes, and advances the line past line ends inside cells.
+  void Clean(std::span<Span> cells) {
+    const CsvDialect dialect = shape_.dialect;
+    for (size_t place = 0; place < cells.size(); ++place) {
+      Span& cell = cells[place];
+      if (dialect.padded) {
+        for (; cell.size > 0 && dialect.IsPadding(text_[cell.offset]); --cell.size) ++cell.offset;
+        while (cell.size > 0 && dialect.IsPadding(text_[cell.offset + cell.size - 1])) --cell.size;
+      }
+      const bool quoted = cell.size > 0 && text_[cell.offset] == '"';
+      if (quoted && !Unquote(cell)) FailMisquoted(Where(line_, place));
+      if (cell.size > kMaxCellBytes) FailLongCell(Where(line_, place));
+      if (!quoted || !has_inner_lines_) continue;
+      const size_t lines = CountLineEnds(View(cell));
+      if (lines == 0) continue;
+      RefuseSwallowedRows(View(cell), place, cells.size(), dialect, Where(line_, place));
+      line_ += lines;
+    }
+  }
+
+  /// Returns false unless the cell is one pair of quotes with only doubled ones between them.
+  bool Unquote(Span& cell) {
+    while (text_[cell.offset + cell.size - 1] == ' ') --cell.size;
+    if (cell.size < 2 || text_[cell.offset + cell.size - 1] != '"') return false;
+    char* const begin = text_ + cell.offset + 1;
+    char* const end = begin + cell.size - 2;
+    auto* out = static_cast<char*>(std::memchr(begin, '"', cell.size - 1));
+    for (const char* in = out; in < end; ++in) {
+      if (*in == '"' && (++in == end || *in != '"')) return false;
+      *out++ = *in;
+    }
+    cell = {cell.offset + 1, static_cast<uint32_t>(out - begin)};
+    return true;
+  }
+
+  /// Moves the columns' cells to the front of a row that has others, or fails.
+  void Project(std::span<Span> cells, uint64_t line) {
+    if (cells.size() > kMaxColumns) FailTooWide(WhereRow());
+    if (!Fits(cells.size())) FailWidth(cells.size(), line);
+    size_t column = 0;
+    for (size_t place = 0; place < cells.size(); ++place) {
+      if (column < block_.columns && shape_.places[column] == place) {
+        cells[column++] = cells[place];
+      } else if (!IsBlank(cells.subspan(place, 1))) {
+        FailInput("{}: there is a value under no column name.\nName the column, or remove it.",
+                  Where(line, place));
+      }
+    }
+  }
+
+  [[noreturn]] void FailWidth(size_t count, uint64_t line) const {
+    FailInput(
+        "{}, line {}: the row has {}, and the table has {}.\n{}", table_.source, line,
+        Counted(count, "cell"), Counted(shape_.places.back() + 1, "column"),
+        count > shape_.places.back()
+            ? "Quote any cell that holds the separator, or name the separator with --delimiter."
+            : "Complete the row, or remove it if it is a note. If it is the last, the file may "
+              "be cut short.");
+  }
+
+  [[nodiscard]] bool Fits(size_t count) const {
+    return count > shape_.places.back() && count <= shape_.most_cells;
+  }
+
+  [[nodiscard]] bool IsBlank(std::span<const Span> cells) const {
+    for (const Span cell : cells) {
+      for (const char c : View(cell)) {
+        if (c != ' ' && c != '\t') return false;
+      }
+    }
+    return true;
+  }
+
+  [[nodiscard]] std::string_view View(Span cell) const { return {text_ + cell.offset, cell.size}; }
+
+  [[nodiscard]] std::string WhereRow() const {
+    return fmt::format("{}, line {}", table_.source, line_);
+  }
+
+  [[nodiscard]] std::string Where(uint64_t line, size_t place) const {
+    const auto column = std::ranges::lower_bound(shape_.places, place);
+    return column != shape_.places.end() && *column == place
+               ? table_.Where(line, column - shape_.places.begin())
+               : fmt::format("{}, line {}, cell {}", table_.source, line, place + 1);
+  }
+
+  const RowShape& shape_;
+  const TableInfo& table_;
+  CellBlock& block_;
+  char* text_;
+  uint64_t line_;
+  size_t found_rows_ = 0;
+  size_t unfinished_cells_ = 0;
+  uint64_t unusual_ = 0;
+  uint64_t blank_rows_ = 0;
+  bool has_inner_lines_ = false;
+  /// Whether every stretch is a cell as it stands.
+  bool bare_ = false;
+};
+
+}  // namespace
+
+uint64_t SplitRows(const RowShape& shape, const TableInfo& table, uint64_t first_line,
+                   CellBlock& block) {
+  return Splitter(shape, table, first_line, block).Run();
+}
+
+void FailMisquoted(const std::string& where) {
+  FailInput(
+      "{}: a quote opens the cell, and is not closed where the cell ends.\nClose it, and write a "
+      "quote inside a quoted cell as two quotes.",
+      where);
+}
+
+void FailTooWide(const std::string& where) {
+  FailInput("{}: the row has more than {}, which is the limit.\nCheck the file's line ends.", where,
+            Counted(kMaxColumns, "column"));
+}
+
+void FailLongCell(const std::string& where) {
+  FailInput("{}: a cell is longer than {} MB, which is the limit.\nLook for a stray quote.", where,
+            kMaxCellBytes >> 20);
+}
+
+void FailLongRow(const std::string& where, bool in_quotes) {
+  FailInput("{}: the row is longer than {} MB, which is the limit.\n{}", where, kMaxRowBytes >> 20,
+            in_quotes ? "A quote in it is never closed." : "Check the file's line ends.");
+}
+
+}  // namespace twofold

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "formats/csv/dialect.h"
+#include "table/cell_block.h"
+#include "table/table_info.h"
+
+namespace twofold {
+
+/// How the cells of a text row become the columns of a table.
+struct RowShape {
+  CsvDialect dialect;
+  /// For each column, its place in a row; ascending. Every other cell must be empty.
+  std::vector<size_t> places;
+  /// The most cells in a row, counting empty ones after the last column.
+  size_t most_cells = 0;
+  /// Whether a row of nothing but delimiters is a person whose values are all missing.
+  bool blank_is_person = false;
+};
+
+/// Cuts `block.bytes`, whole rows of UTF-8 that begin on `first_line`, into cells. Returns how many
+/// rows of nothing but delimiters it passed over. A malformed row is an input error.
+uint64_t SplitRows(const RowShape& shape, const TableInfo& table, uint64_t first_line,
+                   CellBlock& block);
+
+/// Errors that the header and the rows have in common. `where` begins the message.
+[[noreturn]] void FailMisquoted(const std::string& where);
+[[noreturn]] void FailTooWide(const std::string& where);
+[[noreturn]] void FailLongCell(const std::string& where);
+[[noreturn]] void FailLongRow(const std::string& where, bool in_quotes);
+
+}  // namespace twofold

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+#include "formats/csv/dialect.h"
+
+namespace twofold {
+
+/// Refuses a cell at `column` of `width` whose lines are what two stray quotes make of whole rows.
+/// Publishing it would publish those people as they are. `where` begins the message.
+void RefuseSwallowedRows(std::string_view cell, size_t column, size_t width,
+                         const CsvDialect& dialect, const std::string& where);
+
+}  // namespace twofold

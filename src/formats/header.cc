@@ -1,0 +1,260 @@
+#include "formats/header.h"
+
+#include <algorithm>
+#include <map>
+#include <optional>
+
+#include "core/fail.h"
+#include "core/names.h"
+#include "core/text.h"
+#include "formats/formula.h"
+#include "formats/row_evidence.h"
+
+namespace twofold {
+namespace {
+
+/// How far down a header is looked for, in rows that are not blank.
+constexpr size_t kMaxTitles = 100;
+/// Survey tools write up to this many rows of question texts under the names.
+constexpr size_t kMaxSubheaders = 2;
+
+class HeaderFinder {
+ public:
+  HeaderFinder(std::span<const SampleRow> rows, const ReadOptions& options, const Schema* schema,
+               const std::string& source, std::string_view unit)
+      : rows_(rows), options_(options), schema_(schema), source_(source), unit_(unit) {
+    for (size_t r = 0; r < rows.size() && candidates_.size() <= kMaxTitles; ++r) {
+      if (Extent(rows[r]) > 0) candidates_.push_back(r);
+    }
+    if (candidates_.empty()) FailInput("{} is empty: it has no header and no rows.", source);
+    // How far most rows reach, however many empty cells follow.
+    std::vector<size_t> extents;
+    for (const SampleRow& row : rows) {
+      if (Extent(row) > 0 && !IsComment(row)) extents.push_back(Extent(row));
+    }
+    std::ranges::sort(extents);
+    width_ = extents.empty() ? 0 : extents[extents.size() * 3 / 4];
+  }
+
+  Header Find() {
+    const bool named = options_.header != false && Locate();
+    if (!named) header_.top = FirstPerson();
+    PassTitles(named);
+    header_.body = header_.top + (named ? 1 : 0);
+    if (named) {
+      PassSubheaders();
+      ReadNames();
+    } else {
+      MakeNames();
+    }
+    return std::move(header_);
+  }
+
+ private:
+  /// Sets `top` to the header, or returns false if the table has none.
+  bool Locate() {
+    if (schema_ == nullptr || (options_.header == true && options_.skip_rows)) {
+      header_.top = FirstBelowTitles();
+      if (!options_.header && LikenessOf(header_.top).like_person()) {
+        FailInput(
+            "{}: the first row looks like a person, and as a header it would be published "
+            "unprotected.\nPass --no-header if it is a person, or --header if it names the "
+            "columns.",
+            Where(header_.top));
+      }
+      return true;
+    }
+    const size_t columns = schema_->columns.size();
+    size_t most = 0;
+    for (size_t i = 0; i < candidates_.size() && most < columns; ++i) {
+      const size_t count = CountNames(rows_[candidates_[i]], *schema_);
+      if (count > most) header_.top = candidates_[i];
+      most = std::max(most, count);
+    }
+    const SampleRow& best = rows_[header_.top];
+    if (most == columns && !(FitsSchema(best, *schema_) && options_.header != true)) return true;
+    if (options_.header == true) {
+      if (2 * most <= Filled(best)) header_.top = FirstBelowTitles();
+      return true;
+    }
+    if (!schema_->header) return false;
+    if (FitsSchema(rows_[FirstPerson()], *schema_)) {
+      if (most == columns) return true;
+      Note(FirstPerson(), "this is a person, so the columns are the schema's, in order.");
+      return false;
+    }
+    if (2 * most > Filled(best) || (most > 0 && LikenessOf(header_.top).like_header())) return true;
+    FailInput(
+        "{}: the first row holds neither the column names of {} nor a value for each of its {}.\n"
+        "Check that the schema is for this file. --header, --no-header, --skip-rows and "
+        "--delimiter "
+        "say how the file is laid out.",
+        Where(FirstBelowTitles()), schema_->source, Counted(columns, "column"));
+  }
+
+  /// With no header to stop at, only a comment too short to be a person is passed over.
+  [[nodiscard]] size_t FirstPerson() const {
+    const size_t length = UsualLength(rows_);
+    const auto first = std::ranges::find_if(candidates_, [&](size_t r) {
+      const bool comment = IsComment(rows_[r]) || CellAt(rows_[r], 0).starts_with('|');
+      return !comment || rows_[r].cells.size() == length;
+    });
+    return first != candidates_.end() ? *first : candidates_[0];
+  }
+
+  [[nodiscard]] size_t FirstBelowTitles() const {
+    size_t i = 0;
+    if (options_.skip_rows) return candidates_[i];
+    // Any row gives way to a later one that is clearly a header, if it is narrower or set apart.
+    for (size_t next = 1; next < candidates_.size(); ++next) {
+      const size_t r = candidates_[next - 1];
+      const bool apart = rows_[candidates_[next]].position > rows_[r].position + 1;
+      if (IsTitle(r) && i + 1 == next) {
+        i = next;
+      } else if (!IsComment(rows_[r]) && !apart && Extent(rows_[r]) >= width_) {
+        break;
+      } else if (Extent(rows_[candidates_[next]]) >= width_ &&
+                 !IsComment(rows_[candidates_[next]])) {
+        const Likeness likeness = LikenessOf(candidates_[next]);
+        if (likeness.like_header() && (likeness.alike == 0 || !apart) && !IsSubheader(next))
+          i = next;
+        break;
+      }
+    }
+    return candidates_[i];
+  }
+
+  /// Whether a row is too sparse to be the header.
+  [[nodiscard]] bool IsTitle(size_t r) const {
+    const SampleRow& row = rows_[r];
+    if (IsComment(row) && Extent(row) != width_) return true;
+    return Filled(row) == 1 && (width_ > 2 || Extent(row) < width_);
+  }
+
+  /// Whether a candidate leaves blank a cell that the one above fills, as "Response" rows do.
+  [[nodiscard]] bool IsSubheader(size_t i) const {
+    return CellAt(rows_[candidates_[i]], 0).empty() && Filled(rows_[candidates_[i - 1]]) > 1;
+  }
+
+  void PassTitles(bool named) {
+    size_t count = 0;
+    for (; candidates_[count] < header_.top; ++count) {
+      const size_t r = candidates_[count];
+      const bool person = (schema_ != nullptr && FitsSchema(rows_[r], *schema_)) ||
+                          (2 * Filled(rows_[r]) > width_ && !IsComment(rows_[r]) &&
+                           rows_[r].cells.size() >= width_ && IsPerson(LikenessOf(r)));
+      if (named && person) {
+        FailInput(
+            "{}: this row looks like a person, and lies above the header on {} {}.\n"
+            "Move the header to the top, or pass over the rows above it with --skip-rows.",
+            Where(r), unit_, rows_[header_.top].position);
+      }
+    }
+    if (count == 0) return;
+    Note(header_.top, fmt::format("the table begins here, below {} of titles or comments.",
+                                  Counted(count, unit_)));
+  }
+
+  /// A title such as "Year, 2024" can resemble the rows in one cell.
+  static bool IsPerson(Likeness likeness) { return likeness.alike > 1 && likeness.like_person(); }
+
+  void PassSubheaders() {
+    if (options_.header == true) return;
+    const size_t people = header_.body + kMaxSubheaders;
+    if (people + kMaxSubheaders >= rows_.size()) return;
+    while (header_.body < people) {
+      const SampleRow& row = rows_[header_.body];
+      const Likeness likeness = Compare(row, rows_.subspan(people));
+      // Nothing in it may resemble the rows below, and most of it must stand out.
+      if (likeness.alike > 0 || likeness.unlike < 3 || 2 * likeness.unlike <= Filled(row) ||
+          row.cells.size() < width_ || (schema_ != nullptr && FitsSchema(row, *schema_))) {
+        return;
+      }
+      Note(header_.body++,
+           "this is a second header, and was passed over; with --header it is "
+           "read as a person.");
+    }
+  }
+
+  void ReadNames() {
+    const SampleRow& row = rows_[header_.top];
+    const bool has_subheader = header_.body > header_.top + 1;
+    std::string question;
+    for (size_t place = 0; place < row.cells.size(); ++place) {
+      std::string name(Unescaped(CellAt(row, place)));
+      if (!name.empty()) {
+        question = name;
+      } else if (has_subheader && !question.empty() && IsUsed(place, header_.top + 1)) {
+        name = fmt::format("{} ({})", question, place + 1);
+      } else if (IsUsed(place, header_.body) ||
+                 (schema_ != nullptr && schema_->Find(Unnamed(place)))) {
+        name = Unnamed(place);
+      } else {
+        continue;
+      }
+      header_.names.push_back(std::move(name));
+      header_.places.push_back(place);
+    }
+    if (schema_ == nullptr) RefuseRepeats();
+  }
+
+  void MakeNames() {
+    const size_t count = schema_ != nullptr ? schema_->columns.size() : UsualLength(rows_);
+    for (size_t place = 0; place < count; ++place) {
+      header_.names.push_back(schema_ != nullptr ? schema_->columns[place].name : Unnamed(place));
+      header_.places.push_back(place);
+    }
+  }
+
+  void RefuseRepeats() const {
+    std::map<std::string, size_t> seen;
+    for (size_t c = 0; c < header_.names.size(); ++c) {
+      const auto [first, fresh] = seen.emplace(Normalized(header_.names[c]), header_.places[c]);
+      if (fresh) continue;
+      FailInput(
+          "{}: columns {} and {} have the same name.\nRename one, or pass --no-header if this "
+          "row is a person.",
+          Where(header_.top), first->second + 1, header_.places[c] + 1);
+    }
+  }
+
+  static std::string Unnamed(size_t place) { return fmt::format("column{}", place + 1); }
+
+  [[nodiscard]] bool IsUsed(size_t place, size_t from) const {
+    return std::ranges::any_of(rows_.subspan(from),
+                               [&](const SampleRow& row) { return !CellAt(row, place).empty(); });
+  }
+
+  [[nodiscard]] Likeness LikenessOf(size_t r) const {
+    // A second header would hide that a column holds numbers, so a long sample starts below it.
+    const size_t gap = rows_.size() - r > kMaxTitles ? kMaxSubheaders : 0;
+    return Compare(rows_[r], rows_.subspan(r + 1 + gap));
+  }
+
+  [[nodiscard]] std::string Where(size_t r) const {
+    return fmt::format("{}, {} {}", source_, unit_, rows_[r].position);
+  }
+
+  void Note(size_t r, std::string_view text) {
+    header_.notes.push_back(fmt::format("{}: {}", Where(r), text));
+  }
+
+  std::span<const SampleRow> rows_;
+  const ReadOptions& options_;
+  const Schema* schema_;
+  const std::string& source_;
+  std::string_view unit_;
+  /// The first rows that are not blank.
+  std::vector<size_t> candidates_;
+  size_t width_ = 0;
+  Header header_;
+};
+
+}  // namespace
+
+Header FindHeader(std::span<const SampleRow> rows, const ReadOptions& options, const Schema* schema,
+                  const std::string& source, std::string_view unit) {
+  return HeaderFinder(rows, options, schema, source, unit).Find();
+}
+
+}  // namespace twofold

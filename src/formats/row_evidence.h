@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string_view>
+
+#include "core/schema.h"
+#include "formats/header.h"
+
+namespace twofold {
+
+// What a row near the top of a table says about being a title, a header or a person.
+
+/// The trimmed cell at `place`; empty beyond the row's end.
+[[nodiscard]] std::string_view CellAt(const SampleRow& row, size_t place);
+/// The number of cells that are not blank.
+[[nodiscard]] size_t Filled(const SampleRow& row);
+/// The number of cells up to the last that is not blank.
+[[nodiscard]] size_t Extent(const SampleRow& row);
+/// Whether the row begins with # or //.
+[[nodiscard]] bool IsComment(const SampleRow& row);
+/// The commonest number of cells in rows that are neither blank nor comments; the larger on a tie.
+[[nodiscard]] size_t UsualLength(std::span<const SampleRow> rows);
+
+/// How a row compares with the rows below it, column by column.
+struct Likeness {
+  /// Cells that recur below, or are numbers, dates or addresses above more of the same.
+  size_t alike = 0;
+  /// Cells that are absent from a column of a few recurring values. Text above numbers counts
+  /// twice.
+  size_t unlike = 0;
+
+  [[nodiscard]] bool like_person() const { return alike > 0 && alike >= unlike; }
+  [[nodiscard]] bool like_header() const { return unlike > alike; }
+};
+
+[[nodiscard]] Likeness Compare(const SampleRow& row, std::span<const SampleRow> below);
+
+/// How many of the schema's column names the row holds, in any order and letter case.
+[[nodiscard]] size_t CountNames(const SampleRow& row, const Schema& schema);
+
+/// Whether the row holds a value for each of the schema's columns, in order, and at least one of
+/// them is declared.
+[[nodiscard]] bool FitsSchema(const SampleRow& row, const Schema& schema);
+
+}  // namespace twofold

@@ -1,0 +1,88 @@
+#include "formats/table_file.h"
+
+#include <algorithm>
+#include <array>
+#include <set>
+#include <string>
+
+#include "core/fail.h"
+#include "core/text.h"
+#include "formats/csv/reader.h"
+#include "formats/csv/writer.h"
+
+namespace twofold {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Names that promise something other than delimited text.
+constexpr std::array<std::string_view, 25> kOtherExtensions = {
+    ".7z",    ".arrow", ".avro", ".bz2",     ".db",  ".dta",      ".feather", ".html",   ".json",
+    ".jsonl", ".ods",   ".orc",  ".parquet", ".rds", ".sas7bdat", ".sav",     ".sqlite", ".toml",
+    ".xls",   ".xlsx",  ".xml",  ".xpt",     ".xz",  ".zip",      ".zsav"};
+
+void CheckDelimiter(std::optional<char> delimiter, std::string_view option) {
+  if (!delimiter) return;
+  if (static_cast<signed char>(*delimiter) <= 0 ||
+      std::string_view("\"\r\n").find(*delimiter) != std::string_view::npos) {
+    FailUsage("{} takes one ASCII character other than a quote or a line end.", option);
+  }
+}
+
+TableSource TextSource(const fs::path& path, const ReadOptions& options, bool repeatable,
+                       Monitor& monitor) {
+  if (options.sheet) {
+    FailUsage("--sheet is for workbooks and databases, and {} is neither.", InputName(path));
+  }
+  CheckDelimiter(options.delimiter, "--delimiter");
+  const auto note = [&monitor,
+                     told = std::make_shared<std::set<std::string>>()](const std::string& message) {
+    if (told->insert(message).second) monitor.Note(message);
+  };
+  const auto open = [path, options, note](const Schema* schema) {
+    return CsvReader(OpenBytes(path), InputName(path), options, schema, note);
+  };
+  return {.open = open, .repeatable = repeatable};
+}
+
+TableSink TextSink(const fs::path& path, const WriteOptions& options, OutputSet& outputs,
+                   Monitor& monitor) {
+  CheckDelimiter(options.delimiter, "--output-delimiter");
+  CsvStyle style{.excel = options.excel, .escape_formulas = !options.raw_text};
+  std::string extension = Folded(path.extension().string());
+  if (extension == ".gz" || extension == ".zst") {
+    style.compression = extension == ".gz" ? Compression::kGzip : Compression::kZstd;
+    extension = Folded(path.stem().extension().string());
+  }
+  if (std::ranges::find(kOtherExtensions, extension) != kOtherExtensions.end()) {
+    FailUsage("{}: a table cannot be written in this format.\nName the output .csv, for example.",
+              path.string());
+  }
+  style.delimiter =
+      options.delimiter.value_or(extension == ".tsv" || extension == ".tab" ? '\t' : ',');
+  StagedFile& file = outputs.Stage(path);
+  return [style, &file, &monitor](const OutputLayout& layout) {
+    return CsvWriter(layout, style, file, monitor);
+  };
+}
+
+}  // namespace
+
+TableSource FileSource(const fs::path& path, const ReadOptions& options, Monitor& monitor) {
+  std::error_code ignored;
+  const bool stream =
+      path == "-" || path == "/dev/stdin" || fs::is_other(fs::status(path, ignored));
+  if (!stream) {
+    // Typed formats are recognized here, by their first bytes.
+    Lookahead bytes(OpenBytes(path));
+  }
+  return TextSource(path, options, /*repeatable=*/!stream, monitor);
+}
+
+TableSink FileSink(const fs::path& path, const WriteOptions& options, OutputSet& outputs,
+                   Monitor& monitor) {
+  // Typed formats are chosen here, by extension.
+  return TextSink(path, options, outputs, monitor);
+}
+
+}  // namespace twofold

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+#include "formats/descriptor.h"
+
+namespace twofold {
+
+/// A hidden name in `folder` that nothing has.
+[[nodiscard]] std::filesystem::path HiddenName(const std::filesystem::path& folder);
+
+/// A file that vanishes unless it is renamed. Where the system allows, it has no name until one is
+/// asked for, and so vanishes even if the process is killed.
+class TemporaryFile {
+ public:
+  /// `name` is what messages call it.
+  TemporaryFile(std::filesystem::path folder, mode_t mode, std::string name);
+  TemporaryFile(const TemporaryFile&) = delete;
+  TemporaryFile& operator=(const TemporaryFile&) = delete;
+  ~TemporaryFile();
+
+  void Write(std::string_view bytes);
+  /// Declares that Sync will be called, so that the disk can start early.
+  void ExpectSync() { write_behind_ = true; }
+  /// Waits until the bytes would survive a power cut.
+  void Sync();
+  void SetMode(mode_t mode);
+  [[nodiscard]] const std::filesystem::path& Path();
+  void CopyTo(Descriptor& destination);
+
+ private:
+  [[nodiscard]] std::string ProcPath() const;
+
+  std::filesystem::path folder_;
+  std::string name_;
+  std::filesystem::path path_;
+  Descriptor file_;
+  bool write_behind_ = false;
+  uint64_t written_ = 0;
+  uint64_t started_ = 0;
+};
+
+}  // namespace twofold
