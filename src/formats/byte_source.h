@@ -17,6 +17,21 @@ class ByteSource {
   [[nodiscard]] virtual double progress() const { return 0; }
 };
 
+/// Bytes that the caller keeps alive.
+class MemoryBytes : public ByteSource {
+ public:
+  explicit MemoryBytes(std::string_view bytes) : bytes_(bytes) {}
+
+  size_t Read(char* out, size_t size) override {
+    const size_t count = bytes_.copy(out, size);
+    bytes_.remove_prefix(count);
+    return count;
+  }
+
+ private:
+  std::string_view bytes_;
+};
+
 /// What messages call the input at `path`.
 [[nodiscard]] std::string InputName(const std::filesystem::path& path);
 

@@ -27,6 +27,9 @@ class Converter {
   iconv_t handle_;
 };
 
+/// Whether a byte is beyond ASCII.
+[[nodiscard]] constexpr bool IsHigh(char c) { return static_cast<unsigned char>(c) >= 0x80; }
+
 /// The length of the longest beginning of `text` that is ASCII.
 [[nodiscard]] size_t AsciiLength(std::string_view text);
 

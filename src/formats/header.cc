@@ -166,8 +166,10 @@ class HeaderFinder {
       const SampleRow& row = rows_[header_.body];
       const Likeness likeness = Compare(row, rows_.subspan(people));
       // Nothing in it may resemble the rows below, and most of it must stand out.
-      if (likeness.alike > 0 || likeness.unlike < 3 || 2 * likeness.unlike <= Filled(row) ||
-          row.cells.size() < width_ || (schema_ != nullptr && FitsSchema(row, *schema_))) {
+      const bool questions = likeness.unlike >= 3 && 2 * likeness.unlike > Filled(row);
+      const bool units = likeness.units > 0 && likeness.units == Filled(row) && width_ > 1;
+      if (likeness.alike > 0 || !(questions || units) || row.cells.size() < width_ ||
+          (schema_ != nullptr && FitsSchema(row, *schema_))) {
         return;
       }
       Note(header_.body++,

@@ -58,7 +58,11 @@ void CompareCell(std::string_view cell, size_t place, std::span<const SampleRow>
     if (std::ranges::any_of(other, IsDigit) && IsQuantity(other)) ++quantities;
     if (!pattern.empty() && Pattern(other) == pattern) ++same_pattern;
   }
-  if (present == 0 || IsPlaceholder(cell)) return;
+  if (present == 0) return;
+  if (quantities == present && (cell == "-" || !IsPlaceholder(cell)) && !IsQuantity(cell)) {
+    ++likeness.units;
+  }
+  if (IsPlaceholder(cell)) return;
   if (IsQuantity(cell) ? 2 * quantities > present : 2 * same_pattern > present) {
     ++likeness.alike;
   } else if (quantities == present) {
@@ -96,6 +100,21 @@ size_t UsualLength(std::span<const SampleRow> rows) {
   std::pair<size_t, size_t> best;
   for (const auto& [length, count] : counts) best = std::max(best, {count, length});
   return best.second;
+}
+
+bool IsTotal(const SampleRow& row) {
+  constexpr std::array<std::string_view, 11> kWords = {"total", "totals", "grand total", "sum",
+                                                       "summe", "gesamt", "totale",      "итого",
+                                                       "合计",  "总计",   "合計"};
+  size_t place = 0;
+  while (place < row.cells.size() && CellAt(row, place).empty()) ++place;
+  std::string word = Folded(CellAt(row, place));
+  if (word.ends_with(':')) word.pop_back();
+  if (std::ranges::find(kWords, word) == kWords.end()) return false;
+  while (++place < row.cells.size()) {
+    if (!CellAt(row, place).empty() && !IsQuantity(CellAt(row, place))) return false;
+  }
+  return Filled(row) > 1;
 }
 
 Likeness Compare(const SampleRow& row, std::span<const SampleRow> below) {

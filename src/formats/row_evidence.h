@@ -29,10 +29,15 @@ struct Likeness {
   /// Cells that are absent from a column of a few recurring values. Text above numbers counts
   /// twice.
   size_t unlike = 0;
+  /// Cells that are text or a lone dash above nothing but numbers, as units are.
+  size_t units = 0;
 
   [[nodiscard]] bool like_person() const { return alike > 0 && alike >= unlike; }
   [[nodiscard]] bool like_header() const { return unlike > alike; }
 };
+
+/// Whether the row is a word such as "Total" followed by numbers alone.
+[[nodiscard]] bool IsTotal(const SampleRow& row);
 
 [[nodiscard]] Likeness Compare(const SampleRow& row, std::span<const SampleRow> below);
 

@@ -1,6 +1,11 @@
 #pragma once
 
+#include <string_view>
+
 namespace twofold {
+
+/// The separators that are detected.
+inline constexpr std::string_view kCommonDelimiters = ",;\t|";
 
 /// How a text file separates its cells. Quotes are always doubled, and a line ends in LF, CRLF or
 /// CR.

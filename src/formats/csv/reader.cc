@@ -11,9 +11,12 @@
 #include "core/names.h"
 #include "core/text.h"
 #include "formats/compression.h"
+#include "formats/csv/plain_tokenizer.h"
 #include "formats/csv/row_cutter.h"
+#include "formats/csv/scanner.h"
 #include "formats/csv/sniffer.h"
 #include "formats/encoding.h"
+#include "formats/footer.h"
 #include "formats/formula.h"
 
 namespace twofold {
@@ -65,7 +68,12 @@ class Reader : public TableReader {
     // Blocks are read on any thread, so what they showed is told only now.
     try {
       NoteFindings({});
-      if (blank_rows_ == 0 || std::uncaught_exceptions() > 0) return;
+      if (std::uncaught_exceptions() > 0) return;
+      if (footer_line_ > 0) {
+        note_(fmt::format("{}, line {}: passed over totals or notes from here to the end.",
+                          info().source, footer_line_));
+      }
+      if (blank_rows_ == 0) return;
       note_(fmt::format("{}: passed over {} without any value.", info().source,
                         Counted(blank_rows_, "row")));
     } catch (...) {  // NOLINT(bugprone-empty-catch): a destructor cannot fail for want of a note.
@@ -98,7 +106,32 @@ class Reader : public TableReader {
     block.rows = 0;
     if (block.positions.empty()) block.positions.resize(1);
     block.positions[0] = cutter_.line();
-    return cutter_.Next(block.bytes);
+    if (!cutter_.Next(block.bytes)) return false;
+    if (text_.Peek(1).empty()) RemoveFooter(block.bytes, block.positions[0]);
+    return true;
+  }
+
+  /// `bytes` holds the last rows of the file, from `line` on.
+  void RemoveFooter(Buffer& bytes, uint64_t line) {
+    const CsvDialect& dialect = layout_.shape.dialect;
+    std::vector<size_t> starts{0};
+    bytes.data()[bytes.size()] = '\0';
+    Scanner(dialect).Scan(bytes.data(), bytes.size(), [&](const Scanner::Word& word) {
+      for (uint64_t ends = word.row_ends; ends != 0; ends &= ends - 1) {
+        starts.push_back(word.offset + std::countr_zero(ends) + 1);
+      }
+      return true;
+    });
+    starts.erase(starts.begin(), starts.end() - std::min(starts.size(), kFooterRows));
+    const std::string_view text = bytes.view().substr(starts[0]);
+    const TextSample tail = Tokenize(text, /*whole=*/true, dialect, 0, kFooterRows);
+    if (tail.rows.empty() || tail.ends.back() != text.size() ||
+        std::ranges::count(tail.misquoted, true) > 0)
+      return;
+    const size_t footer = FindFooter(tail.rows, info().columns.size(), layout_.totals_stand_out);
+    if (footer == tail.rows.size()) return;
+    bytes.Resize(starts[footer]);
+    footer_line_ = line + CountLineEnds(bytes.view());
   }
 
   void NoteFindings(std::vector<std::string> findings) {
@@ -117,6 +150,7 @@ class Reader : public TableReader {
   NoteTaker note_;
   CellBlock first_;
   bool encoding_told_ = false;
+  uint64_t footer_line_ = 0;
   mutable std::atomic<uint64_t> blank_rows_ = 0;
 };
 

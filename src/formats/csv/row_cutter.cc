@@ -45,10 +45,14 @@ bool RowCutter::Next(Buffer& bytes) {
     bytes.Resize(wanted + 1);
     bytes.Resize(have + text_.Read(bytes.data() + have, wanted + 1 - have));
     const bool ended = bytes.size() <= wanted;
+    // DOS programs end a file with Ctrl-Z.
+    if (ended && (bytes.view() == "\x1A" || bytes.view().ends_with("\n\x1A"))) {
+      bytes.Resize(bytes.size() - 1);
+    }
     if (ended) bytes.data()[bytes.size()] = '\0';
     scanner.Scan(bytes.data(), std::min(wanted, bytes.size()), visit);
+    if (ended && rows + kWordBytes <= kBlockRows) return bytes.size() > 0;
     if (cut > 0) break;
-    if (ended) return bytes.size() > 0;
     if (wanted == kMaxRowBytes) {
       FailLongRow(fmt::format("{}, line {}", name_, line_), scanner.in_quotes());
     }

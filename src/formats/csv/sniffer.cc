@@ -8,6 +8,7 @@
 #include "formats/csv/plain_tokenizer.h"
 #include "formats/csv/swallowed_rows.h"
 #include "formats/encoding.h"
+#include "formats/footer.h"
 #include "formats/limits.h"
 #include "formats/notation.h"
 #include "formats/row_evidence.h"
@@ -15,7 +16,6 @@
 namespace twofold {
 namespace {
 
-constexpr std::string_view kDelimiters = ",;\t|";
 /// A sample grows beyond a block's size until it has this many rows.
 constexpr size_t kFewestRows = 8;
 constexpr size_t kDelimiterRows = 200;
@@ -67,6 +67,7 @@ class Sniffer {
       layout_.shape.most_cells = std::max(layout_.shape.most_cells, usual);
     }
     layout_.shape.blank_is_person = BlankIsPerson(header.names.size());
+    layout_.totals_stand_out = TotalsStandOut(body, schema_);
     layout_.notes = header.notes;
     const size_t above = header.body == 0 ? 0 : sample.ends[header.body - 1];
     layout_.first_line = line_ + CountLineEnds(text_.Peek(above));
@@ -120,7 +121,7 @@ class Sniffer {
     using Score = std::tuple<size_t, double, bool>;
     Score best;
     std::string winners = ",";
-    for (const char delimiter : kDelimiters) {
+    for (const char delimiter : kCommonDelimiters) {
       const TextSample sample = Sample({delimiter, /*padded=*/true}, kDelimiterRows);
       const size_t usual = UsualLength(sample.rows);
       size_t names = 0;

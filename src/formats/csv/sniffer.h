@@ -16,6 +16,8 @@ struct CsvLayout {
   RowShape shape;
   /// The line on which the rows begin.
   uint64_t first_line = 1;
+  /// Whether a last row of totals can be told from a person.
+  bool totals_stand_out = false;
   /// What differs from plain CSV, each as a phrase.
   std::vector<std::string> findings;
   /// What was decided about the header, each as a message.

@@ -169,6 +169,8 @@ class Splitter {
 
   [[nodiscard]] bool IsBlank(std::span<const Span> cells) const {
     for (const Span cell : cells) {
+      // Spaces in quotes are meant.
+      if (cell.size > 0 && cell.offset > 0 && text_[cell.offset - 1] == '"') return false;
       for (const char c : View(cell)) {
         if (c != ' ' && c != '\t') return false;
       }

@@ -9,6 +9,7 @@
 
 #include "core/names.h"
 #include "formats/csv/classify.h"
+#include "formats/csv/dialect.h"
 #include "formats/formula.h"
 
 namespace twofold {
@@ -38,13 +39,11 @@ char* Copy(const char* from, size_t size, char* out) {
 class Writer : public TableWriter {
  public:
   Writer(const OutputLayout& layout, const CsvStyle& style, StagedFile& file, Monitor& monitor)
-      : style_(style), file_(file), monitor_(monitor) {
+      : style_(style), file_(file), monitor_(monitor), alone_(layout.columns.size() == 1) {
     Buffer header;
     if (style.excel) header.Append("\xEF\xBB\xBF");
     for (const OutputColumn& output : layout.columns) {
-      // Other common separators are quoted too, so that the header shows which one is in use.
-      const bool misleading = output.column.name.find_first_of(",;\t|") != std::string::npos;
-      formulas_ += AppendCell(output.column.name, header, misleading) ? 1 : 0;
+      formulas_ += AppendCell(output.column.name, header, /*guarded=*/true) ? 1 : 0;
       columns_.push_back({.index = output.index, .coded = output.as_codes()});
       if (!output.as_codes()) continue;
       for (const std::string& value : output.column.values) AddLabel(value, columns_.back());
@@ -78,7 +77,7 @@ class Writer : public TableWriter {
                          cell[size - 1] == ' ')) [[unlikely]] {
           const bool formula = IsFormula({cell, size});
           if (formula) ++formulas_;
-          out = WriteCell({cell, size}, formula, /*quote=*/false, out);
+          out = WriteCell({cell, size}, formula, alone_, out);
         } else {
           out = Copy(cell, size, out);
           *out++ = delimiter;
@@ -122,7 +121,7 @@ class Writer : public TableWriter {
     const Code* codes = nullptr;
     const Label* labels = nullptr;
     const uint32_t* ends = nullptr;
-    /// Whether some cell holds a byte that needs quotes.
+    /// Whether some cell may hold a byte that needs quotes.
     bool special = false;
   };
 
@@ -144,7 +143,7 @@ class Writer : public TableWriter {
     }
     const TextColumn& text = block.text[column.index];
     const Buffer& bytes = text.bytes();
-    const bool special = HasSpecialBytes(bytes.data(), bytes.size(), style_.delimiter);
+    const bool special = alone_ || HasSpecialBytes(bytes.data(), bytes.size(), style_.delimiter);
     most += bytes.size() * (special ? 2 : 1) + block.rows() * kCellOverhead;
     return {.bytes = bytes.data(), .ends = text.ends().data(), .special = special};
   }
@@ -167,11 +166,14 @@ class Writer : public TableWriter {
   }
 
   /// Writes any cell and a delimiter. Outer spaces are quoted, so as not to be taken for padding.
-  char* WriteCell(std::string_view cell, bool formula, bool quote, char* out) const {
-    quote = quote || cell.starts_with(' ') || cell.ends_with(' ') ||
-            std::ranges::any_of(cell, [this](char c) {
-              return c == style_.delimiter || c == '"' || c == '\n' || c == '\r';
-            });
+  /// A `guarded` cell is quoted for any common separator, lest a reader take it for the one in use.
+  char* WriteCell(std::string_view cell, bool formula, bool guarded, char* out) const {
+    const bool quote =
+        (guarded && cell.find_first_of(kCommonDelimiters) != std::string_view::npos) ||
+        cell.starts_with(' ') || cell.starts_with('\t') || cell.ends_with(' ') ||
+        std::ranges::any_of(cell, [this](char c) {
+          return c == style_.delimiter || c == '"' || c == '\n' || c == '\r';
+        });
     if (quote) *out++ = '"';
     if (formula) *out++ = '\'';
     for (const char c : cell) {
@@ -184,17 +186,17 @@ class Writer : public TableWriter {
   }
 
   /// Returns whether the cell was escaped.
-  bool AppendCell(std::string_view cell, Buffer& bytes, bool quote = false) const {
+  bool AppendCell(std::string_view cell, Buffer& bytes, bool guarded) const {
     const bool formula = IsFormula(cell);
     const char* end =
-        WriteCell(cell, formula, quote, bytes.Extend(2 * cell.size() + kCellOverhead));
+        WriteCell(cell, formula, guarded, bytes.Extend(2 * cell.size() + kCellOverhead));
     bytes.Resize(end - bytes.data());
     return formula;
   }
 
   void AddLabel(std::string_view value, WrittenColumn& column) {
     const size_t offset = labels_.size();
-    if (AppendCell(value, labels_)) column.formulas.push_back(column.labels.size());
+    if (AppendCell(value, labels_, alone_)) column.formulas.push_back(column.labels.size());
     const size_t size = labels_.size() - offset;
     column.labels.push_back({static_cast<uint32_t>(offset), static_cast<uint32_t>(size)});
     column.longest = std::max(column.longest, size);
@@ -203,6 +205,8 @@ class Writer : public TableWriter {
   CsvStyle style_;
   StagedFile& file_;
   Monitor& monitor_;
+  /// Whether there is one column, so that no delimiter shows which one is in use.
+  bool alone_;
   std::vector<WrittenColumn> columns_;
   Buffer labels_;
   mutable std::atomic<uint64_t> formulas_ = 0;

@@ -1,0 +1,34 @@
+# A project of its own, because libFuzzer needs clang. `fuzz/run` builds and runs it.
+cmake_minimum_required(VERSION 3.25)
+project(twofold_fuzz LANGUAGES CXX)
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(libraries REQUIRED IMPORTED_TARGET
+                  fmt libhwy libutf8proc libzstd uchardet zlib)
+find_library(ICONV iconv)
+
+# Unoptimized, since building takes longer than a short run.
+add_compile_options(-gline-tables-only -fsanitize=fuzzer-no-link,address,undefined
+                    -fno-sanitize-recover=all)
+add_link_options(-fsanitize=fuzzer,address,undefined)
+
+set(src ${PROJECT_SOURCE_DIR}/../src)
+file(GLOB sources CONFIGURE_DEPENDS ${src}/core/scalar*.cc ${src}/core/schema_*.cc
+     ${src}/formats/charset*.cc ${src}/formats/csv/*.cc)
+foreach(name core/fail core/files core/json core/names core/text table/table_info
+        formats/byte_source formats/compression formats/descriptor formats/encoding
+        formats/footer formats/formula formats/header formats/notation formats/row_evidence)
+  list(APPEND sources ${src}/${name}.cc)
+endforeach()
+add_library(parsers STATIC ${sources})
+target_include_directories(parsers PUBLIC ${src} ${src}/../include)
+target_link_libraries(parsers PUBLIC PkgConfig::libraries $<$<BOOL:${ICONV}>:${ICONV}>)
+target_precompile_headers(parsers PRIVATE <algorithm> <filesystem> <functional> <map> <memory>
+                          <optional> <set> <span> <vector> <fmt/format.h>)
+
+foreach(name csv scalar schema)
+  add_executable(${name}_fuzz ${name}_fuzz.cc)
+  target_link_libraries(${name}_fuzz PRIVATE parsers)
+endforeach()
