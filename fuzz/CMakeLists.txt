@@ -17,7 +17,7 @@ add_link_options(-fsanitize=fuzzer,address,undefined)
 set(src ${PROJECT_SOURCE_DIR}/../src)
 file(GLOB sources CONFIGURE_DEPENDS ${src}/core/scalar*.cc ${src}/core/schema_*.cc
      ${src}/formats/charset*.cc ${src}/formats/csv/*.cc)
-foreach(name core/fail core/files core/json core/names core/text table/table_info
+foreach(name core/encoder core/word_table core/fail core/files core/json core/names core/text table/table_info
         formats/byte_source formats/compression formats/descriptor formats/encoding
         formats/footer formats/formula formats/header formats/notation formats/row_evidence)
   list(APPEND sources ${src}/${name}.cc)

@@ -85,7 +85,7 @@ class OutputSet::File : public StagedFile {
     // A power cut must not cost a key, or both the old file and the new. Any other output can
     // be left to the system, as a copied file is.
     durable_ = secret || fs::exists(old);
-    if (durable_) staged_->ExpectSync();
+    staged_->WriteBehind();
   }
 
   void Write(std::string_view bytes) override {

@@ -32,8 +32,9 @@ struct Likeness {
   /// Cells that are text or a lone dash above nothing but numbers, as units are.
   size_t units = 0;
 
-  [[nodiscard]] bool like_person() const { return alike > 0 && alike >= unlike; }
-  [[nodiscard]] bool like_header() const { return unlike > alike; }
+  /// In doubt, a row is a person: refusing a header costs less than publishing somebody.
+  [[nodiscard]] bool like_person() const { return alike > 0 && 2 * alike >= unlike; }
+  [[nodiscard]] bool like_header() const { return unlike > 2 * alike; }
 };
 
 /// Whether the row is a word such as "Total" followed by numbers alone.

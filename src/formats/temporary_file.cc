@@ -14,6 +14,7 @@ namespace twofold {
 namespace {
 
 constexpr uint64_t kWriteBehindBytes = uint64_t{8} << 20;
+constexpr uint64_t kCachedBytes = uint64_t{16} << 20;
 constexpr size_t kCopyBytes = size_t{1} << 18;
 
 }  // namespace
@@ -45,6 +46,11 @@ void TemporaryFile::Write(std::string_view bytes) {
 #ifdef SYNC_FILE_RANGE_WRITE
   sync_file_range(file_.number(), static_cast<off_t>(started_),
                   static_cast<off_t>(written_ - started_), SYNC_FILE_RANGE_WRITE);
+  // This drops only what has reached the disk, and never waits.
+  if (started_ > kCachedBytes) {
+    posix_fadvise(file_.number(), 0, static_cast<off_t>(started_ - kCachedBytes),
+                  POSIX_FADV_DONTNEED);
+  }
 #endif
   started_ = written_;
 }

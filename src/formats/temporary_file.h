@@ -25,8 +25,9 @@ class TemporaryFile {
   ~TemporaryFile();
 
   void Write(std::string_view bytes);
-  /// Declares that Sync will be called, so that the disk can start early.
-  void ExpectSync() { write_behind_ = true; }
+  /// Declares that the bytes will not be read back. The disk then starts on them early, so that
+  /// Sync is short, and their memory is used again, which is cheaper than filling the cache.
+  void WriteBehind() { write_behind_ = true; }
   /// Waits until the bytes would survive a power cut.
   void Sync();
   void SetMode(mode_t mode);

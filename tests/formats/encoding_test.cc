@@ -73,6 +73,7 @@ TEST(Encoding, CanBeGiven) {
 
 TEST(Encoding, BinaryIsRefused) {
   EXPECT_TRUE(Has(Refusal(std::string("a,b\n1,\0\n", 8)), "line 2"));
+  EXPECT_TRUE(Has(Refusal("PK\3\4 and so on"), "a zip archive"));
 }
 
 std::string Compressed(Compression compression, std::string_view text) {

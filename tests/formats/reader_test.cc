@@ -94,12 +94,13 @@ TEST(Header, IsNeverAPerson) {
     EXPECT_TRUE(Has(message, "--no-header"));
     EXPECT_FALSE(Has(message, "SECRET"));
   }
+  EXPECT_TRUE(Has(Refusal("F,refused\n" + Repeat("F,30\nM,40\n", 5)), "--no-header"));
   EXPECT_EQ(Read(kBody, {.header = false}).rows, kRows);
   EXPECT_EQ(Read("id,2019,2020\nx,1,2\n", {.header = true}).names, (Row{"id", "2019", "2020"}));
 }
 
 TEST(Header, MayShareAWordWithItsColumn) {
-  EXPECT_EQ(Read("smoker,age\n" + Repeat("smoker,30\nnever,40\n", 5)).rows.size(), 10);
+  EXPECT_EQ(Read("smoker,age,sex\n" + Repeat("smoker,30,F\nnever,40,M\n", 5)).rows.size(), 10);
 }
 
 TEST(Header, IsCheckedAgainstTheSchema) {
@@ -161,7 +162,8 @@ TEST(Reader, RefusesATableWithoutRows) {
   EXPECT_TRUE(Has(Refusal(kHeader + "\n,,\n"), "no rows"));
 }
 
-TEST(Reader, RefusesALateValueUnderNoName) {
+TEST(Reader, RefusesAValueUnderNoName) {
+  EXPECT_TRUE(Has(Refusal("a,b,\n1,2,3\n" + Repeat("1,2,\n", 9)), "line 2, cell 3"));
   EXPECT_TRUE(Has(Refusal("a,b,\n" + Repeat("1,2,\n", 2000) + "1,2,3\n"), "line 2002, cell 3"));
 }
 

@@ -1,0 +1,129 @@
+"""Text tables in and out of the real program. At an ε of 40 a release equals its input."""
+
+import csv
+import gzip
+import json
+from pathlib import Path
+
+import pytest
+
+SCHEMA = """format = 1
+[[columns]]
+name = "sex"
+values = ["F", "M"]
+[[columns]]
+name = "town"
+values = ["Nîmes", "Sète"]
+[[columns]]
+name = "note"
+role = "keep"
+"""
+HEADER = "sex,town,note\n"
+BODY = "F,Sète,007\nM,Nîmes,ok\nM,Sète,ok\nF,Nîmes,12\n" * 5
+CLEAN = HEADER + BODY
+
+
+@pytest.fixture
+def release(twofold):
+    Path("s.toml").write_text(SCHEMA, encoding="utf-8")
+
+    def run(content, *more, output="out.csv", status=0):
+        Path("in.csv").write_bytes(content.encode() if isinstance(content, str) else content)
+        fixed = ["--schema", "s.toml", "--column-epsilon", 40]
+        return twofold("release", "in.csv", "-o", output, *fixed, *more, status=status)
+
+    return run
+
+
+SAVED = {
+    "excel": (CLEAN.replace(",", ";").replace("\n", "\r\n").encode("cp1252"), "1252"),
+    "unicode-text": (CLEAN.replace(",", "\t").encode("utf-16"), "UTF-16"),
+    "old-mac": (CLEAN.replace("\n", "\r").encode("mac_roman"), "MACINTOSH"),
+    "titles": ("Survey,,\n,,\n" + CLEAN, "line 3"),
+    "padded": (CLEAN.replace(",", ", "), "spaces"),
+    "no-header": (BODY, "this is a person"),
+    "totals": (CLEAN + "Total,,95\n", "line 22"),
+    "gzip": (gzip.compress(CLEAN.replace(",", "|").encode()), '"|"'),
+}
+
+
+@pytest.mark.parametrize("kind", SAVED)
+def test_a_saved_file_gives_the_clean_one_and_says_what_was_detected(release, kind):
+    content, told = SAVED[kind]
+    assert release(content).stderr.count(told) == 1
+    assert Path("out.csv").read_bytes() == CLEAN.encode()
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "F,SECRET\n",
+        "F,Sète,ok,SECRET\n",
+        'F,Sète,"SECRET\n',
+        "F,SECRET,ok\n",
+        'F,Sète,"5 ft\nM,Nîmes,SECRET\nM,Nîmes,11 in"\n',
+    ],
+)
+def test_a_bad_row_is_refused_by_its_line(release, rows):
+    message = release(CLEAN + rows + BODY, status=3).stderr
+    assert "line 22" in message
+    assert "SECRET" not in message
+    assert not list(Path().glob("out*"))
+
+
+def test_without_a_schema_a_person_is_not_taken_for_the_header(twofold):
+    Path("in.csv").write_text(BODY, encoding="utf-8")
+    command = ["release", "in.csv", "-o", "out.csv", "--column-epsilon", 40]
+    assert "--no-header" in twofold(*command, status=3).stderr
+    twofold(*command, "--no-header")
+    assert Path("out.csv").read_text(encoding="utf-8") == "column1,column2,column3\n" + BODY
+
+
+def test_standard_input_goes_to_standard_output(twofold):
+    Path("s.toml").write_text(SCHEMA, encoding="utf-8")
+    flags = ["--schema", "s.toml", "--column-epsilon", 40, "--receipt", "r.json"]
+    assert twofold("release", "-", "-o", "-", *flags, input=CLEAN, encoding="utf-8").stdout == CLEAN
+
+
+def test_the_output_follows_its_name_and_flags(release):
+    release(CLEAN, output="out.tsv.gz")
+    assert gzip.decompress(Path("out.tsv.gz").read_bytes()).decode() == CLEAN.replace(",", "\t")
+    release(CLEAN, "--excel", "--output-delimiter", ";")
+    expected = CLEAN.replace(",", ";").replace("\n", "\r\n").encode("utf-8-sig")
+    assert Path("out.csv").read_bytes() == expected
+    release(CLEAN, output="out.json", status=2)
+    release(CLEAN, "--sheet", "one", output="other.csv", status=2)
+
+
+def test_zstd_output_opens_in_another_reader(release):
+    arrow = pytest.importorskip("pyarrow")
+    release(CLEAN, output="out.csv.zst")
+    assert arrow.input_stream("out.csv.zst").read() == CLEAN.encode()
+
+
+def test_formulas_are_escaped_unless_asked(release):
+    table = CLEAN + "F,Sète,=1+1\nF,Sète,-3\nM,Sète,@A1\n"
+    assert "2 cells" in release(table).stderr
+    assert Path("out.csv").read_text("utf-8") == table.replace("=", "'=").replace("@", "'@")
+    release(table, "--raw-text", "--force")
+    assert Path("out.csv").read_text("utf-8") == table
+
+
+@pytest.mark.parametrize(
+    ("name", "rows", "label"),
+    [
+        ("insurance-gbk.csv", 1338, "女性"),
+        ("credoc-cp1252.csv", 1000, "cadre supérieur"),
+        ("gss-vocab.csv", 28867, "female"),
+        ("bank-full.csv.gz", 45211, "management"),
+        ("diabetes.csv.gz", 101766, "Caucasian"),
+        ("survey-two-headers.csv", 550, "Lottery A"),
+    ],
+)
+def test_public_files_need_no_schema_and_no_flag(twofold, data, name, rows, label):
+    twofold("release", data / "saved" / name, "-o", "out.csv", "--epsilon", 4)
+    with open("out.csv", encoding="utf-8", newline="") as file:
+        released = list(csv.reader(file))[1:]
+    assert len(released) == rows
+    assert json.loads(Path("out.csv.receipt.json").read_bytes())["rows"] == rows
+    assert any(label in row for row in released)
