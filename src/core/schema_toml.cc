@@ -1,4 +1,8 @@
 #define TOML_ENABLE_FORMATTERS 0
+// toml++ asserts things that malformed text, such as `[{`, makes false, and then goes on to report
+// the error. Under NDEBUG it would tell the compiler to assume them.
+#undef NDEBUG
+#define TOML_ASSERT(condition) static_cast<void>(0)
 #include <toml++/toml.h>
 
 #include "core/schema_node.h"

@@ -173,7 +173,7 @@ std::string GuessEncoding(std::string_view sample, std::span<const std::string> 
   if (most > 0) return best;
 
   // uchardet is trained on prose. On a few labels it often errs, so its answer is checked.
-  const std::string guess = AskUchardet(phrases);
+  std::string guess = AskUchardet(phrases);
   const bool usable = !guess.empty() && guess != "UTF-8" && !Decode(phrases, guess).empty();
   if (usable && (guess == "CP932" || guess == "CP949" || guess == "BIG5" || guess == "EUC-JP")) {
     return guess;

@@ -181,7 +181,8 @@ class HeaderFinder {
   void ReadNames() {
     const SampleRow& row = rows_[header_.top];
     const bool has_subheader = header_.body > header_.top + 1;
-    const size_t extent = Extent(row);
+    // A few values beyond this come from rows that an unquoted separator has shifted.
+    const size_t reach = std::max(Extent(row), width_);
     std::string question;
     for (size_t place = 0; place < row.cells.size(); ++place) {
       std::string name(Unescaped(CellAt(row, place)));
@@ -189,10 +190,7 @@ class HeaderFinder {
         question = name;
       } else if (has_subheader && !question.empty() && IsUsed(place, header_.top + 1)) {
         name = fmt::format("{} ({})", question, place + 1);
-      } else if (place >= std::max(extent, width_)) {
-        // A few values out here come from rows that an unquoted separator has shifted.
-        continue;
-      } else if (IsUsed(place, header_.body) ||
+      } else if ((place < reach && IsUsed(place, header_.body)) ||
                  (schema_ != nullptr && schema_->Find(Unnamed(place)))) {
         name = Unnamed(place);
       } else {

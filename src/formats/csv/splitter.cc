@@ -131,7 +131,10 @@ class Splitter {
     char* const end = begin + cell.size - 2;
     auto* out = static_cast<char*>(std::memchr(begin, '"', cell.size - 1));
     for (const char* in = out; in < end; ++in) {
-      if (*in == '"' && (++in == end || *in != '"')) return false;
+      if (*in == '"') {
+        if (in + 1 == end || in[1] != '"') return false;
+        ++in;
+      }
       *out++ = *in;
     }
     cell = {cell.offset + 1, static_cast<uint32_t>(out - begin)};

@@ -57,6 +57,7 @@ class Writer : public TableWriter {
 
   void Render(OutputBlock& block) const override {
     std::vector<Cursor> cursors;
+    cursors.reserve(columns_.size());
     size_t most = block.rows() * 3;
     for (const WrittenColumn& column : columns_) cursors.push_back(Begin(column, block, most));
     block.rendered.Resize(most);
