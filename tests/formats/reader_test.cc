@@ -150,7 +150,7 @@ TEST(Reader, RefusesMalformedRowsByLineWithoutShowingThem) {
     const std::string before = kHeader + Repeat(kBody, repeats);
     for (const char* row : {"F,SECRET\n", "F,Sète,3,SECRET\n", "F,Sète,3,\n", "F,\"SECRET,3\n",
                             "F,\"SEC\"RET,3\n", "F,SECRET\xE9,3\n"}) {
-      const std::string message = Refusal(before + row + kBody);
+      const std::string message = Refusal(std::string(before).append(row).append(kBody));
       EXPECT_TRUE(Has(message, "line " + std::to_string(3 * repeats + 2)));
       EXPECT_FALSE(Has(message, "SEC"));
     }
@@ -170,7 +170,7 @@ TEST(Reader, RefusesAValueUnderNoName) {
 TEST(Reader, RefusesRowsSwallowedByStrayQuotes) {
   for (const char* rows : {"\"F,Sète,31\nM\",Sète,31\n", "F,\"Sète,31\r\nF,Sète,9\r\nM,Sète\",31\n",
                            "F,Sète,\"31\n\nM,Sète,31\"\n"}) {
-    const std::string message = Refusal(kHeader + kBody + rows + kBody);
+    const std::string message = Refusal((kHeader + kBody).append(rows).append(kBody));
     EXPECT_TRUE(Has(message, "line 5"));
     EXPECT_TRUE(Has(message, "look like rows"));
   }
