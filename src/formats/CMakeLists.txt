@@ -5,4 +5,6 @@ pkg_check_modules(uchardet REQUIRED IMPORTED_TARGET GLOBAL uchardet)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET GLOBAL libzstd)
 twofold_module(formats USES table
                LINKS Iconv::Iconv PkgConfig::hwy PkgConfig::uchardet PkgConfig::utf8proc
-                     PkgConfig::zstd ZLIB::ZLIB)
+                     PkgConfig::zstd ZLIB::ZLIB
+               WITHOUT typed/parquet_library.cc)
+include(typed/libraries.cmake)

@@ -9,6 +9,7 @@
 #include "core/text.h"
 #include "formats/csv/reader.h"
 #include "formats/csv/writer.h"
+#include "formats/typed/typed_file.h"
 
 namespace twofold {
 namespace {
@@ -68,20 +69,20 @@ TableSink TextSink(const fs::path& path, const WriteOptions& options, OutputSet&
 
 }  // namespace
 
-TableSource FileSource(const fs::path& path, const ReadOptions& options, Monitor& monitor) {
+TableSource FileSource(const fs::path& path, const ReadOptions& options, Monitor& monitor,
+                       const fs::path& destination) {
   std::error_code ignored;
   const bool stream =
       path == "-" || path == "/dev/stdin" || fs::is_other(fs::status(path, ignored));
   if (!stream) {
-    // Typed formats are recognized here, by their first bytes.
-    Lookahead bytes(OpenBytes(path));
+    if (auto typed = TypedSource(path, options, monitor, destination)) return std::move(*typed);
   }
   return TextSource(path, options, /*repeatable=*/!stream, monitor);
 }
 
 TableSink FileSink(const fs::path& path, const WriteOptions& options, OutputSet& outputs,
                    Monitor& monitor) {
-  // Typed formats are chosen here, by extension.
+  if (auto typed = TypedSink(path, options, outputs, monitor)) return std::move(*typed);
   return TextSink(path, options, outputs, monitor);
 }
 

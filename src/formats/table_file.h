@@ -12,9 +12,11 @@ namespace twofold {
 
 /// A table file of any supported format, or "-" for standard input. What was detected goes to
 /// `monitor` once, however often the source is opened. An option that cannot take effect on this
-/// format is a usage error.
+/// format is a usage error. If the kept cells will go straight to a FileSink, `destination` is its
+/// path: between two Stata or two SPSS files, they then keep their kinds of missing value.
 [[nodiscard]] TableSource FileSource(const std::filesystem::path& path, const ReadOptions& options,
-                                     Monitor& monitor);
+                                     Monitor& monitor,
+                                     const std::filesystem::path& destination = {});
 
 /// Stages `path` in `outputs` at once, in the format that its extension names. The writer's Finish
 /// tells `monitor` how many formulas it escaped.

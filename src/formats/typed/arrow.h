@@ -1,0 +1,39 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "formats/typed/arrow_abi.h"
+#include "formats/typed/arrow_builder.h"
+#include "table/reader.h"
+#include "table/writer.h"
+
+// Arrow record batches to cells and back, for Parquet files and data frames alike.
+
+namespace twofold {
+
+/// Reads a stream of valid record batches. Nulls and NaN are empty cells, and a dictionary's
+/// entries are seen only through the cells that use them. Blocks have the same number of rows
+/// however the stream is divided. `rows` is the stream's length, or 0 if that is unknown.
+[[nodiscard]] std::unique_ptr<TableReader> ReadArrow(ArrowOwned<ArrowArrayStream> stream,
+                                                     std::string source, uint64_t rows);
+
+/// Makes record batches from blocks. A protected column's type, nullability and dictionary come
+/// from the schema alone. A kept column has the type that it came with, where cells can carry it.
+class ArrowEncoder {
+ public:
+  explicit ArrowEncoder(OutputLayout layout);
+
+  [[nodiscard]] ArrowOwned<ArrowSchema> Describe() const;
+  [[nodiscard]] ArrowOwned<ArrowArray> Encode(const OutputBlock& block) const;
+
+ private:
+  OutputLayout layout_;
+  /// For each column, the Arrow format of its values.
+  std::vector<std::string> formats_;
+  /// For each protected category, its values.
+  std::vector<std::shared_ptr<const ArrowBuilder>> values_;
+};
+
+}  // namespace twofold

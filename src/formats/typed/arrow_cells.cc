@@ -1,0 +1,188 @@
+#include "formats/typed/arrow_cells.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstring>
+
+#include "formats/typed/spelling.h"
+
+namespace twofold {
+namespace {
+
+using Kind = ArrowFormat::Kind;
+using Layout = ArrowFormat::Layout;
+
+template <typename T>
+T Load(const void* buffer, int64_t slot) {
+  T value;
+  std::memcpy(&value, static_cast<const char*>(buffer) + slot * sizeof(T), sizeof(T));
+  return value;
+}
+
+bool Bit(const void* buffer, int64_t slot) {
+  return (Load<uint8_t>(buffer, slot / 8) >> (slot % 8) & 1) != 0;
+}
+
+int64_t LoadSigned(const void* buffer, int64_t slot, int64_t width) {
+  if (width == 4) return Load<int32_t>(buffer, slot);
+  if (width == 8) return Load<int64_t>(buffer, slot);
+  return width == 2 ? Load<int16_t>(buffer, slot) : Load<int8_t>(buffer, slot);
+}
+
+uint64_t LoadUnsigned(const void* buffer, int64_t slot, int64_t width) {
+  return static_cast<uint64_t>(LoadSigned(buffer, slot, width)) & (UINT64_MAX >> (64 - 8 * width));
+}
+
+float LoadHalf(const void* buffer, int64_t slot) {
+  const auto bits = Load<uint16_t>(buffer, slot);
+  const int exponent = bits >> 10 & 31;
+  const auto fraction = static_cast<float>(bits & 1023);
+  float size =
+      exponent == 0 ? std::ldexp(fraction, -24) : std::ldexp(fraction + 1024, exponent - 25);
+  if (exponent == 31) size = fraction == 0 ? INFINITY : NAN;
+  return bits >= 0x8000 ? -size : size;
+}
+
+std::string_view LoadBytes(const ArrowArray& array, int64_t slot, const ArrowFormat& format) {
+  const auto* values = static_cast<const char*>(array.buffers[1]);
+  if (format.layout == Layout::kOffsets) {
+    const int64_t begin = LoadSigned(values, slot, format.width);
+    const int64_t end = LoadSigned(values, slot + 1, format.width);
+    return {static_cast<const char*>(array.buffers[2]) + begin, static_cast<size_t>(end - begin)};
+  }
+  const char* value = values + slot * format.width;
+  if (format.layout == Layout::kFixed) return {value, static_cast<size_t>(format.width)};
+  // A view holds a length, then up to 12 bytes, or else a prefix, a buffer and an offset.
+  const size_t size = Load<int32_t>(value, 0);
+  if (size <= 12) return {value + 4, size};
+  const auto* data = static_cast<const char*>(array.buffers[2 + Load<int32_t>(value, 2)]);
+  return {data + Load<int32_t>(value, 3), size};
+}
+
+/// A little-endian integer of up to 256 bits, with `scale` of its digits after the point.
+void SpellDecimal(std::string_view bytes, int64_t scale, std::string& out) {
+  std::array<uint32_t, 8> words{};
+  const size_t count = std::min(bytes.size() / 4, words.size());
+  std::memcpy(words.data(), bytes.data(), 4 * count);
+  if (words[count - 1] >> 31 != 0) {
+    out += '-';
+    bool carry = true;
+    for (size_t i = 0; i < count; ++i) {
+      words[i] = ~words[i] + (carry ? 1 : 0);
+      carry = carry && words[i] == 0;
+    }
+  }
+  std::string reversed(std::max<int64_t>(-scale, 0), '0');
+  for (int64_t digit = 0; digit <= std::max<int64_t>(scale, 0) || words != decltype(words){};) {
+    uint64_t rest = 0;
+    for (size_t i = count; i-- > 0;) {
+      rest = rest << 32 | words[i];
+      words[i] = static_cast<uint32_t>(rest / 10);
+      rest %= 10;
+    }
+    reversed += static_cast<char>('0' + rest);
+    if (++digit == scale) reversed += '.';
+  }
+  out.append(reversed.rbegin(), reversed.rend());
+}
+
+void SpellTemporal(int64_t ticks, const ArrowFormat& format, std::string& out) {
+  if (format.scale == 0) return SpellInstant({ticks * kSecondsPerDay}, out);
+  if (format.kind == Kind::kDate || format.kind == Kind::kTimestamp) {
+    return SpellInstant(Instant::FromTicks(ticks, format.scale), out);
+  }
+  if (ticks < 0) out += '-';
+  SpellTime(Instant::FromTicks(std::abs(std::max(ticks, -INT64_MAX)), format.scale), out);
+}
+
+}  // namespace
+
+std::optional<ArrowCells> ArrowCells::For(const ArrowSchema& schema) {
+  const auto format = ArrowFormat::Parse(schema.format);
+  if (!format) return std::nullopt;
+  ArrowCells cells;
+  cells.format_ = *format;
+  cells.name_ = schema.name == nullptr ? "" : schema.name;
+  cells.dictionary_ = schema.dictionary != nullptr;
+  for (int64_t i = 0; i < (cells.dictionary_ ? 1 : schema.n_children); ++i) {
+    auto child = For(cells.dictionary_ ? *schema.dictionary : *schema.children[i]);
+    if (!child) return std::nullopt;
+    cells.children_.push_back(std::move(*child));
+  }
+  return cells;
+}
+
+std::string_view ArrowCells::At(const ArrowArray& array, int64_t index,
+                                std::string& scratch) const {
+  if (format_.kind == Kind::kNull) return {};
+  const int64_t slot = array.offset + index;
+  if (array.null_count != 0 && array.buffers[0] != nullptr && !Bit(array.buffers[0], slot)) {
+    return {};
+  }
+  if (format_.kind == Kind::kText) return LoadBytes(array, slot, format_);
+  const void* values = array.n_buffers > 1 ? array.buffers[1] : nullptr;
+  const int64_t width = format_.width;
+  if (dictionary_) {
+    const auto entry = static_cast<int64_t>(LoadUnsigned(values, slot, width));
+    return children_[0].At(*array.dictionary, entry, scratch);
+  }
+  scratch.clear();
+  switch (format_.kind) {
+    case Kind::kBoolean:
+      return Bit(values, slot) ? "true" : "false";
+    case Kind::kSigned:
+      SpellInteger(LoadSigned(values, slot, width), scratch);
+      break;
+    case Kind::kUnsigned:
+      scratch = fmt::format_int(LoadUnsigned(values, slot, width)).c_str();
+      break;
+    case Kind::kFloat:
+      if (width == 8) {
+        SpellReal(Load<double>(values, slot), scratch);
+      } else {
+        SpellReal(width == 4 ? Load<float>(values, slot) : LoadHalf(values, slot), scratch);
+      }
+      break;
+    case Kind::kDecimal:
+      SpellDecimal(LoadBytes(array, slot, format_), format_.scale, scratch);
+      break;
+    case Kind::kBinary:
+      SpellBytes(LoadBytes(array, slot, format_), scratch);
+      break;
+    case Kind::kList:
+    case Kind::kStruct:
+      SpellNested(array, slot, scratch);
+      break;
+    default:
+      SpellTemporal(LoadSigned(values, slot, width), format_, scratch);
+  }
+  return scratch;
+}
+
+void ArrowCells::SpellNested(const ArrowArray& array, int64_t slot, std::string& out) const {
+  std::string scratch;
+  if (format_.kind == Kind::kStruct) {
+    out += '{';
+    for (size_t i = 0; i < children_.size(); ++i) {
+      out.append(i == 0 ? "" : ", ").append(children_[i].name_).append(": ");
+      out += children_[i].At(*array.children[i], slot, scratch);
+    }
+    out += '}';
+    return;
+  }
+  const auto start = [&](int64_t i) {
+    return format_.layout == Layout::kFixed ? i * format_.width
+                                            : LoadSigned(array.buffers[1], i, format_.width);
+  };
+  out += '[';
+  for (int64_t i = start(slot); i < start(slot + 1); ++i) {
+    if (i > start(slot)) out += ", ";
+    out += children_[0].At(*array.children[0], i, scratch);
+  }
+  out += ']';
+}
+
+}  // namespace twofold

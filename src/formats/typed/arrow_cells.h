@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "formats/typed/arrow_abi.h"
+#include "formats/typed/arrow_format.h"
+
+namespace twofold {
+
+/// Spells the values of arrays of one Arrow type. Lists and structures become "[1, 2]" and
+/// "{a: 1}", so that a table which has them can be read and those columns dropped.
+class ArrowCells {
+ public:
+  /// Nothing if the type, or one nested in it, has no spelling.
+  [[nodiscard]] static std::optional<ArrowCells> For(const ArrowSchema& schema);
+
+  /// The format of the values, behind any dictionary.
+  [[nodiscard]] const ArrowFormat& format() const {
+    return dictionary_ ? children_[0].format() : format_;
+  }
+
+  /// The cell at `index`. It lies in the array or in `scratch`.
+  [[nodiscard]] std::string_view At(const ArrowArray& array, int64_t index,
+                                    std::string& scratch) const;
+
+ private:
+  void SpellNested(const ArrowArray& array, int64_t slot, std::string& out) const;
+
+  ArrowFormat format_;
+  std::string name_;
+  bool dictionary_ = false;
+  /// The dictionary's values, a list's elements or a structure's fields.
+  std::vector<ArrowCells> children_;
+};
+
+}  // namespace twofold

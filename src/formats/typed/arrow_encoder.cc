@@ -1,0 +1,152 @@
+#include <utility>
+
+#include "core/fail.h"
+#include "formats/typed/arrow.h"
+#include "formats/typed/output_cells.h"
+
+namespace twofold {
+namespace {
+
+constexpr const char* kText = "u";
+constexpr const char* kDictionaryIndex = "s";
+static_assert(kMaxValues <= INT16_MAX);
+
+/// What an exported schema or array points into. Its release callback deletes it.
+template <typename T>
+struct Exported {
+  std::vector<ArrowOwned<T>> children;
+  std::vector<T*> child_pointers;
+  ArrowOwned<T> dictionary;
+  std::string format;
+  std::string name;
+  std::shared_ptr<const ArrowBuilder> data;
+  std::vector<const void*> buffers;
+};
+
+template <typename T>
+ArrowOwned<T> Export(T value, std::unique_ptr<Exported<T>> parts) {
+  for (auto& child : parts->children) parts->child_pointers.push_back(child.get());
+  value.n_children = static_cast<int64_t>(parts->children.size());
+  value.children = parts->child_pointers.data();
+  value.dictionary = parts->dictionary ? parts->dictionary.get() : nullptr;
+  value.private_data = parts.release();
+  value.release = [](T* self) {
+    delete static_cast<Exported<T>*>(self->private_data);
+    self->release = nullptr;
+  };
+  return ArrowOwned<T>(&value);
+}
+
+ArrowOwned<ArrowSchema> ExportField(Exported<ArrowSchema> field, bool nullable) {
+  auto parts = std::make_unique<Exported<ArrowSchema>>(std::move(field));
+  const ArrowSchema schema{.format = parts->format.c_str(),
+                           .name = parts->name.c_str(),
+                           .flags = nullable ? ARROW_FLAG_NULLABLE : 0};
+  return Export(schema, std::move(parts));
+}
+
+ArrowOwned<ArrowArray> ExportArray(Exported<ArrowArray> contents, size_t length) {
+  auto parts = std::make_unique<Exported<ArrowArray>>(std::move(contents));
+  parts->buffers = parts->data ? parts->data->buffers() : std::vector<const void*>{nullptr};
+  const ArrowArray array{.length = static_cast<int64_t>(length),
+                         .null_count = parts->data ? parts->data->nulls() : 0,
+                         .n_buffers = static_cast<int64_t>(parts->buffers.size()),
+                         .buffers = parts->buffers.data()};
+  return Export(array, std::move(parts));
+}
+
+std::string FormatOf(const OutputColumn& output) {
+  if (!output.column.is_protected() && output.declared.dialect == Dialect::kArrow) {
+    const auto format = ArrowFormat::Parse(output.declared.type);
+    if (format && ArrowBuilder::Builds(*format)) return output.declared.type;
+    if (format && format->kind == ArrowFormat::Kind::kBinary) return "z";
+    if (format && format->kind == ArrowFormat::Kind::kDecimal) return kText;
+  }
+  switch (StorageOf(output)) {
+    case Storage::kInteger:
+      return "l";
+    case Storage::kReal:
+      return "g";
+    case Storage::kBoolean:
+      return "b";
+    case Storage::kDate:
+      return "tdD";
+    case Storage::kTimestamp:
+      return "tsu:";
+    default:
+      return kText;
+  }
+}
+
+std::shared_ptr<ArrowBuilder> NewBuilder(std::string_view format) {
+  return std::make_shared<ArrowBuilder>(*ArrowFormat::Parse(format));
+}
+
+void AddCell(ArrowBuilder& builder, std::string_view cell, const OutputColumn& output,
+             const OutputLayout& layout) {
+  if (builder.Add(cell)) return;
+  if (cell == layout.missing) return builder.AddNull();
+  // SQLite lets any column hold anything.
+  FailInput(
+      "column \"{}\" holds a cell that is not of its declared type, {}.\n"
+      "Correct the input, drop the column, or write CSV.",
+      output.column.name, output.declared.type);
+}
+
+}  // namespace
+
+ArrowEncoder::ArrowEncoder(OutputLayout layout) : layout_(std::move(layout)) {
+  for (const OutputColumn& output : layout_.columns) {
+    formats_.push_back(FormatOf(output));
+    std::shared_ptr<ArrowBuilder> values;
+    if (output.as_codes()) {
+      values = NewBuilder(formats_.back());
+      for (const std::string& value : output.column.values)
+        AddCell(*values, value, output, layout_);
+    }
+    values_.push_back(std::move(values));
+  }
+}
+
+ArrowOwned<ArrowSchema> ArrowEncoder::Describe() const {
+  Exported<ArrowSchema> table{.format = "+s"};
+  for (size_t c = 0; c < formats_.size(); ++c) {
+    const Column& column = layout_.columns[c].column;
+    Exported<ArrowSchema> field{.format = formats_[c], .name = column.name};
+    if (values_[c] && formats_[c] == kText) {
+      field.format = kDictionaryIndex;
+      field.dictionary = ExportField({.format = kText}, true);
+    }
+    table.children.push_back(
+        ExportField(std::move(field), column.nullable || !column.is_protected()));
+  }
+  return ExportField(std::move(table), false);
+}
+
+ArrowOwned<ArrowArray> ArrowEncoder::Encode(const OutputBlock& block) const {
+  Exported<ArrowArray> table;
+  for (size_t c = 0; c < formats_.size(); ++c) {
+    const OutputColumn& output = layout_.columns[c];
+    const auto& values = values_[c];
+    const bool dictionary = values && formats_[c] == kText;
+    const auto builder = NewBuilder(dictionary ? kDictionaryIndex : formats_[c]);
+    for (size_t row = 0; row < block.rows(); ++row) {
+      if (!values) {
+        AddCell(*builder, CellOf(layout_, output, block, row), output, layout_);
+      } else if (const Code code = block.codes.columns[output.index][row];
+                 code >= values->length()) {
+        builder->AddNull();
+      } else if (dictionary) {
+        builder->AddInteger(code);
+      } else {
+        builder->AddFrom(*values, code);
+      }
+    }
+    Exported<ArrowArray> column{.data = builder};
+    if (dictionary) column.dictionary = ExportArray({.data = values}, values->length());
+    table.children.push_back(ExportArray(std::move(column), block.rows()));
+  }
+  return ExportArray(std::move(table), block.rows());
+}
+
+}  // namespace twofold

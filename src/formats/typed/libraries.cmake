@@ -1,0 +1,31 @@
+# What the typed formats add to twofold_formats.
+
+find_package(EXPAT REQUIRED)
+pkg_check_modules(minizip REQUIRED IMPORTED_TARGET GLOBAL minizip)
+pkg_check_modules(sqlite REQUIRED IMPORTED_TARGET GLOBAL sqlite3)
+twofold_find_plain(readstat readstat.h readstat)
+# Debian's minizip.pc names the parent of the folder that holds its headers.
+find_path(minizip_HEADERS unzip.h HINTS ${minizip_INCLUDE_DIRS} PATH_SUFFIXES minizip REQUIRED)
+target_include_directories(twofold_formats SYSTEM PRIVATE ${minizip_HEADERS})
+target_link_libraries(twofold_formats PRIVATE EXPAT::EXPAT PkgConfig::minizip PkgConfig::sqlite
+                                              readstat ${CMAKE_DL_LIBS})
+
+# parquet.cc loads this library when it meets a Parquet file.
+option(TWOFOLD_PARQUET "Read and write Parquet, if Apache Arrow is installed" ON)
+if(TWOFOLD_PARQUET)
+  pkg_check_modules(parquet QUIET IMPORTED_TARGET parquet>=19)
+endif()
+if(TWOFOLD_PARQUET AND parquet_FOUND)
+  add_library(twofold_parquet MODULE typed/parquet_library.cc)
+  target_include_directories(twofold_parquet PRIVATE ${PROJECT_BINARY_DIR}/modules/formats
+                                                     ${PROJECT_SOURCE_DIR}/include)
+  target_link_libraries(twofold_parquet PRIVATE PkgConfig::parquet)
+  set_target_properties(twofold_parquet PROPERTIES LIBRARY_OUTPUT_DIRECTORY
+                                                   ${PROJECT_BINARY_DIR}/lib)
+  twofold_warnings(twofold_parquet)
+  add_dependencies(twofold_formats twofold_parquet)
+  list(APPEND CMAKE_BUILD_RPATH ${PROJECT_BINARY_DIR}/lib)
+  set(CMAKE_BUILD_RPATH ${CMAKE_BUILD_RPATH} PARENT_SCOPE)
+else()
+  message(NOTICE "Building without Parquet, which needs Apache Arrow 19 or later.")
+endif()

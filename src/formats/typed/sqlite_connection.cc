@@ -1,0 +1,81 @@
+#include "formats/typed/sqlite_connection.h"
+
+#include <utility>
+
+#include "core/fail.h"
+#include "formats/typed/spelling.h"
+
+namespace twofold {
+
+SqliteConnection::SqliteConnection(const std::filesystem::path& path, std::string name, Mode mode)
+    : name_(std::move(name)), mode_(mode) {
+  const int flags = mode == Mode::kRead
+                        ? SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX
+                        : SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_FULLMUTEX;
+  sqlite3* handle = nullptr;
+  // An absolute path is never taken for a URI or for ":memory:".
+  const int result =
+      sqlite3_open_v2(std::filesystem::absolute(path).c_str(), &handle, flags, nullptr);
+  handle_.reset(handle);
+  Check(result);
+  sqlite3_busy_timeout(handle, 2000);
+  Execute("PRAGMA temp_store = MEMORY; PRAGMA trusted_schema = OFF; PRAGMA cell_size_check = ON");
+  // The staged file is thrown away on any failure, so it needs no journal.
+  if (mode == Mode::kWrite) Execute("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF");
+}
+
+SqliteStatement SqliteConnection::Prepare(const std::string& sql) const {
+  sqlite3_stmt* statement = nullptr;
+  Check(sqlite3_prepare_v2(handle_.get(), sql.c_str(), -1, &statement, nullptr));
+  return {statement, sqlite3_finalize};
+}
+
+bool SqliteConnection::Step(const SqliteStatement& statement) const {
+  const int result = sqlite3_step(statement.get());
+  Check(result);
+  return result == SQLITE_ROW;
+}
+
+void SqliteConnection::Execute(const std::string& sql) const {
+  Check(sqlite3_exec(handle_.get(), sql.c_str(), nullptr, nullptr, nullptr));
+}
+
+void SqliteConnection::Check(int result) const {
+  if (result == SQLITE_OK || result == SQLITE_ROW || result == SQLITE_DONE) return;
+  const char* cause = sqlite3_errstr(result);
+  if (result == SQLITE_CONSTRAINT || (mode_ == Mode::kWrite && result == SQLITE_MISMATCH)) {
+    FailInput("cannot write {}: a primary key is repeated or not of its column's type.", name_);
+  }
+  if (mode_ == Mode::kWrite) FailSystem("cannot write {}: {}.", name_, cause);
+  if (result == SQLITE_NOMEM || result == SQLITE_IOERR || result == SQLITE_BUSY) {
+    FailSystem("cannot read {}: {}.", name_, cause);
+  }
+  FailInput("{}: cannot be read as a SQLite database: {}.", name_, cause);
+}
+
+void SqliteConnection::Enter() {
+  const std::lock_guard lock(mutex_);
+  if (writers_++ == 0) Execute("BEGIN");
+}
+
+void SqliteConnection::Leave() {
+  const std::lock_guard lock(mutex_);
+  if (--writers_ == 0) Execute("COMMIT");
+}
+
+std::string SqlName(std::string_view name) {
+  std::string quoted = "\"";
+  for (const char c : name) quoted.append(c == '"' ? 2 : 1, c);
+  return quoted + '"';
+}
+
+Storage StorageOfSqlType(std::string_view type) {
+  const std::string lower = AsciiLower(type);
+  const auto has = [&](std::string_view part) { return lower.find(part) != std::string::npos; };
+  if (has("int")) return Storage::kInteger;
+  if (has("char") || has("clob") || has("text") || has("blob")) return Storage::kText;
+  const bool real = has("real") || has("floa") || has("doub") || has("num") || has("dec");
+  return real ? Storage::kReal : Storage::kText;
+}
+
+}  // namespace twofold

@@ -1,0 +1,195 @@
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <fstream>
+
+#include "core/fail.h"
+#include "formats/typed/checks.h"
+#include "formats/typed/spelling.h"
+#include "formats/typed/sqlite.h"
+#include "formats/typed/sqlite_connection.h"
+
+namespace twofold {
+namespace {
+
+using Row = std::vector<std::string>;
+
+std::string_view TextAt(const SqliteStatement& statement, int column) {
+  const auto* text = reinterpret_cast<const char*>(sqlite3_column_text(statement.get(), column));
+  if (text == nullptr) return {};
+  return {text, static_cast<size_t>(sqlite3_column_bytes(statement.get(), column))};
+}
+
+/// The rows of a query about the database's own schema, with `argument` as ?1.
+std::vector<Row> Query(const SqliteConnection& database, const std::string& sql,
+                       const std::string& argument) {
+  const SqliteStatement statement = database.Prepare(sql);
+  database.Check(sqlite3_bind_text(statement.get(), 1, argument.c_str(), -1, SQLITE_STATIC));
+  std::vector<Row> rows;
+  while (database.Step(statement)) {
+    Row& row = rows.emplace_back();
+    for (int c = 0; c < sqlite3_column_count(statement.get()); ++c) {
+      row.emplace_back(TextAt(statement, c));
+    }
+  }
+  return rows;
+}
+
+Row FirstColumn(const std::vector<Row>& rows) {
+  Row column;
+  for (const Row& row : rows) column.push_back(row[0]);
+  return column;
+}
+
+Row Names(const SqliteConnection& database, const std::string& type) {
+  return FirstColumn(Query(
+      database,
+      "SELECT name FROM sqlite_master WHERE type = ?1 AND name NOT GLOB 'sqlite_*' ORDER BY name",
+      type));
+}
+
+Row PrimaryKey(const SqliteConnection& database, const std::string& table) {
+  return FirstColumn(
+      Query(database, "SELECT name FROM pragma_table_info(?1) WHERE pk > 0 ORDER BY pk", table));
+}
+
+/// SQL ignores the case of names, and twofold does not.
+std::optional<std::string> Declared(const Row& names, const std::string& name) {
+  for (const std::string& declared : names) {
+    if (AsciiLower(declared) == AsciiLower(name)) return declared;
+  }
+  return std::nullopt;
+}
+
+std::vector<ForeignKey> ForeignKeys(const SqliteConnection& database, const std::string& table,
+                                    const Row& tables) {
+  std::vector<ForeignKey> keys;
+  for (const Row& row : Query(database,
+                              R"(SELECT seq, "table", "from", "to" FROM pragma_foreign_key_list(?1)
+                                 ORDER BY id DESC, seq)",
+                              table)) {
+    if (row[0] == "0") keys.push_back({.parent = Declared(tables, row[1]).value_or(row[1])});
+    ForeignKey& key = keys.back();
+    key.columns.push_back(row[2]);
+    if (row[3].empty()) {
+      key.parent_columns = PrimaryKey(database, key.parent);
+    } else {
+      const auto columns = Query(database, "SELECT name FROM pragma_table_info(?1)", key.parent);
+      key.parent_columns.push_back(Declared(FirstColumn(columns), row[3]).value_or(row[3]));
+    }
+  }
+  return keys;
+}
+
+std::string ChooseTable(const SqliteConnection& database, const std::optional<std::string>& name) {
+  Row names = Names(database, "table");
+  if (!name && names.size() == 1) return names[0];
+  for (const std::string& view : Names(database, "view")) names.push_back(view);
+  if (names.empty()) FailInput("{}: the database has no tables.", database.name());
+  if (!name) {
+    FailInput("{}: the database holds several tables: {}.\nChoose one with --sheet.",
+              database.name(), fmt::join(names, ", "));
+  }
+  if (const auto declared = Declared(names, *name)) return *declared;
+  FailInput("{}: there is no table \"{}\". It holds: {}.", database.name(), *name,
+            fmt::join(names, ", "));
+}
+
+class SqliteReader final : public TableReader {
+ public:
+  SqliteReader(const std::filesystem::path& path, const std::optional<std::string>& wanted)
+      : database_(path, path.string(), SqliteConnection::Mode::kRead) {
+    const std::string table = ChooseTable(database_, wanted);
+    // An index would hand the rows over sorted by its columns, which may be protected.
+    select_ = database_.Prepare("SELECT * FROM " + SqlName(table) + " NOT INDEXED");
+    info_.source = fmt::format("{}, table \"{}\"", path.string(), table);
+    for (int c = 0; c < sqlite3_column_count(select_.get()); ++c) {
+      const char* declared = sqlite3_column_decltype(select_.get(), c);
+      const std::string type = declared == nullptr ? "" : declared;
+      info_.columns.push_back({.name = sqlite3_column_name(select_.get(), c),
+                               .storage = StorageOfSqlType(type),
+                               .dialect = Dialect::kSqlite,
+                               .type = type});
+    }
+    CheckColumns(info_);
+  }
+
+  [[nodiscard]] const TableInfo& info() const override { return info_; }
+
+  bool Fetch(CellBlock& block) override {
+    block.Start(info_.columns.size());
+    while (!done_ && !IsFull(block)) {
+      done_ = !database_.Step(select_);
+      if (done_) break;
+      ++row_;
+      for (size_t c = 0; c < block.columns; ++c) block.AddCell(Cell(static_cast<int>(c)));
+      block.EndRow(row_);
+    }
+    return block.rows > 0;
+  }
+
+ private:
+  std::string_view Cell(int column) {
+    sqlite3_stmt* row = select_.get();
+    spelled_.clear();
+    switch (sqlite3_column_type(row, column)) {
+      case SQLITE_INTEGER:
+        SpellInteger(sqlite3_column_int64(row, column), spelled_);
+        break;
+      case SQLITE_FLOAT:
+        SpellReal(sqlite3_column_double(row, column), spelled_);
+        break;
+      case SQLITE_BLOB: {
+        const auto* bytes = static_cast<const char*>(sqlite3_column_blob(row, column));
+        const size_t size = sqlite3_column_bytes(row, column);
+        CheckCellSize(info_, row_, column, size);
+        SpellBytes({bytes, size}, spelled_);
+        break;
+      }
+      case SQLITE_TEXT: {
+        const std::string_view text = TextAt(select_, column);
+        CheckCellSize(info_, row_, column, text.size());
+        if (!IsUtf8(text)) FailInput("{}: the text is not UTF-8.", info_.Where(row_, column));
+        return text;
+      }
+      default:
+        break;
+    }
+    return spelled_;
+  }
+
+  SqliteConnection database_;
+  SqliteStatement select_{nullptr, sqlite3_finalize};
+  TableInfo info_;
+  std::string spelled_;
+  uint64_t row_ = 0;
+  bool done_ = false;
+};
+
+}  // namespace
+
+bool IsDatabase(const std::filesystem::path& path) {
+  constexpr std::string_view kMagic("SQLite format 3\0", 16);
+  std::error_code ignored;
+  if (!std::filesystem::is_regular_file(path, ignored)) return false;
+  std::string start(kMagic.size(), ' ');
+  std::ifstream(path, std::ios::binary).read(start.data(), kMagic.size());
+  return start == kMagic;
+}
+
+std::vector<DatabaseTable> ListTables(const std::filesystem::path& path) {
+  const SqliteConnection database(path, path.string(), SqliteConnection::Mode::kRead);
+  const Row names = Names(database, "table");
+  std::vector<DatabaseTable> tables;
+  for (const std::string& name : names) {
+    tables.push_back({name, PrimaryKey(database, name), ForeignKeys(database, name, names)});
+  }
+  return tables;
+}
+
+TableSource DatabaseSource(const std::filesystem::path& path,
+                           const std::optional<std::string>& table) {
+  return {[=](const Schema*) { return std::make_unique<SqliteReader>(path, table); }};
+}
+
+}  // namespace twofold

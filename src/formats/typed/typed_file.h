@@ -1,0 +1,29 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+#include "formats/output_set.h"
+#include "table/reader.h"
+#include "table/writer.h"
+#include "twofold/monitor.h"
+#include "twofold/options.h"
+
+// The half of FileSource and FileSink that knows Parquet, Stata, SPSS, SQLite and xlsx. Both give
+// nothing for any other file.
+
+namespace twofold {
+
+/// Recognizes a regular file by its first bytes, or failing that by its extension.
+[[nodiscard]] std::optional<TableSource> TypedSource(const std::filesystem::path& path,
+                                                     const ReadOptions& options, Monitor& monitor,
+                                                     const std::filesystem::path& destination);
+
+[[nodiscard]] std::optional<TableSink> TypedSink(const std::filesystem::path& path,
+                                                 const WriteOptions& options, OutputSet& outputs,
+                                                 Monitor& monitor);
+
+/// Whether TypedSink would make a SQLite file of this name.
+[[nodiscard]] bool NamesDatabase(const std::filesystem::path& path);
+
+}  // namespace twofold

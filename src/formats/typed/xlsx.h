@@ -1,0 +1,22 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "formats/output_set.h"
+#include "table/reader.h"
+#include "table/writer.h"
+#include "twofold/monitor.h"
+#include "twofold/options.h"
+
+namespace twofold {
+
+/// The worksheet that `options` names, or the only visible one that has any cells. Titles, headers
+/// and footers are found as in a text file.
+[[nodiscard]] TableSource XlsxSource(const std::filesystem::path& path, const ReadOptions& options,
+                                     Monitor& monitor);
+
+/// A workbook of one sheet. `name` is what messages call the file.
+[[nodiscard]] TableSink XlsxSink(StagedFile& file, const std::string& name);
+
+}  // namespace twofold

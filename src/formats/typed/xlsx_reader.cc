@@ -1,0 +1,155 @@
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <atomic>
+#include <set>
+#include <utility>
+
+#include "core/fail.h"
+#include "core/names.h"
+#include "core/text.h"
+#include "formats/footer.h"
+#include "formats/notation.h"
+#include "formats/row_evidence.h"
+#include "formats/typed/checks.h"
+#include "formats/typed/xlsx.h"
+#include "formats/typed/xlsx_sheet.h"
+
+namespace twofold {
+namespace {
+
+using NoteTaker = std::function<void(const std::string&)>;
+
+const Workbook::Sheet& ChooseSheet(const std::filesystem::path& path, const Workbook& book,
+                                   const std::optional<std::string>& wanted) {
+  std::vector<std::string> names;
+  std::vector<const Workbook::Sheet*> filled;
+  for (const Workbook::Sheet& sheet : book.sheets) {
+    names.push_back(sheet.name);
+    if (!wanted && !sheet.hidden && SheetRows(path, book, sheet).Fill(1)) filled.push_back(&sheet);
+  }
+  if (wanted) {
+    if (const auto index = FindName(*wanted, names)) return book.sheets[*index];
+    FailInput("{}: there is no sheet {}. It holds: {}.", path.string(), Quoted(*wanted),
+              fmt::join(names, ", "));
+  }
+  if (filled.empty()) FailInput("{}: no visible sheet has any cells.", path.string());
+  if (filled.size() == 1) return *filled[0];
+  FailInput("{}: the workbook holds several sheets: {}.\nChoose one with --sheet.", path.string(),
+            fmt::join(names, ", "));
+}
+
+class XlsxReader final : public TableReader {
+ public:
+  XlsxReader(const std::filesystem::path& path, ReadOptions options, const Schema* schema,
+             NoteTaker note)
+      : book_(Workbook::Load(path)),
+        sheet_(path, book_, ChooseSheet(path, book_, options.sheet)),
+        note_(std::move(note)) {
+    info_.source = sheet_.source();
+    for (size_t left = options.skip_rows.value_or(0); left > 0 && sheet_.Fill(1); --left) {
+      sheet_.Take();
+    }
+    const size_t count = sheet_.Fill(kSampleRows) ? kSampleRows : sheet_.waiting().size();
+    std::vector<SampleRow> sample(sheet_.waiting().begin(), sheet_.waiting().begin() + count);
+    // In a text file, every row would have all of its separators.
+    size_t width = 0;
+    for (const SampleRow& row : sample) width = std::max(width, row.cells.size());
+    for (SampleRow& row : sample) row.cells.resize(width);
+    const Header header = FindHeader(sample, options, schema, info_.source, "row");
+    for (const std::string& message : header.notes) note_(message);
+    for (const std::string& name : header.names) info_.columns.push_back({.name = name});
+    places_ = header.places;
+    for (size_t r = 0; r < header.body; ++r) sheet_.Take();
+    if (!sheet_.Fill(1)) FailInput("{} has a header and no rows.", info_.source);
+
+    const auto body = std::span<const SampleRow>(sample).subspan(header.body);
+    std::vector<std::string> findings;
+    options.decimal = '.';
+    info_.notation = DetectNotation(body, header, options, schema, '.', findings);
+    if (!findings.empty()) {
+      note_(fmt::format("{}: detected {}.", info_.source, fmt::join(findings, ", ")));
+    }
+    totals_stand_out_ = TotalsStandOut(body, schema);
+    // As in a text file: only a declared schema, or a single column, makes a blank row a person.
+    blank_is_person_ = schema == nullptr || schema->read_from_data
+                           ? places_.size() == 1
+                           : std::ranges::all_of(schema->columns, [](const Column& column) {
+                               return column.nullable || !column.is_protected();
+                             });
+  }
+
+  // Blocks are read on any thread, so what they showed is told only now.
+  ~XlsxReader() override {
+    try {
+      if (footer_rows_ == 0 || std::uncaught_exceptions() > 0) return;
+      note_(fmt::format("{}: passed over {} of notes or totals at the end.", info_.source,
+                        Counted(footer_rows_, "row")));
+    } catch (...) {  // NOLINT(bugprone-empty-catch): a destructor cannot fail for want of a note.
+    }
+  }
+
+  [[nodiscard]] const TableInfo& info() const override { return info_; }
+  [[nodiscard]] double progress() const override { return progress_; }
+
+  bool Fetch(CellBlock& block) override {
+    block.Start(places_.size());
+    while (!IsFull(block)) {
+      if (!ended_ && !sheet_.Fill(kFooterRows + 1)) FindEnd();
+      if (sheet_.waiting().size() == footer_rows_) break;
+      const SampleRow row = sheet_.Take();
+      if (blank_is_person_ || Extent(row) > 0) Add(row, block);
+    }
+    progress_ = sheet_.progress();
+    return block.rows > 0;
+  }
+
+ private:
+  void FindEnd() {
+    ended_ = true;
+    std::vector<SampleRow> last(sheet_.waiting().begin(), sheet_.waiting().end());
+    const size_t width = places_.back() + 1;
+    for (SampleRow& row : last) row.cells.resize(std::max(width, row.cells.size()));
+    footer_rows_ = last.size() - FindFooter(last, width, totals_stand_out_);
+  }
+
+  void Add(const SampleRow& row, CellBlock& block) const {
+    size_t next = 0;
+    for (size_t place = 0; place < std::max(row.cells.size(), places_.back() + 1); ++place) {
+      if (next < places_.size() && places_[next] == place) {
+        block.AddCell(place < row.cells.size() ? std::string_view(row.cells[place]) : "");
+        ++next;
+      } else if (!CellAt(row, place).empty()) {
+        FailInput("{}, cell {}{}: the value is in a column that has no name.", info_.source,
+                  ColumnLetters(place), row.position);
+      }
+    }
+    block.EndRow(row.position);
+  }
+
+  Workbook book_;
+  SheetRows sheet_;
+  NoteTaker note_;
+  TableInfo info_;
+  std::vector<size_t> places_;
+  bool totals_stand_out_ = false;
+  bool blank_is_person_ = false;
+  bool ended_ = false;
+  size_t footer_rows_ = 0;
+  std::atomic<double> progress_ = 0;
+};
+
+}  // namespace
+
+TableSource XlsxSource(const std::filesystem::path& path, const ReadOptions& options,
+                       Monitor& monitor) {
+  const auto note = [&monitor,
+                     told = std::make_shared<std::set<std::string>>()](const std::string& message) {
+    if (told->insert(message).second) monitor.Note(message);
+  };
+  return {[=](const Schema* schema) {
+    return std::make_unique<XlsxReader>(path, options, schema, note);
+  }};
+}
+
+}  // namespace twofold
