@@ -9,11 +9,13 @@ namespace {
 
 constexpr std::array<std::string_view, 4> kMethods = {"joint", "secondary", "invariant", "uniform"};
 constexpr std::array<std::string_view, 3> kRoles = {"protect", "keep", "drop"};
+constexpr std::array<std::string_view, 3> kDateOrders = {"ymd", "dmy", "mdy"};
 
 }  // namespace
 
 std::string_view Name(Method method) { return kMethods.at(static_cast<size_t>(method)); }
 std::string_view Name(Role role) { return kRoles.at(static_cast<size_t>(role)); }
+std::string_view Name(DateOrder order) { return kDateOrders.at(static_cast<size_t>(order)); }
 
 Method ParseMethod(std::string_view name) {
   for (size_t i = 0; i < kMethods.size(); ++i) {

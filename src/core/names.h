@@ -12,6 +12,7 @@ namespace twofold {
 
 [[nodiscard]] std::string_view Name(Method method);
 [[nodiscard]] std::string_view Name(Role role);
+[[nodiscard]] std::string_view Name(DateOrder order);
 [[nodiscard]] Method ParseMethod(std::string_view name);
 [[nodiscard]] Role ParseRest(std::string_view name);
 [[nodiscard]] DateOrder ParseDateOrder(std::string_view name);

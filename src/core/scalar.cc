@@ -4,6 +4,7 @@
 #include <array>
 #include <charconv>
 #include <chrono>
+#include <cmath>
 
 #include "core/text.h"
 
@@ -80,6 +81,12 @@ std::chrono::year_month_day Civil(int64_t days) {
 }
 
 }  // namespace
+
+double Number::value() const {
+  const double scale = std::pow(10.0, std::abs(exponent));
+  const auto digits = static_cast<double>(mantissa);
+  return exponent < 0 ? digits / scale : digits * scale;
+}
 
 int64_t Number::Units(int digits) const {
   int64_t units = mantissa;

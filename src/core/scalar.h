@@ -23,6 +23,7 @@ struct Number {
   /// How many decimals were written, trailing zeros included.
   int decimals = 0;
 
+  [[nodiscard]] double value() const;
   /// In units of 10^-digits, rounded down, and clamped to ±`kMaxUnits`.
   [[nodiscard]] int64_t Units(int digits) const;
 };

@@ -38,11 +38,10 @@ Json CodeToJson(const Column& column, size_t code) {
 }
 
 Json ColumnToJson(const Column& column) {
-  constexpr std::array<const char*, 3> kOrders = {"ymd", "dmy", "mdy"};
   Json json = {{"name", column.name}, {"role", Name(column.role)}};
   if (column.binned()) json["type"] = TypeName(column.type);
   if (column.type == ColumnType::kDecimal) json["digits"] = column.digits;
-  if (column.date_order) json["date_order"] = kOrders.at(static_cast<size_t>(*column.date_order));
+  if (column.date_order) json["date_order"] = Name(*column.date_order);
   if (!column.binned() && column.coded()) json["values"] = column.values;
   for (size_t i = 0; column.coded() && i < column.bins.size(); ++i) {
     json["bins"].push_back(CodeToJson(column, i));

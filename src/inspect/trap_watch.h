@@ -1,5 +1,7 @@
 #pragma once
 
+#include <memory>
+
 #include "core/schema.h"
 #include "raw/raw_batch.h"
 #include "raw/raw_encoder.h"
@@ -21,6 +23,10 @@ class TrapWatch {
 
   /// Warns of what was found. The order of rows does not matter if the output is `shuffled`.
   void Report(bool shuffled, Monitor& monitor) const;
+
+ private:
+  struct State;
+  std::shared_ptr<State> state_;
 };
 
 }  // namespace twofold

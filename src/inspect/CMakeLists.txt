@@ -1,0 +1,1 @@
+twofold_module(inspect USES raw)

@@ -1,0 +1,64 @@
+#include "inspect/draft.h"
+
+#include <algorithm>
+
+#include "core/fail.h"
+#include "core/schema_io.h"
+#include "core/text.h"
+#include "inspect/draft_column.h"
+#include "inspect/identifiers.h"
+#include "raw/column_match.h"
+
+namespace twofold {
+
+Draft DraftSchema(const TableSource& source, const Roles& roles, size_t threads, Monitor& monitor) {
+  const std::unique_ptr<TableReader> reader = source.open(nullptr);
+  const TableInfo& info = reader->info();
+  Draft draft{.schema = {.source = info.source, .read_from_data = true}};
+  Schema& schema = draft.schema;
+  for (std::string& name : DistinctNames(info)) schema.columns.push_back({std::move(name)});
+  const std::vector<std::optional<Role>> given = RolesByColumn(roles, schema);
+  // A column kept by --rest is read too, since nobody has looked at it.
+  const std::vector<std::optional<Role>> named =
+      RolesByColumn({.keep = roles.keep, .drop = roles.drop}, schema);
+  std::vector<bool> wanted(given.size());
+  for (size_t c = 0; c < wanted.size(); ++c) wanted[c] = !named[c] && given[c] != Role::kDrop;
+
+  const TableProfile table = ProfileTable(*reader, wanted, threads, monitor);
+  if (table.rows == 0) FailInput("{}: the table has no rows.", info.source);
+  std::vector<const ColumnProfile*> profiles;
+  profiles.reserve(table.columns.size());
+  for (const ColumnProfile& profile : table.columns) profiles.push_back(&profile);
+  schema.missing = ChooseMissing(profiles);
+
+  bool dropped = false;
+  for (size_t c = 0; c < given.size(); ++c) {
+    Column& column = schema.columns[c];
+    draft.remarks.push_back(DraftColumn(table, c, schema.missing, given[c], column, monitor));
+    dropped |= !given[c] && column.role == Role::kDrop;
+    if (column.name != Normalized(info.columns[c].name)) {
+      monitor.Note(fmt::format("{}: column {} has no name of its own, and is called {}.",
+                               info.source, c + 1, Quoted(column.name)));
+    }
+    if (given[c] != Role::kKeep || !wanted[c]) continue;
+    const ColumnProfile& profile = table.columns[c];
+    if (profile.shape.dates[0].holds) continue;
+    if (const auto kind = Unpublishable(column.name, profile, info.notation)) {
+      monitor.Warn(
+          fmt::format("column {} looks like {}, and --rest keep publishes it as it is.\nUse --drop "
+                      "to leave it out.",
+                      Quoted(column.name), *kind));
+    }
+  }
+  if (dropped && std::ranges::none_of(schema.columns, &Column::is_protected)) {
+    FailInput(
+        "{}: no column is left to protect once identifiers and free text are dropped.\n"
+        "Name one with --protect, or write a schema.",
+        info.source);
+  }
+  ApplyRoles({}, schema);
+  schema.source = "the drafted schema";
+  return draft;
+}
+
+}  // namespace twofold

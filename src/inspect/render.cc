@@ -1,0 +1,89 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "core/names.h"
+#include "core/scalar.h"
+#include "core/schema_io.h"
+#include "core/text.h"
+#include "inspect/draft.h"
+
+namespace twofold {
+namespace {
+
+constexpr size_t kLineWidth = 100;
+
+std::string RenderList(std::string_view key, const std::vector<std::string>& items) {
+  std::string out = fmt::format("{} = [{}]\n", key, fmt::join(items, ", "));
+  if (out.size() <= kLineWidth + 1) return out;
+  out = fmt::format("{} = [", key);
+  size_t used = kLineWidth;
+  for (const std::string& item : items) {
+    if (used + item.size() + 2 > kLineWidth) {
+      out += "\n ";
+      used = 1;
+    }
+    out += fmt::format(" {},", item);
+    used += item.size() + 2;
+  }
+  return out + "\n]\n";
+}
+
+std::string RenderTexts(std::string_view key, std::vector<std::string> texts) {
+  for (std::string& text : texts) text = Quoted(text);
+  return RenderList(key, texts);
+}
+
+std::string RenderColumn(const Column& column) {
+  std::string out = fmt::format("name = {}\n", Quoted(column.name));
+  if (!column.is_protected()) out += fmt::format("role = \"{}\"\n", Name(column.role));
+  if (column.binned()) out += fmt::format("type = \"{}\"\n", TypeName(column.type));
+  if (column.type == ColumnType::kDecimal) out += fmt::format("digits = {}\n", column.digits);
+  if (column.date_order) out += fmt::format("date_order = \"{}\"\n", Name(*column.date_order));
+  if (!column.references.empty()) {
+    out += fmt::format("references = {}\n", Quoted(column.references));
+  } else if (column.binned()) {
+    std::vector<std::string> edges;
+    edges.reserve(column.bins.size());
+    for (const int64_t edge : column.bins) edges.push_back(FormatUnits(edge, column));
+    out += RenderList("bins", edges);
+  } else if (column.coded()) {
+    out += RenderTexts("values", column.values);
+  }
+  if (column.nullable) out += "nullable = true\n";
+  return out;
+}
+
+}  // namespace
+
+std::string RenderSettings(const Schema& schema) {
+  std::string out =
+      R"(# Drafted by `twofold schema`. A schema is public, and this one was read from the data, so review it:
+#  1. Each column is protected unless it has role = "keep" (published as it is) or role = "drop".
+#  2. `values` should be what could occur, not what did. Add absent ones, and replace rare ones by
+#     one value named in `other`.
+#  3. `bins` are edges: [0, 18, 65] means 0 up to 18, and 18 up to 65. Fewer bins are more accurate.
+#  4. When nothing here reveals anybody, set domains = "declared". Until then, each receipt says
+#     that its epsilon holds only given these lists.
+format = 1
+)";
+  out += fmt::format("domains = \"{}\"\n", schema.read_from_data ? "read-from-data" : "declared");
+  if (!schema.header) out += "header = false\n";
+  if (!schema.missing.empty()) out += RenderTexts("missing", schema.missing);
+  return out;
+}
+
+std::string RenderColumns(const Draft& draft, std::string_view heading) {
+  std::string out;
+  for (size_t c = 0; c < draft.schema.columns.size(); ++c) {
+    out += '\n';
+    if (!draft.remarks[c].empty()) out += fmt::format("# {}\n", draft.remarks[c]);
+    out += fmt::format("[[{}]]\n{}", heading, RenderColumn(draft.schema.columns[c]));
+  }
+  return out;
+}
+
+std::string RenderDraft(const Draft& draft) {
+  return RenderSettings(draft.schema) + RenderColumns(draft, "columns");
+}
+
+}  // namespace twofold

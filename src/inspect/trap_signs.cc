@@ -1,0 +1,107 @@
+#include "inspect/trap_signs.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "core/text.h"
+#include "core/text_index.h"
+
+namespace twofold {
+namespace {
+
+/// The chance that two rows drawn at random differ.
+double ChanceToDiffer(const std::vector<uint64_t>& counts) {
+  double total = 0;
+  double equal = 0;
+  for (const uint64_t count : counts) {
+    total += static_cast<double>(count);
+    equal += static_cast<double>(count) * (static_cast<double>(count) - 1);
+  }
+  return total < 2 ? 0 : 1 - equal / (total * (total - 1));
+}
+
+/// Whether `seen` is at most `share` of `expected`, and three standard deviations below it.
+bool FarBelow(double seen, double expected, double share) {
+  return seen <= share * expected && expected - seen > 3 * std::sqrt(expected);
+}
+
+}  // namespace
+
+void Neighbours::Add(std::span<const Code> codes) {
+  for (const Code code : codes) ++counts_[code];
+  for (size_t i = 1; i < codes.size(); ++i) changes_ += codes[i] != codes[i - 1] ? 1 : 0;
+  pairs_ += codes.size() - 1;
+}
+
+bool Neighbours::grouped() const {
+  return FarBelow(static_cast<double>(changes_),
+                  static_cast<double>(pairs_) * ChanceToDiffer(counts_), 0.5);
+}
+
+CellSign SignOf(std::string_view cell, const Notation& notation) {
+  CellSign sign{.hash = HashText(cell) | 1};
+  if (const auto number = ParseNumber(cell, notation.decimal)) {
+    sign.size = number->value();
+  } else if (const auto date = ParseDate(cell, notation.date_order)) {
+    sign.size = static_cast<double>(*date);
+  } else {
+    sign.like_id = IsEmailAddress(cell) || (std::ranges::count_if(cell, IsDigit) >= 4 &&
+                                            cell.find_first_of(" .:") == std::string_view::npos);
+  }
+  return sign;
+}
+
+std::vector<std::pair<uint32_t, uint32_t>> AlikePairs(const std::vector<CellSign>& cells) {
+  std::vector<uint32_t> order(cells.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, [&](uint32_t a, uint32_t b) { return cells[a] < cells[b]; });
+  std::vector<std::pair<uint32_t, uint32_t>> equal;
+  std::vector<std::pair<uint32_t, uint32_t>> near;
+  for (size_t i = 1; i < order.size(); ++i) {
+    const CellSign& a = cells[order[i - 1]];
+    const CellSign& b = cells[order[i]];
+    if (a.hash == b.hash) equal.emplace_back(order[i - 1], order[i]);
+    if (a.hash == b.hash || (a.size && b.size)) near.emplace_back(order[i - 1], order[i]);
+  }
+  if (2 * equal.size() >= cells.size()) return equal;
+  if (2 * near.size() < cells.size()) near.clear();
+  return near;
+}
+
+bool Determines(const std::vector<std::pair<uint32_t, uint32_t>>& alike,
+                const std::vector<Code>& codes) {
+  std::vector<uint64_t> counts;
+  double differ = 0;
+  for (const auto& [a, b] : alike) {
+    counts.resize(std::max<size_t>(counts.size(), codes[b] + 1));
+    ++counts[codes[b]];
+    differ += codes[a] != codes[b] ? 1 : 0;
+  }
+  return FarBelow(differ, static_cast<double>(alike.size()) * ChanceToDiffer(counts), 0.1);
+}
+
+bool IsRepeatedId(NameHint hint, std::vector<CellSign> sample, uint64_t rows, double adjacent) {
+  const auto sampled = static_cast<double>(sample.size());
+  std::erase(sample, CellSign());
+  const auto present = static_cast<double>(sample.size());
+  if (present < sampled / 2 || present < 2) return false;
+  std::ranges::sort(sample, {}, &CellSign::hash);
+  double pairs = 0;
+  double distinct = 1;
+  for (size_t i = 1, run = 0; i < sample.size(); ++i) {
+    run = sample[i].hash == sample[i - 1].hash ? run + 1 : 0;
+    pairs += static_cast<double>(run);
+    distinct += run == 0 ? 1 : 0;
+  }
+  // How many other rows of the table share a typical row's cell. A sample of a huge table has too
+  // few pairs to tell, but there a person's rows are usually together.
+  const double others =
+      std::max(adjacent, 2 * pairs / present * (static_cast<double>(rows) - 1) / (sampled - 1));
+  if (hint == NameHint::kPersonId) return others >= 0.02 && (distinct > 20 || others <= 20);
+  const auto like_ids = static_cast<double>(std::ranges::count_if(sample, &CellSign::like_id));
+  return (hint == NameHint::kId || like_ids > 0.9 * present) && distinct > 20 && others >= 0.3 &&
+         others <= 20;
+}
+
+}  // namespace twofold

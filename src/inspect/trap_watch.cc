@@ -1,0 +1,189 @@
+#include "inspect/trap_watch.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <atomic>
+#include <mutex>
+
+#include "core/text.h"
+#include "core/text_index.h"
+#include "inspect/identifiers.h"
+#include "inspect/trap_signs.h"
+
+namespace twofold {
+namespace {
+
+/// Neighbours are compared throughout the first blocks, and at the start of each later one.
+constexpr size_t kWholeBlocks = 4;
+constexpr size_t kWindowRows = 128;
+constexpr size_t kMaxSampleRows = 8192;
+constexpr size_t kMaxSampleCells = 1'000'000;
+
+struct SampledRow {
+  /// The sample is the rows of least priority, whatever order the blocks come in.
+  uint64_t priority = 0;
+  std::vector<Code> codes;
+  std::vector<CellSign> cells;
+};
+
+void KeepFirst(size_t count, std::vector<SampledRow>& rows) {
+  std::ranges::sort(rows, {}, &SampledRow::priority);
+  if (rows.size() > count) rows.resize(count);
+}
+
+std::string ListNames(std::vector<std::string> names) {
+  constexpr size_t kShown = 6;
+  const size_t more = names.size() - std::min(names.size(), kShown);
+  names.resize(names.size() - more);
+  for (std::string& name : names) name = Quoted(name);
+  return fmt::format("{}{}", fmt::join(names, ", "),
+                     more > 0 ? fmt::format(" and {} more", more) : "");
+}
+
+}  // namespace
+
+struct TrapWatch::State {
+  struct Protected {
+    std::string name;
+    size_t column = 0;
+    Neighbours neighbours;
+  };
+  /// A column whose text is looked at: it is kept, or it may be an id.
+  struct Watched {
+    std::string name;
+    size_t position = 0;
+    bool kept = false;
+    uint64_t equal_neighbours = 0;
+  };
+
+  std::string source;
+  Notation notation;
+  std::vector<std::string> missing;
+  std::vector<Protected> protecteds;
+  std::vector<Watched> watched;
+  size_t sample_rows = 0;
+
+  std::mutex mutex;
+  uint64_t rows = 0;
+  uint64_t neighbour_pairs = 0;
+  std::vector<SampledRow> sample;
+  /// No row above this priority can be in the sample.
+  std::atomic<uint64_t> cutoff = UINT64_MAX;
+
+  [[nodiscard]] bool IsMissing(std::string_view cell) const {
+    return IsBlank(cell) || std::ranges::find(missing, cell) != missing.end();
+  }
+
+  [[nodiscard]] SampledRow Sample(const CellBlock& block, const RawBatch& raw, size_t row) const {
+    SampledRow sampled;
+    sampled.codes.reserve(protecteds.size());
+    for (const Protected& p : protecteds)
+      sampled.codes.push_back(raw.codes().columns[p.column][row]);
+    sampled.cells.reserve(watched.size());
+    for (const Watched& w : watched) {
+      const std::string_view cell = Trim(block.at(row, w.position));
+      sampled.cells.push_back(IsMissing(cell) ? CellSign() : SignOf(cell, notation));
+    }
+    return sampled;
+  }
+
+  void ReportTwins(const Watched& kept, const std::vector<CellSign>& cells,
+                   Monitor& monitor) const {
+    const std::vector<std::pair<uint32_t, uint32_t>> pairs = AlikePairs(cells);
+    std::vector<std::string> twins;
+    std::vector<Code> codes(sample.size());
+    for (size_t p = 0; p < protecteds.size(); ++p) {
+      for (size_t row = 0; row < sample.size(); ++row) codes[row] = sample[row].codes[p];
+      if (Determines(pairs, codes)) twins.push_back(protecteds[p].name);
+    }
+    if (twins.empty()) return;
+    monitor.Warn(fmt::format(
+        "the kept column {0} all but determines the protected {1}, and so gives it away.\n"
+        "Drop or protect {0}.",
+        Quoted(kept.name), ListNames(twins)));
+  }
+};
+
+TrapWatch::TrapWatch(const Schema& schema, const TableInfo& table, const RawEncoder& encoder)
+    : state_(std::make_shared<State>()) {
+  State& state = *state_;
+  state.source = table.source;
+  state.notation = table.notation;
+  state.missing = schema.missing;
+  for (size_t c = 0; c < schema.columns.size(); ++c) {
+    const Column& column = schema.columns[c];
+    if (column.is_protected())
+      state.protecteds.push_back({column.name, c, Neighbours(column.size())});
+    if (encoder.position(c) &&
+        (!column.is_protected() || HintOf(column.name) == NameHint::kPersonId)) {
+      state.watched.push_back({column.name, *encoder.position(c), column.role == Role::kKeep});
+    }
+  }
+  const size_t width = state.protecteds.size() + state.watched.size();
+  state.sample_rows = state.watched.empty() ? 0 : std::min(kMaxSampleRows, kMaxSampleCells / width);
+}
+
+void TrapWatch::Observe(size_t index, const CellBlock& block, const RawBatch& raw) {
+  if (block.rows == 0) return;
+  State& state = *state_;
+  std::vector<SampledRow> sampled;
+  const uint64_t cutoff = state.cutoff.load(std::memory_order_relaxed);
+  for (size_t row = 0; state.sample_rows > 0 && row < block.rows; ++row) {
+    const uint64_t priority = Scatter((uint64_t{index} << 32) + row);
+    if (priority > cutoff) continue;
+    sampled.emplace_back(state.Sample(block, raw, row)).priority = priority;
+  }
+
+  const size_t window = index < kWholeBlocks ? block.rows : std::min(block.rows, kWindowRows);
+  const std::lock_guard lock(state.mutex);
+  state.rows += block.rows;
+  state.neighbour_pairs += window - 1;
+  for (State::Protected& p : state.protecteds) {
+    p.neighbours.Add({raw.codes().columns[p.column].data(), window});
+  }
+  for (State::Watched& w : state.watched) {
+    for (size_t row = 1; row < window; ++row) {
+      const std::string_view cell = block.at(row, w.position);
+      w.equal_neighbours += cell == block.at(row - 1, w.position) && !state.IsMissing(cell) ? 1 : 0;
+    }
+  }
+  std::ranges::move(sampled, std::back_inserter(state.sample));
+  if (state.sample.size() > 2 * state.sample_rows) {
+    KeepFirst(state.sample_rows, state.sample);
+    state.cutoff = state.sample.back().priority;
+  }
+}
+
+void TrapWatch::Report(bool shuffled, Monitor& monitor) const {
+  State& state = *state_;
+  const std::lock_guard lock(state.mutex);
+  std::vector<std::string> grouped;
+  for (const State::Protected& p : state.protecteds) {
+    if (!shuffled && p.neighbours.grouped()) grouped.push_back(p.name);
+  }
+  if (!grouped.empty()) {
+    monitor.Warn(fmt::format(
+        "{} is sorted or grouped by the protected {} {}, so a row's place gives its value away.\n"
+        "Pass --shuffle.",
+        state.source, grouped.size() == 1 ? "column" : "columns", ListNames(grouped)));
+  }
+
+  KeepFirst(state.sample_rows, state.sample);
+  std::vector<CellSign> cells(state.sample.size());
+  for (size_t w = 0; w < state.watched.size(); ++w) {
+    const State::Watched& column = state.watched[w];
+    for (size_t row = 0; row < cells.size(); ++row) cells[row] = state.sample[row].cells[w];
+    if (column.kept) state.ReportTwins(column, cells, monitor);
+    const double adjacent = static_cast<double>(column.equal_neighbours) /
+                            static_cast<double>(std::max<uint64_t>(state.neighbour_pairs, 1));
+    if (!IsRepeatedId(HintOf(column.name), cells, state.rows, adjacent)) continue;
+    monitor.Warn(fmt::format(
+        "column {0} looks like a person id that repeats, and epsilon holds for each row, not for a "
+        "person with several.\nTo cover all of a person's rows, pass --person {0} --max-rows N.",
+        Quoted(column.name)));
+  }
+}
+
+}  // namespace twofold
