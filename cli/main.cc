@@ -8,6 +8,7 @@
 namespace twofold::cli {
 
 // Each verb is declared by the file of its name.
+void DeclareEvaluate(Command& command);
 
 namespace {
 
@@ -18,7 +19,9 @@ int ExitStatus(ErrorKind kind) {
 int Run(int argc, char** argv) {
   Console console;
   try {
-    const std::vector<Verb> verbs = {};
+    const std::vector<Verb> verbs = {
+        {"evaluate", "Compare a release with its original (private)", DeclareEvaluate},
+    };
     return Dispatch(verbs, argc, argv, console);
   } catch (const Error& error) {
     if (const int number = Console::stop_signal()) {

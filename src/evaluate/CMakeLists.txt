@@ -1,0 +1,1 @@
+twofold_module(evaluate USES formats inspect pages raw table)

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/json_fwd.h"
+#include "evaluate/table_pair.h"
+#include "twofold/monitor.h"
+
+namespace twofold {
+
+/// Adds to `result` the figures, their yardsticks, the verdict, and the errors of each column and
+/// pair. What a reader should know about them goes to `notes`.
+void AddAccuracy(const TablePair& pair, size_t threads, Monitor& monitor, Json& result,
+                 std::vector<std::string>& notes);
+
+}  // namespace twofold

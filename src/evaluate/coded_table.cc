@@ -1,0 +1,79 @@
+#include "evaluate/coded_table.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace twofold {
+
+CodedColumn CodedColumn::Gather(std::span<const uint32_t> rows) const {
+  CodedColumn result;
+  result.low_.reserve(rows.size());
+  for (const uint32_t row : rows) result.Add((*this)[row]);
+  return result;
+}
+
+void Cells::Assign(std::span<const CodedTable* const> tables, std::span<const size_t> columns) {
+  size_ = 1;
+  numbers_.resize(tables.size());
+  size_t total_rows = 0;
+  for (size_t t = 0; t < tables.size(); ++t) {
+    numbers_[t].assign(tables[t]->rows(), 0);
+    total_rows += tables[t]->rows();
+  }
+  const size_t dense_limit = std::max<size_t>(1024, 2 * total_rows);
+  for (const size_t column : columns) {
+    if (size_ * tables[0]->sizes[column] <= dense_limit) {
+      Multiply(tables, column);
+    } else {
+      Renumber(tables, column, total_rows);
+    }
+  }
+}
+
+std::vector<uint32_t> Cells::Count(size_t table) const {
+  std::vector<uint32_t> counts(size_);
+  for (const uint32_t cell : numbers_[table]) ++counts[cell];
+  return counts;
+}
+
+void Cells::Multiply(std::span<const CodedTable* const> tables, size_t column) {
+  const auto values = static_cast<uint32_t>(tables[0]->sizes[column]);
+  for (size_t t = 0; t < tables.size(); ++t) {
+    const CodedColumn& codes = tables[t]->columns[column];
+    const std::span<uint32_t> numbers = numbers_[t];
+    const auto append = [&](const auto& source) {
+      for (size_t row = 0; row < numbers.size(); ++row) {
+        numbers[row] = numbers[row] * values + source[row];
+      }
+    };
+    codes.wide() ? append(codes) : append(codes.narrow());
+  }
+  size_ *= values;
+}
+
+// Numbers only the cells that occur, through a hash table with linear probing.
+void Cells::Renumber(std::span<const CodedTable* const> tables, size_t column, size_t total_rows) {
+  constexpr uint32_t kFree = UINT32_MAX;
+  constexpr uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;
+  const int bits = std::bit_width(2 * total_rows + 1);
+  std::vector<uint32_t> slots(size_t{1} << bits, kFree);
+  std::vector<uint64_t> keys;
+  for (size_t t = 0; t < tables.size(); ++t) {
+    const CodedColumn& codes = tables[t]->columns[column];
+    for (size_t row = 0; row < codes.size(); ++row) {
+      const uint64_t key = uint64_t{numbers_[t][row]} << 32 | codes[row];
+      size_t slot = key * kGoldenRatio >> (64 - bits);
+      while (slots[slot] != kFree && keys[slots[slot]] != key) {
+        slot = (slot + 1) & (slots.size() - 1);
+      }
+      if (slots[slot] == kFree) {
+        slots[slot] = static_cast<uint32_t>(keys.size());
+        keys.push_back(key);
+      }
+      numbers_[t][row] = slots[slot];
+    }
+  }
+  size_ = keys.size();
+}
+
+}  // namespace twofold

@@ -1,0 +1,165 @@
+#include "evaluate/evaluate.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/json.h"
+#include "core/pipeline.h"
+#include "core/schema_io.h"
+#include "evaluate/accuracy.h"
+#include "evaluate/risk.h"
+
+namespace twofold {
+namespace {
+
+struct RiskColumns {
+  std::vector<size_t> quasi;
+  std::optional<size_t> sensitive;
+};
+
+void CheckRiskOptions(const EvaluateOptions& options) {
+  if (options.sensitive && options.quasi.empty()) {
+    FailUsage("--sensitive needs --quasi: the columns that an attacker may already know.");
+  }
+}
+
+RiskColumns FindRiskColumns(const TablePair& pair, const EvaluateOptions& options) {
+  CheckRiskOptions(options);
+  Schema names{.source = "the release"};
+  for (const ComparedColumn& column : pair.columns) names.columns.push_back({.name = column.name});
+  RiskColumns found;
+  for (const std::string& name : options.quasi) {
+    const size_t column = RequireColumn(names, name, "--quasi");
+    if (std::ranges::count(found.quasi, column) > 0) FailUsage("--quasi names \"{}\" twice.", name);
+    found.quasi.push_back(column);
+  }
+  if (!options.sensitive) return found;
+  found.sensitive = RequireColumn(names, *options.sensitive, "--sensitive");
+  if (std::ranges::count(found.quasi, *found.sensitive) > 0) {
+    FailUsage("\"{}\" cannot be both --quasi and --sensitive.", *options.sensitive);
+  }
+  return found;
+}
+
+/// Whether the cells of a column agree more often than they would in a shuffled release.
+bool AgreesBeyondChance(const TablePair& pair, size_t column) {
+  const Histogram before = CountValues(pair.original, column);
+  const Histogram after = CountValues(pair.released, column);
+  const auto rows = static_cast<double>(pair.original.rows());
+  double chance = 0;
+  for (size_t v = 0; v < before.size(); ++v) chance += before[v] / rows * after[v] / rows;
+  const double excess =
+      Agreement(pair.original.columns[column], pair.released.columns[column]) - chance;
+  return excess > 4 * std::sqrt(chance * (1 - chance) / rows) + 2 / rows;
+}
+
+/// "same", "different" or "unconfirmed": whether row i of both tables is the same person.
+std::string_view RowOrder(const TablePair& pair, std::vector<std::string>& notes) {
+  if (pair.original.rows() != pair.released.rows()) {
+    notes.emplace_back("The numbers of rows differ, so nothing is compared row by row.");
+    return "different";
+  }
+  bool confirmed = false;
+  for (size_t c = 0; c < pair.columns.size(); ++c) {
+    if (!pair.columns[c].is_protected && pair.original.columns[c] != pair.released.columns[c]) {
+      notes.push_back(fmt::format(
+          "The kept column \"{}\" differs row by row, as after --shuffle. Nobody's own row can be "
+          "found, so `unchanged` shows chance alone.",
+          pair.columns[c].name));
+      return "different";
+    }
+    confirmed = confirmed || AgreesBeyondChance(pair, c);
+  }
+  if (confirmed) return "same";
+  notes.emplace_back(
+      "Row by row, the tables agree no more than by chance. If the release was shuffled, "
+      "`unchanged` and the figures on people's own rows understate the risk.");
+  return "unconfirmed";
+}
+
+/// A kept column that is taken for a protected one flatters every mean.
+void NoteCopiedColumns(const TablePair& pair, std::vector<std::string>& notes) {
+  std::vector<std::string> copied;
+  bool any_changed = false;
+  for (size_t c = 0; c < pair.columns.size(); ++c) {
+    if (!pair.columns[c].is_protected) continue;
+    if (pair.original.columns[c] != pair.released.columns[c]) {
+      any_changed = true;
+    } else if (MomentsOf(CountValues(pair.original, c)).variance > 0) {
+      copied.push_back(fmt::format("\"{}\"", pair.columns[c].name));
+    }
+  }
+  if (!any_changed || copied.empty()) return;
+  notes.push_back(fmt::format(
+      "No cell changed in {}. Name kept columns with --keep, or they flatter the figures.",
+      fmt::join(copied, ", ")));
+}
+
+Json TableRisk(const TablePair& pair, const CodedTable& table, const RiskColumns& columns,
+               bool aligned) {
+  const Anonymity anonymity = MeasureAnonymity(table, columns.quasi);
+  Json risk = {{"k_anonymity", anonymity.k},
+               {"classes", anonymity.classes},
+               {"uniques", anonymity.uniques},
+               {"below_five", anonymity.below_five},
+               {"matches", nullptr}};
+  if (aligned) {
+    const Matches matches = MatchUniques(pair.original, table, columns.quasi);
+    risk["matches"] = {{"correct", matches.correct},
+                       {"wrong", matches.wrong},
+                       {"several", matches.several},
+                       {"none", matches.none}};
+  }
+  if (!columns.sensitive) return risk;
+  const size_t sensitive = *columns.sensitive;
+  const Diversity diversity =
+      MeasureDiversity(table, columns.quasi, sensitive, pair.columns[sensitive].ordered);
+  risk["l_diversity"] = diversity.l;
+  risk["homogeneous"] = diversity.homogeneous;
+  risk["t_closeness"] = diversity.t;
+  risk["guesses"] = nullptr;
+  if (aligned) {
+    const Guesses guesses = GuessSensitive(pair.original, table, columns.quasi, sensitive);
+    risk["guesses"] = {{"own_row", guesses.own_row},
+                       {"other_rows", guesses.other_rows},
+                       {"advantage", guesses.own_row - guesses.other_rows}};
+  }
+  return risk;
+}
+
+}  // namespace
+
+Json Evaluate(const TableSource& original, const TableSource& released,
+              const EvaluateOptions& options, Monitor& monitor) {
+  CheckRiskOptions(options);
+  const size_t threads = ThreadCount(options.threads);
+  return Evaluate(ReadPair(original, released, options.schema, options.roles, threads, monitor),
+                  options, monitor);
+}
+
+Json Evaluate(const TablePair& pair, const EvaluateOptions& options, Monitor& monitor) {
+  const RiskColumns risk_columns = FindRiskColumns(pair, options);
+  std::vector<std::string> notes;
+  const std::string_view row_order = RowOrder(pair, notes);
+  NoteCopiedColumns(pair, notes);
+
+  Json result = StartStored("evaluation");
+  result["private"] = true;
+  result["original_rows"] = pair.original.rows();
+  result["released_rows"] = pair.released.rows();
+  result["row_order"] = row_order;
+  AddAccuracy(pair, ThreadCount(options.threads), monitor, result, notes);
+  if (!risk_columns.quasi.empty()) {
+    result["risk"] = {
+        {"quasi", options.quasi},
+        {"sensitive", options.sensitive ? Json(*options.sensitive) : Json()},
+        {"original", TableRisk(pair, pair.original, risk_columns, /*aligned=*/true)},
+        {"released", TableRisk(pair, pair.released, risk_columns, row_order != "different")}};
+  }
+  result["notes"] = notes;
+  return result;
+}
+
+}  // namespace twofold

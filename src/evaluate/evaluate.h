@@ -1,0 +1,42 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/json_fwd.h"
+#include "core/schema.h"
+#include "evaluate/table_pair.h"
+#include "table/reader.h"
+#include "twofold/monitor.h"
+#include "twofold/options.h"
+
+namespace twofold {
+
+struct EvaluateOptions {
+  std::optional<Schema> schema;
+  /// As given to the release.
+  Roles roles;
+  /// The columns that an attacker may know. If there are any, disclosure risk is measured.
+  std::vector<std::string> quasi;
+  /// The column that an attacker wants to learn. It needs `quasi`.
+  std::optional<std::string> sensitive;
+  std::optional<size_t> threads;
+};
+
+/// Compares a release with its original; docs/evidence.md gives the keys of the result. It is
+/// computed from the original, so it is private, and the same tables always give the same one.
+[[nodiscard]] Json Evaluate(const TableSource& original, const TableSource& released,
+                            const EvaluateOptions& options, Monitor& monitor);
+
+/// The same for tables that are already coded. `options.schema` and `options.roles` are not used.
+[[nodiscard]] Json Evaluate(const TablePair& pair, const EvaluateOptions& options,
+                            Monitor& monitor);
+
+/// The result of Evaluate for a terminal.
+[[nodiscard]] std::string EvaluationText(const Json& evaluation);
+
+/// The result of Evaluate as a self-contained web page, marked private.
+[[nodiscard]] std::string EvaluationPage(const Json& evaluation);
+
+}  // namespace twofold

@@ -1,0 +1,56 @@
+#include <algorithm>
+
+#include "core/json.h"
+#include "evaluate/evaluate.h"
+#include "evaluate/wording.h"
+#include "pages/plain_text.h"
+
+namespace twofold {
+namespace {
+
+constexpr size_t kWorstShown = 3;
+
+std::string Line(const std::vector<std::string>& figures, std::string_view first,
+                 std::string_view last) {
+  std::string line = fmt::format("  {:<10}{:>8}{:>11}{:>10}  {}", first, figures[0], figures[1],
+                                 figures[2], Printable(last));
+  line.erase(line.find_last_not_of(' ') + 1);
+  return line + '\n';
+}
+
+std::string RiskText(const Json& risk) {
+  std::string text = "\n" + Wrapped("Disclosure risk. " + RiskScenario(risk));
+  const auto add = [&text](const std::vector<std::string>& row) {
+    text += fmt::format("  {:<51}{:>11}{:>11}\n", row[0], row[1], row[2]);
+  };
+  add({"", "original", "release"});
+  std::ranges::for_each(RiskRows(risk), add);
+  return text + Wrapped(kRiskNotice);
+}
+
+}  // namespace
+
+std::string EvaluationText(const Json& evaluation) {
+  std::string text = Wrapped(fmt::format("PRIVATE. {}", kPrivateNotice));
+  for (const Json& paragraph : evaluation.at("verdict")) {
+    text += "\n" + Wrapped(paragraph.get<std::string>());
+  }
+  text += "\n" + Line({"release", "resampled", "shuffled"}, "", "");
+  for (const std::vector<std::string>& row : FigureRows(evaluation)) {
+    text += Line({row[1], row[2], row[3]}, row[0], row[4]);
+  }
+  text += "Worst columns\n";
+  for (const Json* column : Worst(evaluation.at("columns"), "tvd1", kWorstShown)) {
+    text += Line(WithYardsticks(*column, "tvd1"), "tvd1", column->at("name").get<std::string>());
+  }
+  if (!evaluation.at("pairs").empty()) text += "Worst pairs\n";
+  for (const Json* pair : Worst(evaluation.at("pairs"), "tvd2", kWorstShown)) {
+    text += Line(WithYardsticks(*pair, "tvd2"), "tvd2", PairName(*pair));
+  }
+  text += "\n" + Wrapped(kYardstickNotice);
+  if (evaluation.contains("risk")) text += RiskText(evaluation.at("risk"));
+  for (const Json& note : evaluation.at("notes")) text += "\n" + Wrapped(note.get<std::string>());
+  return text;
+}
+
+}  // namespace twofold

@@ -1,0 +1,163 @@
+#include "evaluate/table_pair.h"
+
+#include <algorithm>
+
+#include "core/fail.h"
+#include "core/names.h"
+#include "core/schema_io.h"
+#include "core/text.h"
+#include "evaluate/column_coder.h"
+#include "inspect/draft.h"
+#include "raw/column_match.h"
+
+namespace twofold {
+namespace {
+
+/// Passes on progress alone: what a draft says it drops is not dropped here.
+class ProgressOnly : public Monitor {
+ public:
+  explicit ProgressOnly(Monitor& monitor) : monitor_(monitor) {}
+  void Progress(std::string_view stage, uint64_t done, uint64_t total) override {
+    monitor_.Progress(stage, done, total);
+  }
+
+ private:
+  Monitor& monitor_;
+};
+
+/// Welford's method.
+class RunningMoments {
+ public:
+  void Add(double value) {
+    const double before = value - mean_;
+    mean_ += before / ++count_;
+    squares_ += before * (value - mean_);
+  }
+  [[nodiscard]] std::optional<Moments> Result() const {
+    return count_ > 0 ? std::optional(Moments{mean_, squares_ / count_}) : std::nullopt;
+  }
+
+ private:
+  double count_ = 0;
+  double mean_ = 0;
+  double squares_ = 0;
+};
+
+/// One compared column while one table is read.
+struct Reading {
+  size_t position = 0;
+  CodedColumn codes;
+  RunningMoments numbers;
+};
+
+Schema SchemaFor(const TableSource& original, const std::optional<Schema>& given,
+                 const Roles& roles, size_t threads, Monitor& monitor) {
+  if (given) {
+    Schema schema = *given;
+    ApplyRoles(roles, schema);
+    return schema;
+  }
+  if (!original.repeatable) {
+    FailUsage("the original can be read only once, so it needs a schema.\nGive --schema.");
+  }
+  ProgressOnly quiet(monitor);
+  return DraftSchema(original, roles, threads, quiet).schema;
+}
+
+bool DroppedByFlag(const Roles& roles, const std::string& name) {
+  const auto in = [&](const auto& list) { return std::ranges::find(list, name) != list.end(); };
+  return in(roles.drop) || (roles.rest == Role::kDrop && !in(roles.keep) && !in(roles.protect));
+}
+
+void ReadRows(TableReader& reader, const Schema& schema, std::vector<ColumnCoder>& coders,
+              std::vector<Reading>& columns, std::string_view stage, Monitor& monitor) {
+  const TableInfo& info = reader.info();
+  CellBlock block;
+  while (reader.Next(block)) {
+    for (size_t row = 0; row < block.rows; ++row) {
+      for (size_t c = 0; c < columns.size(); ++c) {
+        const std::string_view cell = block.at(row, columns[c].position);
+        const std::optional<uint32_t> code = coders[c].Encode(cell);
+        if (!code) {
+          FailInput("{}: {}", info.Where(block.positions[row], columns[c].position),
+                    coders[c].Explain(cell, schema.source));
+        }
+        columns[c].codes.Add(*code);
+        if (const auto number = coders[c].Number(cell)) columns[c].numbers.Add(*number);
+      }
+    }
+    if (columns[0].codes.size() > kMaxCodedRows) {
+      FailInput("{}: at most {} can be compared.\nCompare the first rows of both tables.",
+                info.source, Counted(kMaxCodedRows, "row"));
+    }
+    monitor.Progress(stage, static_cast<uint64_t>(1000 * reader.progress()), 1000);
+  }
+  if (columns[0].codes.size() == 0) FailInput("{}: there are no rows to compare.", info.source);
+}
+
+}  // namespace
+
+TablePair ReadPair(const TableSource& original, const TableSource& released,
+                   const std::optional<Schema>& given, const Roles& roles, size_t threads,
+                   Monitor& monitor) {
+  const Schema schema = SchemaFor(original, given, roles, threads, monitor);
+  const std::unique_ptr<TableReader> original_reader = original.open(&schema);
+  const TableInfo& original_info = original_reader->info();
+  const std::vector<std::optional<size_t>> in_original = MatchColumns(schema, original_info);
+
+  // A release always has a header.
+  Schema expected = schema;
+  expected.header = true;
+  const std::unique_ptr<TableReader> released_reader = released.open(&expected);
+  const TableInfo& released_info = released_reader->info();
+
+  TablePair pair;
+  std::vector<const Column*> declared;
+  std::vector<ColumnCoder> coders;
+  std::vector<Reading> before;
+  std::vector<Reading> after;
+  std::vector<std::string> names;
+  for (const Column& column : schema.columns) names.push_back(column.name);
+  const std::vector<std::string> released_names = DistinctNames(released_info);
+  for (size_t position = 0; position < released_names.size(); ++position) {
+    const std::optional<size_t> index = FindName(released_names[position], names);
+    if (!index || !in_original[*index]) {
+      FailInput("{}: column {} is not a column of {}.\nGive the original first, then its release.",
+                released_info.source, position + 1, original_info.source);
+    }
+    const Column& column = schema.columns[*index];
+    if (DroppedByFlag(roles, column.name)) continue;
+    pair.columns.push_back({.name = column.name, .is_protected = column.role != Role::kKeep});
+    declared.push_back(&column);
+    coders.emplace_back(column, schema.missing, /*open=*/!given || column.role == Role::kDrop);
+    before.push_back({.position = *in_original[*index]});
+    after.push_back({.position = position});
+  }
+  if (std::ranges::none_of(pair.columns, &ComparedColumn::is_protected)) {
+    FailUsage("{} has no protected column, so there is nothing to compare.", released_info.source);
+  }
+
+  for (ColumnCoder& coder : coders) coder.Expect(original_info.notation, original_info.notation);
+  ReadRows(*original_reader, schema, coders, before, "reading the original", monitor);
+  // Kept cells are spelled as in the original, and protected ones canonically.
+  for (size_t c = 0; c < coders.size(); ++c) {
+    pair.columns[c].is_protected ? coders[c].Expect(released_info.notation, original_info.notation)
+                                 : coders[c].Expect(original_info.notation, released_info.notation);
+  }
+  ReadRows(*released_reader, schema, coders, after, "reading the release", monitor);
+
+  for (size_t c = 0; c < coders.size(); ++c) {
+    ComparedColumn& column = pair.columns[c];
+    column.labels = coders[c].Finish(before[c].codes, after[c].codes);
+    column.ordered = declared[c]->binned() && column.labels.size() == declared[c]->present();
+    column.original_numbers = before[c].numbers.Result();
+    column.released_numbers = after[c].numbers.Result();
+    pair.original.sizes.push_back(column.labels.size());
+    pair.original.columns.push_back(std::move(before[c].codes));
+    pair.released.columns.push_back(std::move(after[c].codes));
+  }
+  pair.released.sizes = pair.original.sizes;
+  return pair;
+}
+
+}  // namespace twofold

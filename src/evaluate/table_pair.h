@@ -1,0 +1,42 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/schema.h"
+#include "evaluate/coded_table.h"
+#include "evaluate/figures.h"
+#include "table/reader.h"
+#include "twofold/monitor.h"
+
+namespace twofold {
+
+struct ComparedColumn {
+  std::string name;
+  bool is_protected = true;
+  /// Whether every code is a bin, so that the codes have an order.
+  bool ordered = false;
+  /// One for each code.
+  std::vector<std::string> labels;
+  /// For integers and decimals, of the numbers themselves.
+  std::optional<Moments> original_numbers;
+  std::optional<Moments> released_numbers;
+};
+
+/// An original and its release, in memory and coded alike. Neither is empty, and at least one
+/// column is protected.
+struct TablePair {
+  std::vector<ComparedColumn> columns;
+  CodedTable original;
+  CodedTable released;
+};
+
+/// Reads the columns that the release has, less those that `roles` drops. With a schema, a cell
+/// that it does not allow is an input error. Without one, numbers get the bins that `release`
+/// would draft, and every other cell is a category.
+[[nodiscard]] TablePair ReadPair(const TableSource& original, const TableSource& released,
+                                 const std::optional<Schema>& schema, const Roles& roles,
+                                 size_t threads, Monitor& monitor);
+
+}  // namespace twofold

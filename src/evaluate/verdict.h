@@ -1,0 +1,21 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace twofold {
+
+/// An error beside its two yardsticks.
+struct Errors {
+  double released = 0;
+  double resampled = 0;
+  double shuffled = 0;
+};
+
+/// What the mean total variation distances of columns and of pairs mean for a recipient: one
+/// paragraph for each, whose first sentence stands alone.
+[[nodiscard]] std::vector<std::string> Verdict(const Errors& columns,
+                                               const std::optional<Errors>& pairs);
+
+}  // namespace twofold

@@ -1,0 +1,106 @@
+#include "evaluate/wording.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <array>
+
+#include "core/json.h"
+#include "pages/numbers.h"
+
+namespace twofold {
+namespace {
+
+constexpr std::array<std::array<const char*, 2>, 6> kFigures = {{
+    {"tvd1", "total variation distance of a column"},
+    {"tvd2", "of a pair of columns"},
+    {"tvd3", "of a triple of columns"},
+    {"kl", "KL divergence of a column, in nats"},
+    {"kl_normal", "the same, from mean and variance"},
+    {"unchanged", "protected cells equal, row by row"},
+}};
+
+std::string Whole(const Json& value) { return Grouped(value.get<uint64_t>()); }
+std::string Share(const Json& value) { return Percent(value.get<double>()); }
+std::string Points(const Json& value) {
+  return fmt::format("{:+.1f} pts", 100 * value.get<double>());
+}
+
+struct Measure {
+  const char* path;
+  std::string (*format)(const Json&);
+  const char* label;
+};
+
+constexpr std::array<Measure, 11> kMeasures = {{
+    {"/k_anonymity", Whole, "k-anonymity: rows in the smallest class"},
+    {"/below_five", Whole, "Rows in classes of fewer than 5"},
+    {"/uniques", Whole, "Sample uniques: rows alone in their class"},
+    {"/matches/correct", Whole, "The original's uniques matched to their own row"},
+    {"/matches/wrong", Whole, "The original's uniques matched to another's row"},
+    {"/l_diversity", Whole, "l-diversity: fewest sensitive values in a class"},
+    {"/homogeneous", Whole, "Rows in classes with one sensitive value"},
+    {"/t_closeness", Figure, "t-closeness: farthest class from the whole table"},
+    {"/guesses/own_row", Share, "Sensitive value guessed from the person's own row"},
+    {"/guesses/other_rows", Share, "Sensitive value guessed from the other rows"},
+    {"/guesses/advantage", Points, "The attacker's advantage from the own row"},
+}};
+
+}  // namespace
+
+std::string Figure(const Json& value) {
+  return value.is_null() ? "-" : fmt::format("{:.4f}", value.get<double>());
+}
+
+std::vector<std::string> WithYardsticks(const Json& entry, const char* key) {
+  return {Figure(entry.at(key)), Figure(entry.at("resampled").at(key)),
+          Figure(entry.at("shuffled").at(key))};
+}
+
+TextRows FigureRows(const Json& evaluation) {
+  TextRows rows;
+  for (const auto& [key, meaning] : kFigures) {
+    const std::vector<std::string> cells = WithYardsticks(evaluation, key);
+    rows.push_back({key, cells[0], cells[1], cells[2], meaning});
+  }
+  return rows;
+}
+
+std::vector<const Json*> Worst(const Json& list, const char* key, size_t count) {
+  std::vector<const Json*> entries;
+  for (const Json& entry : list) {
+    if (entry.contains(key)) entries.push_back(&entry);
+  }
+  std::ranges::sort(entries, [key](const Json* a, const Json* b) {
+    return std::pair(b->at(key).get<double>(), a) < std::pair(a->at(key).get<double>(), b);
+  });
+  entries.resize(std::min(count, entries.size()));
+  return entries;
+}
+
+std::string PairName(const Json& pair) {
+  return fmt::to_string(fmt::join(pair.at("columns").get<std::vector<std::string>>(), " × "));
+}
+
+std::string RiskScenario(const Json& risk) {
+  std::string text = fmt::format("A class is the rows that agree in {}.",
+                                 fmt::join(risk.at("quasi").get<std::vector<std::string>>(), ", "));
+  if (!risk.at("sensitive").is_null()) {
+    text += fmt::format(" The sensitive column is {}.", risk.at("sensitive").get<std::string>());
+  }
+  return text;
+}
+
+TextRows RiskRows(const Json& risk) {
+  TextRows rows;
+  for (const Measure& measure : kMeasures) {
+    const Json::json_pointer path(measure.path);
+    if (!risk.at("original").contains(path)) continue;
+    const Json& released = risk.at("released");
+    rows.push_back({measure.label, measure.format(risk.at("original").at(path)),
+                    released.contains(path) ? measure.format(released.at(path)) : "-"});
+  }
+  return rows;
+}
+
+}  // namespace twofold

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/json_fwd.h"
+
+namespace twofold {
+
+// What the terminal and the page both say about an evaluation.
+
+inline constexpr std::string_view kPrivateNotice =
+    "Computed from the original, and outside the guarantee. Do not publish it.";
+
+inline constexpr std::string_view kYardstickNotice =
+    "Resampled is a second sample drawn from the original: the best that a table of other people "
+    "could do. Shuffled is the original with each protected column shuffled: all relations lost.";
+
+inline constexpr std::string_view kRiskNotice =
+    "These figures describe this pair of tables and a simple attacker. They guarantee nothing: ε "
+    "is the guarantee.";
+
+/// Rows of text cells.
+using TextRows = std::vector<std::vector<std::string>>;
+
+/// Four decimals, or a dash for null.
+[[nodiscard]] std::string Figure(const Json& value);
+
+/// The figure `key` of `entry`, then those of its two yardsticks.
+[[nodiscard]] std::vector<std::string> WithYardsticks(const Json& entry, const char* key);
+
+/// For each mean figure: its key, release, resampled, shuffled, and its meaning.
+[[nodiscard]] TextRows FigureRows(const Json& evaluation);
+
+/// The `count` entries of `list` with the greatest `key`, worst first.
+[[nodiscard]] std::vector<const Json*> Worst(const Json& list, const char* key, size_t count);
+
+/// "a × b".
+[[nodiscard]] std::string PairName(const Json& pair);
+
+/// Names the quasi-identifiers and the sensitive column.
+[[nodiscard]] std::string RiskScenario(const Json& risk);
+
+/// For each measure of risk: what it is, original, release.
+[[nodiscard]] TextRows RiskRows(const Json& risk);
+
+}  // namespace twofold

@@ -1,0 +1,28 @@
+#include "evaluate/verdict.h"
+
+#include <gtest/gtest.h>
+
+namespace twofold {
+namespace {
+
+std::string OnColumns(double error) { return Verdict({error, 0.01, 0}, std::nullopt).back(); }
+std::string OnPairs(const Errors& errors) { return Verdict({}, errors).back(); }
+
+TEST(Verdict, JudgesColumnsByTheirError) {
+  EXPECT_TRUE(OnColumns(0.012).starts_with("Single columns are as accurate"));
+  EXPECT_TRUE(OnColumns(0.04).starts_with("Single columns are close"));
+  EXPECT_TRUE(OnColumns(0.1).starts_with("Single columns are only roughly"));
+  EXPECT_TRUE(OnColumns(0.3).starts_with("Single columns are far"));
+}
+
+TEST(Verdict, PlacesPairsBetweenTheYardsticks) {
+  EXPECT_TRUE(OnPairs({0.012, 0.01, 0.1}).starts_with("Pairs of columns are as accurate"));
+  EXPECT_TRUE(OnPairs({0.03, 0.01, 0.1}).starts_with("Most"));
+  EXPECT_TRUE(OnPairs({0.05, 0.01, 0.1}).starts_with("The relations between columns survive in"));
+  EXPECT_TRUE(OnPairs({0.09, 0.01, 0.1}).starts_with("Pairs of columns are little better"));
+  EXPECT_TRUE(OnPairs({0.2, 0.01, 0.1}).starts_with("Pairs of columns are no better"));
+  EXPECT_TRUE(OnPairs({0.2, 0.01, 0.012}).starts_with("The original has few relations"));
+}
+
+}  // namespace
+}  // namespace twofold
