@@ -1,0 +1,191 @@
+#include "plan/plan_io.h"
+
+#include <algorithm>
+
+#include "core/files.h"
+#include "core/json.h"
+#include "core/key.h"
+#include "core/names.h"
+#include "core/random.h"
+#include "core/schema_io.h"
+#include "plan/accounting.h"
+
+namespace twofold {
+namespace {
+
+constexpr size_t kIdBytes = 16;
+constexpr uint64_t kMaxCodes = 65'535;
+
+Json SortedKeys(const Json& json) {
+  if (!json.is_structured()) return json;
+  Json sorted = json.is_array() ? Json::array() : Json::object();
+  if (json.is_array()) {
+    for (const Json& item : json) sorted.push_back(SortedKeys(item));
+    return sorted;
+  }
+  std::vector<std::string> keys;
+  for (const auto& item : json.items()) keys.push_back(item.key());
+  std::ranges::sort(keys);
+  for (const std::string& key : keys) sorted[key] = SortedKeys(json[key]);
+  return sorted;
+}
+
+Json QuestionToJson(const Question& question, const Schema& schema) {
+  Json json = {{"columns", Json::array()},
+               {"size", question.channel.size},
+               {"width", question.channel.width}};
+  for (const size_t c : question.columns) json["columns"].push_back(schema.columns[c].name);
+  if (question.channel.matrix.empty()) {
+    json["threshold"] = question.channel.threshold;
+  } else {
+    json["matrix"] = question.channel.matrix;
+  }
+  if (question.estimate_only) json["estimate_only"] = true;
+  return json;
+}
+
+Question QuestionFromJson(const Json& json, const Plan& plan, const std::string& source) {
+  Question question{.estimate_only = json.value("estimate_only", false)};
+  Channel& channel = question.channel;
+  channel.size = WholeNumber(json.at("size"), kMaxCodes);
+  channel.width = WholeNumber(json.at("width"), kMaxCodes);
+  if (json.contains("matrix")) {
+    for (const Json& row : json["matrix"]) {
+      std::vector<uint64_t>& weights = channel.matrix.emplace_back();
+      for (const Json& weight : row) weights.push_back(WholeNumber(weight, kCertain));
+    }
+  } else {
+    channel.threshold = WholeNumber(json.at("threshold"), kCertain);
+  }
+  size_t size = 1;
+  for (const Json& name : json.at("columns")) {
+    const auto c = plan.schema.Find(name.get<std::string>());
+    size *= c && plan.schema.columns[*c].is_protected() ? plan.schema.columns[*c].size() : 0;
+    question.columns.push_back(c.value_or(0));
+  }
+  const Method method = plan.budget.method;
+  const bool joint = method == Method::kJoint;
+  const bool shape = question.columns.size() == 1 || (joint && question.columns.size() == 2);
+  if (!shape || size != channel.size || !channel.Valid() ||
+      (joint ? !channel.matrix.empty() : channel.width != 1) ||
+      (question.estimate_only && method != Method::kSecondary)) {
+    FailInput("{}: question {} does not fit the plan's schema and method, or has no noise.", source,
+              plan.questions.size());
+  }
+  return question;
+}
+
+/// Each question is on one form, and no draw restores a column from two answers. Every column
+/// that has a choice of values is estimated, and the per-column methods ask everybody everything.
+bool FormsAreSound(const Plan& plan) {
+  const size_t columns = plan.schema.columns.size();
+  std::vector<int> uses(plan.questions.size());
+  std::vector<int> estimated(columns);
+  std::vector<int> restored(columns);
+  uint64_t total_weight = 0;
+  for (const Form& form : plan.forms) {
+    total_weight += form.weight;
+    if (form.weight == 0 || form.ask > form.questions.size()) return false;
+    if (!std::ranges::is_sorted(form.questions)) return false;
+    if (plan.budget.method != Method::kJoint && form.ask != plan.questions.size()) return false;
+    std::vector<int> on_form(columns);
+    for (const uint32_t q : form.questions) {
+      if (q >= uses.size() || uses[q]++ > 0) return false;
+      const Question& question = plan.questions[q];
+      for (const size_t c : question.columns) {
+        estimated[c] += question.estimate_only == (plan.budget.method == Method::kSecondary);
+        restored[c] += !question.estimate_only;
+        if (!question.estimate_only && on_form[c]++ > 0) return false;
+      }
+    }
+  }
+  for (size_t c = 0; c < columns; ++c) {
+    const Column& column = plan.schema.columns[c];
+    if (column.is_protected() && column.size() > 1 && estimated[c] * restored[c] == 0) return false;
+  }
+  return total_weight > 0 && total_weight <= UINT32_MAX && std::ranges::count(uses, 0) == 0;
+}
+
+Budget BudgetFromJson(const Json& json, const std::string& source) {
+  Budget budget;
+  const Json& given = json.at("budget");
+  if (given.contains("epsilon")) budget.epsilon = given["epsilon"].get<double>();
+  if (given.contains("column_epsilon")) budget.column_epsilon = given["column_epsilon"].get<double>();
+  if (given.contains("split")) budget.split = given["split"].get<double>();
+  try {
+    budget.method = ParseMethod(json.at("method").get<std::string>());
+    CheckBudget(budget);
+  } catch (const Error&) {
+    FailInput("{}: the plan's method or budget is not one that twofold offers.", source);
+  }
+  return budget;
+}
+
+}  // namespace
+
+Json PlanToJson(const Plan& plan) {
+  Json json = StartStored("plan");
+  json["id"] = plan.id;
+  json["method"] = Name(plan.budget.method);
+  json["epsilon_per_person"] = plan.epsilon;
+  Json budget;
+  if (plan.budget.epsilon) budget["epsilon"] = *plan.budget.epsilon;
+  if (plan.budget.column_epsilon) budget["column_epsilon"] = *plan.budget.column_epsilon;
+  if (plan.budget.split) budget["split"] = *plan.budget.split;
+  json["budget"] = budget;
+  json["schema"] = SchemaToJson(plan.schema);
+  json["questions"] = Json::array();
+  for (const Question& question : plan.questions) {
+    json["questions"].push_back(QuestionToJson(question, plan.schema));
+  }
+  for (const Form& form : plan.forms) {
+    json["forms"].push_back(
+        {{"weight", form.weight}, {"ask", form.ask}, {"questions", form.questions}});
+  }
+  return json;
+}
+
+Plan PlanFromJson(const Json& json, const std::string& source, Claims claims) {
+  Plan plan = ReadStored(json, "plan", source, [&] {
+    Plan read{.id = json.at("id").get<std::string>(),
+              .schema = SchemaFromJson(json.at("schema"), source),
+              .budget = BudgetFromJson(json, source),
+              .epsilon = json.at("epsilon_per_person").get<double>()};
+    for (const Json& question : json.at("questions")) {
+      read.questions.push_back(QuestionFromJson(question, read, source));
+    }
+    for (const Json& item : json.at("forms")) {
+      Form& form = read.forms.emplace_back();
+      form.weight = WholeNumber(item.at("weight"), UINT32_MAX);
+      form.ask = WholeNumber(item.at("ask"), UINT32_MAX);
+      for (const Json& q : item.at("questions")) form.questions.push_back(WholeNumber(q, UINT32_MAX));
+    }
+    return read;
+  });
+  if (!FormsAreSound(plan)) FailInput("{}: the plan's forms do not fit its questions.", source);
+  if (claims == Claims::kAudit) return plan;
+  if (const long double loss = PersonLoss(plan); loss > plan.epsilon) {
+    FailInput("{}: the plan claims ε = {} per person, but its thresholds spend {}.\nDo not use it.",
+              source, plan.epsilon, RoundUp(loss));
+  }
+  if (plan.id != PlanId(plan)) {
+    FailInput("{}: the plan was changed after it was made: its id does not match its content.",
+              source);
+  }
+  return plan;
+}
+
+Plan LoadPlan(const std::filesystem::path& path, Claims claims) {
+  return PlanFromJson(ParseJson(ReadSmallFile(path, kMaxStoredBytes), path.string()), path.string(),
+                      claims);
+}
+
+std::string PlanId(const Plan& plan) {
+  Json json = PlanToJson(plan);
+  json.erase("id");
+  const std::string text = SortedKeys(json).dump(-1, ' ', false, Json::error_handler_t::replace);
+  const Key hash = Hasher().Add(text).Finish();
+  return ToHex(std::span(hash.bytes()).first(kIdBytes));
+}
+
+}  // namespace twofold

@@ -1,0 +1,1 @@
+twofold_module(randomize USES raw plan)

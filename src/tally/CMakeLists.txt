@@ -1,0 +1,2 @@
+find_package(hwy CONFIG REQUIRED)
+twofold_module(tally USES plan LINKS hwy::hwy)

@@ -1,0 +1,250 @@
+#include "tally/estimate.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <numeric>
+
+namespace twofold {
+namespace {
+
+double Sum(const std::vector<uint64_t>& counts) {
+  return std::accumulate(counts.begin(), counts.end(), 0.0);
+}
+
+/// Averages the estimates of several groups of people by their precision.
+class Pool {
+ public:
+  /// The variances in `shares` are those of one person's report.
+  void Add(const Shares& shares, double people) {
+    const double even = 1.0 / static_cast<double>(shares.size());
+    double variance = even * (1 - even) + 1e-12;
+    for (const Share& share : shares) variance += share.VarianceAt(even) * even;
+    const double weight = people / variance;
+    sums_.resize(shares.size());
+    for (size_t v = 0; v < shares.size(); ++v) {
+      sums_[v].value += weight * shares[v].value;
+      sums_[v].absent += weight * weight * shares[v].absent / people;
+      sums_[v].present += weight * weight * shares[v].present / people;
+    }
+    weight_ += weight;
+    sampling_ += weight * weight / people;
+  }
+
+  [[nodiscard]] Shares Finish(double rows) const {
+    Shares shares = sums_;
+    const double square = weight_ * weight_;
+    for (Share& share : shares) {
+      share = {share.value / weight_, share.absent / square, share.present / square,
+               std::max(0.0, sampling_ / square - 1 / rows)};
+    }
+    return shares;
+  }
+
+ private:
+  Shares sums_;
+  double weight_ = 0;
+  double sampling_ = 0;
+};
+
+/// Solves shares · matrix = frequencies.
+Shares UnbiasMatrix(const Channel& channel, const std::vector<double>& frequencies) {
+  const std::vector<std::vector<double>> inverse = Invert(channel.Probabilities());
+  Shares shares(channel.size);
+  for (size_t v = 0; v < shares.size(); ++v) {
+    double square = 0;
+    for (size_t y = 0; y < shares.size(); ++y) {
+      shares[v].value += frequencies[y] * inverse[y][v];
+      square += frequencies[y] * inverse[y][v] * inverse[y][v];
+    }
+    shares[v].absent = shares[v].present = std::max(0.0, square - shares[v].value);
+  }
+  return shares;
+}
+
+/// `frequencies` is the mean number of reported codes with each value.
+Shares UnbiasView(const Plan& plan, View view, const std::vector<double>& frequencies) {
+  const Channel* channel = ChannelOf(plan, view.source);
+  if (channel != nullptr && !channel->matrix.empty()) return UnbiasMatrix(*channel, frequencies);
+  const Noise noise = NoiseOf(plan, view);
+  Shares shares;
+  for (const double frequency : frequencies) {
+    shares.push_back({(frequency - noise.offset) / noise.gain, noise.absent, noise.present});
+  }
+  return shares;
+}
+
+std::vector<Shares> FinishAll(const std::vector<Pool>& pools, double rows) {
+  std::vector<Shares> columns;
+  columns.reserve(pools.size());
+  for (const Pool& pool : pools) columns.push_back(pool.Finish(rows));
+  return columns;
+}
+
+/// The variance of a product of two unbiased indicators, which is linear in the joint share once
+/// the two columns' own shares are given.
+Share ProductShare(double joint, const Noise& first, double a, const Noise& second, double b) {
+  const auto at = [&](double both) {
+    const double only_a = a - both;
+    const double only_b = b - both;
+    return both * ((1 + first.present) * (1 + second.present) - 1) +
+           only_a * (1 + first.present) * second.absent +
+           only_b * first.absent * (1 + second.present) +
+           (1 - both - only_a - only_b) * first.absent * second.absent;
+  };
+  return {joint, at(0), at(1)};
+}
+
+}  // namespace
+
+double Share::StandardError() const {
+  return std::sqrt(std::max(0.0, VarianceAt(std::clamp(value, 0.0, 1.0))));
+}
+
+Share::Interval Share::Interval95() const {
+  constexpr double kSquare = 1.959964 * 1.959964;
+  // The roots of (s − value)² = z² · VarianceAt(s).
+  const double a = 1 + kSquare * sampling;
+  const double slope = kSquare * (present - absent + sampling);
+  const double centre = (value + slope / 2) / a;
+  const double spread = kSquare * VarianceAt(value) / a + (centre - value) * (centre - value);
+  const double half = std::sqrt(std::max(0.0, spread));
+  return {std::clamp(centre - half, 0.0, 1.0), std::clamp(centre + half, 0.0, 1.0)};
+}
+
+std::vector<Shares> EstimateColumns(const Plan& plan, const Counts& counts, Using reports) {
+  const bool first_only = reports == Using::kFirstReports && plan.budget.method == Method::kSecondary;
+  std::vector<Pool> pools(plan.schema.columns.size());
+  for (const View view : Views(plan)) {
+    const bool asked = view.source < plan.questions.size();
+    if (first_only && asked && !plan.questions[view.source].estimate_only) continue;
+    const std::vector<uint64_t>& codes = counts.codes[view.source];
+    const double people = Sum(codes) / static_cast<double>(WidthOf(plan, view.source));
+    if (people == 0) continue;
+    const std::vector<Code> values = ValuesOfCodes(plan, view);
+    std::vector<double> frequencies(plan.schema.columns[view.column].size());
+    for (size_t code = 0; code < codes.size(); ++code) {
+      frequencies[values[code]] += static_cast<double>(codes[code]) / people;
+    }
+    pools[view.column].Add(UnbiasView(plan, view, frequencies), people);
+  }
+  std::vector<Shares> columns = FinishAll(pools, static_cast<double>(counts.rows));
+  for (size_t c = 0; c < columns.size(); ++c) {
+    const Column& column = plan.schema.columns[c];
+    if (column.coded() && column.size() == 1) columns[c] = {Share{.value = 1}};
+  }
+  return columns;
+}
+
+Shares EstimatePair(const Tally& tally, size_t first, size_t second) {
+  const Plan& plan = *tally.plan;
+  const Counts counts = tally.Total();
+  const std::vector<Shares> alone = EstimateColumns(plan, counts);
+  const size_t rows = alone[first].size();
+  const size_t width = alone[second].size();
+  if (rows == 1 || width == 1) return alone[rows == 1 ? second : first];
+  if (rows * width == 0) return {};
+  Pool pool;
+  // `cell` takes the two values in the order in which the tally has them.
+  const auto add = [&](size_t leading, double people, auto cell) {
+    if (people == 0) return;
+    Shares shares(rows * width);
+    for (size_t a = 0; a < rows; ++a) {
+      for (size_t b = 0; b < width; ++b) {
+        shares[a * width + b] = leading == first ? cell(a, b, a * width + b) : cell(b, a, b * rows + a);
+      }
+    }
+    pool.Add(shares, people);
+  };
+  const auto wanted = [&](size_t a, size_t b) { return std::minmax(a, b) == std::minmax(first, second); };
+
+  for (size_t q = 0; q < plan.questions.size(); ++q) {
+    const Question& question = plan.questions[q];
+    if (!wanted(question.columns.front(), question.columns.back())) continue;
+    double people = 0;
+    const std::vector<double> joint = UnbiasQuestion(plan, counts, q, people);
+    const Noise noise = NoiseOf(question.channel, question.channel.size);
+    add(question.columns[0], people,
+        [&](size_t, size_t, size_t i) { return Share{joint[i], noise.absent, noise.present}; });
+  }
+  for (size_t x = 0; x < tally.crossings.size(); ++x) {
+    const Crossing& crossing = tally.crossings[x];
+    if (!wanted(crossing.first.column, crossing.second.column)) continue;
+    const CrossedShares crossed = UnbiasCrossing(plan, crossing, counts.together[x]);
+    const Noise one = NoiseOf(plan, crossing.first);
+    const Noise other = NoiseOf(plan, crossing.second);
+    const auto own = [&](View view, size_t v) { return std::clamp(alone[view.column][v].value, 0.0, 1.0); };
+    add(crossing.first.column, crossed.people, [&](size_t a, size_t b, size_t i) {
+      return ProductShare(crossed.joint[i], one, own(crossing.first, a), other, own(crossing.second, b));
+    });
+  }
+  return pool.Finish(static_cast<double>(counts.rows));
+}
+
+std::vector<Shares> ForecastColumns(const Plan& plan, double rows) {
+  const std::vector<double> rates = AskingRates(plan);
+  std::vector<Pool> pools(plan.schema.columns.size());
+  for (const View view : Views(plan)) {
+    if (view.source >= rates.size()) continue;
+    const size_t size = plan.schema.columns[view.column].size();
+    const double even = 1.0 / static_cast<double>(size);
+    const Channel& channel = plan.questions[view.source].channel;
+    std::vector<double> frequencies(size, channel.matrix.empty() ? channel.width * even : 0);
+    if (!channel.matrix.empty()) {
+      for (const std::vector<double>& row : channel.Probabilities()) {
+        for (size_t y = 0; y < size; ++y) frequencies[y] += row[y] * even;
+      }
+    }
+    pools[view.column].Add(UnbiasView(plan, view, frequencies), rows * rates[view.source]);
+  }
+  return FinishAll(pools, rows);
+}
+
+double ExpectedError(const Shares& shares) {
+  double sum = 0;
+  for (const Share& share : shares) sum += share.StandardError();
+  return shares.empty() ? 1 : std::min(1.0, sum / std::sqrt(2 * std::numbers::pi));
+}
+
+std::vector<double> UnbiasQuestion(const Plan& plan, const Counts& counts, size_t question,
+                                   double& people) {
+  const Channel& channel = plan.questions[question].channel;
+  const Noise noise = NoiseOf(channel, channel.size);
+  people = Sum(counts.codes[question]) / channel.width;
+  std::vector<double> shares;
+  for (const uint64_t count : counts.codes[question]) {
+    shares.push_back((static_cast<double>(count) / std::max(people, 1.0) - noise.offset) / noise.gain);
+  }
+  return shares;
+}
+
+CrossedShares UnbiasCrossing(const Plan& plan, const Crossing& crossing,
+                             const std::vector<uint64_t>& together) {
+  const auto first_width = static_cast<double>(WidthOf(plan, crossing.first.source));
+  const auto second_width = static_cast<double>(WidthOf(plan, crossing.second.source));
+  CrossedShares crossed{
+      .people = Sum(together) / (first_width * second_width),
+      .first = std::vector<double>(plan.schema.columns[crossing.first.column].size()),
+      .second = std::vector<double>(plan.schema.columns[crossing.second.column].size()),
+      .joint = std::vector<double>(together.size())};
+  if (crossed.people == 0) return crossed;
+  // Every report has a fixed number of codes, so the margins of the table count each side alone.
+  const size_t width = crossed.second.size();
+  for (size_t i = 0; i < together.size(); ++i) {
+    crossed.joint[i] = static_cast<double>(together[i]) / crossed.people;
+    crossed.first[i / width] += crossed.joint[i] / second_width;
+    crossed.second[i % width] += crossed.joint[i] / first_width;
+  }
+  const Noise one = NoiseOf(plan, crossing.first);
+  const Noise other = NoiseOf(plan, crossing.second);
+  for (size_t i = 0; i < together.size(); ++i) {
+    crossed.joint[i] += one.offset * other.offset - other.offset * crossed.first[i / width] -
+                        one.offset * crossed.second[i % width];
+    crossed.joint[i] /= one.gain * other.gain;
+  }
+  for (double& share : crossed.first) share = (share - one.offset) / one.gain;
+  for (double& share : crossed.second) share = (share - other.offset) / other.gain;
+  return crossed;
+}
+
+}  // namespace twofold

@@ -1,0 +1,101 @@
+#include "tally/tally_io.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "core/json.h"
+#include "plan/plan_io.h"
+
+namespace twofold {
+namespace {
+
+constexpr uint64_t kMaxCount = uint64_t{1} << 53;
+
+[[noreturn]] void FailDamaged(const std::string& source) {
+  FailInput("{}: this tally is damaged: its counts do not fit its plan.", source);
+}
+
+void ReadTables(const Json& json, const std::string& source,
+                std::vector<std::vector<uint64_t>>& tables) {
+  if (json.size() != tables.size()) FailDamaged(source);
+  for (size_t t = 0; t < tables.size(); ++t) {
+    const Json& table = json.at(t);
+    if (table.size() != tables[t].size()) FailDamaged(source);
+    for (size_t i = 0; i < table.size(); ++i) tables[t][i] = WholeNumber(table.at(i), kMaxCount);
+  }
+}
+
+/// Whether `table` can come from at most `rows` people who each add `each` to it.
+bool Possible(const std::vector<uint64_t>& table, uint64_t each, uint64_t rows) {
+  const __uint128_t sum = std::accumulate(table.begin(), table.end(), __uint128_t{0});
+  return sum % each == 0 && sum / each <= rows;
+}
+
+bool Possible(const Tally& tally, const Counts& counts) {
+  const Plan& plan = *tally.plan;
+  for (size_t source = 0; source < counts.codes.size(); ++source) {
+    if (!Possible(counts.codes[source], WidthOf(plan, source), counts.rows)) return false;
+  }
+  for (size_t x = 0; x < tally.crossings.size(); ++x) {
+    const auto [first, second] = tally.crossings[x];
+    const uint64_t each = WidthOf(plan, first.source) * WidthOf(plan, second.source);
+    if (!Possible(counts.together[x], each, counts.rows)) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+Json TallyToJson(const Tally& tally) {
+  Json json = StartStored("tally");
+  json["rows"] = tally.rows();
+  json["plan"] = PlanToJson(*tally.plan);
+  json["crossings"] = Json::array();
+  for (const auto& [first, second] : tally.crossings) {
+    json["crossings"].push_back({first.source, first.column, second.source, second.column});
+  }
+  for (const Counts& counts : tally.folds) {
+    json["folds"].push_back(
+        {{"rows", counts.rows}, {"codes", counts.codes}, {"together", counts.together}});
+  }
+  return json;
+}
+
+Tally TallyFromJson(const Json& json, const std::string& source) {
+  return ReadStored(json, "tally", source, [&] {
+    const auto plan = std::make_shared<const Plan>(PlanFromJson(json.at("plan"), source));
+    const std::vector<View> views = Views(*plan);
+    const auto read_view = [&](const Json& item, size_t at) {
+      const View view{WholeNumber(item.at(at), kMaxCount), WholeNumber(item.at(at + 1), kMaxCount)};
+      if (std::ranges::find(views, view) == views.end()) FailDamaged(source);
+      const Channel* channel = ChannelOf(*plan, view.source);
+      if (channel != nullptr && !channel->matrix.empty()) FailDamaged(source);
+      return view;
+    };
+    const Json& folds = json.at("folds");
+    std::vector<Crossing> crossings;
+    for (const Json& item : json.at("crossings")) {
+      const Crossing crossing{read_view(item, 0), read_view(item, 2)};
+      // Checked before any table is made, so that a small file cannot ask for much memory.
+      const size_t cells = plan->schema.columns[crossing.first.column].size() *
+                           plan->schema.columns[crossing.second.column].size();
+      if (crossing.first.column == crossing.second.column ||
+          folds.at(0).at("together").at(crossings.size()).size() != cells) {
+        FailDamaged(source);
+      }
+      crossings.push_back(crossing);
+    }
+    Tally tally = EmptyTally(plan, std::move(crossings));
+    for (size_t fold = 0; fold < 2; ++fold) {
+      Counts& counts = tally.folds[fold];
+      counts.rows = WholeNumber(folds.at(fold).at("rows"), kMaxCount);
+      ReadTables(folds[fold].at("codes"), source, counts.codes);
+      ReadTables(folds[fold].at("together"), source, counts.together);
+      if (!Possible(tally, counts)) FailDamaged(source);
+    }
+    if (json.at("rows") != tally.rows()) FailDamaged(source);
+    return tally;
+  });
+}
+
+}  // namespace twofold
