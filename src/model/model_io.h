@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+
+#include "core/json_fwd.h"
+#include "model/model.h"
+
+namespace twofold {
+
+/// The most classes that a model may have.
+inline constexpr size_t kMaxClasses = 128;
+
+[[nodiscard]] Json ModelToJson(const Model& model);
+[[nodiscard]] Model ModelFromJson(const Json& json, const std::string& source);
+
+}  // namespace twofold

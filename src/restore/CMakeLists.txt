@@ -1,0 +1,1 @@
+twofold_module(restore USES model)

@@ -1,0 +1,201 @@
+#include "restore/calibrate.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdio>
+
+#include "core/pipeline.h"
+#include "model/minimize.h"
+#include "model/tune.h"
+#include "restore/restorer.h"
+#include "tally/counter.h"
+#include "tally/estimate.h"
+
+namespace twofold {
+namespace {
+
+using Table = std::vector<std::vector<double>>;
+
+// Floats lose the small terms of longer sums.
+constexpr size_t kRowsPerSum = 2048;
+constexpr double kLargestLogWeight = 12;
+constexpr int kRuleRounds = 6;
+
+Table ProtectedTable(const Plan& plan) {
+  Table table;
+  for (const Column& column : plan.schema.columns) table.emplace_back(column.is_protected() ? column.size() : 0);
+  return table;
+}
+
+void AddScaled(const Table& from, double scale, Table& to) {
+  for (size_t c = 0; c < from.size(); ++c) {
+    for (size_t v = 0; v < from[c].size(); ++v) to[c][v] += scale * from[c][v];
+  }
+}
+
+double RowsOf(std::span<const Reports> batches) {
+  size_t rows = 0;
+  for (const Reports& reports : batches) rows += reports.rows();
+  return static_cast<double>(rows);
+}
+
+/// PersonPosterior passes over reports through a column's own matrix. With one class, their
+/// posterior is the same for everybody who gave the same report.
+void ExpectMatrices(const Tables& tables, const Reports& reports, Expectation& sums) {
+  for (size_t q = 0; q < reports.answers.size(); ++q) {
+    const Question& question = tables.plan.questions[q];
+    if (question.channel.matrix.empty() || question.estimate_only) continue;
+    const size_t c = question.columns[0];
+    std::vector<double> people(question.channel.size);
+    for (const Code y : reports.answers[q].codes) ++people[y];
+    const auto matrix = question.channel.Probabilities();
+    std::ranges::fill(sums.shares[c], 0);
+    for (size_t y = 0; y < people.size(); ++y) {
+      const auto mass = [&](size_t x) { return tables.by_class[c][x * tables.lanes] * matrix[x][y]; };
+      double total = 0;
+      for (size_t x = 0; x < people.size(); ++x) total += mass(x);
+      for (size_t x = 0; x < people.size(); ++x) sums.shares[c][x] += people[y] * mass(x) / total;
+      sums.log_likelihood += people[y] * std::log(total);
+    }
+  }
+}
+
+Expectation SumOver(const Tables& tables, const Reports& reports) {
+  Expectation sums{ProtectedTable(tables.plan)};
+  const size_t lanes = tables.lanes;
+  const size_t columns = sums.shares.size();
+  PersonPosterior person(tables, reports);
+  std::vector<std::vector<float>> expected(columns);
+  std::vector<float> spread;
+  for (size_t start = 0; start < reports.rows(); start += kRowsPerSum) {
+    for (size_t c = 0; c < columns; ++c) expected[c].assign(sums.shares[c].size() * lanes, 0);
+    spread.assign((columns + 1) * lanes, 0);
+    for (size_t row = start; row < std::min(start + kRowsPerSum, reports.rows()); ++row) {
+      sums.log_likelihood += person.Visit(row, /*wants_likelihood=*/true);
+      person.Accumulate(expected, spread);
+    }
+    for (size_t c = 0; c < columns; ++c) {
+      for (size_t i = 0; i < expected[c].size(); i += lanes) {
+        for (size_t z = 0; z < tables.classes; ++z) {
+          const double mass = double{spread[c * lanes + z]} + spread[columns * lanes + z];
+          sums.shares[c][i / lanes] += expected[c][i + z] + mass * tables.by_class[c][i + z];
+        }
+      }
+    }
+  }
+  ExpectMatrices(tables, reports, sums);
+  return sums;
+}
+
+/// How the rules shift the released shares, measured by restoring the sample.
+Table ShiftByRules(const Model& model, std::span<const Reports> sample, const Effort& effort) {
+  const Restorer restorer(model);
+  std::vector<RestoreTrace> traces(sample.size());
+  const auto restore = [&](size_t i) {
+    // These rows are thrown away, so their seed is public.
+    RandomStream random(Key(Key::Bytes{}), i);
+    (void)restorer.Restore(sample[i], random, &traces[i]);
+  };
+  ParallelFor(effort.threads, sample.size(), restore, effort.poll);
+  Table shift = ProtectedTable(*model.plan);
+  for (const RestoreTrace& trace : traces) AddScaled(trace.moved, 1 / RowsOf(sample), shift);
+  return shift;
+}
+
+/// The part of a value's variance between people that their reports explain.
+double Explained(const Model& model, size_t c, size_t v) {
+  const ColumnModel& column = model.columns[c];
+  const double between = column.shares[v] * (1 - column.shares[v]) / static_cast<double>(model.rows);
+  return between / (between + column.standard_errors[v] * column.standard_errors[v] + 1e-300);
+}
+
+/// The shares that the sample should be restored to. A sample differs from the whole by chance,
+/// and its unbiased estimates show by how much.
+Table Targets(const Tally& tally, std::span<const Reports> sample, const Model& model) {
+  const Plan& plan = *model.plan;
+  Counter counter(EmptyTally(tally.plan, {}));
+  for (const Reports& reports : sample) counter.Add(reports);
+  const std::vector<Shares> part = EstimateColumns(plan, counter.tally().Total());
+  const std::vector<Shares> whole = EstimateColumns(plan, tally.Total());
+  Table targets = ProtectedTable(plan);
+  for (size_t c = 0; c < targets.size(); ++c) {
+    for (size_t v = 0; v < targets[c].size(); ++v) {
+      const double chance = part[c].empty() ? 0 : part[c][v].value - whole[c][v].value;
+      targets[c][v] = std::max(0.0, model.columns[c].shares[v] + Explained(model, c, v) * chance);
+    }
+  }
+  return targets;
+}
+
+/// Minimizes the convex function whose gradient is (expected − target) shares. Its small ridge
+/// keeps the weights finite where reports are too exact to be moved.
+void MatchTargets(Table targets, std::span<const Reports> sample, const Effort& effort, Model& model) {
+  const double rows = RowsOf(sample);
+  const double ridge = Tune("RIDGE", 0.3);
+  std::vector<double> point;
+  std::vector<double> curvature;
+  for (size_t c = 0; c < targets.size(); ++c) {
+    double sum = 0;
+    for (double& target : targets[c]) sum += target = std::max(target, 0.0);
+    for (size_t v = 0; v < targets[c].size(); ++v) {
+      const double share = targets[c][v] /= sum;
+      point.push_back(std::log(model.columns[c].weights[v]));
+      curvature.push_back(rows * share * (1 - share) * (1 - Explained(model, c, v)) + ridge);
+    }
+  }
+  const auto for_each_value = [&](auto visit) {
+    for (size_t c = 0, i = 0; c < targets.size(); ++c) {
+      for (size_t v = 0; v < targets[c].size(); ++v) visit(c, v, i++);
+    }
+  };
+  const auto set_weights = [&](std::span<const double> at) {
+    for_each_value([&](size_t c, size_t v, size_t i) {
+      model.columns[c].weights[v] = std::exp(std::clamp(at[i], -kLargestLogWeight, kLargestLogWeight));
+    });
+  };
+  const auto objective = [&](std::span<const double> at, std::span<double> gradient) {
+    set_weights(at);
+    const Expectation expectation = Expect(model, sample, effort);
+    double value = rows * expectation.log_likelihood;
+    for_each_value([&](size_t c, size_t v, size_t i) {
+      value += ridge * at[i] * at[i] / 2 - rows * targets[c][v] * std::log(model.columns[c].weights[v]);
+      gradient[i] = rows * (expectation.shares[c][v] - targets[c][v]) + ridge * at[i];
+    });
+    if (Tune("V", 0) > 0) std::fprintf(stderr, "cal %.2f\n", value);
+    return value;
+  };
+  Minimize(objective, curvature, {.iterations = (int)Tune("IT3", 12), .gain = 1}, point);
+  set_weights(point);
+}
+
+}  // namespace
+
+size_t CalibrationRows(const Plan& plan) { return std::min<size_t>(8 * BatchRows(plan), 65'536); }
+
+Expectation Expect(const Model& model, std::span<const Reports> reports, const Effort& effort) {
+  const Tables tables(model);
+  std::vector<Expectation> parts(reports.size());
+  ParallelFor(effort.threads, parts.size(), [&](size_t i) { parts[i] = SumOver(tables, reports[i]); }, effort.poll);
+  Expectation mean{ProtectedTable(*model.plan)};
+  const double rows = RowsOf(reports);
+  for (const Expectation& part : parts) {
+    AddScaled(part.shares, 1 / rows, mean.shares);
+    mean.log_likelihood += part.log_likelihood / rows;
+  }
+  return mean;
+}
+
+void Calibrate(const Tally& tally, std::span<const Reports> sample, const Effort& effort, Model& model) {
+  const bool joint = model.plan->budget.method == Method::kJoint;
+  const bool has_rules = !model.plan->schema.forbid.empty();
+  if ((!joint && !has_rules) || RowsOf(sample) == 0) return;
+  const Table targets = joint ? Targets(tally, sample, model) : Expect(model, sample, effort).shares;
+  if (joint) MatchTargets(targets, sample, effort, model);
+  for (int round = 0; has_rules && round < kRuleRounds; ++round) {
+    Table aim = targets;
+    AddScaled(ShiftByRules(model, sample, effort), -1, aim);
+    MatchTargets(std::move(aim), sample, effort, model);
+  }
+}
+
+}  // namespace twofold

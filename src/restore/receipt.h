@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "core/json_fwd.h"
+#include "model/model.h"
+#include "plan/reports.h"
+
+namespace twofold {
+
+/// How much of a release rests on reports.
+struct Coverage {
+  uint64_t rows = 0;
+  /// Protected cells that their person was asked about.
+  uint64_t asked_cells = 0;
+
+  void Add(const Plan& plan, const Reports& reports);
+};
+
+/// Where the noise came from.
+enum class Randomness {
+  kFresh,
+  kKeyed,      ///< From a key and the whole input.
+  kKeyedById,  ///< From a key and each person's id and values.
+  kCollected,  ///< Drawn elsewhere, by whoever made the reports.
+};
+
+/// The public record of a release. It is made from the model, and so from reports alone.
+[[nodiscard]] Json MakeReceipt(const Model& model, const Coverage& coverage, bool shuffled,
+                               Randomness randomness);
+
+/// A few lines on a receipt for the operator, leading with ε per person.
+[[nodiscard]] std::string Summarize(const Json& receipt);
+
+/// Says in plain words that the release is mostly noise and what would help, if that is so.
+[[nodiscard]] std::optional<std::string> NoiseWarning(const Json& receipt);
+
+}  // namespace twofold
