@@ -27,10 +27,12 @@ double SpreadAt(double step) { return kFirstSpread * std::pow(kSpreadStep, step)
 /// Fits one mixture. The start is random only to tell the classes apart, so its seed is public.
 std::vector<double> FitMixture(MixtureLoss& loss, double spread, uint64_t seed, int iterations,
                                std::vector<double> point = {}) {
-  const double jitter = point.empty() ? std::min(spread, 1.0) : std::min(spread, 1.0) * Tune("JIT", 0.2);
+  const double jitter =
+      point.empty() ? std::min(spread, 1.0) : std::min(spread, 1.0) * Tune("JIT", 0.2);
   if (point.empty()) point = loss.Origin();
   RandomStream random(Key(Key::Bytes{}), seed);
-  for (size_t i = 0; i < loss.by_class().size(); ++i) point[i] += jitter * (2 * random.Uniform() - 1);
+  for (size_t i = 0; i < loss.by_class().size(); ++i)
+    point[i] += jitter * (2 * random.Uniform() - 1);
   int evals = 0;
   double last = 0;
   const auto objective = [&](std::span<const double> at, std::span<double> gradient) {
@@ -38,7 +40,8 @@ std::vector<double> FitMixture(MixtureLoss& loss, double spread, uint64_t seed, 
     return last = loss.Evaluate(at, spread, gradient);
   };
   Minimize(objective, loss.Curvature(spread), {iterations, Tune("GAIN", 0.05)}, point);
-  if (Tune("V", 0) > 0) std::fprintf(stderr, "spread %.2f evals %d loss %.1f\n", spread, evals, last);
+  if (Tune("V", 0) > 0)
+    std::fprintf(stderr, "spread %.2f evals %d loss %.1f\n", spread, evals, last);
   return point;
 }
 
@@ -56,7 +59,8 @@ double ChooseSpread(const FoldedMoments& moments, const Effort& effort) {
     std::array<double, 2> errors{};
     const auto fit_fold = [&](size_t fold) {
       MixtureLoss loss(moments.folds[fold], kClasses);
-      trial.points[fold] = FitMixture(loss, SpreadAt(step), fold, Tune("IT1", 100), trial.points[fold]);
+      trial.points[fold] =
+          FitMixture(loss, SpreadAt(step), fold, Tune("IT1", 100), trial.points[fold]);
       errors[fold] = MixtureLoss(moments.folds[1 - fold], kClasses).PairError(trial.points[fold]);
     };
     ParallelFor(effort.threads, 2, fit_fold, effort.poll);
@@ -90,7 +94,8 @@ void AddClasses(const FoldedMoments& moments, const Effort& effort, Model& model
 
   model.class_shares.clear();
   for (const MixtureLoss& one : fits) {
-    for (const double share : one.class_shares()) model.class_shares.push_back(share / static_cast<double>(starts));
+    for (const double share : one.class_shares())
+      model.class_shares.push_back(share / static_cast<double>(starts));
   }
   for (const Moments::Variable& variable : moments.all.variables) {
     ColumnModel& column = model.columns[variable.column];
@@ -114,17 +119,21 @@ Model Fit(const Tally& tally, const Effort& effort) {
   const Plan& plan = *tally.plan;
   const bool joint = plan.budget.method == Method::kJoint;
   std::vector<Shares> estimates = EstimateColumns(plan, tally.Total(), Using::kFirstReports);
-  Model model{.plan = tally.plan, .rows = tally.rows(), .columns = std::vector<ColumnModel>(estimates.size())};
+  Model model{.plan = tally.plan,
+              .rows = tally.rows(),
+              .columns = std::vector<ColumnModel>(estimates.size())};
   std::vector<PosteriorShares> posteriors(estimates.size());
   const auto fit_column = [&](size_t c) {
     const Column& declared = plan.schema.columns[c];
     if (!declared.coded()) return;
     if (estimates[c].empty()) {
       // Nobody was asked: any share is possible.
-      estimates[c].assign(declared.size(), {1.0 / static_cast<double>(declared.size()), 0.25, 0.25});
+      estimates[c].assign(declared.size(),
+                          {1.0 / static_cast<double>(declared.size()), 0.25, 0.25});
     }
     ColumnModel& column = model.columns[c];
-    if (joint) posteriors[c] = ShrinkShares(estimates[c], declared, static_cast<double>(tally.rows()));
+    if (joint)
+      posteriors[c] = ShrinkShares(estimates[c], declared, static_cast<double>(tally.rows()));
     column.shares = joint ? posteriors[c].means : ProjectOnSimplex(estimates[c]);
     for (const Share& share : estimates[c]) column.standard_errors.push_back(share.StandardError());
     column.weights.assign(declared.size(), 1);
@@ -137,7 +146,8 @@ Model Fit(const Tally& tally, const Effort& effort) {
   }
   for (ColumnModel& column : model.columns) {
     if (!column.by_class.empty()) continue;
-    for (const double share : column.shares) column.by_class.insert(column.by_class.end(), model.classes(), share);
+    for (const double share : column.shares)
+      column.by_class.insert(column.by_class.end(), model.classes(), share);
   }
   return model;
 }

@@ -44,7 +44,8 @@ inline float Sum(const Floats& lanes) {
 inline double Sum(const Doubles& lanes) {
   const auto four = __builtin_shufflevector(lanes, lanes, 0, 1, 2, 3) +
                     __builtin_shufflevector(lanes, lanes, 4, 5, 6, 7);
-  const auto two = __builtin_shufflevector(four, four, 0, 1) + __builtin_shufflevector(four, four, 2, 3);
+  const auto two =
+      __builtin_shufflevector(four, four, 0, 1) + __builtin_shufflevector(four, four, 2, 3);
   return two[0] + two[1];
 }
 

@@ -22,7 +22,8 @@ void Softmax(double* rows, size_t count, size_t width) {
     double most = rows[z];
     for (size_t v = 1; v < count; ++v) most = std::max(most, rows[v * width + z]);
     double sum = 0;
-    for (size_t v = 0; v < count; ++v) sum += rows[v * width + z] = std::exp(rows[v * width + z] - most);
+    for (size_t v = 0; v < count; ++v)
+      sum += rows[v * width + z] = std::exp(rows[v * width + z] - most);
     const double scale = 1 / sum;
     for (size_t v = 0; v < count; ++v) rows[v * width + z] *= scale;
   }
@@ -74,12 +75,14 @@ double MatchPairWith(const Moments::Pair& pair, const PairState& state) {
     }
     state.share_slopes[a] += joint * share_slope;
 #pragma GCC unroll 8
-    for (size_t g = 0; g < kGroups; ++g) Store(slope[g], state.centred_slopes + a * kClasses + g * kDoubles);
+    for (size_t g = 0; g < kGroups; ++g)
+      Store(slope[g], state.centred_slopes + a * kClasses + g * kDoubles);
   }
   return loss / 2;
 }
 
-TWOFOLD_VECTORIZED double MatchPair(const Moments::Pair& pair, const PairState& state, size_t classes) {
+TWOFOLD_VECTORIZED double MatchPair(const Moments::Pair& pair, const PairState& state,
+                                    size_t classes) {
   return classes == 16   ? MatchPairWith<2>(pair, state)
          : classes == 32 ? MatchPairWith<4>(pair, state)
                          : MatchPairWith<kMaxGroups>(pair, state);
@@ -103,7 +106,8 @@ std::vector<double> MixtureLoss::Origin() const {
   return point;
 }
 
-double MixtureLoss::Evaluate(std::span<const double> point, double spread, std::span<double> gradient) {
+double MixtureLoss::Evaluate(std::span<const double> point, double spread,
+                             std::span<double> gradient) {
   double loss = PairError(point);
   for (size_t v = 0; v < values_; ++v) {
     const double miss = shares_[v] - moments_.shares[v];
@@ -124,7 +128,8 @@ void MixtureLoss::Expand(std::span<const double> point) {
   class_shares_.assign(base + values_, base + values_ + classes_);
   Softmax(class_shares_.data(), classes_, 1);
   for (size_t v = 0; v < values_; ++v) {
-    for (size_t z = 0; z < classes_; ++z) by_class_[v * classes_ + z] = base[v] + point[v * classes_ + z];
+    for (size_t z = 0; z < classes_; ++z)
+      by_class_[v * classes_ + z] = base[v] + point[v * classes_ + z];
   }
   for (const Moments::Variable& variable : moments_.variables) {
     Softmax(&by_class_[variable.offset * classes_], variable.size, classes_);
@@ -175,7 +180,8 @@ void MixtureLoss::Backpropagate(std::span<double> gradient) const {
   for (size_t z = 0; z < classes_; ++z) logits[z] = class_shares_[z] * (logits[z] - average);
 }
 
-double MixtureLoss::AddPriors(std::span<const double> point, double spread, std::span<double> gradient) const {
+double MixtureLoss::AddPriors(std::span<const double> point, double spread,
+                              std::span<double> gradient) const {
   double loss = 0;
   const auto pull = [&](size_t i, double miss, double precision) {
     loss += precision * miss * miss / 2;
@@ -205,7 +211,9 @@ double MixtureLoss::AddPriors(std::span<const double> point, double spread, std:
 
 std::vector<double> MixtureLoss::Curvature(double spread) const {
   // Takes a class to move each share by about its own size.
-  const auto reach = [&](size_t v) { return std::pow(moments_.shares[v] * (1 - moments_.shares[v]), 2); };
+  const auto reach = [&](size_t v) {
+    return std::pow(moments_.shares[v] * (1 - moments_.shares[v]), 2);
+  };
   std::vector<double> through_pairs(values_);
   std::vector<double> through_shares = moments_.share_weights;
   for (const Moments::Pair& pair : moments_.pairs) {
@@ -223,9 +231,11 @@ std::vector<double> MixtureLoss::Curvature(double spread) const {
   std::vector<double> curvature(parameters(), kClassPrecision);
   for (size_t v = 0; v < values_; ++v) {
     const double data = reach(v) * (through_pairs[v] + through_shares[v]);
-    std::fill_n(&curvature[v * classes_], classes_, Tune("CV", 1) * data / (classes * classes) + 1 / (spread * spread));
+    std::fill_n(&curvature[v * classes_], classes_,
+                Tune("CV", 1) * data / (classes * classes) + 1 / (spread * spread));
     curvature[values_ * classes_ + v] = data + kBasePrecision;
-    for (size_t z = 0; z < classes_; ++z) curvature[values_ * (classes_ + 1) + z] += data / (classes * classes);
+    for (size_t z = 0; z < classes_; ++z)
+      curvature[values_ * (classes_ + 1) + z] += data / (classes * classes);
   }
   return curvature;
 }

@@ -49,7 +49,8 @@ Model ModelFromJson(const Json& json, const std::string& source) {
                 .class_shares = ReadNumbers(json["class_shares"], classes, 1e-300, 1, source)};
     const std::vector<Column>& columns = model.plan->schema.columns;
     const size_t most = model.plan->budget.method == Method::kJoint ? kMaxClasses : 1;
-    if (classes == 0 || classes > most || json.at("columns").size() != columns.size()) FailDamaged(source);
+    if (classes == 0 || classes > most || json.at("columns").size() != columns.size())
+      FailDamaged(source);
     for (size_t c = 0; c < columns.size(); ++c) {
       const Json& item = json["columns"].at(c);
       const size_t size = columns[c].coded() ? columns[c].size() : 0;

@@ -21,11 +21,14 @@ using Pairs = std::map<PairKey, Moments::Pair>;
 class Measurer {
  public:
   Measurer(const Tally& tally, const Counts& counts, const std::vector<PosteriorShares>& shares)
-      : plan_(*tally.plan), shares_(shares), rows_(static_cast<double>(std::max<uint64_t>(tally.rows(), 1))) {
+      : plan_(*tally.plan),
+        shares_(shares),
+        rows_(static_cast<double>(std::max<uint64_t>(tally.rows(), 1))) {
     for (size_t q = 0; q < plan_.questions.size(); ++q) {
       if (plan_.questions[q].columns.size() == 2) AddQuestion(counts, q);
     }
-    for (size_t x = 0; x < tally.crossings.size(); ++x) AddCrossing(tally.crossings[x], counts.together[x]);
+    for (size_t x = 0; x < tally.crossings.size(); ++x)
+      AddCrossing(tally.crossings[x], counts.together[x]);
     for (auto& [key, pair] : pairs_) Finish(pair);
     for (const ForbidRule& rule : plan_.schema.forbid) {
       if (rule.terms.size() == 2) AddRule(rule);
@@ -35,7 +38,9 @@ class Measurer {
   [[nodiscard]] Pairs& pairs() { return pairs_; }
 
  private:
-  [[nodiscard]] const std::vector<double>& SharesOf(size_t column) const { return shares_[column].means; }
+  [[nodiscard]] const std::vector<double>& SharesOf(size_t column) const {
+    return shares_[column].means;
+  }
 
   Moments::Pair& PairOf(size_t first, size_t second, bool joint) {
     Moments::Pair& pair = pairs_[{first, second, joint}];
@@ -93,9 +98,9 @@ class Measurer {
 
   /// A forbidden cell is known to be empty, as if everybody had been seen.
   void AddRule(const ForbidRule& rule) {
-    const auto& [first, second] = std::minmax(rule.terms[0], rule.terms[1], [](const auto& a, const auto& b) {
-      return a.column < b.column;
-    });
+    const auto& [first, second] =
+        std::minmax(rule.terms[0], rule.terms[1],
+                    [](const auto& a, const auto& b) { return a.column < b.column; });
     if (SharesOf(first.column).size() * SharesOf(second.column).size() > kMaxCells / 16) return;
     Moments::Pair& pair = PairOf(first.column, second.column, /*joint=*/true);
     for (const Code a : first.codes) {
@@ -154,7 +159,8 @@ Moments Assemble(Pairs& pairs, const std::vector<PairKey>& chosen, const Schema&
     for (size_t v = 0; v < column.size(); ++v) {
       const double share = shares[c].means[v];
       moments.shares.push_back(share);
-      moments.share_weights.push_back(Tune("SW", 1) / (shares[c].variances[v] + 1e-5 * (share + 1e-4)));
+      moments.share_weights.push_back(Tune("SW", 1) /
+                                      (shares[c].variances[v] + 1e-5 * (share + 1e-4)));
     }
   }
   for (const PairKey& key : chosen) {

@@ -19,7 +19,8 @@ void Normalize(std::vector<double>& shares) {
 const std::vector<GammaPosterior>& Concentrations() {
   static const std::vector<GammaPosterior> all = [] {
     std::vector<GammaPosterior> list;
-    for (const double shape : {0.03, 0.06, 0.12, 0.25, 0.5, 1.0, 2.0, 4.0, 10.0, 30.0, 100.0, 1000.0}) {
+    for (const double shape :
+         {0.03, 0.06, 0.12, 0.25, 0.5, 1.0, 2.0, 4.0, 10.0, 30.0, 100.0, 1000.0}) {
       list.emplace_back(shape);
     }
     return list;
@@ -82,7 +83,9 @@ std::vector<double> FromNeighbours(const std::vector<double>& shares, const Colu
                                    bool by_width) {
   const size_t bins = column.present();
   const auto width = [&](size_t bin) {
-    return by_width ? static_cast<double>(column.bins[bin + 1]) - static_cast<double>(column.bins[bin]) : 1;
+    return by_width
+               ? static_cast<double>(column.bins[bin + 1]) - static_cast<double>(column.bins[bin])
+               : 1;
   };
   std::vector<double> centre = shares;
   for (size_t bin = 0; bin < bins; ++bin) {
@@ -104,7 +107,8 @@ PosteriorShares Average(const std::vector<Candidate>& candidates) {
   const double best = std::ranges::max(candidates, {}, &Candidate::log_evidence).log_evidence;
   std::vector<double> weights;
   weights.reserve(candidates.size());
-  for (const Candidate& candidate : candidates) weights.push_back(std::exp(candidate.log_evidence - best));
+  for (const Candidate& candidate : candidates)
+    weights.push_back(std::exp(candidate.log_evidence - best));
   Normalize(weights);
   const size_t size = candidates[0].posterior.means.size();
   PosteriorShares average{std::vector<double>(size), std::vector<double>(size)};
@@ -150,7 +154,8 @@ PosteriorShares ShrinkShares(const Shares& estimates, const Column& column, doub
     std::vector<double> errors;
     for (size_t v = 0; v < estimates.size(); ++v) {
       const double one_person = estimates[v].sampling + estimates[v].present;
-      const double share = std::clamp(posterior.means[v], std::min(one_person, 0.5), 1 - std::min(one_person, 0.5));
+      const double share =
+          std::clamp(posterior.means[v], std::min(one_person, 0.5), 1 - std::min(one_person, 0.5));
       // The estimates sum to one, so they hold one measurement fewer than there are values.
       const double variance = estimates[v].VarianceAt(share) * size / (size - 1);
       errors.push_back(std::sqrt(std::max(variance, 1e-6 / (rows * rows))));
@@ -166,7 +171,8 @@ PosteriorShares ShrinkShares(const Shares& estimates, const Column& column, doub
         // A centre taken from the estimates must not be trusted as if it were known.
         if (&centre != centres.data() && (prior.shape() < 0.5 || prior.shape() > 30)) continue;
         candidates.push_back(Condition(estimates, errors, prior, centre));
-        candidates.back().log_evidence += LogPlausibility(prior.shape(), column.binned() ? 2 : usual);
+        candidates.back().log_evidence +=
+            LogPlausibility(prior.shape(), column.binned() ? 2 : usual);
       }
     }
     posterior = Average(candidates);

@@ -57,7 +57,8 @@ void AddColumnQuestions(size_t c, double epsilon, Plan& plan) {
     plan.questions.push_back({{c}, uniform(1)});
   }
   if (!plan.questions.back().channel.Valid()) {
-    FailInput("{}, column \"{}\": its budget is too small to use.", plan.schema.source, column.name);
+    FailInput("{}, column \"{}\": its budget is too small to use.", plan.schema.source,
+              column.name);
   }
 }
 
@@ -67,7 +68,8 @@ void CheckBudget(const Budget& budget) {
   if (budget.epsilon.has_value() == budget.column_epsilon.has_value()) {
     FailUsage(
         "give one budget: --epsilon for a whole person, or --column-epsilon for each protected "
-        "column.\nThere is no default, because the choice is a promise to the people in the table.");
+        "column.\nThere is no default, because the choice is a promise to the people in the "
+        "table.");
   }
   const double epsilon = budget.epsilon ? *budget.epsilon : *budget.column_epsilon;
   if (!(epsilon >= kLeastEpsilon && epsilon <= kMostEpsilon)) {

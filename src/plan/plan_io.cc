@@ -110,7 +110,8 @@ Budget BudgetFromJson(const Json& json, const std::string& source) {
   Budget budget;
   const Json& given = json.at("budget");
   if (given.contains("epsilon")) budget.epsilon = given["epsilon"].get<double>();
-  if (given.contains("column_epsilon")) budget.column_epsilon = given["column_epsilon"].get<double>();
+  if (given.contains("column_epsilon"))
+    budget.column_epsilon = given["column_epsilon"].get<double>();
   if (given.contains("split")) budget.split = given["split"].get<double>();
   try {
     budget.method = ParseMethod(json.at("method").get<std::string>());
@@ -158,7 +159,8 @@ Plan PlanFromJson(const Json& json, const std::string& source, Claims claims) {
       Form& form = read.forms.emplace_back();
       form.weight = WholeNumber(item.at("weight"), UINT32_MAX);
       form.ask = WholeNumber(item.at("ask"), UINT32_MAX);
-      for (const Json& q : item.at("questions")) form.questions.push_back(WholeNumber(q, UINT32_MAX));
+      for (const Json& q : item.at("questions"))
+        form.questions.push_back(WholeNumber(q, UINT32_MAX));
     }
     return read;
   });

@@ -25,7 +25,8 @@ std::vector<Pair> CandidatePairs(const Schema& schema, std::span<const size_t> c
   std::vector<Pair> pairs;
   for (size_t gap = 1; gap < columns.size() && pairs.size() < kMaxPairs; ++gap) {
     for (size_t i = 0; i + gap < columns.size(); ++i) {
-      const size_t size = schema.columns[columns[i]].size() * schema.columns[columns[i + gap]].size();
+      const size_t size =
+          schema.columns[columns[i]].size() * schema.columns[columns[i + gap]].size();
       if (size <= kMaxPairSize) pairs.push_back({columns[i], columns[i + gap], size});
     }
   }
@@ -53,7 +54,8 @@ size_t QuestionsPerPerson(const Schema& schema, std::span<const size_t> columns,
     best += std::log(Inflation(Channel::BestSubset(pair.size, epsilon), pair.size));
   }
   const double all_pairs = count * (count - 1) / 2;
-  const bool pairs_suffice = static_cast<double>(pairs.size()) >= std::min<double>(all_pairs / 2, kMaxPairs);
+  const bool pairs_suffice =
+      static_cast<double>(pairs.size()) >= std::min<double>(all_pairs / 2, kMaxPairs);
   best = pairs_suffice ? best / static_cast<double>(pairs.size())
                        : std::numeric_limits<double>::infinity();
   size_t chosen = 1;
@@ -112,7 +114,8 @@ void AddSampledQuestions(std::span<const size_t> columns, Epsilon epsilon, Plan&
     AddAlone({c}, schema.columns[c].size(), share, epsilon, plan);
   }
   for (const Pair& pair : pairs) {
-    AddAlone({pair.first, pair.second}, pair.size, (1 - single) * 2 / (count * most), epsilon, plan);
+    AddAlone({pair.first, pair.second}, pair.size, (1 - single) * 2 / (count * most), epsilon,
+             plan);
   }
 }
 

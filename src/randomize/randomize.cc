@@ -43,7 +43,8 @@ class Assigner {
 };
 
 Reports EmptyReports(const Plan& plan, size_t rows) {
-  return {.folds = std::vector<uint8_t>(rows), .answers = std::vector<Answers>(plan.questions.size())};
+  return {.folds = std::vector<uint8_t>(rows),
+          .answers = std::vector<Answers>(plan.questions.size())};
 }
 
 void AskEverybodyEverything(RandomStream& random, Reports& reports) {

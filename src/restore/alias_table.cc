@@ -5,7 +5,8 @@
 namespace twofold {
 
 void AliasTable::Add(std::span<const double> weights) {
-  const double scale = static_cast<double>(size_) / std::accumulate(weights.begin(), weights.end(), 0.0);
+  const double scale =
+      static_cast<double>(size_) / std::accumulate(weights.begin(), weights.end(), 0.0);
   const size_t first = cells_.size();
   std::vector<double> mass;
   std::vector<Code> small;

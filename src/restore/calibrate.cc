@@ -23,7 +23,8 @@ constexpr int kRuleRounds = 6;
 
 Table ProtectedTable(const Plan& plan) {
   Table table;
-  for (const Column& column : plan.schema.columns) table.emplace_back(column.is_protected() ? column.size() : 0);
+  for (const Column& column : plan.schema.columns)
+    table.emplace_back(column.is_protected() ? column.size() : 0);
   return table;
 }
 
@@ -51,7 +52,9 @@ void ExpectMatrices(const Tables& tables, const Reports& reports, Expectation& s
     const auto matrix = question.channel.Probabilities();
     std::ranges::fill(sums.shares[c], 0);
     for (size_t y = 0; y < people.size(); ++y) {
-      const auto mass = [&](size_t x) { return tables.by_class[c][x * tables.lanes] * matrix[x][y]; };
+      const auto mass = [&](size_t x) {
+        return tables.by_class[c][x * tables.lanes] * matrix[x][y];
+      };
       double total = 0;
       for (size_t x = 0; x < people.size(); ++x) total += mass(x);
       for (size_t x = 0; x < people.size(); ++x) sums.shares[c][x] += people[y] * mass(x) / total;
@@ -105,7 +108,8 @@ Table ShiftByRules(const Model& model, std::span<const Reports> sample, const Ef
 /// The part of a value's variance between people that their reports explain.
 double Explained(const Model& model, size_t c, size_t v) {
   const ColumnModel& column = model.columns[c];
-  const double between = column.shares[v] * (1 - column.shares[v]) / static_cast<double>(model.rows);
+  const double between =
+      column.shares[v] * (1 - column.shares[v]) / static_cast<double>(model.rows);
   return between / (between + column.standard_errors[v] * column.standard_errors[v] + 1e-300);
 }
 
@@ -129,7 +133,8 @@ Table Targets(const Tally& tally, std::span<const Reports> sample, const Model& 
 
 /// Minimizes the convex function whose gradient is (expected − target) shares. Its small ridge
 /// keeps the weights finite where reports are too exact to be moved.
-void MatchTargets(Table targets, std::span<const Reports> sample, const Effort& effort, Model& model) {
+void MatchTargets(Table targets, std::span<const Reports> sample, const Effort& effort,
+                  Model& model) {
   const double rows = RowsOf(sample);
   const double ridge = Tune("RIDGE", 0.3);
   std::vector<double> point;
@@ -150,7 +155,8 @@ void MatchTargets(Table targets, std::span<const Reports> sample, const Effort& 
   };
   const auto set_weights = [&](std::span<const double> at) {
     for_each_value([&](size_t c, size_t v, size_t i) {
-      model.columns[c].weights[v] = std::exp(std::clamp(at[i], -kLargestLogWeight, kLargestLogWeight));
+      model.columns[c].weights[v] =
+          std::exp(std::clamp(at[i], -kLargestLogWeight, kLargestLogWeight));
     });
   };
   const auto objective = [&](std::span<const double> at, std::span<double> gradient) {
@@ -158,7 +164,8 @@ void MatchTargets(Table targets, std::span<const Reports> sample, const Effort& 
     const Expectation expectation = Expect(model, sample, effort);
     double value = rows * expectation.log_likelihood;
     for_each_value([&](size_t c, size_t v, size_t i) {
-      value += ridge * at[i] * at[i] / 2 - rows * targets[c][v] * std::log(model.columns[c].weights[v]);
+      value +=
+          ridge * at[i] * at[i] / 2 - rows * targets[c][v] * std::log(model.columns[c].weights[v]);
       gradient[i] = rows * (expectation.shares[c][v] - targets[c][v]) + ridge * at[i];
     });
     if (Tune("V", 0) > 0) std::fprintf(stderr, "cal %.2f\n", value);
@@ -175,7 +182,9 @@ size_t CalibrationRows(const Plan& plan) { return std::min<size_t>(8 * BatchRows
 Expectation Expect(const Model& model, std::span<const Reports> reports, const Effort& effort) {
   const Tables tables(model);
   std::vector<Expectation> parts(reports.size());
-  ParallelFor(effort.threads, parts.size(), [&](size_t i) { parts[i] = SumOver(tables, reports[i]); }, effort.poll);
+  ParallelFor(
+      effort.threads, parts.size(), [&](size_t i) { parts[i] = SumOver(tables, reports[i]); },
+      effort.poll);
   Expectation mean{ProtectedTable(*model.plan)};
   const double rows = RowsOf(reports);
   for (const Expectation& part : parts) {
@@ -185,11 +194,13 @@ Expectation Expect(const Model& model, std::span<const Reports> reports, const E
   return mean;
 }
 
-void Calibrate(const Tally& tally, std::span<const Reports> sample, const Effort& effort, Model& model) {
+void Calibrate(const Tally& tally, std::span<const Reports> sample, const Effort& effort,
+               Model& model) {
   const bool joint = model.plan->budget.method == Method::kJoint;
   const bool has_rules = !model.plan->schema.forbid.empty();
   if ((!joint && !has_rules) || RowsOf(sample) == 0) return;
-  const Table targets = joint ? Targets(tally, sample, model) : Expect(model, sample, effort).shares;
+  const Table targets =
+      joint ? Targets(tally, sample, model) : Expect(model, sample, effort).shares;
   if (joint) MatchTargets(targets, sample, effort, model);
   for (int round = 0; has_rules && round < kRuleRounds; ++round) {
     Table aim = targets;

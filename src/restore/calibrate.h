@@ -14,7 +14,8 @@ namespace twofold {
 /// Finds the model's weights, with which the expected released shares equal its estimated shares
 /// once the schema's rules are applied. `sample` is the reports behind `tally`, or a random part
 /// of them. Without rules, the per-column methods need no weights and ignore it.
-void Calibrate(const Tally& tally, std::span<const Reports> sample, const Effort& effort, Model& model);
+void Calibrate(const Tally& tally, std::span<const Reports> sample, const Effort& effort,
+               Model& model);
 
 /// The expected share of each protected column's values when `reports` are restored without
 /// rules, and the mean logarithm of their likelihood.
@@ -22,6 +23,7 @@ struct Expectation {
   std::vector<std::vector<double>> shares;
   double log_likelihood = 0;
 };
-[[nodiscard]] Expectation Expect(const Model& model, std::span<const Reports> reports, const Effort& effort);
+[[nodiscard]] Expectation Expect(const Model& model, std::span<const Reports> reports,
+                                 const Effort& effort);
 
 }  // namespace twofold

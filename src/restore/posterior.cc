@@ -17,8 +17,8 @@ constexpr float kRescaleBelow = 1e-18F;
 
 /// The probability of `code` in 16 classes from `lane` on.
 template <bool kPair>
-Floats Term(const Tables::Likelihood& question, const float* first, const float* second, size_t lanes,
-            Code code) {
+Floats Term(const Tables::Likelihood& question, const float* first, const float* second,
+            size_t lanes, Code code) {
   if constexpr (!kPair) return Load(first + code * lanes);
   const auto [a, b] = question.halves[code];
   return Load(first + a * lanes) * Load(second + b * lanes);
@@ -34,7 +34,8 @@ void MultiplyIn(const Tables& tables, const Tables::Likelihood& question, const 
   const float* second = tables.by_class[question.second].data();
   for (size_t lane = 0; lane < lanes; lane += kFloats) {
     Floats sum = {};
-    for (size_t i = 0; i < width; ++i) sum += Term<kPair>(question, first + lane, second + lane, lanes, set[i]);
+    for (size_t i = 0; i < width; ++i)
+      sum += Term<kPair>(question, first + lane, second + lane, lanes, set[i]);
     Store(sum, inside + lane);
     Store(Load(classes + lane) * (outside + (1 - outside) * sum), classes + lane);
   }
@@ -47,24 +48,28 @@ float Total(const float* classes, size_t lanes) {
 }
 
 /// Returns the factor that was taken out of `classes`, as a logarithm if `wants_scale`.
-TWOFOLD_VECTORIZED double Weigh(const Tables& tables, std::span<const PersonPosterior::Answer> answers,
+TWOFOLD_VECTORIZED double Weigh(const Tables& tables,
+                                std::span<const PersonPosterior::Answer> answers,
                                 const CodeBatch& kept, size_t row, bool wants_scale, float* inside,
                                 float* classes, float& total) {
   const size_t lanes = tables.lanes;
-  for (size_t lane = 0; lane < lanes; lane += kFloats) Store(Load(&tables.class_shares[lane]), classes + lane);
+  for (size_t lane = 0; lane < lanes; lane += kFloats)
+    Store(Load(&tables.class_shares[lane]), classes + lane);
   double log_scale = 0;
   float bound = 1;
   const auto guard = [&](float least) {
     bound *= least;
     if (bound > kRescaleBelow) return;
     const float sum = Total(classes, lanes);
-    for (size_t lane = 0; lane < lanes; lane += kFloats) Store(Load(classes + lane) * (1 / sum), classes + lane);
+    for (size_t lane = 0; lane < lanes; lane += kFloats)
+      Store(Load(classes + lane) * (1 / sum), classes + lane);
     if (wants_scale) log_scale += std::log(sum);
     bound = 1;
   };
   for (const auto& [column, least] : tables.kept) {
     const float* factor = &tables.by_class[column][kept.columns[column][row] * lanes];
-    for (size_t lane = 0; lane < lanes; lane += kFloats) Store(Load(classes + lane) * Load(factor + lane), classes + lane);
+    for (size_t lane = 0; lane < lanes; lane += kFloats)
+      Store(Load(classes + lane) * Load(factor + lane), classes + lane);
     guard(least);
   }
   for (const auto& [q, set] : answers) {
@@ -86,10 +91,14 @@ TWOFOLD_VECTORIZED size_t FirstPassing(const float* classes, size_t lanes, float
   Floats passed = {};
   for (size_t lane = 0; lane < lanes; lane += kFloats) {
     Floats sums = Load(classes + lane);
-    sums += __builtin_shufflevector(sums, kZero, 16, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14);
-    sums += __builtin_shufflevector(sums, kZero, 16, 16, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13);
-    sums += __builtin_shufflevector(sums, kZero, 16, 16, 16, 16, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11);
-    sums += __builtin_shufflevector(sums, kZero, 16, 16, 16, 16, 16, 16, 16, 16, 0, 1, 2, 3, 4, 5, 6, 7);
+    sums +=
+        __builtin_shufflevector(sums, kZero, 16, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14);
+    sums +=
+        __builtin_shufflevector(sums, kZero, 16, 16, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13);
+    sums +=
+        __builtin_shufflevector(sums, kZero, 16, 16, 16, 16, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11);
+    sums += __builtin_shufflevector(sums, kZero, 16, 16, 16, 16, 16, 16, 16, 16, 0, 1, 2, 3, 4, 5,
+                                    6, 7);
     passed += sums <= point ? kZero + 1 : kZero;
     point -= sums[kFloats - 1];
   }
@@ -149,7 +158,8 @@ Tables::Tables(const Model& model)
     by_class[c].resize(size * lanes);
     for (size_t z = 0; z < classes && size > 0; ++z) {
       const auto mass = [&](size_t v) {
-        return column.weights[v] * (column.by_class[v * classes + z] + kLeastRelative * column.shares[v] + kLeastProbability);
+        return column.weights[v] * (column.by_class[v * classes + z] +
+                                    kLeastRelative * column.shares[v] + kLeastProbability);
       };
       double sum = 0;
       for (size_t v = 0; v < size; ++v) sum += mass(v);
@@ -159,13 +169,15 @@ Tables::Tables(const Model& model)
       }
       log_shares[z] += std::log(sum);
     }
-    if (size > 1 && classes > 1 && !plan.schema.columns[c].is_protected()) kept.emplace_back(c, least[c]);
+    if (size > 1 && classes > 1 && !plan.schema.columns[c].is_protected())
+      kept.emplace_back(c, least[c]);
   }
   const double most = std::ranges::max(log_shares);
   double sum = 0;
   for (const double share : log_shares) sum += std::exp(share - most);
   log_mass = most + std::log(sum);
-  for (size_t z = 0; z < classes; ++z) class_shares[z] = static_cast<float>(std::exp(log_shares[z] - log_mass));
+  for (size_t z = 0; z < classes; ++z)
+    class_shares[z] = static_cast<float>(std::exp(log_shares[z] - log_mass));
 
   for (const Question& asked : plan.questions) {
     Likelihood& question = questions.emplace_back();
@@ -175,10 +187,12 @@ Tables::Tables(const Model& model)
     question.outside = static_cast<float>(asked.channel.outside_likelihood());
     question.odds = question.outside / (1 - question.outside);
     const bool pair = asked.columns.size() == 2;
-    question.least = std::max(question.outside, least[question.first] * (pair ? least[question.second] : 1));
+    question.least =
+        std::max(question.outside, least[question.first] * (pair ? least[question.second] : 1));
     const size_t stride = plan.schema.columns[question.second].size();
     for (size_t code = 0; pair && code < asked.channel.size; ++code) {
-      question.halves.push_back({static_cast<Code>(code / stride), static_cast<Code>(code % stride)});
+      question.halves.push_back(
+          {static_cast<Code>(code / stride), static_cast<Code>(code % stride)});
     }
   }
 }
@@ -212,10 +226,12 @@ double PersonPosterior::Visit(size_t row, bool wants_likelihood) {
 }
 
 size_t PersonPosterior::PickClass(float fraction) const {
-  return std::min(FirstPassing(classes_.data(), tables_.lanes, fraction * total_), tables_.classes - 1);
+  return std::min(FirstPassing(classes_.data(), tables_.lanes, fraction * total_),
+                  tables_.classes - 1);
 }
 
-void PersonPosterior::Accumulate(std::vector<std::vector<float>>& expected, std::vector<float>& spread) const {
+void PersonPosterior::Accumulate(std::vector<std::vector<float>>& expected,
+                                 std::vector<float>& spread) const {
   AddExpected(tables_, *this, expected, spread.data());
 }
 

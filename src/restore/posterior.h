@@ -63,7 +63,9 @@ class PersonPosterior {
   [[nodiscard]] const float* classes() const { return classes_.data(); }
   [[nodiscard]] float total() const { return total_; }
   /// For each class, the probability of the set reported in answers()[answer].
-  [[nodiscard]] const float* inside(size_t answer) const { return &inside_[answer * tables_.lanes]; }
+  [[nodiscard]] const float* inside(size_t answer) const {
+    return &inside_[answer * tables_.lanes];
+  }
 
   /// The class at which the cumulative posterior passes `fraction`.
   [[nodiscard]] size_t PickClass(float fraction) const;

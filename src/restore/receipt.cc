@@ -25,12 +25,14 @@ Json Perturbations(const Plan& plan, size_t column) {
     if (question.columns[0] != column) continue;
     const Channel& channel = question.channel;
     Json item = {{"epsilon", RoundUp(channel.Loss())}};
-    if (plan.budget.method == Method::kSecondary) item["use"] = question.estimate_only ? "estimate" : "restore";
+    if (plan.budget.method == Method::kSecondary)
+      item["use"] = question.estimate_only ? "estimate" : "restore";
     if (channel.matrix.empty()) {
       item["keep"] = channel.hit();
       item["other"] = channel.stray();
     }
-    if (!channel.matrix.empty() || channel.size <= kLargestMatrix) item["matrix"] = channel.Probabilities();
+    if (!channel.matrix.empty() || channel.size <= kLargestMatrix)
+      item["matrix"] = channel.Probabilities();
     list.push_back(std::move(item));
   }
   return list;
@@ -45,13 +47,14 @@ Json DescribeColumn(const Model& model, size_t c, const Json& declared) {
   for (const char* key : {"type", "bins"}) {
     if (column.binned() && declared.contains(key)) json[key] = declared[key];
   }
-  for (size_t v = 0; v < column.present(); ++v) json["values"].push_back(DescribeCode(column, static_cast<Code>(v)));
+  for (size_t v = 0; v < column.present(); ++v)
+    json["values"].push_back(DescribeCode(column, static_cast<Code>(v)));
   if (column.nullable) json["values"].push_back(nullptr);
   const std::vector<double>& errors = model.columns[c].standard_errors;
   json["shares"] = model.columns[c].shares;
   json["standard_errors"] = errors;
-  json["expected_error"] =
-      std::min(1.0, std::accumulate(errors.begin(), errors.end(), 0.0) / std::sqrt(2 * std::numbers::pi));
+  json["expected_error"] = std::min(
+      1.0, std::accumulate(errors.begin(), errors.end(), 0.0) / std::sqrt(2 * std::numbers::pi));
   if (plan.budget.method != Method::kJoint) json["perturbations"] = Perturbations(plan, c);
   return json;
 }
@@ -59,11 +62,14 @@ Json DescribeColumn(const Model& model, size_t c, const Json& declared) {
 const char* Repetition(Randomness randomness) {
   switch (randomness) {
     case Randomness::kKeyed:
-      return "The same key, input and options repeat this release and spend nothing more. Any change "
+      return "The same key, input and options repeat this release and spend nothing more. Any "
+             "change "
              "spends ε again.";
     case Randomness::kKeyedById:
-      return "With the same key and plan, a person whose values did not change spends nothing more. "
-             "That a value changed is not hidden, each new value spends ε again, and so does a new plan.";
+      return "With the same key and plan, a person whose values did not change spends nothing "
+             "more. "
+             "That a value changed is not hidden, each new value spends ε again, and so does a new "
+             "plan.";
     case Randomness::kCollected:
       return "Restoring these reports again spends nothing more. New reports from the same people "
              "spend ε again.";
@@ -75,7 +81,8 @@ const char* Repetition(Randomness randomness) {
 
 size_t CountRole(const Json& receipt, std::string_view role) {
   const Json& columns = receipt.at("columns");
-  return std::count_if(columns.begin(), columns.end(), [&](const Json& c) { return c.at("role") == Json(role); });
+  return std::count_if(columns.begin(), columns.end(),
+                       [&](const Json& c) { return c.at("role") == Json(role); });
 }
 
 }  // namespace
@@ -84,11 +91,13 @@ void Coverage::Add(const Plan& plan, const Reports& reports) {
   rows += reports.rows();
   for (size_t q = 0; q < plan.questions.size(); ++q) {
     const Question& question = plan.questions[q];
-    if (!question.estimate_only) asked_cells += reports.answers[q].rows.size() * question.columns.size();
+    if (!question.estimate_only)
+      asked_cells += reports.answers[q].rows.size() * question.columns.size();
   }
 }
 
-Json MakeReceipt(const Model& model, const Coverage& coverage, bool shuffled, Randomness randomness) {
+Json MakeReceipt(const Model& model, const Coverage& coverage, bool shuffled,
+                 Randomness randomness) {
   const Plan& plan = *model.plan;
   const auto varying = std::ranges::count_if(plan.schema.columns, [](const Column& column) {
     return column.is_protected() && column.size() > 1;
@@ -102,8 +111,10 @@ Json MakeReceipt(const Model& model, const Coverage& coverage, bool shuffled, Ra
   receipt["rows"] = coverage.rows;
   receipt["domains"] = plan.schema.read_from_data ? "read-from-data" : "declared";
   receipt["guarantee"] = fmt::format(
-      "Local differential privacy: whatever one person's protected values are, the probability of any "
-      "output differs by a factor of at most e^{}. The schema, the number of people, {}and kept columns "
+      "Local differential privacy: whatever one person's protected values are, the probability of "
+      "any "
+      "output differs by a factor of at most e^{}. The schema, the number of people, {}and kept "
+      "columns "
       "are public.{}",
       plan.epsilon, shuffled ? "" : "the order of the rows ",
       plan.schema.read_from_data
@@ -111,7 +122,8 @@ Json MakeReceipt(const Model& model, const Coverage& coverage, bool shuffled, Ra
           : "");
   receipt["repetition"] = Repetition(randomness);
   receipt["shuffled"] = shuffled;
-  receipt["model_only_share"] = cells > 0 ? 1 - static_cast<double>(coverage.asked_cells) / cells : 0.0;
+  receipt["model_only_share"] =
+      cells > 0 ? 1 - static_cast<double>(coverage.asked_cells) / cells : 0.0;
   receipt["plan"] = plan.id;
   receipt["version"] = Version();
   for (size_t c = 0; c < plan.schema.columns.size(); ++c) {
@@ -122,14 +134,19 @@ Json MakeReceipt(const Model& model, const Coverage& coverage, bool shuffled, Ra
 }
 
 std::string Summarize(const Json& receipt) {
-  std::string text = fmt::format("ε = {} per person, method {}.\n{}; {} protected",
-                                 receipt.at("epsilon_per_person").get<double>(), receipt.at("method").get<std::string>(),
-                                 Counted(receipt.at("rows"), "row"), Counted(CountRole(receipt, "protect"), "column"));
-  if (const size_t kept = CountRole(receipt, "keep")) text += fmt::format(", {} kept unprotected", kept);
-  if (const size_t dropped = CountRole(receipt, "drop")) text += fmt::format(", {} dropped", dropped);
+  std::string text = fmt::format(
+      "ε = {} per person, method {}.\n{}; {} protected",
+      receipt.at("epsilon_per_person").get<double>(), receipt.at("method").get<std::string>(),
+      Counted(receipt.at("rows"), "row"), Counted(CountRole(receipt, "protect"), "column"));
+  if (const size_t kept = CountRole(receipt, "keep"))
+    text += fmt::format(", {} kept unprotected", kept);
+  if (const size_t dropped = CountRole(receipt, "drop"))
+    text += fmt::format(", {} dropped", dropped);
   text += ".\n";
   if (const double share = receipt.at("model_only_share"); share > 0) {
-    text += fmt::format("{:.0f}% of the protected cells were not asked, and come from the model alone.\n", 100 * share);
+    text += fmt::format(
+        "{:.0f}% of the protected cells were not asked, and come from the model alone.\n",
+        100 * share);
   }
   return text + receipt.at("repetition").get<std::string>() + "\n";
 }
@@ -152,7 +169,8 @@ std::optional<std::string> NoiseWarning(const Json& receipt) {
   if (noisy.size() > kNamed) names += fmt::format(" and {} more", noisy.size() - kNamed);
   const std::string rows = Counted(receipt.at("rows"), "row");
   return (2 * noisy.size() >= CountRole(receipt, "protect")
-              ? fmt::format("this release is mostly noise: {} at this budget tell little of {}.", rows, names)
+              ? fmt::format("this release is mostly noise: {} at this budget tell little of {}.",
+                            rows, names)
               : fmt::format("{} at this budget give only rough shares for {}.", rows, names)) +
          "\nMore rows, fewer or coarser columns, or a larger budget would help.";
 }

@@ -28,7 +28,8 @@ Restorer::Restorer(const Model& model) : tables_(model), rules_(model.plan->sche
   const bool everything = plan.forms.size() == 1 && plan.forms[0].ask == plan.questions.size();
   const auto in_class = [&](size_t column, size_t z) {
     std::vector<double> weights(plan.schema.columns[column].size());
-    for (size_t v = 0; v < weights.size(); ++v) weights[v] = tables_.by_class[column][v * tables_.lanes + z];
+    for (size_t v = 0; v < weights.size(); ++v)
+      weights[v] = tables_.by_class[column][v * tables_.lanes + z];
     return weights;
   };
   for (size_t c = 0; c < plan.schema.columns.size(); ++c) {
@@ -45,13 +46,15 @@ Restorer::Restorer(const Model& model) : tables_(model), rules_(model.plan->sche
     AliasTable& reverse = reversed_.emplace_back(q, AliasTable(channel.size)).second;
     for (size_t y = 0; y < channel.size; ++y) {
       std::vector<double> weights = in_class(plan.questions[q].columns[0], 0);
-      for (size_t x = 0; x < channel.size; ++x) weights[x] *= static_cast<double>(channel.matrix[x][y]);
+      for (size_t x = 0; x < channel.size; ++x)
+        weights[x] *= static_cast<double>(channel.matrix[x][y]);
       reverse.Add(weights);
     }
   }
 }
 
-CodeBatch Restorer::Restore(const Reports& reports, RandomStream& random, RestoreTrace* trace) const {
+CodeBatch Restorer::Restore(const Reports& reports, RandomStream& random,
+                            RestoreTrace* trace) const {
   const Plan& plan = tables_.plan;
   CodeBatch codes{reports.rows(), std::vector<std::vector<Code>>(plan.schema.columns.size())};
   for (const size_t c : protected_) codes.columns[c].resize(codes.rows);
@@ -59,7 +62,8 @@ CodeBatch Restorer::Restore(const Reports& reports, RandomStream& random, Restor
     for (size_t q = 0; q < plan.questions.size(); ++q) {
       codes.columns[plan.questions[q].columns[0]] = reports.answers[q].codes;
     }
-  } else if (plan.budget.method != Method::kJoint && rules_.empty() && reversed_.empty() && trace == nullptr) {
+  } else if (plan.budget.method != Method::kJoint && rules_.empty() && reversed_.empty() &&
+             trace == nullptr) {
     RestoreByColumn(reports, random, codes);
   } else {
     RestoreByRow(reports, random, codes, trace);
@@ -67,7 +71,8 @@ CodeBatch Restorer::Restore(const Reports& reports, RandomStream& random, Restor
   return codes;
 }
 
-void Restorer::RestoreByColumn(const Reports& reports, RandomStream& random, CodeBatch& codes) const {
+void Restorer::RestoreByColumn(const Reports& reports, RandomStream& random,
+                               CodeBatch& codes) const {
   std::vector<uint32_t> bits(codes.rows);
   for (size_t q = 0; q < tables_.questions.size(); ++q) {
     if (tables_.plan.questions[q].estimate_only) continue;
@@ -76,8 +81,10 @@ void Restorer::RestoreByColumn(const Reports& reports, RandomStream& random, Cod
     // and, stretched back to their full range, then draw from the prior.
     std::vector<std::pair<uint64_t, double>> redraws;
     for (size_t y = 0; y < tables_.plan.questions[q].channel.size; ++y) {
-      const double inside = (1 - question.outside) * tables_.by_class[question.first][y * tables_.lanes];
-      const auto cut = static_cast<uint64_t>(question.outside / (question.outside + inside) * 0x1p32);
+      const double inside =
+          (1 - question.outside) * tables_.by_class[question.first][y * tables_.lanes];
+      const auto cut =
+          static_cast<uint64_t>(question.outside / (question.outside + inside) * 0x1p32);
       redraws.emplace_back(cut, 0x1p32 / static_cast<double>(cut + 1));
     }
     random.Fill(std::as_writable_bytes(std::span(bits)));
@@ -140,7 +147,9 @@ size_t Restorer::DrawPerson(const PersonPosterior& person, const Reports& report
     const Tables::Likelihood& question = tables_.questions[person.answers()[a].question];
     const float* first = tables_.by_class[question.first].data() + z;
     const auto bits = random.Next<uint64_t>();
-    const float point = Fraction(static_cast<uint32_t>(bits)) * (person.inside(a)[z] + question.odds) - question.odds;
+    const float point =
+        Fraction(static_cast<uint32_t>(bits)) * (person.inside(a)[z] + question.odds) -
+        question.odds;
     const bool inside = point >= 0;
     if (question.halves.empty()) {
       const std::array<Code, 2> choices = {
@@ -150,7 +159,8 @@ size_t Restorer::DrawPerson(const PersonPosterior& person, const Reports& report
     } else if (inside) {
       const float* second = tables_.by_class[question.second].data() + z;
       const auto weight = [&](size_t i) {
-        return first[question.halves[set[i]][0] * lanes] * second[question.halves[set[i]][1] * lanes];
+        return first[question.halves[set[i]][0] * lanes] *
+               second[question.halves[set[i]][1] * lanes];
       };
       const auto [one, other] = question.halves[set[Pick(question.width, point, weight)]];
       row[question.first] = one;
@@ -161,14 +171,17 @@ size_t Restorer::DrawPerson(const PersonPosterior& person, const Reports& report
     }
   }
   for (const auto& [q, reverse] : reversed_) {
-    row[tables_.questions[q].first] = reverse.Draw(reports.answers[q].codes[index], random.Next<uint32_t>());
+    row[tables_.questions[q].first] =
+        reverse.Draw(reports.answers[q].codes[index], random.Next<uint32_t>());
   }
   return z;
 }
 
-std::vector<double> Restorer::Weights(const PersonPosterior& person, const Reports& reports, size_t index,
-                                      size_t z, size_t column) const {
-  const auto prior = [&](size_t c, size_t v) -> double { return tables_.by_class[c][v * tables_.lanes + z]; };
+std::vector<double> Restorer::Weights(const PersonPosterior& person, const Reports& reports,
+                                      size_t index, size_t z, size_t column) const {
+  const auto prior = [&](size_t c, size_t v) -> double {
+    return tables_.by_class[c][v * tables_.lanes + z];
+  };
   std::vector<double> weights(tables_.plan.schema.columns[column].size(), 1);
   for (const auto& [q, set] : person.answers()) {
     const Tables::Likelihood& question = tables_.questions[q];
@@ -187,7 +200,8 @@ std::vector<double> Restorer::Weights(const PersonPosterior& person, const Repor
   for (const auto& [q, reverse] : reversed_) {
     if (tables_.questions[q].first != column) continue;
     for (size_t x = 0; x < weights.size(); ++x) {
-      weights[x] = static_cast<double>(tables_.plan.questions[q].channel.matrix[x][reports.answers[q].codes[index]]);
+      weights[x] = static_cast<double>(
+          tables_.plan.questions[q].channel.matrix[x][reports.answers[q].codes[index]]);
     }
   }
   for (size_t v = 0; v < weights.size(); ++v) weights[v] *= prior(column, v);

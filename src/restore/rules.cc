@@ -52,12 +52,11 @@ void Rules::Repair(std::span<Code> row, const Weigh& weigh, RandomStream& random
   random.Shuffle(std::span(search.order));
   for (const size_t column : columns_) search.open[column] = true;
   if (Complete(search, 0)) return;
-  FailInput(
-      "{}: the [[forbid]] rules cannot be met: {}.\nRemove a rule, or make it narrower.",
-      schema_.source,
-      search.steps > kMaxSearchSteps
-          ? "no allowed row was found in a long search"
-          : "they leave no allowed values for a row, given its kept cells if it has any");
+  FailInput("{}: the [[forbid]] rules cannot be met: {}.\nRemove a rule, or make it narrower.",
+            schema_.source,
+            search.steps > kMaxSearchSteps
+                ? "no allowed row was found in a long search"
+                : "they leave no allowed values for a row, given its kept cells if it has any");
 }
 
 bool Rules::Complete(Search& search, size_t depth) const {

@@ -14,7 +14,8 @@ constexpr size_t kSliceRows = kSliceWords * 64;
 constexpr double kCellsPerIncrement = 300;
 
 size_t SideOf(const Plan& plan, View view) {
-  return view.source < plan.questions.size() && plan.questions[view.source].columns[0] != view.column;
+  return view.source < plan.questions.size() &&
+         plan.questions[view.source].columns[0] != view.column;
 }
 
 }  // namespace

@@ -113,7 +113,8 @@ Share::Interval Share::Interval95() const {
 }
 
 std::vector<Shares> EstimateColumns(const Plan& plan, const Counts& counts, Using reports) {
-  const bool first_only = reports == Using::kFirstReports && plan.budget.method == Method::kSecondary;
+  const bool first_only =
+      reports == Using::kFirstReports && plan.budget.method == Method::kSecondary;
   std::vector<Pool> pools(plan.schema.columns.size());
   for (const View view : Views(plan)) {
     const bool asked = view.source < plan.questions.size();
@@ -151,12 +152,15 @@ Shares EstimatePair(const Tally& tally, size_t first, size_t second) {
     Shares shares(rows * width);
     for (size_t a = 0; a < rows; ++a) {
       for (size_t b = 0; b < width; ++b) {
-        shares[a * width + b] = leading == first ? cell(a, b, a * width + b) : cell(b, a, b * rows + a);
+        shares[a * width + b] =
+            leading == first ? cell(a, b, a * width + b) : cell(b, a, b * rows + a);
       }
     }
     pool.Add(shares, people);
   };
-  const auto wanted = [&](size_t a, size_t b) { return std::minmax(a, b) == std::minmax(first, second); };
+  const auto wanted = [&](size_t a, size_t b) {
+    return std::minmax(a, b) == std::minmax(first, second);
+  };
 
   for (size_t q = 0; q < plan.questions.size(); ++q) {
     const Question& question = plan.questions[q];
@@ -173,9 +177,12 @@ Shares EstimatePair(const Tally& tally, size_t first, size_t second) {
     const CrossedShares crossed = UnbiasCrossing(plan, crossing, counts.together[x]);
     const Noise one = NoiseOf(plan, crossing.first);
     const Noise other = NoiseOf(plan, crossing.second);
-    const auto own = [&](View view, size_t v) { return std::clamp(alone[view.column][v].value, 0.0, 1.0); };
+    const auto own = [&](View view, size_t v) {
+      return std::clamp(alone[view.column][v].value, 0.0, 1.0);
+    };
     add(crossing.first.column, crossed.people, [&](size_t a, size_t b, size_t i) {
-      return ProductShare(crossed.joint[i], one, own(crossing.first, a), other, own(crossing.second, b));
+      return ProductShare(crossed.joint[i], one, own(crossing.first, a), other,
+                          own(crossing.second, b));
     });
   }
   return pool.Finish(static_cast<double>(counts.rows));
@@ -213,7 +220,8 @@ std::vector<double> UnbiasQuestion(const Plan& plan, const Counts& counts, size_
   people = Sum(counts.codes[question]) / channel.width;
   std::vector<double> shares;
   for (const uint64_t count : counts.codes[question]) {
-    shares.push_back((static_cast<double>(count) / std::max(people, 1.0) - noise.offset) / noise.gain);
+    shares.push_back((static_cast<double>(count) / std::max(people, 1.0) - noise.offset) /
+                     noise.gain);
   }
   return shares;
 }

@@ -63,8 +63,9 @@ std::vector<Crossing> ChooseCrossings(const Plan& plan) {
     for (size_t j = i + 1; j < views.size(); ++j) {
       const Form* first = form_of[views[i].source];
       const Form* second = form_of[views[j].source];
-      const bool together = first == nullptr || second == nullptr ||
-                            (first == second && first->ask > 1 && views[i].source != views[j].source);
+      const bool together =
+          first == nullptr || second == nullptr ||
+          (first == second && first->ask > 1 && views[i].source != views[j].source);
       if (together) crossings.push_back({views[i], views[j]});
     }
   }

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "twofold/error.h"
+#include "twofold/export.h"
+#include "twofold/monitor.h"
+#include "twofold/options.h"
+
+namespace twofold {
+
+/// The options of `twofold release`.
+struct ReleaseOptions {
+  Budget budget;
+  /// Without a schema the value lists are read from the data, and ε holds only given them.
+  std::optional<std::filesystem::path> schema;
+  Roles roles;
+  ReadOptions reading;
+  WriteOptions writing;
+  /// Where the receipt goes; by default the output's path with ".receipt.json" added.
+  std::optional<std::filesystem::path> receipt;
+  std::optional<std::filesystem::path> tally;
+  /// A web page about the release, with public figures only.
+  std::optional<std::filesystem::path> html;
+  bool shuffle = false;
+  /// A key file, which makes the run repeatable.
+  std::optional<std::filesystem::path> key;
+  /// With a key: the column that identifies people across waves.
+  std::optional<std::string> id;
+  std::optional<size_t> threads;
+};
+
+struct ReleaseResult {
+  std::string receipt;  ///< The JSON that was written.
+  std::string summary;  ///< A few lines for the operator, leading with ε per person.
+};
+
+/// Publishes the table at `input` as `output`, with its receipt. Throws Error, and has then
+/// written nothing.
+TWOFOLD_API ReleaseResult Release(const std::filesystem::path& input,
+                                  const std::filesystem::path& output,
+                                  const ReleaseOptions& options, Monitor& monitor);
+
+}  // namespace twofold

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "core/key.h"
+#include "model/model.h"
+#include "release/report_store.h"
+#include "tally/tally.h"
+#include "twofold/monitor.h"
+
+namespace twofold {
+
+/// `start` with every report of `store` added.
+[[nodiscard]] Tally TallyReports(const ReportStore& store, const Tally& start, size_t threads,
+                                 Monitor& monitor);
+
+/// Fits a model to `tally` and calibrates it on a bounded sample of `store`, which `key` picks.
+[[nodiscard]] Model Learn(const Tally& tally, const ReportStore& store, const Key& key,
+                          size_t threads, Monitor& monitor);
+
+}  // namespace twofold

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+
+#include "core/json.h"
+#include "core/schema.h"
+#include "release/randomize_table.h"
+#include "table/reader.h"
+#include "table/writer.h"
+#include "tally/tally.h"
+#include "twofold/monitor.h"
+#include "twofold/options.h"
+
+namespace twofold {
+
+struct TableOptions {
+  Budget budget;
+  /// Without one it is read from the data, with a warning.
+  std::optional<Schema> schema;
+  Roles roles;
+  Keying keying;
+  bool shuffle = false;
+  /// Whether the tally crosses columns even if the method does not need that.
+  bool full_tally = false;
+  size_t threads = 1;
+};
+
+/// What may be published beside the table.
+struct Released {
+  Json receipt;
+  Tally tally;
+};
+
+/// All five steps for one table, in memory that does not grow with its rows. Warns `monitor` if
+/// the result is mostly noise.
+[[nodiscard]] Released ReleaseTable(const TableSource& source, const TableSink& sink,
+                                    const TableOptions& options, Monitor& monitor);
+
+}  // namespace twofold

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "core/random.h"
+#include "model/model.h"
+#include "release/report_store.h"
+#include "restore/receipt.h"
+#include "table/writer.h"
+#include "twofold/monitor.h"
+
+namespace twofold {
+
+/// The columns that are not dropped, in the schema's order.
+[[nodiscard]] OutputLayout LayoutOf(const Schema& schema);
+
+/// Replaces `cells` by a number or date drawn uniformly inside each of `bins`.
+void DrawInBins(const Column& column, std::span<const Code> bins, std::string_view missing,
+                RandomStream& random, TextColumn& cells);
+
+/// Restores every report of `store` to `writer`, and finishes it. The result depends on `key` and
+/// not on `threads`.
+[[nodiscard]] Coverage RestoreTable(const ReportStore& store, const Model& model, const Key& key,
+                                    TableWriter& writer, size_t threads, Monitor& monitor);
+
+}  // namespace twofold
