@@ -9,6 +9,7 @@ namespace twofold::cli {
 
 // Each verb is declared by the file of its name.
 void DeclareEvaluate(Command& command);
+void DeclareRelease(Command& command);
 
 namespace {
 
@@ -20,6 +21,7 @@ int Run(int argc, char** argv) {
   Console console;
   try {
     const std::vector<Verb> verbs = {
+        {"release", "Publish a table under local differential privacy", DeclareRelease},
         {"evaluate", "Compare a release with its original (private)", DeclareEvaluate},
     };
     return Dispatch(verbs, argc, argv, console);

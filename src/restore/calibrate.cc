@@ -177,6 +177,10 @@ void MatchTargets(Table targets, std::span<const Reports> sample, const Effort& 
 
 }  // namespace
 
+bool NeedsCalibration(const Plan& plan) {
+  return plan.budget.method == Method::kJoint || !plan.schema.forbid.empty();
+}
+
 size_t CalibrationRows(const Plan& plan) { return std::min<size_t>(8 * BatchRows(plan), 65'536); }
 
 Expectation Expect(const Model& model, std::span<const Reports> reports, const Effort& effort) {
@@ -198,7 +202,7 @@ void Calibrate(const Tally& tally, std::span<const Reports> sample, const Effort
                Model& model) {
   const bool joint = model.plan->budget.method == Method::kJoint;
   const bool has_rules = !model.plan->schema.forbid.empty();
-  if ((!joint && !has_rules) || RowsOf(sample) == 0) return;
+  if (!NeedsCalibration(*model.plan) || RowsOf(sample) == 0) return;
   const Table targets =
       joint ? Targets(tally, sample, model) : Expect(model, sample, effort).shares;
   if (joint) MatchTargets(targets, sample, effort, model);

@@ -8,6 +8,9 @@
 
 namespace twofold {
 
+/// Whether Calibrate has anything to do.
+[[nodiscard]] bool NeedsCalibration(const Plan& plan);
+
 /// The most people whose reports calibration should be given.
 [[nodiscard]] size_t CalibrationRows(const Plan& plan);
 

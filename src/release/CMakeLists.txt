@@ -1,0 +1,1 @@
+twofold_module(release USES inspect randomize restore)

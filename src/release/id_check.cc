@@ -1,0 +1,56 @@
+#include "release/id_check.h"
+
+#include <algorithm>
+
+#include "core/fail.h"
+#include "core/schema_io.h"
+#include "core/text.h"
+
+namespace twofold {
+
+size_t IdColumn(const Schema& schema, const std::string& name) {
+  const size_t column = RequireColumn(schema, name, "--id");
+  if (schema.columns[column].is_protected()) {
+    FailUsage("--id names {}, which is protected.\nAn id column is kept or dropped.", Quoted(name));
+  }
+  return column;
+}
+
+IdCheck::IdCheck(const Schema& schema, TableInfo table, size_t position)
+    : missing_(schema.missing), table_(std::move(table)), position_(position) {}
+
+void IdCheck::Read(const CellBlock& block, TextColumn& ids) {
+  ids.Clear();
+  std::vector<Seen> seen(block.rows);
+  for (size_t row = 0; row < block.rows; ++row) {
+    const std::string id = Normalized(block.at(row, position_));
+    if (id.empty() || std::ranges::find(missing_, id) != missing_.end()) {
+      FailInput("{}: the id is missing.\nWith --id, every row needs one.",
+                table_.Where(block.positions[row], position_));
+    }
+    ids.Add(id);
+    const Key hash = Hasher().Add(id).Finish();
+    std::copy_n(hash.bytes().begin(), seen[row].hash.size(), seen[row].hash.begin());
+    seen[row].row_position = block.positions[row];
+  }
+  const std::lock_guard lock(mutex_);
+  seen_.insert(seen_.end(), seen.begin(), seen.end());
+}
+
+void IdCheck::Finish() {
+  std::ranges::sort(seen_);
+  const Seen* first = nullptr;
+  const Seen* again = nullptr;
+  for (size_t i = 1; i < seen_.size(); ++i) {
+    if (seen_[i].hash != seen_[i - 1].hash) continue;
+    if (again != nullptr && again->row_position < seen_[i].row_position) continue;
+    first = &seen_[i - 1];
+    again = &seen_[i];
+  }
+  if (again == nullptr) return;
+  FailInput("{}: the id is the same as in {} {}.\nWith --id, each row is a different person.",
+            table_.Where(again->row_position, position_), table_.has_lines ? "line" : "row",
+            first->row_position);
+}
+
+}  // namespace twofold

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <memory>
+
+#include "core/scalar.h"
+#include "release/report_store.h"
+
+namespace twofold {
+
+/// The store's plan, with values or bins for the kept columns that declare none, so that they can
+/// inform the model. They come from the kept cells, which are public; the questions do not change.
+[[nodiscard]] std::shared_ptr<const Plan> WithKeptDomains(const ReportStore& store,
+                                                          const Notation& notation);
+
+}  // namespace twofold

@@ -1,0 +1,90 @@
+#include "release/release_table.h"
+
+#include <algorithm>
+
+#include "core/schema_io.h"
+#include "inspect/draft.h"
+#include "release/kept_domains.h"
+#include "release/learn.h"
+#include "release/restore_table.h"
+#include "table/shuffle.h"
+
+namespace twofold {
+namespace {
+
+Schema SchemaFor(const TableSource& source, const TableOptions& options, Monitor& monitor) {
+  if (options.schema) {
+    Schema schema = *options.schema;
+    ApplyRoles(options.roles, schema);
+    if (schema.read_from_data) {
+      monitor.Warn(fmt::format(
+          "{} says that its value lists were read from the data, so ε holds only given those "
+          "lists.\nOnce they are what you would have declared without looking, set domains = "
+          "\"declared\".",
+          schema.source));
+    }
+    return schema;
+  }
+  if (options.keying.id) {
+    FailUsage(
+        "--id needs --schema: value lists read from the data would change the plan between waves.");
+  }
+  if (!source.repeatable) {
+    FailUsage(
+        "standard input and pipes can be read only once, so they need --schema.\nDraft one from "
+        "a file with `twofold schema`.");
+  }
+  Schema schema = DraftSchema(source, options.roles, options.threads, monitor).schema;
+  monitor.Warn(
+      "without a schema the value lists are read from the data. They show that a rare value "
+      "exists, and ε holds only given those lists.\nDraft a schema with `twofold schema`, review "
+      "it, and pass it with --schema.");
+  return schema;
+}
+
+/// The columns in the input's order, each with what the input declared about it.
+OutputLayout LayoutLike(const Randomized& input, const Schema& schema) {
+  OutputLayout layout = LayoutOf(schema);
+  const auto position = [&](const OutputColumn& column) { return *input.positions[column.index]; };
+  for (OutputColumn& column : layout.columns)
+    column.declared = input.table.columns[position(column)];
+  std::ranges::sort(layout.columns, {}, position);
+  return layout;
+}
+
+}  // namespace
+
+Released ReleaseTable(const TableSource& source, const TableSink& sink, const TableOptions& options,
+                      Monitor& monitor) {
+  CheckBudget(options.budget);
+  const size_t threads = options.threads;
+  const auto asked =
+      std::make_shared<const Plan>(MakePlan(SchemaFor(source, options, monitor), options.budget));
+
+  ReportStore store(asked);
+  const auto keep = [&store](const Reports& reports) {
+    return [&store, batch = store.Write(reports)] { store.Append(batch); };
+  };
+  const Randomized input =
+      RandomizeTable(source, *asked, {options.keying, threads, options.shuffle}, keep, monitor);
+  if (store.rows() == 0) FailInput("{}: the table has no rows.", input.table.source);
+
+  // Only reports and public inputs are used from here on.
+  const bool crossed = options.full_tally || options.budget.method == Method::kJoint;
+  const Notation& notation = input.table.notation;
+  const auto plan =
+      options.budget.method == Method::kJoint ? WithKeptDomains(store, notation) : asked;
+  store.Recode(plan, notation);
+  Tally tally =
+      TallyReports(store, crossed ? EmptyTally(plan) : EmptyTally(plan, {}), threads, monitor);
+  const Model model = Learn(tally, store, input.after, threads, monitor);
+
+  const TableSink ordered = options.shuffle ? Shuffled(sink, input.after.Derive("shuffle")) : sink;
+  const std::unique_ptr<TableWriter> writer = ordered(LayoutLike(input, asked->schema));
+  const Coverage coverage = RestoreTable(store, model, input.after, *writer, threads, monitor);
+  Json receipt = MakeReceipt(model, coverage, options.shuffle, options.keying.randomness());
+  if (const std::optional<std::string> warning = NoiseWarning(receipt)) monitor.Warn(*warning);
+  return {std::move(receipt), std::move(tally)};
+}
+
+}  // namespace twofold

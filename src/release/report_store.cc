@@ -1,0 +1,159 @@
+#include "release/report_store.h"
+
+#include <algorithm>
+#include <cstring>
+#include <numeric>
+#include <span>
+
+namespace twofold {
+namespace {
+
+// A record is a sequence of arrays, each after its length. It never leaves this process.
+
+template <typename Stored, typename Item>
+void PutArray(std::span<const Item> items, Buffer& record) {
+  const uint64_t size = items.size();
+  std::memcpy(record.Extend(sizeof size), &size, sizeof size);
+  char* __restrict out = record.Extend(size * sizeof(Stored));
+  for (size_t i = 0; i < size; ++i) {
+    const auto stored = static_cast<Stored>(items[i]);
+    std::memcpy(out + i * sizeof stored, &stored, sizeof stored);
+  }
+}
+
+uint64_t TakeLength(const char*& in) {
+  uint64_t size = 0;
+  std::memcpy(&size, in, sizeof size);
+  in += sizeof size;
+  return size;
+}
+
+template <typename Stored, typename Item>
+void TakeArray(const char*& in, std::vector<Item>& items) {
+  const size_t size = TakeLength(in);
+  items.resize(size);
+  Item* __restrict out = items.data();
+  const char* from = in;
+  for (size_t i = 0; i < size; ++i) {
+    Stored stored;
+    std::memcpy(&stored, from + i * sizeof stored, sizeof stored);
+    out[i] = stored;
+  }
+  in += size * sizeof(Stored);
+}
+
+bool FitsBytes(const Question& question) { return question.channel.size <= 256; }
+
+void PutCells(const TextColumn& cells, Buffer& record) {
+  // Each cell's end is stored as its low byte alone, unless some cell is too long for that.
+  const std::vector<uint32_t>& ends = cells.ends();
+  uint32_t lengths = 0;
+  for (size_t i = 1; i < ends.size(); ++i) lengths |= ends[i] - ends[i - 1];
+  *record.Extend(1) = static_cast<char>(lengths < 256);
+  if (lengths < 256) {
+    PutArray<uint8_t, uint32_t>(ends, record);
+  } else {
+    PutArray<uint32_t, uint32_t>(ends, record);
+  }
+  record.Append(cells.bytes().view());
+}
+
+void TakeCells(const char*& in, TextColumn& cells) {
+  std::vector<uint32_t>& ends = cells.ends();
+  if (*in++ != 0) {
+    ends.resize(TakeLength(in));
+    uint32_t end = 0;
+    const char* low = in;
+    for (size_t i = 1; i < ends.size(); ++i)
+      ends[i] = end += static_cast<uint8_t>(low[i] - low[i - 1]);
+    in += ends.size();
+  } else {
+    TakeArray<uint32_t>(in, ends);
+  }
+  cells.bytes().Clear();
+  cells.bytes().Append({in, ends.back()});
+  in += ends.back();
+}
+
+Buffer& ScratchRecord() {
+  thread_local Buffer record;
+  record.Clear();
+  return record;
+}
+
+}  // namespace
+
+ReportStore::ReportStore(std::shared_ptr<const Plan> plan)
+    : plan_(std::move(plan)), coder_(plan_->schema) {}
+
+ReportStore::Batch ReportStore::Write(const Reports& reports) {
+  Batch batch{.rows = reports.rows()};
+  Buffer& record = ScratchRecord();
+  PutArray<uint8_t, uint8_t>(reports.folds, record);
+  for (size_t q = 0; q < reports.answers.size(); ++q) {
+    const Answers& answers = reports.answers[q];
+    const bool everybody = answers.rows.size() == batch.rows;
+    *record.Extend(1) = static_cast<char>(everybody);
+    if (!everybody) PutArray<uint32_t, uint32_t>(answers.rows, record);
+    if (FitsBytes(plan_->questions[q])) {
+      PutArray<uint8_t, Code>(answers.codes, record);
+    } else {
+      PutArray<Code, Code>(answers.codes, record);
+    }
+  }
+  batch.answers = spool_.Write(record.view());
+  record.Clear();
+  for (size_t c = 0; c < plan_->schema.columns.size(); ++c) {
+    if (plan_->schema.columns[c].role == Role::kKeep) PutCells(reports.kept[c], record);
+  }
+  batch.kept = spool_.Write(record.view());
+  return batch;
+}
+
+void ReportStore::Append(const Batch& batch) {
+  if (batch.rows == 0) return;
+  batches_.push_back(batch);
+  rows_ += batch.rows;
+}
+
+void ReportStore::Recode(std::shared_ptr<const Plan> plan, Notation notation) {
+  plan_ = std::move(plan);
+  coder_ = KeptCoder(plan_->schema, notation);
+}
+
+void ReportStore::Read(size_t batch, Reports& reports) const {
+  Buffer& record = ScratchRecord();
+  spool_.Read(batches_[batch].answers, record);
+  const char* in = record.data();
+  TakeArray<uint8_t>(in, reports.folds);
+  reports.answers.resize(plan_->questions.size());
+  for (size_t q = 0; q < reports.answers.size(); ++q) {
+    Answers& answers = reports.answers[q];
+    if (*in++ != 0) {
+      answers.rows.resize(reports.rows());
+      std::iota(answers.rows.begin(), answers.rows.end(), 0);
+    } else {
+      TakeArray<uint32_t>(in, answers.rows);
+    }
+    if (FitsBytes(plan_->questions[q])) {
+      TakeArray<uint8_t>(in, answers.codes);
+    } else {
+      TakeArray<Code>(in, answers.codes);
+    }
+  }
+  ReadKept(batch, reports.kept);
+  coder_.Apply(reports);
+}
+
+size_t ReportStore::ReadKept(size_t batch, TextColumns& kept) const {
+  Buffer& record = ScratchRecord();
+  spool_.Read(batches_[batch].kept, record);
+  const char* in = record.data();
+  kept.resize(plan_->schema.columns.size());
+  for (size_t c = 0; c < kept.size(); ++c) {
+    if (plan_->schema.columns[c].role == Role::kKeep) TakeCells(in, kept[c]);
+  }
+  return batches_[batch].rows;
+}
+
+}  // namespace twofold

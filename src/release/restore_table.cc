@@ -1,0 +1,78 @@
+#include "release/restore_table.h"
+
+#include <algorithm>
+#include <atomic>
+
+#include "core/pipeline.h"
+#include "core/scalar.h"
+#include "restore/restorer.h"
+
+namespace twofold {
+
+OutputLayout LayoutOf(const Schema& schema) {
+  OutputLayout layout{.missing = schema.missing_spelling()};
+  for (size_t c = 0; c < schema.columns.size(); ++c) {
+    const Column& column = schema.columns[c];
+    if (column.role != Role::kDrop) layout.columns.push_back({column, c, {.name = column.name}});
+  }
+  return layout;
+}
+
+void DrawInBins(const Column& column, std::span<const Code> bins, std::string_view missing,
+                RandomStream& random, TextColumn& cells) {
+  cells.bytes().Resize(bins.size() * std::max(kMaxUnitsLength, missing.size()));
+  cells.ends().resize(1);
+  char* const start = cells.bytes().data();
+  char* out = start;
+  for (const Code bin : bins) {
+    if (bin == column.present()) {
+      out = std::ranges::copy(missing, out).out;
+    } else {
+      const int64_t low = column.bins[bin];
+      const auto offset = static_cast<int64_t>(random.Below(column.bins[bin + 1] - low));
+      out = WriteUnits(low + offset, column, out);
+    }
+    cells.ends().push_back(static_cast<uint32_t>(out - start));
+  }
+  cells.bytes().Resize(out - start);
+}
+
+Coverage RestoreTable(const ReportStore& store, const Model& model, const Key& key,
+                      TableWriter& writer, size_t threads, Monitor& monitor) {
+  const Schema& schema = model.plan->schema;
+  const Restorer restorer(model);
+  const Key draws = key.Derive("draws");
+  const std::string missing = schema.missing_spelling();
+  struct Item {
+    Reports reports;
+    OutputBlock block;
+  };
+  std::vector<Item> items(Pipeline::Slots(threads));
+  const auto restore = [&](size_t slot, size_t batch, size_t) {
+    auto& [reports, block] = items[slot];
+    store.Read(batch, reports);
+    RandomStream random(draws, batch);
+    block.codes = restorer.Restore(reports, random);
+    block.text.swap(reports.kept);
+    for (size_t c = 0; c < schema.columns.size(); ++c) {
+      const Column& column = schema.columns[c];
+      if (!column.is_protected() || !column.binned()) continue;
+      DrawInBins(column, block.codes.columns[c], missing, random, block.text[c]);
+      block.codes.columns[c].clear();
+    }
+    writer.Render(block);
+  };
+  Coverage coverage;
+  const auto append = [&](size_t slot) {
+    coverage.Add(*model.plan, items[slot].reports);
+    writer.Append(items[slot].block);
+  };
+  std::atomic<size_t> fetched = 0;
+  Pipeline{[&](size_t) { return fetched < store.batches() && ++fetched > 0; }, restore, append,
+           [&] { monitor.Progress("Restoring", fetched, store.batches()); }}
+      .Run(threads);
+  writer.Finish();
+  return coverage;
+}
+
+}  // namespace twofold
