@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string_view>
+
+#include "collect/report_source.h"
+#include "core/key.h"
+#include "model/model.h"
+#include "release/randomize_table.h"
+#include "table/reader.h"
+#include "table/writer.h"
+#include "tally/tally.h"
+#include "twofold/monitor.h"
+
+namespace twofold {
+
+// The steps of a release, run apart, with reports as JSON Lines between them. MakePlan is the
+// first. Each result is the same on any number of threads.
+
+/// Refuses a plan whose thresholds spend more than `max_epsilon` on a person.
+void CheckMaxEpsilon(const Plan& plan, double max_epsilon);
+
+/// Gives `write` one line for each row, many whole lines at a time, and returns how many. The lines
+/// are in row order, or in random order if `settings.shuffled`.
+uint64_t RandomizeToLines(const TableSource& source, const Plan& plan,
+                          const RandomizeSettings& settings,
+                          const std::function<void(std::string_view lines)>& write,
+                          Monitor& monitor);
+
+/// How reports are read. The monitor is warned of skipped ones, and told of resent ones.
+struct Intake {
+  bool skip_invalid = false;
+  size_t threads = 1;
+};
+
+/// The sum of `sources`, each of which holds reports or a tally of `plan`. They may be empty.
+[[nodiscard]] Tally TallySources(const ReportSources& sources,
+                                 const std::shared_ptr<const Plan>& plan, const Intake& intake,
+                                 Monitor& monitor);
+
+/// A model of `reports`; the same reports give the same model. If there is a `tally`, it is fitted
+/// instead, and `reports` need only be a random sample of those it counts: CalibrationRows are used.
+[[nodiscard]] Model FitReports(const ReportSources& reports,
+                               const std::shared_ptr<const Plan>& plan, const Tally* tally,
+                               const Intake& intake, Monitor& monitor);
+
+struct RestoreSettings {
+  /// The same key, model and reports give the same rows. Parts of one table need different keys.
+  Key key = Key::Fresh();
+  bool shuffle = false;
+};
+
+/// Writes one row for each report, in the schema's column order. MakeReceipt takes the result,
+/// which may be summed over the parts of a table. No reports give a table without rows.
+[[nodiscard]] Coverage RestoreReports(const ReportSources& reports, const Model& model,
+                                      const TableSink& sink, const RestoreSettings& settings,
+                                      const Intake& intake, Monitor& monitor);
+
+}  // namespace twofold
