@@ -10,6 +10,7 @@ namespace twofold::cli {
 // Each verb is declared by the file of its name.
 void DeclareEvaluate(Command& command);
 void DeclareRelease(Command& command);
+void DeclareSchema(Command& command);
 
 namespace {
 
@@ -23,6 +24,7 @@ int Run(int argc, char** argv) {
     const std::vector<Verb> verbs = {
         {"release", "Publish a table under local differential privacy", DeclareRelease},
         {"evaluate", "Compare a release with its original (private)", DeclareEvaluate},
+        {"schema", "Draft a schema, to be reviewed", DeclareSchema},
     };
     return Dispatch(verbs, argc, argv, console);
   } catch (const Error& error) {
