@@ -224,9 +224,11 @@ class HeaderFinder {
 
   static std::string Unnamed(size_t place) { return fmt::format("column{}", place + 1); }
 
+  /// A note that stands alone in a margin does not make the margin a column.
   [[nodiscard]] bool IsUsed(size_t place, size_t from) const {
-    return std::ranges::any_of(rows_.subspan(from),
-                               [&](const SampleRow& row) { return !CellAt(row, place).empty(); });
+    return std::ranges::any_of(rows_.subspan(from), [&](const SampleRow& row) {
+      return !CellAt(row, place).empty() && Filled(row) > 1;
+    });
   }
 
   [[nodiscard]] Likeness LikenessOf(size_t r) const {

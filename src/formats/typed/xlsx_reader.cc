@@ -20,13 +20,24 @@ namespace {
 
 using NoteTaker = std::function<void(const std::string&)>;
 
+bool HasCells(const std::filesystem::path& path, const Workbook& book,
+              const Workbook::Sheet& sheet) {
+  try {
+    return SheetRows(path, book, sheet).Fill(1);
+  } catch (const Error& error) {
+    // What is wrong with a sheet matters only once it is chosen.
+    if (error.kind() != ErrorKind::kInput) throw;
+    return true;
+  }
+}
+
 const Workbook::Sheet& ChooseSheet(const std::filesystem::path& path, const Workbook& book,
                                    const std::optional<std::string>& wanted) {
   std::vector<std::string> names;
   std::vector<const Workbook::Sheet*> filled;
   for (const Workbook::Sheet& sheet : book.sheets) {
     names.push_back(sheet.name);
-    if (!wanted && !sheet.hidden && SheetRows(path, book, sheet).Fill(1)) filled.push_back(&sheet);
+    if (!wanted && !sheet.hidden && HasCells(path, book, sheet)) filled.push_back(&sheet);
   }
   if (wanted) {
     if (const auto index = FindName(*wanted, names)) return book.sheets[*index];
@@ -108,8 +119,14 @@ class XlsxReader final : public TableReader {
   void FindEnd() {
     ended_ = true;
     std::vector<SampleRow> last(sheet_.waiting().begin(), sheet_.waiting().end());
-    const size_t width = places_.back() + 1;
-    for (SampleRow& row : last) row.cells.resize(std::max(width, row.cells.size()));
+    const size_t width = places_.back() + 1 - places_.front();
+    for (SampleRow& row : last) {
+      // Notes and totals begin in the table's first column, or in the margin to its left.
+      for (size_t margin = places_.front(); margin > 0 && Extent(row) > 1; --margin) {
+        if (row.cells[0].empty()) row.cells.erase(row.cells.begin());
+      }
+      row.cells.resize(std::max(width, row.cells.size()));
+    }
     footer_rows_ = last.size() - FindFooter(last, width, totals_stand_out_);
   }
 
