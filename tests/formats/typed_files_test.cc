@@ -1,9 +1,9 @@
 #include <unistd.h>
 
 #include <fstream>
-#include <random>
 
 #include "core/files.h"
+#include "core/random.h"
 #include "formats/csv_support.h"
 #include "formats/table_file.h"
 #include "formats/typed/sqlite.h"
@@ -84,12 +84,12 @@ Rows RandomRows(size_t count) {
       {"2024-02-29", "1959-12-31", "1970-01-01", "1850-06-01"},
       {"2024-02-29 13:05:00", "1969-12-31 23:59:59.25", "2000-01-01"},
       {"true", "false"}};
-  std::mt19937 random(7);
+  RandomStream random(TestKey(7));
   Rows rows;
   for (size_t r = 0; r < count; ++r) {
     Row& row = rows.emplace_back(1, std::to_string(static_cast<int64_t>(r * r) - 5));
     for (const Row& values : choices) {
-      row.push_back(random() % 8 == 0 ? "" : values[random() % values.size()]);
+      row.push_back(random.Below(8) == 0 ? "" : values[random.Below(values.size())]);
     }
   }
   return rows;
@@ -129,12 +129,12 @@ TEST_P(TypedFile, ChangedBytesAreReadOrRefusedWithoutShowingACell) {
   Rows rows(40, {"1", "SECRET"});
   Write(Layout({{"id", Storage::kInteger}, {"text", Storage::kText}}), rows);
   const std::string whole = ReadSmallFile(path, 1 << 20);
-  std::mt19937 random(3);
+  RandomStream random(TestKey(3));
   size_t refused = 0;
   for (int trial = 0; trial < 150; ++trial) {
     std::string bytes = whole;
     for (int i = 0; i < 4; ++i)
-      bytes[16 + random() % (bytes.size() - 16)] = static_cast<char>(random());
+      bytes[16 + random.Below(bytes.size() - 16)] = static_cast<char>(random.Below(256));
     std::ofstream(path, std::ios::binary) << bytes;
     try {
       ReadAll(Source());

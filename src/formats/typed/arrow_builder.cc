@@ -90,7 +90,7 @@ bool ArrowBuilder::Add(std::string_view cell) {
   } else if (format_.kind == Kind::kFloat && format_.width == 4) {
     float value = 0;
     const char* end = cell.data() + cell.size();
-    if (std::from_chars(cell.data(), end, value).ptr != end) return false;
+    if (std::from_chars(cell.data(), cell.data() + cell.size(), value).ptr != end) return false;
     AddFixed(&value);
   } else if (format_.kind == Kind::kFloat) {
     const auto value = ReadReal(cell);

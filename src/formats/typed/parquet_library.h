@@ -12,7 +12,7 @@ namespace twofold {
 
 /// All that twofold asks of Apache Arrow. Loading Arrow and what it links takes longer than a small
 /// release does, so this lives in a library of its own that is loaded for the first Parquet file.
-/// Nothing here throws, and none of Arrow's messages, which can quote cells, comes out.
+/// None of Arrow's messages, which can quote cells, comes out.
 class ParquetLibrary {
  public:
   class Writer {

@@ -35,7 +35,8 @@ template <typename Number, typename... Base>
 std::optional<Number> ReadWhole(std::string_view text, Base... base) {
   Number value{};
   const char* end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(text.data(), end, value, base...);
+  const auto [stop, error] =
+      std::from_chars(text.data(), text.data() + text.size(), value, base...);
   if (error != std::errc() || stop != end) return std::nullopt;
   return value;
 }

@@ -71,6 +71,7 @@ class StatWriter final : public TableWriter {
  private:
   void Begin(readstat_writer_t* writer) {
     std::vector<std::string> wanted;
+    wanted.reserve(variables_.size());
     for (const OutputColumn& output : layout_.columns) wanted.push_back(output.column.name);
     const std::vector<std::string> names = VariableNames(wanted, dialect_);
     for (size_t c = 0; c < names.size(); ++c) {
