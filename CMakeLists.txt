@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(twofold VERSION 1.0.0 LANGUAGES C CXX
         DESCRIPTION "Publish tables of people under local differential privacy")
 
+option(TWOFOLD_PYTHON "Build the Python package" OFF)
 option(TWOFOLD_TESTS "Build the tests" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -30,6 +31,9 @@ foreach(file IN LISTS module_files)
   add_subdirectory(${folder})
 endforeach()
 add_subdirectory(cli)
+if(TWOFOLD_PYTHON)
+  add_subdirectory(python)
+endif()
 
 if(TWOFOLD_TESTS)
   enable_testing()

@@ -1,0 +1,132 @@
+#include "frames.h"
+
+#include <nanobind/stl/string.h>
+
+#include <memory>
+#include <utility>
+
+#include "formats/typed/arrow.h"
+#include "formats/typed/parquet.h"
+
+namespace twofold::python {
+namespace {
+
+nb::object Helper(const char* name) { return nb::module_::import_("twofold._arrow").attr(name); }
+
+template <typename T>
+nb::capsule Capsule(ArrowOwned<T> value, const char* name) {
+  auto moved = std::make_unique<T>();
+  value.MoveTo(moved.get());
+  return nb::capsule(moved.release(), name, [](void* pointer) noexcept {
+    const std::unique_ptr<T> memory(static_cast<T*>(pointer));
+    const ArrowOwned<T> unclaimed(memory.get());
+  });
+}
+
+ArrowOwned<ArrowArrayStream> StreamOf(nb::handle table) {
+  const auto capsule = nb::cast<nb::capsule>(table.attr("__arrow_c_stream__")());
+  return ArrowOwned(static_cast<ArrowArrayStream*>(capsule.data()));
+}
+
+nb::object ImportSchema(ArrowOwned<ArrowSchema> schema) {
+  return Helper("import_schema")(Capsule(std::move(schema), "arrow_schema"));
+}
+
+nb::object ImportBatch(nb::handle schema, ArrowOwned<ArrowArray> batch) {
+  return Helper("import_batch")(schema, Capsule(std::move(batch), "arrow_array"));
+}
+
+class PyarrowWriter final : public ParquetLibrary::Writer {
+ public:
+  PyarrowWriter(ArrowOwned<ArrowSchema> schema, ParquetLibrary::Output output)
+      : output_(std::move(output)) {
+    const nb::gil_scoped_acquire lock;
+    writer_ = Helper("ParquetBytes")(ImportSchema(std::move(schema)));
+  }
+  ~PyarrowWriter() override {
+    const nb::gil_scoped_acquire lock;
+    writer_.reset();
+  }
+
+  bool Append(ArrowOwned<ArrowArray> batch) override {
+    const nb::gil_scoped_acquire lock;
+    return Emit(writer_.attr("append")(ImportBatch(writer_.attr("schema"), std::move(batch))));
+  }
+  bool Finish() override {
+    const nb::gil_scoped_acquire lock;
+    return Emit(writer_.attr("finish")());
+  }
+
+ private:
+  bool Emit(nb::handle result) {
+    const auto bytes = nb::cast<nb::bytes>(result);
+    return output_({bytes.c_str(), bytes.size()});
+  }
+
+  ParquetLibrary::Output output_;
+  nb::object writer_;
+};
+
+class Pyarrow final : public ParquetLibrary {
+ public:
+  ArrowOwned<ArrowArrayStream> Read(const std::string& path, uint64_t& rows) const override {
+    const nb::gil_scoped_acquire lock;
+    const nb::object opened = Helper("read_parquet")(nb::bytes(path.data(), path.size()));
+    if (opened.is_none()) return {};
+    rows = nb::cast<uint64_t>(opened[1]);
+    return StreamOf(opened[0]);
+  }
+
+  [[nodiscard]] std::unique_ptr<Writer> Write(ArrowOwned<ArrowSchema> schema,
+                                              Output output) const override {
+    return std::make_unique<PyarrowWriter>(std::move(schema), std::move(output));
+  }
+};
+
+}  // namespace
+
+TableSource FrameSource(nb::handle table, std::string name) {
+  return {[table, name = std::move(name)](const Schema*) {
+    const nb::gil_scoped_acquire lock;
+    return ReadArrow(StreamOf(table), name, nb::len(table));
+  }};
+}
+
+class FrameSink::Writer final : public TableWriter {
+ public:
+  Writer(FrameSink& frame, const OutputLayout& layout) : frame_(frame), encoder_(layout) {
+    frame_.schema_ = encoder_.Describe();
+  }
+
+  void Append(const OutputBlock& block) override {
+    if (block.rows() > 0) frame_.batches_.push_back(encoder_.Encode(block));
+  }
+  void Finish() override {
+    // A table without rows still has its categories.
+    if (frame_.batches_.empty()) frame_.batches_.push_back(encoder_.Encode({}));
+  }
+
+ private:
+  FrameSink& frame_;
+  ArrowEncoder encoder_;
+};
+
+TableSink FrameSink::sink() {
+  return [this](const OutputLayout& layout) { return std::make_unique<Writer>(*this, layout); };
+}
+
+nb::object FrameSink::Take() {
+  if (!schema_) return nb::none();
+  const nb::object schema = ImportSchema(std::move(schema_));
+  nb::list batches;
+  for (auto& batch : batches_) batches.append(ImportBatch(schema, std::move(batch)));
+  batches_.clear();
+  return Helper("join_batches")(batches);
+}
+
+void UsePyarrowForParquet() {
+  static const Pyarrow library;
+  UseParquetLibrary(library);
+}
+
+}  // namespace twofold::python

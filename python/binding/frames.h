@@ -1,0 +1,42 @@
+#pragma once
+
+#include <nanobind/nanobind.h>
+
+#include <string>
+#include <vector>
+
+#include "formats/typed/arrow_abi.h"
+#include "table/reader.h"
+#include "table/writer.h"
+
+// Tables cross between Python and C++ as Arrow capsules.
+
+namespace twofold::python {
+
+namespace nb = nanobind;
+
+[[nodiscard]] inline bool IsFrame(nb::handle value) {
+  return nb::hasattr(value, "__arrow_c_stream__");
+}
+
+/// Reads a pyarrow Table, which must outlive the source. Opening it takes the interpreter lock.
+[[nodiscard]] TableSource FrameSource(nb::handle table, std::string name);
+
+/// Gathers an output table in memory, without the interpreter lock.
+class FrameSink {
+ public:
+  [[nodiscard]] TableSink sink();
+  /// Hands what was written to a pyarrow Table, or gives None if the sink went unused. Needs the
+  /// lock.
+  [[nodiscard]] nb::object Take();
+
+ private:
+  class Writer;
+  ArrowOwned<ArrowSchema> schema_;
+  std::vector<ArrowOwned<ArrowArray>> batches_;
+};
+
+/// Makes Parquet files go through pyarrow, so that a second copy of Arrow is never loaded.
+void UsePyarrowForParquet();
+
+}  // namespace twofold::python

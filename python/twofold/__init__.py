@@ -1,0 +1,28 @@
+"""Publish tables of people under local differential privacy.
+
+    result = twofold.release(frame, epsilon=4, schema="people.toml")
+    result.table    # the kind of frame that came in
+    result.receipt  # publish it with the table
+
+For Apache Spark, import `twofold.spark`.
+"""
+
+from twofold._core import version as __version__
+from twofold._messages import Error, InputError, PrivacyWarning, SystemFailure, UsageError
+from twofold._results import Document, Result, Schema
+from twofold._tables import evaluate, release, schema
+
+__all__ = [
+    "Document",
+    "Error",
+    "InputError",
+    "PrivacyWarning",
+    "Result",
+    "Schema",
+    "SystemFailure",
+    "UsageError",
+    "__version__",
+    "evaluate",
+    "release",
+    "schema",
+]

@@ -1,0 +1,9 @@
+from typing import Any
+
+from twofold._messages import Listener
+
+version: str
+
+def release(keywords: dict[str, Any], listener: Listener) -> Any: ...
+def evaluate(keywords: dict[str, Any], listener: Listener) -> Any: ...
+def schema(keywords: dict[str, Any], listener: Listener) -> Any: ...

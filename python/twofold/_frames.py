@@ -1,0 +1,119 @@
+"""Data frames to Arrow tables and back.
+
+Only names and cells go in. What comes back is built afresh from the released table and the kept
+columns, so no index, attribute, category or type of a protected column can pass through.
+"""
+
+import sys
+from collections.abc import Collection
+from typing import Any
+
+import pyarrow as pa
+
+from twofold._arrow import data_columns
+from twofold._messages import InputError
+
+
+def _is(value: object, module: str, name: str) -> bool:
+    """isinstance, without importing a library that the caller does not use."""
+    return module in sys.modules and isinstance(value, getattr(sys.modules[module], name))
+
+
+def to_arrow(frame: Any) -> pa.Table:
+    if _is(frame, "pandas", "DataFrame"):
+        columns = [_from_series(column) for _, column in frame.items()]
+        return pa.Table.from_arrays(columns, names=[str(name) for name in frame.columns])
+    if _is(frame, "polars", "LazyFrame"):
+        frame = frame.collect()
+    if _is(frame, "polars", "DataFrame"):
+        for name, kind in frame.schema.items():
+            if kind == sys.modules["polars"].Object:
+                raise InputError(f'column "{name}" holds Python objects.\nCast it, or remove it.')
+        return frame.to_arrow()
+    if type(frame).__module__.startswith("pyspark."):
+        raise TypeError("use twofold.spark.release for a Spark frame")
+    if not hasattr(frame, "__arrow_c_stream__"):
+        raise TypeError(f"expected a data frame or a path, not {type(frame).__name__}")
+    table = pa.table(frame)
+    return table.select(data_columns(table.schema))
+
+
+def _from_series(column: Any) -> pa.Array:
+    # pyarrow's errors quote the cell that they stopped at, so none is passed on or chained.
+    try:
+        array = pa.array(column, from_pandas=True)
+        values = array.type.value_type if pa.types.is_dictionary(array.type) else array.type
+        if not isinstance(values, pa.BaseExtensionType):
+            return array
+    except (pa.ArrowException, TypeError, ValueError, OverflowError):
+        pass
+    # Mixed objects, intervals and periods are matched by how they print.
+    try:
+        text = column.astype(object).astype(str).to_numpy(dtype=object)
+        return pa.array(text, pa.large_string(), mask=column.isna().to_numpy(dtype=bool))
+    except (pa.ArrowException, TypeError, ValueError):
+        pass
+    raise InputError(f'column "{column.name}" holds a value that cannot be written as text.')
+
+
+def like(original: Any, table: pa.Table, kept: Collection[str], same_rows: bool) -> Any:
+    """`table` as the kind of frame that `original` is.
+
+    If both have the `same_rows` in the same order, the columns named in `kept` are copied from
+    `original`, so that types which Arrow lacks survive.
+    """
+    copied = kept if same_rows else ()
+    if _is(original, "pandas", "DataFrame"):
+        return _to_pandas(original, table, kept, copied)
+    if _is(original, "polars", "LazyFrame"):
+        # Its query is not run a second time for the kept columns: the rows could differ.
+        return _to_polars(None, table, ()).lazy()
+    if _is(original, "polars", "DataFrame"):
+        return _to_polars(original, table, copied)
+    if isinstance(original, pa.Table | pa.RecordBatch):
+        for name in set(copied) & set(original.column_names):
+            if not pa.types.is_dictionary(original[name].type):
+                table = table.set_column(table.column_names.index(name), name, original[name])
+    if isinstance(original, pa.RecordBatch):
+        return pa.record_batch([c.combine_chunks() for c in table.columns], schema=table.schema)
+    return table
+
+
+def _to_pandas(
+    original: Any, table: pa.Table, kept: Collection[str], copied: Collection[str]
+) -> Any:
+    pd = sys.modules["pandas"]
+    places = {str(name): place for place, name in enumerate(original.columns)}
+    nullable = {pa.int64(): pd.Int64Dtype(), pa.bool_(): pd.BooleanDtype()}
+    names, columns = [], []
+    for field, column in zip(table.schema, table.columns, strict=True):
+        place = places.get(field.name)
+        names.append(field.name if place is None else original.columns[place])
+        if place is not None and field.name in copied:
+            source = original.iloc[:, place]
+            if isinstance(source.dtype, pd.CategoricalDtype):
+                source = source.cat.remove_unused_categories()
+            columns.append(pd.Series(source.array, dtype=source.dtype, copy=True))
+        else:
+            holes = column.null_count > 0 if field.name in kept else field.nullable
+            mapper = nullable.get if holes else None
+            columns.append(column.to_pandas(date_as_object=False, types_mapper=mapper))
+    frame = pd.DataFrame(dict(enumerate(columns)))
+    frame.columns = pd.Index(names)
+    return frame
+
+
+def _to_polars(original: Any, table: pa.Table, copied: Collection[str]) -> Any:
+    pl = sys.modules["polars"]
+    columns = []
+    for name, column in zip(table.column_names, table.columns, strict=True):
+        # Categorical columns share their categories with one another, protected ones included.
+        if name in copied and original.schema.get(name, pl.Categorical) != pl.Categorical:
+            columns.append(original[name].clone())
+        elif pa.types.is_dictionary(column.type):
+            values = column.chunk(0).dictionary.to_pylist()
+            codes = pa.chunked_array([chunk.indices for chunk in column.chunks])
+            columns.append(pl.Series(name, values, pl.Enum(values)).gather(pl.Series(codes)))
+        else:
+            columns.append(pl.Series(name, column))
+    return pl.DataFrame(columns)

@@ -1,0 +1,78 @@
+"""Exceptions, warnings and notes. None of them ever holds the contents of a cell."""
+
+import logging
+import re
+import sys
+import warnings
+from pathlib import Path
+from types import FrameType
+
+
+class Error(Exception):
+    """The base of every exception that twofold raises."""
+
+    __module__ = "twofold"
+
+
+class UsageError(Error, ValueError):
+    """The options are wrong. The program exits with status 2."""
+
+    __module__ = "twofold"
+
+
+class InputError(Error, ValueError):
+    """A table, schema or stored file is wrong. The program exits with status 3."""
+
+    __module__ = "twofold"
+
+
+class SystemFailure(Error, OSError):
+    """The machine failed, as when a disk is full. The program exits with status 1."""
+
+    __module__ = "twofold"
+
+
+class PrivacyWarning(UserWarning):
+    """Something weakens the release or its guarantee. Computed from the original, so private."""
+
+    __module__ = "twofold"
+
+
+def warn(message: str) -> None:
+    """Warns, pointing at the line that called into the package."""
+    package = Path(__file__).parent
+    frame: FrameType | None = sys._getframe()
+    level = 1
+    while frame is not None and Path(frame.f_code.co_filename).parent == package:
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, PrivacyWarning, stacklevel=level)
+
+
+class Listener:
+    """Hears the core during one call."""
+
+    def __init__(self) -> None:
+        self.notes: list[str] = []
+
+    def warn(self, message: bytes) -> None:
+        warn(as_keywords(message.decode(errors="replace")))
+
+    def note(self, message: bytes) -> None:
+        self.notes.append(as_keywords(message.decode(errors="replace")))
+        logging.getLogger("twofold").info("%s", self.notes[-1])
+
+
+def as_keywords(message: str) -> str:
+    """The core's messages name the program's flags. This names the keywords instead."""
+    return _FLAG.sub(_keyword, message)
+
+
+def _keyword(flag: re.Match[str]) -> str:
+    name = flag[1].replace("-", "_")
+    if name == "no_header":
+        return "`header=False`"
+    return f"`{name}=True`" if name in _SWITCHES else f"`{name}`"
+
+
+_FLAG = re.compile(r"(?<![\w\"/-])--([a-z][a-z-]*[a-z])\b")
+_SWITCHES = {"excel", "force", "header", "raw_text", "shuffle", "skip_invalid"}

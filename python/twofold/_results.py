@@ -1,0 +1,77 @@
+"""What the functions return, and how it shows in a terminal or a notebook."""
+
+import html
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Result:
+    """A release.
+
+    Attributes:
+        table: The released rows, as the kind of frame that came in. None if they went to a file.
+        receipt: What was spent and how accurate the table is. Publish it with the table.
+        summary: A few lines on the receipt, leading with ε per person.
+        notes: What was detected or decided on your behalf. They are not to be published.
+    """
+
+    __module__ = "twofold"
+
+    table: Any
+    receipt: dict[str, Any]
+    summary: str
+    notes: tuple[str, ...] = ()
+
+    def __repr__(self) -> str:
+        return "\n".join([self.summary.rstrip(), *(f"note: {note}" for note in self.notes)])
+
+    def _repr_html_(self) -> str:
+        rows = [("Column", "Role", "ε alone", "Expected error of its shares")] + [
+            (
+                column["name"],
+                column["role"],
+                _figure(column.get("epsilon_alone")),
+                _figure(column.get("expected_error")),
+            )
+            for column in self.receipt.get("columns", [])
+        ]
+        cells = [[html.escape(cell) for cell in row] for row in rows]
+        head = "".join(f"<th>{cell}</th>" for cell in cells[0])
+        body = "".join(f"<tr><td>{'</td><td>'.join(row)}</td></tr>" for row in cells[1:])
+        lines = "<br>".join(html.escape(line) for line in repr(self).splitlines())
+        table = f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>"
+        return f"<p>{lines}</p>{table if body else ''}"
+
+
+def _figure(number: float | None) -> str:
+    return "" if number is None else f"{number:.3g}"
+
+
+@dataclass(frozen=True, repr=False)
+class Schema:
+    """The text of a schema, in TOML. It is checked when it is used."""
+
+    __module__ = "twofold"
+
+    toml: str
+
+    def __repr__(self) -> str:
+        return self.toml
+
+
+class Document(dict[str, Any]):
+    """A dict, as the program writes it in JSON, that displays as text for people."""
+
+    __module__ = "twofold"
+
+    def __init__(self, content: Mapping[str, Any], text: str) -> None:
+        super().__init__(content)
+        self._text = text.rstrip()
+
+    def __repr__(self) -> str:
+        return self._text
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(self._text)

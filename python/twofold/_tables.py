@@ -1,0 +1,146 @@
+"""Releasing a table, comparing a release with its original, and drafting a schema."""
+
+import os
+from collections.abc import Hashable
+from typing import Any, Unpack
+
+from twofold import _core
+from twofold._call import (
+    Columns,
+    Method,
+    Path,
+    Reading,
+    ReadingAndWriting,
+    Rest,
+    SchemaLike,
+    call,
+    is_path,
+    keywords_of,
+)
+from twofold._frames import like
+from twofold._messages import Listener
+from twofold._results import Document, Result, Schema
+
+
+def release(
+    data: Any,
+    *,
+    epsilon: float | None = None,
+    column_epsilon: float | None = None,
+    method: Method = "joint",
+    split: float | None = None,
+    schema: SchemaLike | None = None,
+    keep: Columns = None,
+    drop: Columns = None,
+    protect: Columns = None,
+    rest: Rest | None = None,
+    shuffle: bool = False,
+    key: Path | None = None,
+    id: Hashable = None,
+    output: Path | None = None,
+    receipt: Path | None = None,
+    tally: Path | None = None,
+    force: bool = False,
+    threads: int | None = None,
+    **options: Unpack[ReadingAndWriting],
+) -> Result:
+    """Publishes a table under local differential privacy. Each call spends the budget again.
+
+    Args:
+        data: A pandas, polars or pyarrow table, any object with an Arrow stream, or a path.
+            It is never changed.
+        epsilon: The budget of a whole person, from 0.01 to 1000.
+        column_epsilon: Instead of `epsilon`, the budget of each protected column.
+        method: How values are perturbed. Only "joint" keeps the relations between columns.
+        split: The first report's share of the budget in "secondary"; 0.4 by default.
+        schema: A TOML file, a `Schema`, or a dict with the same keys. Without one the value lists
+            are read from the data, and ε holds only given those lists.
+        keep: Columns to publish as they are. All others are protected by default.
+        drop: Columns to leave out.
+        protect: Columns to protect. It needs `rest`.
+        rest: What to do with the columns that `protect` does not name.
+        shuffle: Put the rows in random order.
+        key: A file from `keygen`, which makes the run repeatable. It is as secret as the data.
+        id: With `key`, the column that identifies people across waves.
+        output: Write the table to this file instead of returning it, with its receipt beside it.
+        receipt: Write the receipt to this file.
+        tally: Write the counts of the reports to this file, for `estimate`.
+        force: Replace existing files.
+        threads: All cores by default.
+        **options: The program's reading and writing flags, for files.
+
+    Raises:
+        UsageError: The options are wrong.
+        InputError: The table or the schema is wrong.
+        SystemFailure: A file could not be written.
+
+    Warns:
+        PrivacyWarning: Something weakens the release or its guarantee.
+    """
+    return release_with(_core.release, keywords_of(locals(), ReadingAndWriting), data)
+
+
+def release_with(function: Any, keywords: dict[str, Any], original: Any) -> Result:
+    """Calls a function that releases rows, and returns them as the kind of frame of `original`."""
+    if is_path(keywords.get("output")):
+        keywords.setdefault("receipt", os.fspath(keywords["output"]).rstrip("/") + ".receipt.json")
+    listener = Listener()
+    table, receipt, summary = call(function, keywords, listener)
+    if table is not None:
+        kept = {column["name"] for column in receipt["columns"] if column["role"] == "keep"}
+        table = like(original, table, kept, "data" in keywords and not receipt["shuffled"])
+    return Result(table, receipt, summary, tuple(listener.notes))
+
+
+def evaluate(
+    original: Any,
+    released: Any,
+    *,
+    schema: SchemaLike | None = None,
+    keep: Columns = None,
+    drop: Columns = None,
+    protect: Columns = None,
+    rest: Rest | None = None,
+    quasi: Columns = None,
+    sensitive: Hashable = None,
+    html: Path | None = None,
+    force: bool = False,
+    threads: int | None = None,
+    **options: Unpack[Reading],
+) -> Document:
+    """Compares a release with its original. The result is computed from raw data, so it is private.
+
+    Args:
+        original: A frame or a path.
+        released: Its release, as any kind of frame or a path.
+        schema: As given to `release`; so are `keep`, `drop`, `protect` and `rest`.
+        quasi: The columns that an attacker may know. With them, disclosure risk is measured.
+        sensitive: The column that the attacker wants to learn.
+        html: Also write a report to this file.
+        force: Replace an existing report.
+        threads: All cores by default.
+        **options: The program's reading flags, for the original's file.
+
+    Returns:
+        The figures of `twofold evaluate --json`, such as "kl", "tvd1", "tvd2" and "tvd3".
+    """
+    return Document(*call(_core.evaluate, keywords_of(locals(), Reading)))
+
+
+def schema(
+    data: Any,
+    *,
+    keep: Columns = None,
+    drop: Columns = None,
+    protect: Columns = None,
+    rest: Rest | None = None,
+    output: Path | None = None,
+    force: bool = False,
+    threads: int | None = None,
+    **options: Unpack[Reading],
+) -> Schema:
+    """Drafts a schema from a frame or a file. It shows which values exist: review it before use.
+
+    `output` also writes it to a file. The other arguments are those of `release`.
+    """
+    return Schema(call(_core.schema, keywords_of(locals(), Reading)))

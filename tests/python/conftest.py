@@ -1,0 +1,33 @@
+import json
+
+import pandas as pd
+import pytest
+
+
+@pytest.fixture(autouse=True)
+def scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def cli(twofold):
+    """The program, under a name that does not hide the package."""
+    return twofold
+
+
+@pytest.fixture
+def people(root):
+    return pd.read_csv(root / "examples/people.csv")
+
+
+@pytest.fixture(scope="session")
+def schema(root):
+    return root / "examples/people.toml"
+
+
+@pytest.fixture
+def key(tmp_path):
+    """A fixed key, so that a test of accuracy gives the same answer on every run."""
+    path = tmp_path / "test.key"
+    path.write_text(json.dumps({"format": 1, "kind": "key", "key": "07" * 32}))
+    return path
