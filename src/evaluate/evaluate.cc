@@ -87,7 +87,7 @@ void NoteCopiedColumns(const TablePair& pair, std::vector<std::string>& notes) {
     if (!pair.columns[c].is_protected) continue;
     if (pair.original.columns[c] != pair.released.columns[c]) {
       any_changed = true;
-    } else if (MomentsOf(CountValues(pair.original, c)).variance > 0) {
+    } else if (AgreesBeyondChance(pair, c)) {
       copied.push_back(fmt::format("\"{}\"", pair.columns[c].name));
     }
   }

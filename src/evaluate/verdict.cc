@@ -24,7 +24,7 @@ std::string OnColumns(const Errors& errors) {
 
 const char* JudgePairs(const Errors& errors) {
   if (errors.shuffled <= kSamplingMargin * errors.resampled) {
-    return "The original has few relations between columns that stand out from sampling noise.";
+    return "The original has few relations to keep: on average they are lost in sampling noise.";
   }
   if (errors.released <= kSamplingMargin * errors.resampled) {
     return "Pairs of columns are as accurate as a second sample would be.";
