@@ -161,6 +161,10 @@ void Command::Section(const std::string& title, bool rare) {
 
 void Command::Example(const std::string& command_line) { app_.footer(command_line); }
 
+Command::Given Command::given() const {
+  return [&app = app_](const std::string& flag) { return app.count(flag) > 0; };
+}
+
 int Dispatch(const std::vector<Verb>& verbs, int argc, char** argv, Console& console) {
   if (argc < 2) FailUsage("no command was given.\n\n{}", ProgramHelp(verbs));
   const std::string first = argv[1];

@@ -44,6 +44,10 @@ class Command {
   void Section(const std::string& title, bool rare = false);
   void Example(const std::string& command_line);
 
+  /// Tells, during the run, whether a declared "--flag" was on the command line.
+  using Given = std::function<bool(const std::string& flag)>;
+  [[nodiscard]] Given given() const;
+
   /// What the verb does once its arguments are parsed. Returns the exit status.
   void OnRun(Action action) { action_ = std::move(action); }
 

@@ -8,6 +8,7 @@
 namespace twofold::cli {
 
 // Each verb is declared by the file of its name.
+void DeclareAudit(Command& command);
 void DeclareEvaluate(Command& command);
 void DeclareRelease(Command& command);
 void DeclareSchema(Command& command);
@@ -25,6 +26,7 @@ int Run(int argc, char** argv) {
         {"release", "Publish a table under local differential privacy", DeclareRelease},
         {"evaluate", "Compare a release with its original (private)", DeclareEvaluate},
         {"schema", "Draft a schema, to be reviewed", DeclareSchema},
+        {"audit", "Test the guarantee of a plan and of the randomizer", DeclareAudit},
     };
     return Dispatch(verbs, argc, argv, console);
   } catch (const Error& error) {

@@ -9,14 +9,23 @@ namespace twofold {
 namespace {
 
 template <typename Counts>
-long double WorstDraw(const Plan& plan, Counts counts) {
+long double WorstDrawOf(const Plan& plan, Counts counts) {
+  std::vector<long double> losses;
+  losses.reserve(plan.questions.size());
+  for (const Question& question : plan.questions) {
+    losses.push_back(counts(question) ? question.channel.Loss() : 0);
+  }
+  return WorstDraw(plan, losses);
+}
+
+}  // namespace
+
+long double WorstDraw(const Plan& plan, std::span<const long double> question_losses) {
   long double worst = 0;
   std::vector<long double> losses;
   for (const Form& form : plan.forms) {
     losses.clear();
-    for (const uint32_t q : form.questions) {
-      if (counts(plan.questions[q])) losses.push_back(plan.questions[q].channel.Loss());
-    }
+    for (const uint32_t q : form.questions) losses.push_back(question_losses[q]);
     std::ranges::sort(losses, std::greater());
     losses.resize(form.ask);
     worst = std::max(worst, std::accumulate(losses.begin(), losses.end(), 0.0L));
@@ -24,14 +33,12 @@ long double WorstDraw(const Plan& plan, Counts counts) {
   return worst;
 }
 
-}  // namespace
-
 long double PersonLoss(const Plan& plan) {
-  return WorstDraw(plan, [](const Question&) { return true; });
+  return WorstDrawOf(plan, [](const Question&) { return true; });
 }
 
 long double ColumnLoss(const Plan& plan, size_t column) {
-  return WorstDraw(plan, [column](const Question& question) {
+  return WorstDrawOf(plan, [column](const Question& question) {
     return std::ranges::count(question.columns, column) > 0;
   });
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 #include "plan/plan.h"
 
 namespace twofold {
@@ -9,6 +11,9 @@ namespace twofold {
 
 /// The same for a change in one column alone.
 [[nodiscard]] long double ColumnLoss(const Plan& plan, size_t column);
+
+/// The most that any draw of questions spends, if each question spends as given.
+[[nodiscard]] long double WorstDraw(const Plan& plan, std::span<const long double> question_losses);
 
 /// The figure to publish for a loss: rounded up to nine decimals.
 [[nodiscard]] double RoundUp(long double loss);

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "audit/attack.h"
+#include "core/json_fwd.h"
+#include "core/key.h"
+#include "plan/plan.h"
+#include "randomize/randomize.h"
+#include "twofold/monitor.h"
+
+namespace twofold {
+
+/// The probability that any of an audit's lower bounds is wrong, and so of a false alarm.
+inline constexpr double kAuditRisk = 1e-6;
+
+struct AuditOptions {
+  /// Reports for each of the two people in each test. By default, a few seconds' work in all.
+  std::optional<size_t> trials;
+  std::optional<size_t> threads;
+  Randomizer randomizer = Randomize;
+  Key key = Key::Fresh();
+};
+
+/// One attack, on the whole plan or on one question.
+struct AuditTest {
+  /// The question's columns; none for the whole plan.
+  std::vector<std::string> columns;
+  /// How many of the plan's questions differ from this one in their names alone, itself included.
+  size_t questions = 0;
+  double exact = 0;
+  double lower_bound = 0;
+  /// What the bound would be if the two people were always told apart.
+  double ceiling = 0;
+  uint64_t trials = 0;
+};
+
+struct AuditResult {
+  std::string plan;
+  double claimed = 0;
+  /// From the thresholds, rounded up.
+  double exact = 0;
+  /// It assumes nothing, but cannot pass its ceiling.
+  AuditTest whole_person;
+  std::vector<AuditTest> questions;
+  /// The questions' bounds added over the worst draw, which assumes that their noise is
+  /// independent.
+  double by_question = 0;
+  /// Why the audit failed; empty if it passed.
+  std::vector<std::string> failures;
+
+  [[nodiscard]] double lower_bound() const {
+    return whole_person.lower_bound > by_question ? whole_person.lower_bound : by_question;
+  }
+};
+
+/// Checks a plan's claim against its thresholds, and against what a randomizer does with it.
+[[nodiscard]] AuditResult Audit(const Plan& plan, const AuditOptions& options, Monitor& monitor);
+
+[[nodiscard]] Json AuditToJson(const AuditResult& audit);
+[[nodiscard]] std::string AuditText(const AuditResult& audit);
+
+}  // namespace twofold

@@ -1,0 +1,85 @@
+#include <algorithm>
+#include <cmath>
+
+#include "audit/audit.h"
+#include "core/json.h"
+#include "core/names.h"
+#include "pages/plain_text.h"
+
+namespace twofold {
+namespace {
+
+constexpr size_t kFailuresShown = 6;
+
+Json TestToJson(const AuditTest& test) {
+  Json json;
+  if (!test.columns.empty()) {
+    json = {{"columns", test.columns}, {"stands_for", test.questions}, {"exact", test.exact}};
+  }
+  json["lower_bound"] = test.lower_bound;
+  json["ceiling"] = test.ceiling;
+  json["trials"] = test.trials;
+  return json;
+}
+
+std::string RoundedDown(double bound) {
+  return fmt::format("{:.4f}", std::floor(bound * 1e4) / 1e4);
+}
+
+}  // namespace
+
+Json AuditToJson(const AuditResult& audit) {
+  Json json = StartStored("audit");
+  json["plan"] = audit.plan;
+  json["passed"] = audit.failures.empty();
+  json["claimed"] = audit.claimed;
+  json["exact"] = audit.exact;
+  json["empirical_lower_bound"] = audit.lower_bound();
+  json["confidence"] = 1 - kAuditRisk;
+  json["failures"] = audit.failures;
+  json["whole_person"] = TestToJson(audit.whole_person);
+  json["by_question"] = {{"lower_bound", audit.by_question}, {"tests", Json::array()}};
+  for (const AuditTest& test : audit.questions) {
+    json["by_question"]["tests"].push_back(TestToJson(test));
+  }
+  return json;
+}
+
+std::string AuditText(const AuditResult& audit) {
+  std::string text = "ε per person\n";
+  const auto line = [&text](const char* name, const auto& figure, const std::string& remark) {
+    text += fmt::format("  {:<16} {:<13} {}\n", name, figure, remark);
+  };
+  line("claimed", audit.claimed, "what the plan states");
+  line("exact", audit.exact, "from its integer thresholds, rounded up");
+  line("at least", RoundedDown(audit.lower_bound()),
+       fmt::format("from the randomizer, with {:.4f}% confidence", 100 * (1 - kAuditRisk)));
+  line("  whole person", RoundedDown(audit.whole_person.lower_bound),
+       Counted(audit.whole_person.trials, "trial") + " for each of two people");
+  line("  by question", RoundedDown(audit.by_question),
+       Counted(audit.questions.size(), "test") + ", added up as if independent");
+  text += '\n';
+
+  for (size_t i = 0; i < std::min(audit.failures.size(), kFailuresShown); ++i) {
+    text += Wrapped("FAILED. " + audit.failures[i]);
+  }
+  if (audit.failures.size() > kFailuresShown) {
+    text += fmt::format("--json lists {} more.\n", audit.failures.size() - kFailuresShown);
+  }
+  if (!audit.failures.empty()) return text;
+  text += Wrapped(
+      "Passed. Neither the thresholds nor the reports exceed the claim. Kept columns are outside "
+      "it.");
+  const auto beyond = [](const AuditTest& test) { return test.exact > test.ceiling; };
+  if (std::ranges::any_of(audit.questions, beyond)) {
+    text += Wrapped(
+        "A question's ε is too large for this many trials to confirm or refute, so the verdict "
+        "rests on the thresholds.");
+  } else if (audit.lower_bound() < audit.exact / 1.1) {
+    text += Wrapped(
+        "The lower bound is loose, and would miss a small overspend. More --trials tighten it.");
+  }
+  return text;
+}
+
+}  // namespace twofold
