@@ -6,6 +6,8 @@
 #include "core/json.h"
 #include "core/schema_io.h"
 #include "formats/table_file.h"
+#include "linked/evaluate_linked.h"
+#include "linked/linked_files.h"
 #include "shared_options.h"
 
 namespace twofold::cli {
@@ -16,12 +18,32 @@ struct Arguments {
   std::string released;
   std::optional<std::string> schema;
   std::optional<std::string> html;
+  std::optional<std::string> unit;
+  Grouping grouping;
   bool json = false;
   bool force = false;
   bool quiet = false;
   ReadOptions reading;
   EvaluateOptions options;
 };
+
+Json Compare(Arguments& arguments, Console& console) {
+  EvaluateOptions& options = arguments.options;
+  if (IsLinkedInput(arguments.original, arguments.reading, arguments.schema, arguments.unit,
+                    arguments.grouping)) {
+    std::optional<LinkedSchema> schema;
+    if (arguments.schema) schema = LoadLinkedSchema(*arguments.schema);
+    return EvaluateLinked(OpenLinked(arguments.original, arguments.reading, console),
+                          OpenLinked(arguments.released, {}, console), schema, arguments.unit,
+                          options, console);
+  }
+  if (arguments.schema) options.schema = LoadSchema(*arguments.schema);
+  const TableSource original = FileSource(arguments.original, arguments.reading, console);
+  const TableSource released = FileSource(arguments.released, {}, console);
+  return arguments.grouping.person
+             ? EvaluateByPerson(original, released, arguments.grouping, options, console)
+             : Evaluate(original, released, options, console);
+}
 
 int Run(Arguments& arguments, Console& console) {
   console.set_quiet(arguments.quiet);
@@ -33,20 +55,17 @@ int Run(Arguments& arguments, Console& console) {
     FailUsage("only one of the tables can come from standard input.");
   }
   std::vector<std::filesystem::path> inputs = {arguments.original, arguments.released};
-  if (arguments.schema) {
-    inputs.emplace_back(*arguments.schema);
-    arguments.options.schema = LoadSchema(*arguments.schema);
-  }
+  if (arguments.schema) inputs.emplace_back(*arguments.schema);
   OutputSet outputs(inputs, arguments.force);
   StagedFile* page = arguments.html ? &outputs.Stage(*arguments.html, /*secret=*/true) : nullptr;
 
-  const Json evaluation =
-      Evaluate(FileSource(arguments.original, arguments.reading, console),
-               FileSource(arguments.released, {}, console), arguments.options, console);
-  if (page != nullptr) page->Write(EvaluationPage(evaluation));
+  const Json evaluation = Compare(arguments, console);
+  const bool linked = evaluation.contains("links");
+  if (page != nullptr) page->Write((linked ? LinkedEvaluationPage : EvaluationPage)(evaluation));
   outputs.Commit();
   if (arguments.html != "-") {
-    console.Print(arguments.json ? FormatJson(evaluation) : EvaluationText(evaluation));
+    console.Print(arguments.json ? FormatJson(evaluation)
+                                 : (linked ? LinkedEvaluationText : EvaluationText)(evaluation));
   }
   return 0;
 }
@@ -66,6 +85,7 @@ void DeclareEvaluate(Command& command) {
   command.List("--quasi", options.quasi, "The columns that an attacker may know");
   command.Option("--sensitive", "COL", options.sensitive, "The column that they want to learn");
   AddRoles(command, options.roles);
+  AddPeople(command, arguments->unit, arguments->grouping);
   AddReading(command, arguments->reading);
   command.Section("Running", /*rare=*/true);
   command.Option("--threads", "N", options.threads, "How many threads to use");

@@ -20,7 +20,7 @@ void DeclareRelease(Command& command) {
                         const char* help) {
     command.Parsed(name, "FILE", [&path](const std::string& text) { path = text; }, help);
   };
-  command.Argument("INPUT", arguments->input, "The table of people; - for standard input");
+  command.Argument("INPUT", arguments->input, "A table, - for standard input, or linked tables");
   command.Required("-o,--output", "FILE", arguments->output, "Its extension gives the format");
   file("--schema", options.schema, "The columns and their values; see `twofold schema`");
   command.Flag("--shuffle", options.shuffle, "Write the rows in random order");
@@ -28,6 +28,7 @@ void DeclareRelease(Command& command) {
   command.Flag("--force", options.writing.force, "Replace existing outputs");
   AddBudget(command, options.budget);
   AddRoles(command, options.roles);
+  AddPeople(command, options.unit, options.grouping);
   command.Section("More outputs", /*rare=*/true);
   file("--receipt", options.receipt, "Instead of OUTPUT.receipt.json");
   file("--tally", options.tally, "The counts of the reports, for `twofold estimate`");

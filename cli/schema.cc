@@ -5,6 +5,8 @@
 #include "core/pipeline.h"
 #include "formats/table_file.h"
 #include "inspect/draft.h"
+#include "linked/draft_linked.h"
+#include "linked/linked_files.h"
 #include "shared_options.h"
 
 namespace twofold::cli {
@@ -13,6 +15,7 @@ namespace {
 struct Arguments {
   std::string input;
   std::optional<std::string> output;
+  std::optional<std::string> unit;
   Roles roles;
   ReadOptions reading;
   std::optional<size_t> threads;
@@ -21,8 +24,13 @@ struct Arguments {
 };
 
 std::string DraftText(const Arguments& arguments, Console& console) {
+  const size_t threads = ThreadCount(arguments.threads);
+  if (IsLinkedInput(arguments.input, arguments.reading, {}, arguments.unit, {})) {
+    return DraftLinkedSchema(OpenLinked(arguments.input, arguments.reading, console),
+                             arguments.unit, arguments.roles, threads, console);
+  }
   const TableSource source = FileSource(arguments.input, arguments.reading, console);
-  Draft draft = DraftSchema(source, arguments.roles, ThreadCount(arguments.threads), console);
+  Draft draft = DraftSchema(source, arguments.roles, threads, console);
   draft.schema.header = arguments.reading.header.value_or(true);
   return RenderDraft(draft);
 }
@@ -45,8 +53,9 @@ int Run(const Arguments& arguments, Console& console) {
 
 void DeclareSchema(Command& command) {
   const auto arguments = std::make_shared<Arguments>();
-  command.Argument("INPUT", arguments->input, "A table, or - for standard input");
+  command.Argument("INPUT", arguments->input, "A table, - for standard input, or linked tables");
   command.Option("-o,--output", "FILE", arguments->output, "Instead of standard output");
+  AddUnit(command, arguments->unit);
   command.Option("--threads", "N", arguments->threads, "All cores by default");
   command.Flag("--force", arguments->force, "Replace an existing file");
   command.Flag("--quiet", arguments->quiet, "Print only warnings and errors");

@@ -36,6 +36,18 @@ void AddRoles(Command& command, Roles& roles) {
       "What to do with the other columns");
 }
 
+void AddUnit(Command& command, std::optional<std::string>& unit) {
+  command.Option("--unit", "TABLE", unit, "Of linked tables, the one that holds the people");
+}
+
+void AddPeople(Command& command, std::optional<std::string>& unit, Grouping& grouping) {
+  command.Section("Several rows for a person", /*rare=*/true);
+  command.Option("--person", "COL", grouping.person, "Rows with the same COL are one person");
+  command.Option("--max-rows", "N", grouping.max_rows, "The most rows released for a person");
+  command.List("--per-person", grouping.per_person, "These are the same in all of a person's rows");
+  AddUnit(command, unit);
+}
+
 void AddReading(Command& command, ReadOptions& options) {
   command.Section("Reading", /*rare=*/true);
   command.Parsed(

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "command.h"
+#include "twofold/grouping.h"
 #include "twofold/options.h"
 
 namespace twofold::cli {
@@ -9,6 +10,8 @@ namespace twofold::cli {
 
 void AddBudget(Command& command, Budget& budget);
 void AddRoles(Command& command, Roles& roles);
+void AddUnit(Command& command, std::optional<std::string>& unit);
+void AddPeople(Command& command, std::optional<std::string>& unit, Grouping& grouping);
 void AddReading(Command& command, ReadOptions& options);
 /// All but --force, which every verb that writes declares itself.
 void AddWriting(Command& command, WriteOptions& options);

@@ -7,6 +7,7 @@
 
 #include "twofold/error.h"
 #include "twofold/export.h"
+#include "twofold/grouping.h"
 #include "twofold/monitor.h"
 #include "twofold/options.h"
 
@@ -31,6 +32,9 @@ struct ReleaseOptions {
   /// With a key: the column that identifies people across waves.
   std::optional<std::string> id;
   std::optional<size_t> threads;
+  /// For linked tables without a schema: the one that holds the people.
+  std::optional<std::string> unit;
+  Grouping grouping;
 };
 
 struct ReleaseResult {
@@ -38,8 +42,8 @@ struct ReleaseResult {
   std::string summary;  ///< A few lines for the operator, leading with ε per person.
 };
 
-/// Publishes the table at `input` as `output`, with its receipt. Throws Error, and has then
-/// written nothing.
+/// Publishes the table at `input` as `output`, with its receipt. Linked tables are a folder or
+/// an SQLite file. Throws Error, and has then written nothing.
 TWOFOLD_API ReleaseResult Release(const std::filesystem::path& input,
                                   const std::filesystem::path& output,
                                   const ReleaseOptions& options, Monitor& monitor);

@@ -1,1 +1,1 @@
-twofold_module(api USES formats release)
+twofold_module(api USES formats linked release)

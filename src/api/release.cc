@@ -3,6 +3,8 @@
 #include "core/pipeline.h"
 #include "core/schema_io.h"
 #include "formats/table_file.h"
+#include "linked/linked_files.h"
+#include "linked/release_linked.h"
 #include "release/key_file.h"
 #include "release/release_table.h"
 #include "tally/tally_io.h"
@@ -28,29 +30,46 @@ std::vector<fs::path> InputsOf(const fs::path& input, const ReleaseOptions& opti
   return inputs;
 }
 
+/// Stages the tables in `outputs`, and returns the long work of filling them.
+std::function<Released()> StageRelease(const fs::path& input, const fs::path& output,
+                                       const ReleaseOptions& options, OutputSet& outputs,
+                                       Monitor& monitor) {
+  TableOptions table{.budget = options.budget,
+                     .roles = options.roles,
+                     .keying = {.id = options.id},
+                     .shuffle = options.shuffle,
+                     .full_tally = options.tally || options.html,
+                     .threads = ThreadCount(options.threads)};
+  if (options.key) table.keying.key = LoadKey(*options.key);
+  if (IsLinkedInput(input, options.reading, options.schema, options.unit, options.grouping)) {
+    LinkedOptions linked{table.budget, {}, options.unit, table.roles, table.keying, table.threads};
+    if (options.schema) linked.schema = LoadLinkedSchema(*options.schema);
+    const LinkedInput tables = OpenLinked(input, options.reading, monitor);
+    const LinkedSink sink = LinkedFileSink(output, input, options.writing, outputs, monitor);
+    return [=, &monitor] { return ReleaseLinked(tables, sink, linked, monitor); };
+  }
+  if (options.schema) table.schema = LoadSchema(*options.schema);
+  const TableSink sink = FileSink(output, options.writing, outputs, monitor);
+  return [=, &monitor] {
+    const TableSource source = FileSource(input, options.reading, monitor, output);
+    return options.grouping.person ? ReleaseByPerson(source, sink, table, options.grouping, monitor)
+                                   : ReleaseTable(source, sink, table, monitor);
+  };
+}
+
 }  // namespace
 
 ReleaseResult Release(const fs::path& input, const fs::path& output, const ReleaseOptions& options,
                       Monitor& monitor) {
   CheckBudget(options.budget);
   if (options.id && !options.key) FailUsage("--id needs --key.");
-  TableOptions table{.budget = options.budget,
-                     .roles = options.roles,
-                     .shuffle = options.shuffle,
-                     .full_tally = options.tally || options.html,
-                     .threads = ThreadCount(options.threads)};
   const fs::path receipt_path = ReceiptPath(output, options);
-  if (options.schema) table.schema = LoadSchema(*options.schema);
-  table.keying.id = options.id;
-  if (options.key) table.keying.key = LoadKey(*options.key);
-
   OutputSet outputs(InputsOf(input, options), options.writing.force);
-  const TableSink sink = FileSink(output, options.writing, outputs, monitor);
+  const std::function<Released()> release = StageRelease(input, output, options, outputs, monitor);
   StagedFile& receipt_file = outputs.Stage(receipt_path);
   StagedFile* tally_file = options.tally ? &outputs.Stage(*options.tally) : nullptr;
 
-  const Released released =
-      ReleaseTable(FileSource(input, options.reading, monitor, output), sink, table, monitor);
+  const Released released = release();
   ReleaseResult result{FormatJson(released.receipt), Summarize(released.receipt)};
   receipt_file.Write(result.receipt);
   if (tally_file != nullptr) tally_file->Write(FormatJson(TallyToJson(released.tally)));

@@ -42,7 +42,8 @@ struct Intake {
                                  Monitor& monitor);
 
 /// A model of `reports`; the same reports give the same model. If there is a `tally`, it is fitted
-/// instead, and `reports` need only be a random sample of those it counts: CalibrationRows are used.
+/// instead, and `reports` need only be a random sample of those it counts: CalibrationRows are
+/// used.
 [[nodiscard]] Model FitReports(const ReportSources& reports,
                                const std::shared_ptr<const Plan>& plan, const Tally* tally,
                                const Intake& intake, Monitor& monitor);

@@ -4,6 +4,7 @@
 
 #include "core/fail.h"
 #include "core/names.h"
+#include "core/progress_only.h"
 #include "core/schema_io.h"
 #include "core/text.h"
 #include "evaluate/column_coder.h"
@@ -12,18 +13,6 @@
 
 namespace twofold {
 namespace {
-
-/// Passes on progress alone: what a draft says it drops is not dropped here.
-class ProgressOnly : public Monitor {
- public:
-  explicit ProgressOnly(Monitor& monitor) : monitor_(monitor) {}
-  void Progress(std::string_view stage, uint64_t done, uint64_t total) override {
-    monitor_.Progress(stage, done, total);
-  }
-
- private:
-  Monitor& monitor_;
-};
 
 /// Welford's method.
 class RunningMoments {

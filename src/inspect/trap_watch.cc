@@ -89,6 +89,12 @@ struct TrapWatch::State {
     return sampled;
   }
 
+  [[nodiscard]] std::vector<CellSign> SampledCells(size_t w) const {
+    std::vector<CellSign> cells(sample.size());
+    for (size_t row = 0; row < cells.size(); ++row) cells[row] = sample[row].cells[w];
+    return cells;
+  }
+
   void ReportTwins(const Watched& kept, const std::vector<CellSign>& cells,
                    Monitor& monitor) const {
     const std::vector<std::pair<uint32_t, uint32_t>> pairs = AlikePairs(cells);
@@ -156,7 +162,17 @@ void TrapWatch::Observe(size_t index, const CellBlock& block, const RawBatch& ra
   }
 }
 
+void TrapWatch::ReportTwins(Monitor& monitor) const {
+  State& state = *state_;
+  const std::lock_guard lock(state.mutex);
+  KeepFirst(state.sample_rows, state.sample);
+  for (size_t w = 0; w < state.watched.size(); ++w) {
+    if (state.watched[w].kept) state.ReportTwins(state.watched[w], state.SampledCells(w), monitor);
+  }
+}
+
 void TrapWatch::Report(bool shuffled, Monitor& monitor) const {
+  ReportTwins(monitor);
   State& state = *state_;
   const std::lock_guard lock(state.mutex);
   std::vector<std::string> grouped;
@@ -170,12 +186,9 @@ void TrapWatch::Report(bool shuffled, Monitor& monitor) const {
         state.source, grouped.size() == 1 ? "column" : "columns", ListNames(grouped)));
   }
 
-  KeepFirst(state.sample_rows, state.sample);
-  std::vector<CellSign> cells(state.sample.size());
   for (size_t w = 0; w < state.watched.size(); ++w) {
     const State::Watched& column = state.watched[w];
-    for (size_t row = 0; row < cells.size(); ++row) cells[row] = state.sample[row].cells[w];
-    if (column.kept) state.ReportTwins(column, cells, monitor);
+    const std::vector<CellSign> cells = state.SampledCells(w);
     const double adjacent = static_cast<double>(column.equal_neighbours) /
                             static_cast<double>(std::max<uint64_t>(state.neighbour_pairs, 1));
     if (!IsRepeatedId(HintOf(column.name), cells, state.rows, adjacent)) continue;

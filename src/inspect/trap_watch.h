@@ -23,6 +23,8 @@ class TrapWatch {
 
   /// Warns of what was found. The order of rows does not matter if the output is `shuffled`.
   void Report(bool shuffled, Monitor& monitor) const;
+  /// Warns of kept columns that determine protected ones, and of nothing else.
+  void ReportTwins(Monitor& monitor) const;
 
  private:
   struct State;

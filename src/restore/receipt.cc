@@ -8,6 +8,7 @@
 #include "core/json.h"
 #include "core/names.h"
 #include "core/schema_io.h"
+#include "core/text.h"
 #include "plan/accounting.h"
 #include "twofold/version.h"
 
@@ -85,6 +86,36 @@ size_t CountRole(const Json& receipt, std::string_view role) {
                        [&](const Json& c) { return c.at("role") == Json(role); });
 }
 
+std::string RowsOrPeople(const Json& receipt) {
+  return receipt.contains("unit") ? Counted(receipt.at("rows"), "person", "people")
+                                  : Counted(receipt.at("rows"), "row");
+}
+
+/// Who a person is, and what became of each table, where people have several rows.
+std::string SummarizeLinks(const Json& receipt) {
+  if (!receipt.contains("unit")) return "";
+  const std::string unit = Quoted(receipt.at("unit").get<std::string>());
+  if (!receipt.contains("tables")) {
+    return fmt::format(
+        "A person is all rows with the same {}, and has at most {} in the release.\n", unit,
+        receipt.at("max_rows").get<uint64_t>());
+  }
+  std::string text = fmt::format("A person is a row of {} with all the rows below it.\n", unit);
+  for (const Json& table : receipt.at("tables")) {
+    const std::string role = table.at("role");
+    if (role == "unit") continue;
+    text +=
+        fmt::format("  {}: {}.\n", Quoted(table.at("name").get<std::string>()),
+                    role == "public"  ? "public, and copied as it is"
+                    : role == "child" ? fmt::format("{} to {} for each row of {}",
+                                                    table.at("min_rows").get<uint64_t>(),
+                                                    Counted(table.at("max_rows"), "row"),
+                                                    Quoted(table.at("parent").get<std::string>()))
+                                      : "left out, since it is neither below the unit nor public");
+  }
+  return text;
+}
+
 }  // namespace
 
 void Coverage::Add(const Plan& plan, const Reports& reports) {
@@ -134,15 +165,15 @@ Json MakeReceipt(const Model& model, const Coverage& coverage, bool shuffled,
 }
 
 std::string Summarize(const Json& receipt) {
-  std::string text = fmt::format(
-      "ε = {} per person, method {}.\n{}; {} protected",
-      receipt.at("epsilon_per_person").get<double>(), receipt.at("method").get<std::string>(),
-      Counted(receipt.at("rows"), "row"), Counted(CountRole(receipt, "protect"), "column"));
+  std::string text = fmt::format("ε = {} per person, method {}.\n{}; {} protected",
+                                 receipt.at("epsilon_per_person").get<double>(),
+                                 receipt.at("method").get<std::string>(), RowsOrPeople(receipt),
+                                 Counted(CountRole(receipt, "protect"), "column"));
   if (const size_t kept = CountRole(receipt, "keep"))
     text += fmt::format(", {} kept unprotected", kept);
   if (const size_t dropped = CountRole(receipt, "drop"))
     text += fmt::format(", {} dropped", dropped);
-  text += ".\n";
+  text += ".\n" + SummarizeLinks(receipt);
   if (const double share = receipt.at("model_only_share"); share > 0) {
     text += fmt::format(
         "{:.0f}% of the protected cells were not asked, and come from the model alone.\n",
@@ -167,7 +198,7 @@ std::optional<std::string> NoiseWarning(const Json& receipt) {
     names += fmt::format("{}\"{}\"", i > 0 ? ", " : "", noisy[i].second);
   }
   if (noisy.size() > kNamed) names += fmt::format(" and {} more", noisy.size() - kNamed);
-  const std::string rows = Counted(receipt.at("rows"), "row");
+  const std::string rows = RowsOrPeople(receipt);
   return (2 * noisy.size() >= CountRole(receipt, "protect")
               ? fmt::format("this release is mostly noise: {} at this budget tell little of {}.",
                             rows, names)

@@ -1,0 +1,1 @@
+twofold_module(linked USES evaluate formats release tree)

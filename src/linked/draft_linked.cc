@@ -1,0 +1,225 @@
+#include "linked/draft_linked.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "core/fail.h"
+#include "core/text.h"
+#include "inspect/draft.h"
+#include "inspect/draft_column.h"
+#include "inspect/identifiers.h"
+#include "linked/draft_tree.h"
+#include "linked/find_links.h"
+#include "linked/key_reader.h"
+#include "linked/prepare.h"
+#include "raw/column_match.h"
+#include "tree/settle.h"
+
+namespace twofold {
+namespace {
+
+using Names = std::vector<std::string>;
+
+std::string TomlList(Names names) {
+  for (std::string& name : names) name = Quoted(name);
+  return fmt::format("[{}]", fmt::join(names, ", "));
+}
+
+std::string RenderHead(const std::string& name, const Names& key) {
+  return fmt::format("[[tables]]\nname = {}\n{}", Quoted(name),
+                     key.empty() ? "" : fmt::format("key = {}\n", TomlList(key)));
+}
+
+bool Lists(const Names& names, const std::string& name) {
+  return FindName(name, names).has_value();
+}
+
+/// The least of 1 to 6, 8, 10, 15, 20, 30, 40, 50, 60, 80, 100, 150, ... that is not below `rows`.
+size_t RoundBound(size_t rows) {
+  for (size_t scale = 1;; scale *= 10) {
+    for (const size_t tenths : {10, 15, 20, 30, 40, 50, 60, 80}) {
+      if (tenths * scale / 10 >= rows) return std::min(tenths * scale / 10, kMostRowsPerPerson);
+    }
+  }
+}
+
+class LinkedDrafter {
+ public:
+  LinkedDrafter(const LinkedInput& input, const std::optional<std::string>& unit, Monitor& monitor)
+      : input_(Repeatable(input)),
+        monitor_(monitor),
+        links_(FindLinks(input_, monitor)),
+        tree_(GrowTree(links_, unit, input.source, monitor)) {}
+
+  std::string Run(const Roles& roles, size_t threads) {
+    for (size_t b = 0; b < tree_.size(); ++b) ListColumns(b);
+    const auto given = RolesByTable(roles, outline_);
+    std::vector<const ColumnProfile*> columns;
+    profiles_.reserve(tree_.size());
+    for (size_t b = 0; b < tree_.size(); ++b) {
+      const std::vector<Column>& listed = outline_.tables[b].schema.columns;
+      std::vector<bool> wanted(listed.size());
+      for (size_t c = 0; c < listed.size(); ++c)
+        wanted[c] = given[b][c].value_or(listed[c].role) == Role::kProtect;
+      profiles_.push_back(ProfileTable(*Open(b), wanted, threads, monitor_));
+      for (const ColumnProfile& profile : profiles_.back().columns) columns.push_back(&profile);
+    }
+    if (profiles_[0].rows == 0) FailInput("{}: the table has no rows.", profiles_[0].info.source);
+    missing_ = ChooseMissing(columns);
+
+    std::string text = RenderSettings({.missing = missing_, .read_from_data = true});
+    text += fmt::format(
+        "# A person is a row of this table with all the rows below it, under one epsilon.\nunit = "
+        "{}\n",
+        Quoted(tree_[0].table->name));
+    text += RenderOthers();
+    for (size_t b = 0; b < tree_.size(); ++b) text += RenderPrivate(b, given[b]);
+    return text;
+  }
+
+ private:
+  [[nodiscard]] std::unique_ptr<TableReader> Open(size_t b) const {
+    return input_.tables.at(tree_[b].table->name).open(nullptr);
+  }
+
+  /// A table that nothing points to has no key if that would hold data, which fresh keys erase.
+  [[nodiscard]] Names KeyOf(size_t b) const {
+    const DatabaseTable& table = *tree_[b].table;
+    const auto is_child = [&](const Branch& other) {
+      return other.link != nullptr && other.parent == b;
+    };
+    const auto holds_data = [&](const std::string& name) {
+      if (Lists(tree_[b].link->columns, name)) return false;
+      return ReferenceOf(b, name) != nullptr ||
+             (table.primary_key.size() > 1 && HintOf(name) < NameHint::kId);
+    };
+    const bool needless = b > 0 && std::ranges::none_of(tree_, is_child);
+    return needless && std::ranges::any_of(table.primary_key, holds_data) ? Names()
+                                                                          : table.primary_key;
+  }
+
+  [[nodiscard]] const ForeignKey* ReferenceOf(size_t b, const std::string& column) const {
+    for (const ForeignKey& key : tree_[b].table->foreign_keys) {
+      if (Lists(key.columns, column)) return &key;
+    }
+    return nullptr;
+  }
+
+  /// Adds a table to `outline_`, with its columns in the input's order.
+  void ListColumns(size_t b) {
+    PrivateTable table{.name = tree_[b].table->name};
+    const Names key = KeyOf(b);
+    for (const std::string& name : DistinctNames(Open(b)->info())) {
+      const bool joins = Lists(key, name) || (b > 0 && Lists(tree_[b].link->columns, name));
+      if (joins) table.key.push_back(table.schema.columns.size());
+      table.schema.columns.push_back({name, joins ? Role::kDrop : Role::kProtect});
+    }
+    outline_.tables.push_back(std::move(table));
+  }
+
+  /// The bounds cover all but one in 200 of the parents that have children.
+  [[nodiscard]] std::string RenderParent(size_t b) const {
+    const std::unique_ptr<TableReader> reader = Open(b);
+    const ForeignKey& link = *tree_[b].link;
+    std::vector<size_t> positions;
+    for (const std::string& name : link.columns)
+      positions.push_back(FindName(name, DistinctNames(reader->info())).value());
+    KeyReader key(positions, missing_);
+    CellCounts parents;
+    for (CellBlock block; reader->Next(block);) {
+      for (size_t row = 0; row < block.rows; ++row) {
+        if (const auto text = key.Read(block, row)) parents.Add(*text, 1);
+      }
+      monitor_.Progress("Counting children", 0, 0);
+    }
+    std::vector<uint64_t>& counts = parents.counts;
+    std::ranges::sort(counts);
+    const bool everybody = !counts.empty() && counts.size() == profiles_[tree_[b].parent].rows;
+    return fmt::format(
+        "# How many rows a parent has in the release. One who has more counts as having max_rows.\n"
+        "parent = {{ table = {}, columns = {}, min_rows = {}, max_rows = {} }}\n",
+        Quoted(link.parent), TomlList(link.columns), everybody ? 1 : 0,
+        RoundBound(counts.empty() ? 1 : counts[counts.size() - 1 - counts.size() / 200]));
+  }
+
+  [[nodiscard]] bool IsPrivate(const std::string& name) const {
+    return std::ranges::any_of(tree_,
+                               [&](const Branch& branch) { return branch.table->name == name; });
+  }
+
+  std::string DraftReference(size_t b, size_t c, const ForeignKey& key, Column& column) const {
+    if (key.columns.size() > 1) {
+      column.role = Role::kDrop;
+      return fmt::format("Dropped: with other columns it points to {}.", Quoted(key.parent));
+    }
+    column.references = key.parent;
+    if (!IsPrivate(key.parent)) {
+      column.nullable = std::ranges::any_of(profiles_[b].columns[c].blanks, [&](const auto& blank) {
+        return blank.first.empty() || std::ranges::count(missing_, blank.first) > 0;
+      });
+      return fmt::format("Dropped unless {} is marked public.", Quoted(key.parent));
+    }
+    if (IsAboveParent(tree_, b, key.parent))
+      return "It gets the fresh key of the row's own ancestor.";
+    if (column.role == Role::kDrop) return "";
+    monitor_.Warn(
+        fmt::format("column {} points to {}, and so can tie two people together. `release` refuses "
+                    "it until it is dropped.",
+                    Quoted(outline_.NameOf(b, c)), Quoted(key.parent)));
+    return "This can tie two people together, so it is refused until it has role = \"drop\".";
+  }
+
+  [[nodiscard]] std::string RenderPrivate(size_t b,
+                                          const std::vector<std::optional<Role>>& given) const {
+    const PrivateTable& table = outline_.tables[b];
+    Draft draft;
+    for (size_t c = 0; c < given.size(); ++c) {
+      if (table.Joins(c)) continue;
+      Column& column = draft.schema.columns.emplace_back(
+          Column{table.schema.columns[c].name, given[c].value_or(Role::kProtect)});
+      if (const ForeignKey* key = ReferenceOf(b, column.name)) {
+        draft.remarks.push_back(DraftReference(b, c, *key, column));
+      } else if (profiles_[b].rows == 0) {
+        column.role = Role::kDrop;
+        draft.remarks.emplace_back("Dropped, because the table has no rows to take values from.");
+      } else {
+        draft.remarks.push_back(DraftColumn(profiles_[b], c, missing_, given[c], column, monitor_));
+      }
+    }
+    return "\n" + RenderHead(table.name, KeyOf(b)) + (b > 0 ? RenderParent(b) : "") +
+           RenderColumns(draft, "tables.columns");
+  }
+
+  [[nodiscard]] std::string RenderOthers() const {
+    std::string text;
+    for (const DatabaseTable& table : links_) {
+      if (!IsPrivate(table.name))
+        text += "\n" + RenderHead(table.name, table.primary_key) + "# public = true\n";
+    }
+    if (text.empty()) return text;
+    return "\n# The next tables are not below the unit, so they are left out. If one says nothing "
+           "about any\n"
+           "# person, mark it public: it is then copied as it is, and references to it are "
+           "protected.\n" +
+           text;
+  }
+
+  LinkedInput input_;
+  Monitor& monitor_;
+  std::vector<DatabaseTable> links_;
+  std::vector<Branch> tree_;
+  /// The names of the columns, for role flags. Its keys hold the links as well.
+  LinkedSchema outline_{.source = "the private tables"};
+  std::vector<TableProfile> profiles_;
+  Names missing_;
+};
+
+}  // namespace
+
+std::string DraftLinkedSchema(const LinkedInput& input, const std::optional<std::string>& unit,
+                              const Roles& roles, size_t threads, Monitor& monitor) {
+  return LinkedDrafter(input, unit, monitor).Run(roles, threads);
+}
+
+}  // namespace twofold

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "core/json_fwd.h"
+#include "evaluate/evaluate.h"
+#include "linked/linked_tables.h"
+#include "tree/linked_schema.h"
+#include "twofold/grouping.h"
+#include "twofold/monitor.h"
+#include "twofold/options.h"
+
+namespace twofold {
+
+/// Compares each private table, the children per parent and the relations across each join;
+/// docs/linked.md gives the keys of the result, which is private. Without `schema`, one is drafted
+/// for `unit`. `options.schema` is not used, and disclosure risk is refused.
+[[nodiscard]] Json EvaluateLinked(const LinkedInput& original, const LinkedInput& released,
+                                  const std::optional<LinkedSchema>& schema,
+                                  const std::optional<std::string>& unit,
+                                  const EvaluateOptions& options, Monitor& monitor);
+
+/// The same for one table in which a person has several rows. `grouping.person` is set.
+[[nodiscard]] Json EvaluateByPerson(const TableSource& original, const TableSource& released,
+                                    const Grouping& grouping, const EvaluateOptions& options,
+                                    Monitor& monitor);
+
+/// Either result for a terminal, and as a self-contained web page that is marked private.
+[[nodiscard]] std::string LinkedEvaluationText(const Json& evaluation);
+[[nodiscard]] std::string LinkedEvaluationPage(const Json& evaluation);
+
+}  // namespace twofold

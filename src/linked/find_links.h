@@ -1,0 +1,15 @@
+#pragma once
+
+#include <vector>
+
+#include "linked/linked_tables.h"
+#include "twofold/monitor.h"
+
+namespace twofold {
+
+/// The keys and references of every table, in the order of their names: as a database declares
+/// them, or else as names suggest and values confirm. A guessed key has one column. Every
+/// reference that is returned points to its parent's key, column by column.
+[[nodiscard]] std::vector<DatabaseTable> FindLinks(const LinkedInput& input, Monitor& monitor);
+
+}  // namespace twofold

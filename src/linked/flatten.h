@@ -1,0 +1,32 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "core/key.h"
+#include "core/random.h"
+#include "core/text_column.h"
+#include "linked/table_scan.h"
+#include "raw/raw_batch.h"
+#include "tree/record.h"
+
+namespace twofold {
+
+/// Every person's true record, in the order of the unit table. It is inside the privacy boundary,
+/// and is held in memory only.
+struct Flattened {
+  /// Both are indexed like the record's columns.
+  RawBatch records;
+  TextColumns kept;
+  std::vector<TableShape> shapes;
+  /// A keyed digest of all that the records were drawn from, if there was a key.
+  Key digest;
+};
+
+/// Reads the private tables once. Of a parent's rows in a child table, each is exactly as likely to
+/// be picked, whatever they hold. Warns `monitor` of traps.
+[[nodiscard]] Flattened Flatten(const LinkedSchema& schema, const Record& record,
+                                const LinkedInput& input, const std::optional<Key>& digest_key,
+                                RandomStream& random, Monitor& monitor);
+
+}  // namespace twofold

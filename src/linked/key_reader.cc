@@ -1,0 +1,25 @@
+#include "linked/key_reader.h"
+
+#include <algorithm>
+
+#include "core/text.h"
+
+namespace twofold {
+
+std::optional<std::string_view> KeyReader::Read(const CellBlock& block, size_t row) {
+  joined_.clear();
+  for (const size_t position : positions_) {
+    std::string_view part = Trim(block.at(row, position));
+    if (part.empty() || std::ranges::find(missing_, part) != missing_.end()) return std::nullopt;
+    if (std::ranges::any_of(part, [](char c) { return (c & 0x80) != 0; })) {
+      part = normal_ = Normalized(part);
+    } else if (part.ends_with(".0") && std::all_of(part.begin(), part.end() - 2, IsDigit)) {
+      part.remove_suffix(2);
+    }
+    if (positions_.size() == 1) return part;
+    joined_.append(std::to_string(part.size())).append(":").append(part);
+  }
+  return joined_;
+}
+
+}  // namespace twofold

@@ -1,0 +1,22 @@
+#include "linked/linked_tables.h"
+
+#include "core/fail.h"
+#include "core/text.h"
+
+namespace twofold {
+
+std::vector<std::string> LinkedInput::names() const {
+  std::vector<std::string> found;
+  found.reserve(tables.size());
+  for (const auto& [name, table] : tables) found.push_back(name);
+  return found;
+}
+
+const TableSource& LinkedInput::at(const std::string& name) const {
+  const std::vector<std::string> known = names();
+  if (const std::optional<size_t> index = FindName(name, known)) return tables.at(known[*index]);
+  FailInput("{}: there is no table {}, which the schema declares.{}", source, Quoted(name),
+            Suggest(name, known));
+}
+
+}  // namespace twofold

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "formats/typed/sqlite.h"
+#include "table/reader.h"
+#include "table/writer.h"
+
+namespace twofold {
+
+/// The tables of a folder, a database or a dictionary of frames. Any may be opened twice.
+struct LinkedInput {
+  /// What messages call the whole.
+  std::string source;
+  std::map<std::string, TableSource> tables;
+  /// The keys that a database declares. Without any, a draft finds links by names and values.
+  std::vector<DatabaseTable> declared;
+
+  [[nodiscard]] std::vector<std::string> names() const;
+  /// The table that a schema calls `name`, or an input error.
+  [[nodiscard]] const TableSource& at(const std::string& name) const;
+};
+
+/// Is called once for each table to publish, before the long work, with its name and keys.
+using LinkedSink = std::function<TableSink(const DatabaseTable& table)>;
+
+}  // namespace twofold

@@ -1,0 +1,73 @@
+#include "linked/prepare.h"
+
+#include "core/fail.h"
+#include "core/schema_io.h"
+#include "core/text.h"
+#include "inspect/draft.h"
+#include "linked/draft_linked.h"
+#include "linked/public_tables.h"
+#include "raw/column_match.h"
+#include "table/reblock.h"
+#include "tree/settle.h"
+
+namespace twofold {
+
+LinkedInput Repeatable(LinkedInput input) {
+  for (auto& [name, table] : input.tables) {
+    if (!table.repeatable) table = HeldInMemory(*table.open(nullptr));
+  }
+  return input;
+}
+
+LinkedSchema PrepareLinked(const LinkedInput& input, const std::optional<LinkedSchema>& given,
+                           const std::optional<std::string>& unit, const Roles& roles,
+                           size_t threads, Monitor& monitor) {
+  LinkedSchema schema =
+      given ? *given
+            : ParseLinkedSchema(DraftLinkedSchema(input, unit, roles, threads, monitor),
+                                "the drafted schema");
+  if (unit && Folded(*unit) != Folded(schema.tables[0].name)) {
+    FailUsage("--unit names {}, and the unit of {} is {}.\nLeave --unit out.", Quoted(*unit),
+              schema.source, Quoted(schema.tables[0].name));
+  }
+  for (const PrivateTable& table : schema.tables) (void)input.at(table.name);
+  Settle(roles, input.names(), schema, monitor);
+  ReadPublicKeys(input, schema);
+  return schema;
+}
+
+LinkedSchema PrepareByPerson(const TableSource& source, const std::optional<Schema>& given,
+                             const Grouping& grouping, Roles roles, size_t threads,
+                             Monitor& monitor) {
+  CheckGrouping(grouping);
+  const std::string& person = *grouping.person;
+  if (FindName(person, roles.keep) || FindName(person, roles.protect) ||
+      FindName(person, roles.drop)) {
+    FailUsage("column {} is --person, so it gets fresh values and takes no role.", Quoted(person));
+  }
+  Schema schema;
+  if (given) {
+    schema = *given;
+  } else if (source.repeatable) {
+    const TableInfo info = source.open(nullptr)->info();
+    schema.source = info.source;
+    for (std::string& name : DistinctNames(info)) schema.columns.push_back({std::move(name)});
+  } else {
+    FailUsage("standard input and pipes can be read only once, so they need --schema.");
+  }
+  roles.drop.push_back(schema.columns[RequireColumn(schema, person, "--person")].name);
+  if (given) {
+    ApplyRoles(roles, schema);
+  } else {
+    schema = DraftSchema(source, roles, threads, monitor).schema;
+  }
+  return SplitByPerson(std::move(schema), grouping);
+}
+
+LinkedInput InputByPerson(const TableSource& source, const LinkedSchema& schema) {
+  const TableSource table =
+      source.repeatable ? source : HeldInMemory(*source.open(&schema.tables[1].schema));
+  return {"the input", {{schema.tables[0].name, table}, {schema.tables[1].name, table}}};
+}
+
+}  // namespace twofold

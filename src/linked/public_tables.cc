@@ -1,0 +1,140 @@
+#include "linked/public_tables.h"
+
+#include <algorithm>
+
+#include "core/fail.h"
+#include "core/text.h"
+#include "core/text_index.h"
+#include "inspect/draft_column.h"
+#include "linked/key_names.h"
+#include "linked/key_reader.h"
+#include "raw/column_match.h"
+
+namespace twofold {
+namespace {
+
+const DatabaseTable* DeclaredFor(const LinkedInput& input, const std::string& name) {
+  const auto same = [&](const DatabaseTable& table) { return Folded(table.name) == Folded(name); };
+  const auto found = std::ranges::find_if(input.declared, same);
+  return found == input.declared.end() ? nullptr : &*found;
+}
+
+std::vector<std::string> PrimaryKey(const PublicTable& table, const LinkedInput& input) {
+  const DatabaseTable* declared = DeclaredFor(input, table.name);
+  return table.key.empty() && declared != nullptr ? declared->primary_key : table.key;
+}
+
+void RefusePrivateKeys(const PublicTable& table, const TableInfo& info, const LinkedInput& input,
+                       const LinkedSchema& schema) {
+  for (const PrivateTable& other : schema.tables) {
+    const auto refuse = [&](const std::string& column) {
+      FailInput(
+          "{}: this table is public, and its column {} points to the private table {}, whose keys "
+          "it would publish.\nMake it a child of that table, or leave it out.",
+          info.source, Quoted(column), Quoted(other.name));
+    };
+    if (const DatabaseTable* declared = DeclaredFor(input, table.name)) {
+      for (const ForeignKey& key : declared->foreign_keys) {
+        if (Folded(key.parent) == Folded(other.name)) refuse(key.columns[0]);
+      }
+    }
+    if (other.key.size() != 1) continue;
+    for (const ColumnInfo& column : info.columns) {
+      if (IsNamedAsKey(column.name, other.name, other.schema.columns[other.key[0]].name))
+        refuse(column.name);
+    }
+  }
+}
+
+std::vector<std::string> KeysIn(TableReader& reader, size_t position, const LinkedSchema& schema) {
+  KeyReader key({position}, schema.tables[0].schema.missing);
+  TextIndex seen;
+  std::vector<std::string> keys;
+  for (CellBlock block; reader.Next(block);) {
+    for (size_t row = 0; row < block.rows; ++row) {
+      const std::optional<std::string_view> text = key.Read(block, row);
+      if (!text || seen.Add(*text) < keys.size()) {
+        FailInput("{}: {}.\nA table that is referenced needs a different key in every row.",
+                  reader.info().Where(block.positions[row], position),
+                  text ? "an earlier row has the same key"
+                       : "the key is empty, or a spelling in `missing`");
+      }
+      keys.emplace_back(block.at(row, position));
+    }
+    if (keys.size() <= kMaxValues) continue;
+    FailInput(
+        "{}: a public table that is referenced may have at most 10,000 rows.\nReference a coarser "
+        "table, or drop the reference.",
+        reader.info().source);
+  }
+  if (keys.empty())
+    FailInput("{}: this table is referenced, and has no rows.", reader.info().source);
+  SortValues(keys);
+  return keys;
+}
+
+}  // namespace
+
+void ReadPublicKeys(const LinkedInput& input, LinkedSchema& schema) {
+  for (size_t p = 0; p < schema.public_tables.size(); ++p) {
+    const PublicTable& table = schema.public_tables[p];
+    const std::unique_ptr<TableReader> reader = input.at(table.name).open(nullptr);
+    RefusePrivateKeys(table, reader->info(), input, schema);
+    const std::vector<std::string> names = DistinctNames(reader->info());
+    for (const std::string& name : table.key) {
+      if (FindName(name, names)) continue;
+      FailInput("{}: there is no column {}, which {} gives as its key.{}", reader->info().source,
+                Quoted(name), schema.source, Suggest(name, names));
+    }
+    std::vector<std::string> keys;
+    for (PrivateTable& referring : schema.tables) {
+      for (Column& column : referring.schema.columns) {
+        if (column.role == Role::kDrop || column.references.empty() ||
+            schema.FindPublic(column.references) != p)
+          continue;
+        if (keys.empty()) keys = KeysIn(*reader, *FindName(table.key[0], names), schema);
+        column.values = keys;
+      }
+    }
+  }
+}
+
+DatabaseTable KeysOfPublic(const LinkedSchema& schema, size_t index, const LinkedInput& input) {
+  const PublicTable& table = schema.public_tables[index];
+  DatabaseTable keys{table.name, PrimaryKey(table, input)};
+  const DatabaseTable* declared = DeclaredFor(input, table.name);
+  if (declared == nullptr) return keys;
+  for (const ForeignKey& key : declared->foreign_keys) {
+    const std::optional<size_t> parent = schema.FindPublic(key.parent);
+    if (parent && std::ranges::is_permutation(key.parent_columns,
+                                              PrimaryKey(schema.public_tables[*parent], input))) {
+      keys.foreign_keys.push_back(key);
+    }
+  }
+  return keys;
+}
+
+void CopyTable(const TableSource& source, const TableSink& sink, Monitor& monitor) {
+  const std::unique_ptr<TableReader> reader = source.open(nullptr);
+  OutputLayout layout;
+  for (const ColumnInfo& column : reader->info().columns) {
+    layout.columns.push_back({{column.name, Role::kKeep}, layout.columns.size(), column});
+  }
+  const std::unique_ptr<TableWriter> writer = sink(layout);
+  OutputBlock copy{.text = TextColumns(layout.columns.size())};
+  copy.codes.columns.resize(layout.columns.size());
+  for (CellBlock block; reader->Next(block);) {
+    if (block.rows == 0) continue;
+    copy.codes.rows = block.rows;
+    for (size_t c = 0; c < copy.text.size(); ++c) {
+      copy.text[c].Clear();
+      for (size_t row = 0; row < block.rows; ++row) copy.text[c].Add(block.at(row, c));
+    }
+    writer->Render(copy);
+    writer->Append(copy);
+    monitor.Progress("Copying", 0, 0);
+  }
+  writer->Finish();
+}
+
+}  // namespace twofold

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "linked/linked_tables.h"
+#include "release/release_table.h"
+#include "tree/linked_schema.h"
+#include "twofold/grouping.h"
+#include "twofold/monitor.h"
+#include "twofold/options.h"
+
+namespace twofold {
+
+struct LinkedOptions {
+  Budget budget;
+  /// From ParseLinkedSchema. Without one it is drafted for `unit`, with a warning.
+  std::optional<LinkedSchema> schema;
+  std::optional<std::string> unit;
+  Roles roles;
+  Keying keying;
+  size_t threads = 1;
+};
+
+/// Publishes linked tables under one ε for a person with all their rows, with fresh keys and with
+/// people in random order. The tally is that of the flat records.
+[[nodiscard]] Released ReleaseLinked(const LinkedInput& input, const LinkedSink& sink,
+                                     const LinkedOptions& options, Monitor& monitor);
+
+/// The same for one table in which a person has several rows. `grouping.person` is set.
+[[nodiscard]] Released ReleaseByPerson(const TableSource& source, const TableSink& sink,
+                                       const TableOptions& options, const Grouping& grouping,
+                                       Monitor& monitor);
+
+}  // namespace twofold

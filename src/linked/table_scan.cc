@@ -1,0 +1,166 @@
+#include "linked/table_scan.h"
+
+#include <algorithm>
+
+#include "core/fail.h"
+#include "core/names.h"
+#include "core/text.h"
+#include "table/reblock.h"
+
+namespace twofold {
+namespace {
+
+constexpr size_t kScanRows = 4096;
+constexpr size_t kMostScannedRows = 2'000'000'000;
+
+}  // namespace
+
+TableScan::TableScan(const LinkedSchema& schema, const LinkedInput& input, Monitor& monitor)
+    : schema_(schema),
+      input_(input),
+      monitor_(monitor),
+      tables_(schema.tables.size()),
+      has_children_(schema.tables.size()) {
+  for (size_t t = 1; t < tables_.size(); ++t) has_children_[schema.tables[t].parent()] = true;
+}
+
+TableShape TableScan::Read(size_t t, const std::function<void(const Block&)>& visit) {
+  const PrivateTable& declared = schema_.tables[t];
+  Table& table = tables_[t];
+  const auto reader = Reblocked(input_.at(declared.name).open(&declared.schema), kScanRows);
+  table.info = reader->info();
+  const RawEncoder encoder(declared.schema, table.info);
+  std::optional<KeyReader> key;
+  if (!declared.key.empty())
+    table.key_position = key.emplace(ReaderOf(t, declared.key, encoder)).position();
+  std::vector<KeyReader> links;
+  links.reserve(declared.links.size());
+  for (const Link& link : declared.links) links.push_back(ReaderOf(t, link.columns, encoder));
+  if (t > 0) table.counts.resize(rows(declared.parent()));
+
+  const std::string stage = "Reading " + declared.name;
+  CellBlock block;
+  std::vector<uint32_t> numbers;
+  while (reader->Next(block)) {
+    numbers.clear();
+    for (size_t row = 0; row < block.rows; ++row) {
+      if (t > 0) Attach(t, links, block, row);
+      numbers.push_back(AddRow(t, key ? &*key : nullptr, block, row));
+    }
+    visit({block, encoder, table.info, Encode(t, encoder, block), numbers});
+    monitor_.Progress(stage, static_cast<uint64_t>(1000 * reader->progress()), 1000);
+  }
+  if (t == 0 && table.rows == 0) FailInput("{}: the table has no rows.", table.info.source);
+  if (!has_children_[t]) table.keys = TextIndex();
+
+  TableShape shape{table.info};
+  for (size_t c = 0; c < declared.schema.columns.size(); ++c)
+    shape.positions.push_back(encoder.position(c));
+  return shape;
+}
+
+KeyReader TableScan::ReaderOf(size_t t, const std::vector<size_t>& columns,
+                              const RawEncoder& encoder) const {
+  const Schema& schema = schema_.tables[t].schema;
+  std::vector<size_t> positions;
+  for (const size_t c : columns) {
+    if (!encoder.position(c)) {
+      FailInput("{}: there is no column {}, which says whose a row is.", tables_[t].info.source,
+                Quoted(schema.columns[c].name));
+    }
+    positions.push_back(*encoder.position(c));
+  }
+  return {std::move(positions), schema.missing};
+}
+
+RawBatch TableScan::Encode(size_t t, const RawEncoder& encoder, const CellBlock& block) const {
+  try {
+    return encoder.Encode(block);
+  } catch (const Error&) {
+    // A reference has no `values` to add to, so it needs other advice.
+    const Schema& schema = schema_.tables[t].schema;
+    for (size_t c = 0; c < schema.columns.size(); ++c) {
+      Column column = schema.columns[c];
+      if (column.references.empty() || !column.is_protected()) continue;
+      column.nullable = true;
+      const Encoder keys(column, schema.missing, tables_[t].info.notation);
+      for (size_t row = 0; row < block.rows; ++row) {
+        if (keys.Encode(block.at(row, *encoder.position(c)))) continue;
+        FailInput(
+            "{}: the value is not a key of the public table {}.\nCorrect it, or add its row there.",
+            tables_[t].info.Where(block.positions[row], *encoder.position(c)),
+            Quoted(column.references));
+      }
+    }
+    throw;
+  }
+}
+
+uint32_t TableScan::AddRow(size_t t, KeyReader* key, const CellBlock& block, size_t row) {
+  Table& table = tables_[t];
+  if (table.rows == kMostScannedRows) {
+    FailInput("{}: a linked table may have at most {}.", table.info.source,
+              Counted(kMostScannedRows, "row"));
+  }
+  if (key == nullptr) return table.rows++;
+  const auto where = [&] { return table.info.Where(block.positions[row], key->position()); };
+  const std::optional<std::string_view> text = key->Read(block, row);
+  if (!text) FailInput("{}: the key is missing.\nFill it in, or remove the row.", where());
+  if (const uint32_t number = table.keys.Add(*text); number < table.rows) {
+    if (schema_.one_file) return number;
+    FailInput("{}: an earlier row has the same key{}.\n{}", where(),
+              t > 0 && has_children_[t] ? ", so its children could belong to two people" : "",
+              t == 0 ? "The unit has one row for each person: merge the rows, or correct `key`."
+                     : "Remove one, or name in `key` every column that tells rows apart.");
+  }
+  if (has_children_[t]) table.lines.push_back(block.positions[row]);
+  return table.rows++;
+}
+
+void TableScan::Attach(size_t t, std::vector<KeyReader>& links, const CellBlock& block,
+                       size_t row) {
+  Table& table = tables_[t];
+  const PrivateTable& declared = schema_.tables[t];
+  for (size_t i = 0; i < links.size(); ++i) {
+    const size_t target = declared.links[i].table;
+    const auto where = [&] { return table.info.Where(block.positions[row], links[i].position()); };
+    const std::optional<std::string_view> text = links[i].Read(block, row);
+    if (!text && i > 0) continue;
+    const std::optional<uint32_t> found = text ? tables_[target].keys.Find(*text) : std::nullopt;
+    if (!found) {
+      FailInput(
+          "{}: this row is an orphan: {}, so it belongs to nobody.\nRemove it, or give it a parent "
+          "in {}.",
+          where(), text ? "no parent has this key" : "the key of its parent is missing",
+          Quoted(schema_.tables[target].name));
+    }
+    if (i == 0) {
+      table.parents.push_back(*found);
+      ++table.counts[*found];
+    } else if (*found != Ancestor(declared.parent(), table.parents.back(), target)) {
+      FailInput(
+          "{}: this names another row of {} than its parent does, so it can belong to two people.\n"
+          "Correct it, or drop this column.",
+          where(), Quoted(schema_.tables[target].name));
+    }
+  }
+}
+
+uint32_t TableScan::Ancestor(size_t t, uint32_t row, size_t ancestor) const {
+  for (; t != ancestor; t = schema_.tables[t].parent()) row = tables_[t].parents[row];
+  return row;
+}
+
+void TableScan::CheckMinRows(size_t t) const {
+  const PrivateTable& declared = schema_.tables[t];
+  const std::vector<uint32_t>& found = counts(t);
+  const auto few =
+      std::ranges::find_if(found, [&](uint32_t count) { return count < declared.min_rows(); });
+  if (few == found.end()) return;
+  const Table& parent = tables_[declared.parent()];
+  FailInput("{}: this row has fewer rows in {} than `min_rows`, {}.\nLower `min_rows` in {}.",
+            parent.info.Where(parent.lines[few - found.begin()], parent.key_position),
+            Quoted(declared.name), declared.min_rows(), schema_.source);
+}
+
+}  // namespace twofold

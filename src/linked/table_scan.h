@@ -1,0 +1,79 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "core/text_index.h"
+#include "linked/key_reader.h"
+#include "linked/linked_tables.h"
+#include "raw/raw_encoder.h"
+#include "tree/linked_schema.h"
+#include "twofold/monitor.h"
+
+namespace twofold {
+
+/// What the steps after the privacy boundary may know of one input table.
+struct TableShape {
+  TableInfo info;
+  /// Where each of its schema's columns is in the table, if it is there.
+  std::vector<std::optional<size_t>> positions;
+};
+
+/// Reads the private tables and resolves their references. It keeps keys and no other cell.
+class TableScan {
+ public:
+  /// Consecutive rows. Where blocks end depends on the cells alone.
+  struct Block {
+    const CellBlock& cells;
+    const RawEncoder& encoder;
+    const TableInfo& info;
+    const RawBatch& raw;
+    /// The number of each row. In one file, the unit's row is a person and its number repeats.
+    const std::vector<uint32_t>& rows;
+  };
+
+  /// The arguments must outlive it.
+  TableScan(const LinkedSchema& schema, const LinkedInput& input, Monitor& monitor);
+
+  /// Reads table `t`; its parent has been read. Refuses a missing or repeated key, an orphan and a
+  /// row that names two people.
+  TableShape Read(size_t t, const std::function<void(const Block&)>& visit);
+
+  [[nodiscard]] size_t rows(size_t t) const { return tables_[t].rows; }
+  /// The row of the table `ancestor` that a row belongs to.
+  [[nodiscard]] uint32_t Ancestor(size_t t, uint32_t row, size_t ancestor) const;
+  /// For a child table: how many of its rows each row of its parent has.
+  [[nodiscard]] const std::vector<uint32_t>& counts(size_t t) const { return tables_[t].counts; }
+  /// Refuses a row of the parent that has fewer than `min_rows` in the child table `t`.
+  void CheckMinRows(size_t t) const;
+
+ private:
+  struct Table {
+    TableInfo info;
+    size_t rows = 0;
+    std::deque<uint32_t> parents;
+    std::vector<uint32_t> counts;
+    /// For a table with children only, once it is read: its keys and where each one stands.
+    TextIndex keys;
+    std::deque<uint64_t> lines;
+    size_t key_position = 0;
+  };
+
+  [[nodiscard]] KeyReader ReaderOf(size_t t, const std::vector<size_t>& columns,
+                                   const RawEncoder& encoder) const;
+  [[nodiscard]] RawBatch Encode(size_t t, const RawEncoder& encoder, const CellBlock& block) const;
+  /// Gives a row its number.
+  uint32_t AddRow(size_t t, KeyReader* key, const CellBlock& block, size_t row);
+  void Attach(size_t t, std::vector<KeyReader>& links, const CellBlock& block, size_t row);
+
+  const LinkedSchema& schema_;
+  const LinkedInput& input_;
+  Monitor& monitor_;
+  std::vector<Table> tables_;
+  std::vector<bool> has_children_;
+};
+
+}  // namespace twofold

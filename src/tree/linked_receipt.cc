@@ -1,0 +1,73 @@
+#include "tree/linked_receipt.h"
+
+#include "core/json.h"
+
+namespace twofold {
+namespace {
+
+/// The record has "no row" where a column has missing, and missing as the value before it.
+void NameNoRow(const Column& declared, Json& column) {
+  Json& values = column.at("values");
+  if (declared.nullable) values.at(declared.present()) = nullptr;
+  values.back() = "(no row)";
+}
+
+std::string LinkedGuarantee(const LinkedSchema& schema, double epsilon) {
+  return fmt::format(
+      "Local differential privacy for a person with all their rows: whatever their protected "
+      "values "
+      "are, and however many rows they have, the probability of any output differs by a factor of "
+      "at most e^{}. The schema, the number of people, {}and kept columns are public.{}",
+      epsilon, schema.public_tables.empty() ? "" : "the public tables ",
+      schema.tables[0].schema.read_from_data
+          ? " The lists of values and the bounds were read from the data, so this holds only given "
+            "those."
+          : "");
+}
+
+}  // namespace
+
+void DescribeLinks(const LinkedSchema& schema, const Record& record, Json& receipt) {
+  const PrivateTable& unit = schema.tables[0];
+  receipt["guarantee"] = LinkedGuarantee(schema, receipt.at("epsilon_per_person"));
+  receipt["unit"] = schema.one_file ? unit.schema.columns[unit.key[0]].name : unit.name;
+  if (schema.one_file) {
+    receipt["min_rows"] = schema.tables[1].min_rows();
+    receipt["max_rows"] = schema.tables[1].max_rows();
+    Json& personal = receipt["per_person"] = Json::array();
+    for (const Column& column : unit.schema.columns) {
+      if (column.role != Role::kDrop) personal.push_back(column.name);
+    }
+    receipt["columns"][unit.key[0]]["role"] = "key";
+    return;
+  }
+
+  Json tables = Json::array({{{"name", unit.name}, {"role", "unit"}}});
+  Json& columns = receipt.at("columns");
+  for (size_t t = 0; t < schema.tables.size(); ++t) {
+    const PrivateTable& table = schema.tables[t];
+    const Record::Part& part = record.parts[t];
+    for (size_t c = 0; c < table.schema.columns.size(); ++c) {
+      const Column& declared = table.schema.columns[c];
+      Json& column = columns.at(*record.schema.Find(schema.NameOf(t, c)));
+      if (table.Joins(c)) column["role"] = "key";
+      if (part.optional && declared.is_protected()) NameNoRow(declared, column);
+    }
+    if (!part.count) continue;
+    if (record.parts[table.parent()].optional) NameNoRow(table.count, columns.at(*part.count));
+    tables.push_back({{"name", table.name},
+                      {"role", "child"},
+                      {"parent", schema.tables[table.parent()].name},
+                      {"min_rows", table.min_rows()},
+                      {"max_rows", table.max_rows()}});
+  }
+  for (const PublicTable& table : schema.public_tables) {
+    tables.push_back({{"name", table.name}, {"role", "public"}});
+  }
+  for (const std::string& name : schema.left_out) {
+    tables.push_back({{"name", name}, {"role", "left-out"}});
+  }
+  receipt["tables"] = std::move(tables);
+}
+
+}  // namespace twofold

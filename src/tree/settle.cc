@@ -1,0 +1,223 @@
+#include "tree/settle.h"
+
+#include <algorithm>
+
+#include "core/fail.h"
+#include "core/names.h"
+#include "core/schema_io.h"
+#include "core/schema_reader.h"
+#include "core/text.h"
+
+namespace twofold {
+namespace {
+
+std::string Qualified(const std::string& name, const LinkedSchema& schema, Role role) {
+  std::vector<std::string> found;
+  bool joins = false;
+  for (size_t t = 0; t < schema.tables.size(); ++t) {
+    const PrivateTable& table = schema.tables[t];
+    for (size_t c = 0; c < table.schema.columns.size(); ++c) {
+      const std::string full = schema.NameOf(t, c);
+      if (Folded(name) != Folded(full) && Folded(name) != Folded(table.schema.columns[c].name))
+        continue;
+      found.push_back(full);
+      joins |= table.Joins(c);
+    }
+  }
+  if (joins) {
+    FailUsage("--{} names {}, which joins tables and always gets fresh values.", Name(role),
+              Quoted(name));
+  }
+  if (found.size() > 1 && std::ranges::count(found, name) == 0) {
+    FailUsage("--{} names {}, which several tables have.\nSay which, as in {}.", Name(role),
+              Quoted(name), Quoted(found[0]));
+  }
+  return found.size() == 1 ? found[0] : name;
+}
+
+bool IsAncestor(const LinkedSchema& schema, size_t ancestor, size_t table) {
+  while (table != 0) {
+    table = schema.tables[table].parent();
+    if (table == ancestor) return true;
+  }
+  return false;
+}
+
+/// Only a column that names a row's own grandparent, or one above it, may point to a private table.
+void LinkToPrivate(size_t t, size_t c, size_t target, const std::string& where,
+                   LinkedSchema& schema) {
+  PrivateTable& table = schema.tables[t];
+  const std::string name = Quoted(schema.tables[target].name);
+  const auto refuse = [&](const std::string& why) {
+    FailInput("{}: {}.\nSet `role = \"drop\"` for this column.", where, why);
+  };
+  if (target == t) {
+    refuse("a self-reference ties rows of two people together, and no one budget covers that");
+  }
+  if (IsAncestor(schema, t, target)) {
+    refuse(
+        fmt::format("it points to {}, a descendant of its own table, which makes a cycle", name));
+  }
+  if (!IsAncestor(schema, target, t) || std::ranges::count(table.links, target, &Link::table) > 0) {
+    refuse(fmt::format(
+        "with this reference to {} beside its parent, a row can belong to two people", name));
+  }
+  if (schema.tables[target].key.size() != 1) {
+    refuse(fmt::format("one column cannot hold the key of {}, which has several", name));
+  }
+  table.links.push_back({target, {c}});
+  table.schema.columns[c].role = Role::kDrop;
+}
+
+void SettleReference(size_t t, size_t c, bool named, const std::vector<std::string>& present,
+                     LinkedSchema& schema, Monitor& monitor) {
+  Column& column = schema.tables[t].schema.columns[c];
+  const std::string where = fmt::format("{}, table {}, column {}", schema.source,
+                                        Quoted(schema.tables[t].name), Quoted(column.name));
+  const std::string target = Quoted(column.references);
+  for (size_t other = 0; other < schema.tables.size(); ++other) {
+    if (Folded(schema.tables[other].name) != Folded(column.references)) continue;
+    return LinkToPrivate(t, c, other, where, schema);
+  }
+  if (const std::optional<size_t> lookup = schema.FindPublic(column.references)) {
+    if (schema.public_tables[*lookup].key.size() == 1) return;
+    FailInput("{}: it references {}, which needs a `key` of one column.", where, target);
+  }
+  if (!FindName(column.references, present) && !FindName(column.references, schema.left_out)) {
+    FailInput("{}: it references {}, and there is no such table.{}", where, target,
+              Suggest(column.references, present));
+  }
+  if (named) {
+    FailUsage("{}: it references {}, which is left out, so it can only be dropped.", where, target);
+  }
+  column.role = Role::kDrop;
+  monitor.Note(fmt::format("column {} is dropped, because it references {}, which is left out.",
+                           Quoted(schema.NameOf(t, c)), target));
+}
+
+void CheckRoles(const LinkedSchema& schema, size_t t) {
+  const PrivateTable& table = schema.tables[t];
+  for (const ForbidRule& rule : table.schema.forbid) {
+    if (const auto problem = RuleProblem(rule, table.schema)) {
+      FailUsage("{}: with these roles, {}", schema.source, *problem);
+    }
+  }
+  if (table.key.empty() && table.links.empty() &&
+      std::ranges::count(table.schema.columns, Role::kDrop, &Column::role) ==
+          std::ssize(table.schema.columns)) {
+    FailInput("{}: table {} has no column to publish.", schema.source, Quoted(table.name));
+  }
+}
+
+[[noreturn]] void FailKeptChild(const std::string& name, ErrorKind kind, std::string_view advice) {
+  throw Error(kind, fmt::format("column {} cannot be kept: a kept cell for each of a person's rows "
+                                "would show how many they have.\n{}",
+                                Quoted(name), advice));
+}
+
+}  // namespace
+
+std::vector<std::vector<std::optional<Role>>> RolesByTable(const Roles& roles,
+                                                           const LinkedSchema& schema) {
+  Schema all{.source = schema.source};
+  for (size_t t = 0; t < schema.tables.size(); ++t) {
+    const std::vector<Column>& columns = schema.tables[t].schema.columns;
+    for (size_t c = 0; c < columns.size(); ++c)
+      all.columns.push_back({schema.NameOf(t, c), columns[c].role});
+  }
+  Roles full = roles;
+  for (std::string& name : full.keep) name = Qualified(name, schema, Role::kKeep);
+  for (std::string& name : full.drop) name = Qualified(name, schema, Role::kDrop);
+  for (std::string& name : full.protect) name = Qualified(name, schema, Role::kProtect);
+  const std::vector<std::optional<Role>> given = RolesByColumn(full, all);
+  std::vector<std::vector<std::optional<Role>>> by_table;
+  auto next = given.begin();
+  for (const PrivateTable& table : schema.tables) {
+    by_table.emplace_back(next, next + std::ssize(table.schema.columns));
+    next += std::ssize(table.schema.columns);
+  }
+  return by_table;
+}
+
+void Settle(const Roles& roles, const std::vector<std::string>& present, LinkedSchema& schema,
+            Monitor& monitor) {
+  const auto given = RolesByTable(roles, schema);
+  const auto kept = RolesByTable({.keep = roles.keep}, schema);
+  for (size_t t = 0; t < schema.tables.size(); ++t) {
+    for (size_t c = 0; c < given[t].size(); ++c) {
+      Column& column = schema.tables[t].schema.columns[c];
+      const bool protects = given[t][c] == Role::kProtect;
+      if (protects && column.size() == 0 && column.references.empty()) {
+        FailUsage("--protect names {}, for which {} has no `values` or `bins`.\nAdd them.",
+                  Quoted(schema.NameOf(t, c)), schema.source);
+      }
+      column.role = given[t][c].value_or(column.role);
+      if (!column.references.empty() && column.role != Role::kDrop) {
+        SettleReference(t, c, protects || kept[t][c], present, schema, monitor);
+      }
+      if (t == 0 || column.role != Role::kKeep) continue;
+      FailKeptChild(schema.NameOf(t, c), given[t][c] ? ErrorKind::kUsage : ErrorKind::kInput,
+                    "In a child table, protect it or drop it.");
+    }
+    CheckRoles(schema, t);
+  }
+  if (schema.tables.size() == 1 &&
+      std::ranges::none_of(schema.tables[0].schema.columns, &Column::is_protected)) {
+    FailUsage("no column is left to protect: every one is kept or dropped.");
+  }
+}
+
+void CheckGrouping(const Grouping& grouping) {
+  if (!grouping.person) {
+    if (grouping.max_rows) FailUsage("--max-rows goes with --person.");
+    if (!grouping.per_person.empty()) FailUsage("--per-person goes with --person.");
+  } else if (!grouping.max_rows) {
+    FailUsage(
+        "--person needs --max-rows N: the most rows that a person may have in the release.\n"
+        "Choose it without looking at the data, since it is published.");
+  } else if (*grouping.max_rows < 1 || *grouping.max_rows > kMostRowsPerPerson) {
+    FailUsage("--max-rows must be from 1 to {}.", kMostRowsPerPerson);
+  }
+}
+
+LinkedSchema SplitByPerson(Schema schema, const Grouping& grouping) {
+  CheckGrouping(grouping);
+  const std::string& id = *grouping.person;
+  const size_t key = RequireColumn(schema, id, "--person");
+  schema.columns[key].role = Role::kDrop;
+  std::vector<bool> personal(schema.columns.size());
+  for (const std::string& name : grouping.per_person) {
+    const size_t c = RequireColumn(schema, name, "--per-person");
+    if (schema.columns[c].role == Role::kDrop) {
+      FailUsage("--per-person names {}, whose cells are not published.", Quoted(name));
+    }
+    personal[c] = true;
+  }
+  PrivateTable people{.name = "people", .schema = schema, .key = {key}};
+  PrivateTable rows{.name = "rows",
+                    .schema = schema,
+                    .links = {{0, {key}}},
+                    .count = CountBins(1, *grouping.max_rows)};
+  for (size_t c = 0; c < personal.size(); ++c) {
+    (personal[c] ? rows : people).schema.columns[c].role = Role::kDrop;
+    if (rows.schema.columns[c].role != Role::kKeep) continue;
+    FailKeptChild(schema.columns[c].name, ErrorKind::kUsage,
+                  "If it is the same in all of them, name it in --per-person too.");
+  }
+  people.schema.forbid.clear();
+  rows.schema.forbid.clear();
+  for (const ForbidRule& rule : schema.forbid) {
+    Schema& owner = (personal[rule.terms[0].column] ? people : rows).schema;
+    if (RuleProblem(rule, owner)) {
+      FailUsage(
+          "{}: a [[forbid]] rule may name --per-person columns or the others, but not both, nor "
+          "the --person column.\nRemove the rule, or change --per-person.",
+          schema.source);
+    }
+    owner.forbid.push_back(rule);
+  }
+  return {
+      .source = schema.source, .tables = {std::move(people), std::move(rows)}, .one_file = true};
+}
+
+}  // namespace twofold
