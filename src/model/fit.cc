@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cmath>
-#include <cstdio>
 #include <map>
+#include <numeric>
 
 #include "core/fail.h"
 #include "core/pipeline.h"
@@ -9,39 +9,35 @@
 #include "model/minimize.h"
 #include "model/mixture.h"
 #include "model/model.h"
-#include "model/tune.h"
 
 namespace twofold {
 namespace {
 
-const size_t kClasses = Tune("K", 16);
-
 // The prior's spread is searched in steps of this factor, up and down from the first guess.
-const double kFirstSpread = Tune("S0", 1.2);
+constexpr double kFirstSpread = 1.5;
 constexpr double kSpreadStep = 1.6;
 constexpr int kLowestStep = -5;
 constexpr int kHighestStep = 3;
 
+constexpr Stopping kTrialFit = {.iterations = 100, .gain = 0.05};
+constexpr Stopping kFinalFit = {.iterations = 300, .gain = 0.05};
+
 double SpreadAt(double step) { return kFirstSpread * std::pow(kSpreadStep, step); }
 
-/// Fits one mixture. The start is random only to tell the classes apart, so its seed is public.
-std::vector<double> FitMixture(MixtureLoss& loss, double spread, uint64_t seed, int iterations,
+/// Fits one mixture, from near `point` if there is one. The start is random only to tell the
+/// classes apart, so its seed is public.
+std::vector<double> FitMixture(MixtureLoss& loss, double spread, uint64_t seed, Stopping stopping,
                                std::vector<double> point = {}) {
-  const double jitter =
-      point.empty() ? std::min(spread, 1.0) : std::min(spread, 1.0) * Tune("JIT", 0.2);
+  const double jitter = std::min(spread, 1.0) * (point.empty() ? 1 : 0.2);
   if (point.empty()) point = loss.Origin();
   RandomStream random(Key(Key::Bytes{}), seed);
-  for (size_t i = 0; i < loss.by_class().size(); ++i)
+  for (size_t i = 0; i < loss.by_class().size(); ++i) {
     point[i] += jitter * (2 * random.Uniform() - 1);
-  int evals = 0;
-  double last = 0;
+  }
   const auto objective = [&](std::span<const double> at, std::span<double> gradient) {
-    ++evals;
-    return last = loss.Evaluate(at, spread, gradient);
+    return loss.Evaluate(at, spread, gradient);
   };
-  Minimize(objective, loss.Curvature(spread), {iterations, Tune("GAIN", 0.05)}, point);
-  if (Tune("V", 0) > 0)
-    std::fprintf(stderr, "spread %.2f evals %d loss %.1f\n", spread, evals, last);
+  Minimize(objective, loss.Curvature(spread), stopping, point);
   return point;
 }
 
@@ -58,14 +54,12 @@ double ChooseSpread(const FoldedMoments& moments, const Effort& effort) {
     Trial trial = step == 0 ? Trial() : trials.at(step > 0 ? step - 1 : step + 1);
     std::array<double, 2> errors{};
     const auto fit_fold = [&](size_t fold) {
-      MixtureLoss loss(moments.folds[fold], kClasses);
-      trial.points[fold] =
-          FitMixture(loss, SpreadAt(step), fold, Tune("IT1", 100), trial.points[fold]);
-      errors[fold] = MixtureLoss(moments.folds[1 - fold], kClasses).PairError(trial.points[fold]);
+      MixtureLoss loss(moments.folds[fold]);
+      trial.points[fold] = FitMixture(loss, SpreadAt(step), fold, kTrialFit, trial.points[fold]);
+      errors[fold] = MixtureLoss(moments.folds[1 - fold]).PairError(trial.points[fold]);
     };
     ParallelFor(effort.threads, 2, fit_fold, effort.poll);
     trial.error = errors[0] + errors[1];
-    if (Tune("V", 0) > 0) std::fprintf(stderr, "  cv %.2f\n", trial.error);
     return (trials[step] = std::move(trial)).error;
   };
   const double first = error_at(0);
@@ -81,34 +75,45 @@ double ChooseSpread(const FoldedMoments& moments, const Effort& effort) {
   return SpreadAt(best + (down + up > 0 ? (down - up) / (down + up) / 2 : 0));
 }
 
+/// The mixture also learns of a column's shares through its relations, but it cannot match
+/// everything. So the shares move part of the way to its own, and less than a standard error.
+void BlendShares(const std::vector<double>& fitted, ColumnModel& column) {
+  constexpr double kTrust = 0.6;
+  for (size_t v = 0; v < fitted.size(); ++v) {
+    const double reach = column.standard_errors[v];
+    column.shares[v] += kTrust * std::clamp(fitted[v] - column.shares[v], -reach, reach);
+  }
+  const double sum = std::accumulate(column.shares.begin(), column.shares.end(), 0.0);
+  for (double& share : column.shares) share /= sum;
+}
+
 /// Pools fits from several starts. They agree on pairs, and their chance differences in
-/// everything else average out.
+/// everything else average out. Restoring takes time for each class, so long tables get fewer.
 void AddClasses(const FoldedMoments& moments, const Effort& effort, Model& model) {
-  const double spread = ChooseSpread(moments, effort) * Tune("SM", 1);
-  const size_t starts = Tune("STARTS", 2);
-  std::vector<MixtureLoss> fits(starts, MixtureLoss(moments.all, kClasses));
+  const double spread = ChooseSpread(moments, effort);
+  const size_t starts = model.rows <= 250'000 ? 4 : 2;
+  std::vector<MixtureLoss> fits(starts, MixtureLoss(moments.all));
   const auto fit = [&](size_t start) {
-    (void)fits[start].PairError(FitMixture(fits[start], spread, 2 + start, Tune("IT2", 300)));
+    (void)fits[start].PairError(FitMixture(fits[start], spread, 2 + start, kFinalFit));
   };
   ParallelFor(effort.threads, starts, fit, effort.poll);
 
+  const double each = 1 / static_cast<double>(starts);
   model.class_shares.clear();
   for (const MixtureLoss& one : fits) {
-    for (const double share : one.class_shares())
-      model.class_shares.push_back(share / static_cast<double>(starts));
+    for (const double share : one.class_shares()) model.class_shares.push_back(share * each);
   }
   for (const Moments::Variable& variable : moments.all.variables) {
     ColumnModel& column = model.columns[variable.column];
-    const bool kept = !model.plan->schema.columns[variable.column].is_protected();
+    std::vector<double> fitted(variable.size);
     for (size_t v = 0; v < variable.size; ++v) {
-      double share = 0;
       for (const MixtureLoss& one : fits) {
-        const double* row = &one.by_class()[(variable.offset + v) * kClasses];
-        column.by_class.insert(column.by_class.end(), row, row + kClasses);
-        share += one.shares()[variable.offset + v] / static_cast<double>(starts);
+        const double* row = &one.by_class()[(variable.offset + v) * kMixtureClasses];
+        column.by_class.insert(column.by_class.end(), row, row + kMixtureClasses);
+        fitted[v] += one.shares()[variable.offset + v] * each;
       }
-      if (!kept) column.shares[v] = std::lerp(column.shares[v], share, Tune("BLEND", 0));
     }
+    BlendShares(fitted, column);
   }
 }
 

@@ -13,6 +13,8 @@ struct Stopping {
   int iterations = 100;
   /// Stop once a few iterations together gain less than this.
   double gain = 0;
+  /// Stop once no slope is steeper than this, in units of the square root of its curvature.
+  double slope = 0;
 };
 
 /// Moves `point` toward a local minimum with L-BFGS. `curvature` guesses the second derivative

@@ -7,18 +7,24 @@
 
 namespace twofold {
 
+/// More classes fit no better, even to a million rows; pooling several fits does.
+inline constexpr size_t kMixtureClasses = 16;
+
 /// How badly a mixture matches some moments, as a function of its parameters.
 ///
 /// Class z gives the values of a column the probabilities softmax(b + u(z)), and has the share
 /// softmax(a). A point holds u (value by value), then b, then a. The loss is half the weighted
-/// squared error of the mixture's moments, plus a normal prior on u with standard deviation
-/// `spread` that ties neighbouring bins, and weak priors on b and a.
+/// squared error of the mixture's moments, plus priors. That on u grows with the length of each
+/// value's u over `spread`, so that values without relations stay flat and strong relations are not
+/// blurred; it also ties neighbouring bins. Those on b and a are weak.
 class MixtureLoss {
  public:
-  /// `classes` is 16, 32 or 64. `moments` must outlive this.
-  MixtureLoss(const Moments& moments, size_t classes);
+  /// `moments` must outlive this.
+  explicit MixtureLoss(const Moments& moments);
 
-  [[nodiscard]] size_t parameters() const { return values_ * (classes_ + 1) + classes_; }
+  [[nodiscard]] size_t parameters() const {
+    return values_ * (kMixtureClasses + 1) + kMixtureClasses;
+  }
 
   /// The point at which the columns are independent.
   [[nodiscard]] std::vector<double> Origin() const;
@@ -44,7 +50,6 @@ class MixtureLoss {
   double AddPriors(std::span<const double> point, double spread, std::span<double> gradient) const;
 
   const Moments& moments_;
-  size_t classes_;
   size_t values_;
   std::vector<double> log_shares_;
   std::vector<double> class_shares_;

@@ -5,7 +5,6 @@
 #include <map>
 #include <tuple>
 
-#include "model/tune.h"
 #include "tally/estimate.h"
 
 namespace twofold {
@@ -59,9 +58,7 @@ class Measurer {
     const std::vector<double> joint = UnbiasQuestion(plan_, counts, q, people);
     const Noise noise = NoiseOf(question.channel, question.channel.size);
     for (size_t i = 0; i < joint.size() && people > 0; ++i) {
-      const double apart = Apart(pair, i);
-      const double share = std::lerp(apart, std::clamp(joint[i], 0.0, 1.0), Tune("OBS", 0));
-      const double weight = people / (noise.Total(share) + 1 / people);
+      const double weight = people / (noise.Total(Apart(pair, i)) + 1 / people);
       pair.targets[i] += weight * joint[i];
       pair.weights[i] += weight;
     }
@@ -88,11 +85,11 @@ class Measurer {
   void Finish(Moments::Pair& pair) const {
     const bool both_kept = !plan_.schema.columns[pair.first.column].is_protected() &&
                            !plan_.schema.columns[pair.second.column].is_protected();
-    const double misfit = both_kept ? Tune("KMIS", 1e-3) : Tune("MIS", 3e-5);
+    const double misfit = both_kept ? 1e-3 : 1e-5;
     for (size_t i = 0; i < pair.weights.size(); ++i) {
       if (pair.weights[i] == 0) continue;
       pair.targets[i] /= pair.weights[i];
-      pair.weights[i] = 1 / (1 / pair.weights[i] + misfit * (Apart(pair, i) + Tune("MISF", 1e-3)));
+      pair.weights[i] = 1 / (1 / pair.weights[i] + misfit * (Apart(pair, i) + 1e-3));
     }
   }
 
@@ -159,8 +156,7 @@ Moments Assemble(Pairs& pairs, const std::vector<PairKey>& chosen, const Schema&
     for (size_t v = 0; v < column.size(); ++v) {
       const double share = shares[c].means[v];
       moments.shares.push_back(share);
-      moments.share_weights.push_back(Tune("SW", 1) /
-                                      (shares[c].variances[v] + 1e-5 * (share + 1e-4)));
+      moments.share_weights.push_back(1 / (shares[c].variances[v] + 1e-5 * (share + 1e-4)));
     }
   }
   for (const PairKey& key : chosen) {

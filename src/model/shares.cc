@@ -6,7 +6,6 @@
 #include <numeric>
 
 #include "model/gamma_posterior.h"
-#include "model/tune.h"
 
 namespace twofold {
 namespace {
@@ -31,7 +30,7 @@ const std::vector<GammaPosterior>& Concentrations() {
 /// How plausible a concentration is before any data: most real columns are about as uneven as
 /// `usual`, and the long tails leave room for the others.
 double LogPlausibility(double concentration, double usual) {
-  const double distance = std::log(concentration / usual) / Tune("HW", 0.8);
+  const double distance = std::log(concentration / usual) / 0.8;
   return -1.5 * std::log1p(distance * distance / 2);
 }
 
@@ -147,7 +146,7 @@ PosteriorShares ShrinkShares(const Shares& estimates, const Column& column, doub
   const auto size = static_cast<double>(estimates.size());
   if (estimates.size() == 1) return {{1}, {0}};
   const std::vector<double> even(estimates.size(), 1 / size);
-  const double usual = std::min(1.0, 2 / size + 0.05) * Tune("USUAL", 1);
+  const double usual = std::min(1.0, 2 / size + 0.05);
   // The noise depends on the shares, so a first round finds where to evaluate it.
   PosteriorShares posterior{ProjectOnSimplex(estimates)};
   for (const bool first_round : {true, false}) {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <tuple>
 
 #include "plan/noise.h"
@@ -12,6 +11,8 @@ namespace {
 
 constexpr size_t kMaxPairSize = 1024;
 constexpr size_t kMaxPairs = 2048;
+// With more columns, several pairs for each person would give too many crossings to count.
+constexpr size_t kMaxMatchedColumns = 32;
 constexpr double kWeightScale = 1 << 20;
 
 struct Pair {
@@ -41,35 +42,54 @@ double Inflation(const Channel& channel, size_t values) {
   return NoiseOf(channel, values).Total(share) / (share * (1 - share));
 }
 
-/// How many single columns to ask of each person, or 1 for one question that may be a pair: the
-/// choice with the least error in a typical two-way table.
-size_t QuestionsPerPerson(const Schema& schema, std::span<const size_t> columns,
-                          const std::vector<Pair>& pairs, Epsilon epsilon) {
-  if (columns.size() < 2 || epsilon.value() <= 2) return 1;
+/// What each person is asked: `count` single columns, or `count` pairs.
+struct Shape {
+  bool pairs = false;
+  size_t count = 1;
+  /// How many two-way tables one person fills in, counted in exact answers.
+  double worth = 0;
+};
+
+/// Inflations are averaged geometrically, so that a few huge columns cannot decide. A table of two
+/// columns that were asked apart has the noise of both and, in its margins, that of each again:
+/// the third power accounts for it. A pair's margins likewise raise its power a little.
+Shape BestShape(const Schema& schema, std::span<const size_t> columns,
+                const std::vector<Pair>& pairs, Epsilon epsilon) {
   const auto size_of = [&](size_t c) { return static_cast<uint32_t>(schema.columns[c].size()); };
-  const auto count = static_cast<double>(columns.size());
-  // Errors are geometric means over pairs, which a few huge columns cannot dominate.
-  double best = 0;
-  for (const Pair& pair : pairs) {
-    best += std::log(Inflation(Channel::BestSubset(pair.size, epsilon), pair.size));
-  }
-  const double all_pairs = count * (count - 1) / 2;
-  const bool pairs_suffice =
-      static_cast<double>(pairs.size()) >= std::min<double>(all_pairs / 2, kMaxPairs);
-  best = pairs_suffice ? best / static_cast<double>(pairs.size())
-                       : std::numeric_limits<double>::infinity();
-  size_t chosen = 1;
+  const size_t all_pairs = columns.size() * (columns.size() - 1) / 2;
+  const bool pairs_suffice = !pairs.empty() && pairs.size() >= std::min(all_pairs / 2, kMaxPairs);
+  const bool matchable = pairs.size() == all_pairs && columns.size() <= kMaxMatchedColumns;
+  Shape best{.pairs = !pairs.empty()};
+  if (epsilon.value() <= 2) return best;
+  const auto consider = [&](Shape shape) {
+    if (shape.worth > best.worth * (1 + 1e-6)) best = shape;
+  };
   const size_t most = std::min(columns.size(), static_cast<size_t>(epsilon.value()));
-  for (size_t q = 2; q <= most; ++q) {
-    const auto asked = static_cast<double>(q);
-    double error = -std::log(asked * (asked - 1) / 2);
+  for (size_t count = 2; count <= most; ++count) {
+    const auto q = static_cast<double>(count);
+    double apart = 0;
     for (const size_t c : columns) {
-      const Channel channel = Channel::BestSubset(size_of(c), Epsilon(epsilon.value() / asked));
-      error += 2 * std::log(Inflation(channel, size_of(c))) / count;
+      const Channel channel = Channel::BestSubset(size_of(c), Epsilon(epsilon.value() / q));
+      apart += std::log(Inflation(channel, size_of(c))) / static_cast<double>(columns.size());
     }
-    if (error < best) std::tie(best, chosen) = std::pair(error, q);
+    consider({false, count, q * (q - 1) / 2 * std::exp(-3 * apart)});
   }
-  return chosen;
+  const size_t most_pairs = matchable ? std::min(columns.size() / 2, most) : pairs_suffice ? 1 : 0;
+  for (size_t count = 1; count <= most_pairs; ++count) {
+    const auto q = static_cast<double>(count);
+    double together = 0;
+    double apart = 0;
+    for (const Pair& pair : pairs) {
+      const Channel channel = Channel::BestSubset(pair.size, Epsilon(epsilon.value() / q));
+      together += std::log(Inflation(channel, pair.size));
+      apart += std::log(Inflation(channel, size_of(pair.first)) *
+                        Inflation(channel, size_of(pair.second))) /
+               2;
+    }
+    const auto mean = [&](double sum) { return std::exp(sum / static_cast<double>(pairs.size())); };
+    consider({true, count, q / mean(1.25 * together) + 2 * q * (q - 1) / mean(3 * apart)});
+  }
+  return best;
 }
 
 /// The share of people who answer a single column. With little budget, shares are all that can be
@@ -84,38 +104,72 @@ void AddAlone(std::vector<size_t> columns, size_t size, double share, Epsilon ep
   plan.questions.push_back({std::move(columns), Channel::BestSubset(size, epsilon)});
 }
 
-}  // namespace
-
-void AddSampledQuestions(std::span<const size_t> columns, Epsilon epsilon, Plan& plan) {
-  const Schema& schema = plan.schema;
-  const std::vector<Pair> pairs = CandidatePairs(schema, columns);
-  const size_t ask = QuestionsPerPerson(schema, columns, pairs, epsilon);
-  if (ask > 1 || pairs.empty()) {
-    Form& form = plan.forms.emplace_back(Form{.ask = static_cast<uint32_t>(ask)});
-    const Epsilon each(epsilon.value() / static_cast<double>(ask));
-    for (const size_t c : columns) {
-      form.questions.push_back(plan.questions.size());
-      plan.questions.push_back({{c}, Channel::BestSubset(schema.columns[c].size(), each)});
-    }
-    return;
+void AddSingles(std::span<const size_t> columns, size_t ask, Epsilon each, Plan& plan) {
+  Form& form = plan.forms.emplace_back(Form{.ask = static_cast<uint32_t>(ask)});
+  for (const size_t c : columns) {
+    form.questions.push_back(plan.questions.size());
+    plan.questions.push_back({{c}, Channel::BestSubset(plan.schema.columns[c].size(), each)});
   }
+}
 
-  // A column that lacks some of its pairs is asked alone that much more often.
+/// One form for each round of a round robin: its pairs share no column, and every pair is in one.
+void AddRounds(std::span<const size_t> columns, size_t ask, Epsilon each, Plan& plan) {
+  const size_t rounds = (columns.size() - 1) | 1;
+  for (size_t round = 0; round < rounds; ++round) {
+    Form& form = plan.forms.emplace_back(Form{.ask = static_cast<uint32_t>(ask)});
+    for (size_t i = 0; i < rounds; ++i) {
+      const size_t mirror = (rounds + round - i) % rounds;
+      const size_t j = mirror == i ? rounds : mirror;
+      if (j < i || j == columns.size()) continue;
+      const size_t size =
+          plan.schema.columns[columns[i]].size() * plan.schema.columns[columns[j]].size();
+      form.questions.push_back(plan.questions.size());
+      plan.questions.push_back({{columns[i], columns[j]}, Channel::BestSubset(size, each)});
+    }
+  }
+}
+
+void AddOneQuestion(std::span<const size_t> columns, const std::vector<Pair>& pairs,
+                    Epsilon epsilon, Plan& plan) {
+  const Schema& schema = plan.schema;
   std::vector<double> partners(schema.columns.size());
   for (const Pair& pair : pairs) {
     ++partners[pair.first];
     ++partners[pair.second];
   }
+  // A column's error grows with its values over the root of its people, so their sum is least
+  // with people in proportion to values^(2/3). A huge column stays noisy whatever it gets.
+  const auto need = [&](size_t c) {
+    return std::pow(std::min(static_cast<double>(schema.columns[c].size()), 32.0), 2.0 / 3);
+  };
+  double total_need = 0;
+  for (const size_t c : columns) total_need += need(c);
   const double most = std::ranges::max(partners);
-  const auto count = static_cast<double>(columns.size());
   const double single = SingleShare(epsilon);
   for (const size_t c : columns) {
-    const double share = (single + (1 - single) * (1 - partners[c] / most)) / count;
-    AddAlone({c}, schema.columns[c].size(), share, epsilon, plan);
+    // A column that lacks some of its pairs is asked alone that much more often.
+    const double lacking = (1 - partners[c] / most) / static_cast<double>(columns.size());
+    AddAlone({c}, schema.columns[c].size(), single * need(c) / total_need + (1 - single) * lacking,
+             epsilon, plan);
   }
+  const double pair_share = (1 - single) * 2 / (static_cast<double>(columns.size()) * most);
   for (const Pair& pair : pairs) {
-    AddAlone({pair.first, pair.second}, pair.size, (1 - single) * 2 / (count * most), epsilon,
-             plan);
+    AddAlone({pair.first, pair.second}, pair.size, pair_share, epsilon, plan);
+  }
+}
+
+}  // namespace
+
+void AddSampledQuestions(std::span<const size_t> columns, Epsilon epsilon, Plan& plan) {
+  const std::vector<Pair> pairs = CandidatePairs(plan.schema, columns);
+  const Shape shape = BestShape(plan.schema, columns, pairs, epsilon);
+  const Epsilon each(epsilon.value() / static_cast<double>(shape.count));
+  if (!shape.pairs) {
+    AddSingles(columns, shape.count, each, plan);
+  } else if (shape.count > 1) {
+    AddRounds(columns, shape.count, each, plan);
+  } else {
+    AddOneQuestion(columns, pairs, epsilon, plan);
   }
 }
 

@@ -16,7 +16,7 @@ std::vector<Reports> SampleReports(const ReportStore& store, const Key& key, con
   constexpr size_t kMostBatches = 64;
   // Small parts keep every thread busy.
   constexpr size_t kPartRows = 2048;
-  const auto wanted = static_cast<double>(CalibrationRows(*store.plan()));
+  const auto wanted = static_cast<double>(CalibrationRows(*store.plan(), store.rows()));
   const auto rows = static_cast<double>(store.rows());
   const size_t taken = rows <= wanted ? store.batches() : std::min(store.batches(), kMostBatches);
   const double chance =

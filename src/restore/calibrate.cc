@@ -2,11 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdio>
 
 #include "core/pipeline.h"
 #include "model/minimize.h"
-#include "model/tune.h"
 #include "restore/restorer.h"
 #include "tally/counter.h"
 #include "tally/estimate.h"
@@ -19,6 +17,7 @@ using Table = std::vector<std::vector<double>>;
 // Floats lose the small terms of longer sums.
 constexpr size_t kRowsPerSum = 2048;
 constexpr double kLargestLogWeight = 12;
+constexpr double kRidge = 0.3;
 constexpr int kRuleRounds = 6;
 
 Table ProtectedTable(const Plan& plan) {
@@ -136,7 +135,6 @@ Table Targets(const Tally& tally, std::span<const Reports> sample, const Model& 
 void MatchTargets(Table targets, std::span<const Reports> sample, const Effort& effort,
                   Model& model) {
   const double rows = RowsOf(sample);
-  const double ridge = Tune("RIDGE", 0.3);
   std::vector<double> point;
   std::vector<double> curvature;
   for (size_t c = 0; c < targets.size(); ++c) {
@@ -145,7 +143,7 @@ void MatchTargets(Table targets, std::span<const Reports> sample, const Effort& 
     for (size_t v = 0; v < targets[c].size(); ++v) {
       const double share = targets[c][v] /= sum;
       point.push_back(std::log(model.columns[c].weights[v]));
-      curvature.push_back(rows * share * (1 - share) * (1 - Explained(model, c, v)) + ridge);
+      curvature.push_back(rows * share * (1 - share) * (1 - Explained(model, c, v)) + kRidge);
     }
   }
   const auto for_each_value = [&](auto visit) {
@@ -165,13 +163,12 @@ void MatchTargets(Table targets, std::span<const Reports> sample, const Effort& 
     double value = rows * expectation.log_likelihood;
     for_each_value([&](size_t c, size_t v, size_t i) {
       value +=
-          ridge * at[i] * at[i] / 2 - rows * targets[c][v] * std::log(model.columns[c].weights[v]);
-      gradient[i] = rows * (expectation.shares[c][v] - targets[c][v]) + ridge * at[i];
+          kRidge * at[i] * at[i] / 2 - rows * targets[c][v] * std::log(model.columns[c].weights[v]);
+      gradient[i] = rows * (expectation.shares[c][v] - targets[c][v]) + kRidge * at[i];
     });
-    if (Tune("V", 0) > 0) std::fprintf(stderr, "cal %.2f\n", value);
     return value;
   };
-  Minimize(objective, curvature, {.iterations = (int)Tune("IT3", 12), .gain = 1}, point);
+  Minimize(objective, curvature, {.iterations = 20, .gain = 1, .slope = 0.25}, point);
   set_weights(point);
 }
 
@@ -181,7 +178,9 @@ bool NeedsCalibration(const Plan& plan) {
   return plan.budget.method == Method::kJoint || !plan.schema.forbid.empty();
 }
 
-size_t CalibrationRows(const Plan& plan) { return std::min<size_t>(8 * BatchRows(plan), 65'536); }
+size_t CalibrationRows(const Plan& plan, uint64_t rows) {
+  return std::min<size_t>(16 * BatchRows(plan), std::max<size_t>(65'536, rows / 8));
+}
 
 Expectation Expect(const Model& model, std::span<const Reports> reports, const Effort& effort) {
   const Tables tables(model);

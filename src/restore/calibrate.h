@@ -11,8 +11,8 @@ namespace twofold {
 /// Whether Calibrate has anything to do.
 [[nodiscard]] bool NeedsCalibration(const Plan& plan);
 
-/// The most people whose reports calibration should be given.
-[[nodiscard]] size_t CalibrationRows(const Plan& plan);
+/// The most people, out of `rows`, whose reports calibration should be given.
+[[nodiscard]] size_t CalibrationRows(const Plan& plan, uint64_t rows);
 
 /// Finds the model's weights, with which the expected released shares equal its estimated shares
 /// once the schema's rules are applied. `sample` is the reports behind `tally`, or a random part

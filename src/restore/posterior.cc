@@ -15,7 +15,7 @@ constexpr double kLeastProbability = 1e-9;
 // Floats reach down to 1e-38, and one factor may be as small as 1e-18.
 constexpr float kRescaleBelow = 1e-18F;
 
-/// The probability of `code` in 16 classes from `lane` on.
+/// The probability of `code` in a group of classes from `lane` on.
 template <bool kPair>
 Floats Term(const Tables::Likelihood& question, const float* first, const float* second,
             size_t lanes, Code code) {
@@ -37,7 +37,7 @@ void MultiplyIn(const Tables& tables, const Tables::Likelihood& question, const 
     for (size_t i = 0; i < width; ++i)
       sum += Term<kPair>(question, first + lane, second + lane, lanes, set[i]);
     Store(sum, inside + lane);
-    Store(Load(classes + lane) * (outside + (1 - outside) * sum), classes + lane);
+    Store(Load(classes + lane) * (sum * (1 - outside) + outside), classes + lane);
   }
 }
 
@@ -86,26 +86,32 @@ TWOFOLD_VECTORIZED double Weigh(const Tables& tables,
   return log_scale;
 }
 
-TWOFOLD_VECTORIZED size_t FirstPassing(const float* classes, size_t lanes, float point) {
-  constexpr Floats kZero = {};
-  Floats passed = {};
-  for (size_t lane = 0; lane < lanes; lane += kFloats) {
-    Floats sums = Load(classes + lane);
-    sums +=
-        __builtin_shufflevector(sums, kZero, 16, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14);
-    sums +=
-        __builtin_shufflevector(sums, kZero, 16, 16, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13);
-    sums +=
-        __builtin_shufflevector(sums, kZero, 16, 16, 16, 16, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11);
-    sums += __builtin_shufflevector(sums, kZero, 16, 16, 16, 16, 16, 16, 16, 16, 0, 1, 2, 3, 4, 5,
-                                    6, 7);
-    passed += sums <= point ? kZero + 1 : kZero;
-    point -= sums[kFloats - 1];
+/// The first of `count` weights, `stride` apart, at which their running sum passes `point`, which
+/// is left with the remainder.
+size_t FirstPassing(const float* weights, size_t count, size_t stride, float& point) {
+  size_t found = 0;
+  float sum = 0;
+  float before = 0;
+  for (size_t i = 0; i + 1 < count; ++i) {
+    sum += weights[i * stride];
+    found += sum <= point;
+    before = sum <= point ? sum : before;
   }
-  return static_cast<size_t>(Sum(passed));
+  point -= before;
+  return found;
 }
 
-void AddTo(float* sums, const Floats& lanes) { Store(Load(sums) + lanes, sums); }
+/// Picks a place within a vector, and then one of the vectors.
+TWOFOLD_VECTORIZED size_t PickLane(const float* classes, size_t lanes, float point) {
+  constexpr size_t kPart = Floats::kPart;
+  Floats groups = Load(classes);
+  for (size_t lane = kFloats; lane < lanes; lane += kFloats) groups += Load(classes + lane);
+  const Floats::Part places = (groups.a + groups.b) + (groups.c + groups.d);
+  std::array<float, kPart> sums;
+  std::memcpy(sums.data(), &places, sizeof places);
+  const size_t place = FirstPassing(sums.data(), kPart, 1, point);
+  return place + kPart * FirstPassing(classes + place, lanes / kPart, kPart, point);
+}
 
 TWOFOLD_VECTORIZED void AddExpected(const Tables& tables, const PersonPosterior& person,
                                     std::vector<std::vector<float>>& expected, float* spread) {
@@ -118,7 +124,7 @@ TWOFOLD_VECTORIZED void AddExpected(const Tables& tables, const PersonPosterior&
       const auto [q, set] = person.answers()[a];
       const Tables::Likelihood& question = tables.questions[q];
       const float outside = question.outside;
-      const Floats ratio = posterior / (outside + (1 - outside) * Load(person.inside(a) + lane));
+      const Floats ratio = posterior / (Load(person.inside(a) + lane) * (1 - outside) + outside);
       const Floats gain = ratio * (1 - outside);
       const float* first = tables.by_class[question.first].data() + lane;
       const float* second = tables.by_class[question.second].data() + lane;
@@ -226,8 +232,7 @@ double PersonPosterior::Visit(size_t row, bool wants_likelihood) {
 }
 
 size_t PersonPosterior::PickClass(float fraction) const {
-  return std::min(FirstPassing(classes_.data(), tables_.lanes, fraction * total_),
-                  tables_.classes - 1);
+  return std::min(PickLane(classes_.data(), tables_.lanes, fraction * total_), tables_.classes - 1);
 }
 
 void PersonPosterior::Accumulate(std::vector<std::vector<float>>& expected,

@@ -11,7 +11,7 @@
 namespace twofold {
 
 /// A model laid out for computing posteriors, with its weights multiplied in. Classes are padded
-/// with empty ones to a multiple of 16.
+/// with empty ones to a multiple of 32.
 struct Tables {
   explicit Tables(const Model& model);
 
@@ -67,7 +67,7 @@ class PersonPosterior {
     return &inside_[answer * tables_.lanes];
   }
 
-  /// The class at which the cumulative posterior passes `fraction`.
+  /// A class drawn from the posterior by a uniform `fraction`.
   [[nodiscard]] size_t PickClass(float fraction) const;
 
   /// Adds the person's posterior to `expected`, which is laid out like Tables::by_class, and to

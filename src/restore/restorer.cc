@@ -21,9 +21,26 @@ size_t Pick(size_t count, float point, Weight weight) {
   return picked;
 }
 
+/// As many as a bounded amount of work allows. The paper's methods draw once, as it does.
+size_t DrawsPerPerson(const Model& model, const Balancer& balancer) {
+  constexpr size_t kMostDraws = 8;
+  constexpr double kMostCounts = 4e7;
+  if (model.plan->budget.method != Method::kJoint) return 1;
+  const double counts =
+      static_cast<double>(model.rows) * static_cast<double>(balancer.tables() + 8);
+  size_t draws = 1;
+  while (draws < kMostDraws && static_cast<double>(2 * draws - 1) * counts < kMostCounts)
+    draws *= 2;
+  return draws;
+}
+
 }  // namespace
 
-Restorer::Restorer(const Model& model) : tables_(model), rules_(model.plan->schema) {
+Restorer::Restorer(const Model& model)
+    : tables_(model),
+      rules_(model.plan->schema),
+      balancer_(model.plan->schema),
+      draws_(DrawsPerPerson(model, balancer_)) {
   const Plan& plan = tables_.plan;
   const bool everything = plan.forms.size() == 1 && plan.forms[0].ask == plan.questions.size();
   const auto in_class = [&](size_t column, size_t z) {
@@ -108,32 +125,54 @@ void Restorer::RestoreByRow(const Reports& reports, RandomStream& random, CodeBa
     trace->moved.resize(columns.size());
     for (const size_t c : protected_) trace->moved[c].resize(columns[c].size());
   }
-  PersonPosterior person(tables_, reports);
-  std::vector<Code> row(columns.size());
-  const auto count_moves = [&](double sign) {
-    for (size_t i = 0; trace != nullptr && i < protected_.size(); ++i) {
-      trace->moved[protected_[i]][row[protected_[i]]] += sign;
-    }
+  struct Draw {
+    std::vector<Code> row;
+    size_t z = 0;
   };
+  // The draws meet in a knockout, with a balancer for each match.
+  std::vector<Draw> draws(draws_, {std::vector<Code>(columns.size())});
+  std::vector<Balancer> matches(draws_ - 1, balancer_);
+  const bool needs_kept = draws_ > 1 || !rules_.empty();
+  PersonPosterior person(tables_, reports);
   for (size_t index = 0; index < codes.rows; ++index) {
     person.Visit(index);
-    size_t z = DrawPerson(person, reports, index, random, row.data());
-    for (size_t c = 0; !rules_.empty() && c < reports.kept_codes.columns.size(); ++c) {
-      if (!reports.kept_codes.columns[c].empty()) row[c] = reports.kept_codes.columns[c][index];
-    }
-    if (!rules_.empty() && !rules_.Allow(row)) {
-      count_moves(-1);
-      for (int redraw = 0; redraw < kRedraws && !rules_.Allow(row); ++redraw) {
-        z = DrawPerson(person, reports, index, random, row.data());
+    for (Draw& draw : draws) {
+      for (size_t c = 0; needs_kept && c < reports.kept_codes.columns.size(); ++c) {
+        const std::vector<Code>& kept = reports.kept_codes.columns[c];
+        if (!kept.empty()) draw.row[c] = kept[index];
       }
-      if (!rules_.Allow(row)) {
-        rules_.Repair(row, [&](size_t c) { return Weights(person, reports, index, z, c); }, random);
-      }
-      count_moves(1);
+      draw.z = DrawPerson(person, reports, index, random, draw.row.data());
+      if (rules_.empty() || rules_.Allow(draw.row)) continue;
+      CountMoves(draw.row, -1, trace);
+      draw.z = RedrawPerson(person, reports, index, random, draw.row);
+      CountMoves(draw.row, 1, trace);
     }
-    for (const size_t c : protected_) codes.columns[c][index] = row[c];
-    if (trace != nullptr) trace->classes[index] = static_cast<uint16_t>(z);
+    for (size_t left = draws_ / 2, match = 0; left > 0; left /= 2) {
+      for (size_t i = 0; i < left; ++i) {
+        if (matches[match++].PreferSecond(draws[i].row, draws[left + i].row)) {
+          std::swap(draws[i], draws[left + i]);
+        }
+      }
+    }
+    for (const size_t c : protected_) codes.columns[c][index] = draws[0].row[c];
+    if (trace != nullptr) trace->classes[index] = static_cast<uint16_t>(draws[0].z);
   }
+}
+
+void Restorer::CountMoves(std::span<const Code> row, double sign, RestoreTrace* trace) const {
+  if (trace == nullptr) return;
+  for (const size_t c : protected_) trace->moved[c][row[c]] += sign / static_cast<double>(draws_);
+}
+
+size_t Restorer::RedrawPerson(const PersonPosterior& person, const Reports& reports, size_t index,
+                              RandomStream& random, std::span<Code> row) const {
+  size_t z = 0;
+  for (int redraw = 0; redraw < kRedraws; ++redraw) {
+    z = DrawPerson(person, reports, index, random, row.data());
+    if (rules_.Allow(row)) return z;
+  }
+  rules_.Repair(row, [&](size_t c) { return Weights(person, reports, index, z, c); }, random);
+  return z;
 }
 
 size_t Restorer::DrawPerson(const PersonPosterior& person, const Reports& reports, size_t index,

@@ -7,6 +7,7 @@
 #include "model/model.h"
 #include "plan/reports.h"
 #include "restore/alias_table.h"
+#include "restore/balancer.h"
 #include "restore/posterior.h"
 #include "restore/rules.h"
 
@@ -42,12 +43,19 @@ class Restorer {
   /// Draws the class, which it returns, and the protected codes of `row`.
   size_t DrawPerson(const PersonPosterior& person, const Reports& reports, size_t index,
                     RandomStream& random, Code* row) const;
+  /// The same for a row that broke a rule, until it breaks none.
+  size_t RedrawPerson(const PersonPosterior& person, const Reports& reports, size_t index,
+                      RandomStream& random, std::span<Code> row) const;
+  void CountMoves(std::span<const Code> row, double sign, RestoreTrace* trace) const;
   /// The posterior weights of a column's values in class `z`.
   [[nodiscard]] std::vector<double> Weights(const PersonPosterior& person, const Reports& reports,
                                             size_t index, size_t z, size_t column) const;
 
   Tables tables_;
   Rules rules_;
+  Balancer balancer_;
+  /// For each person; a power of two.
+  size_t draws_;
   std::vector<size_t> protected_;
   /// Protected columns that some people are not asked about.
   std::vector<size_t> unasked_;
