@@ -1,0 +1,76 @@
+export interface Column {
+  name: string;
+  /** A kept column is sent as it is, and a dropped one is not sent. */
+  role: "protect" | "keep" | "drop";
+  /** Absent for a category. */
+  type?: "integer" | "decimal" | "date";
+  values?: string[];
+  /** Ascending edges: numbers, or dates as YYYY-MM-DD. Values outside go to the end bins. */
+  bins?: (number | string)[];
+  digits?: number;
+  nullable?: boolean;
+  /** What an undeclared value counts as. */
+  other?: string;
+}
+
+export interface Question {
+  columns: string[];
+  size: number;
+  width: number;
+  threshold?: number;
+  matrix?: number[][];
+}
+
+export interface Form {
+  weight: number;
+  ask: number;
+  questions: number[];
+}
+
+/** The parsed JSON that `twofold plan` writes. */
+export interface Plan {
+  format: number;
+  kind: string;
+  id: string;
+  epsilon_per_person: number;
+  schema: { missing: string[]; columns: Column[] };
+  questions: Question[];
+  forms: Form[];
+}
+
+/** Values by column name. Dates are YYYY-MM-DD; null and "" are missing. */
+export type Answers = Record<string, string | number | boolean | null>;
+
+/** `JSON.stringify` makes it a line that `twofold tally` reads. */
+export interface Report {
+  format: 1;
+  plan: string;
+  fold: number;
+  answers: { q: number; set: number[] }[];
+  kept?: Record<string, string>;
+  nonce: string;
+}
+
+/** Turns one person's answers into a report. Errors name a column, and never show an answer. */
+export class Randomizer {
+  /**
+   * The plan need not be trusted: it is refused if its thresholds spend more than it states, or
+   * more than `maxEpsilon`.
+   */
+  constructor(plan: Plan, maxEpsilon: number);
+
+  /** What one report spends, computed from the thresholds and rounded up. */
+  readonly epsilon: number;
+
+  /**
+   * Each call spends ε again, so store the report and resend it if need be: its nonce makes it
+   * count once.
+   *
+   * `answers` has every protected column. `kept` has every column that the plan sends as it is.
+   * They are apart so that no plan can have an answer sent in the clear.
+   */
+  report(answers: Answers, kept?: Answers): Report;
+
+  /** Each question of a report, with the values in its set. Missing is null. */
+  describe(report: Report): { columns: string[]; values: (string | null)[][] }[];
+}

@@ -1,0 +1,329 @@
+// Turns one person's answers into a twofold report, on that person's device.
+
+/** @import { Answers, Column, Form, Plan, Question, Report } from "./twofold.d.ts" */
+
+/** Probabilities are whole numbers over this. */
+const CERTAIN = 2 ** 53;
+const MAX_CODES = 65535;
+const MAX_KEPT_BYTES = 2 ** 20;
+
+const pool = new Uint32Array(256);
+let unused = 0;
+
+/** 32 bits from Web Crypto. A used word is erased, because it would undo its report's noise. */
+function word() {
+  if (unused === 0) unused = crypto.getRandomValues(pool).length;
+  const drawn = pool[--unused];
+  pool[unused] = 0;
+  return drawn;
+}
+
+/**
+ * Exactly uniform in [0, bound). Numbers up to 2^53 are exact, so nothing here is rounded.
+ * @param {number} bound
+ */
+function below(bound) {
+  const fair = CERTAIN - (CERTAIN % bound);
+  for (;;) {
+    const drawn = (word() >>> 11) * 2 ** 32 + word();
+    if (drawn < fair) return drawn % bound;
+  }
+}
+
+/**
+ * A uniform choice of `count` different numbers below `size`, by Floyd's algorithm.
+ * @param {number} count
+ * @param {number} size
+ */
+function choose(count, size) {
+  /** @type {Set<number>} */
+  const chosen = new Set();
+  for (let top = size - count; top < size; top++) {
+    const drawn = below(top + 1);
+    chosen.add(chosen.has(drawn) ? top : drawn);
+  }
+  return [...chosen];
+}
+
+/** @param {number[]} numbers */
+const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
+
+/** @param {number[]} numbers */
+const ascending = (numbers) => numbers.sort((a, b) => a - b);
+
+/**
+ * An index, in proportion to its weight.
+ * @param {number[]} weights
+ */
+function pick(weights) {
+  let index = 0;
+  for (let point = below(sum(weights)); point >= weights[index]; index++) point -= weights[index];
+  return index;
+}
+
+/**
+ * The reported set. It is sorted, because the order of the draws would show the true code.
+ * @param {Question} question
+ * @param {number} truth
+ */
+function perturb({ size, width, threshold = 0, matrix }, truth) {
+  if (matrix) return [pick(matrix[truth])];
+  const set = below(CERTAIN) < threshold ? [truth] : [];
+  const others = choose(width - set.length, size - 1);
+  return ascending(set.concat(others.map((other) => (other < truth ? other : other + 1))));
+}
+
+/**
+ * The logarithm of a question's worst likelihood ratio.
+ * @param {Question} question
+ */
+function loss({ size, width, threshold = 0, matrix }) {
+  if (matrix) {
+    const ratios = matrix.map((_, y) => {
+      const weights = ascending(matrix.map((row) => row[y]));
+      return (weights[size - 1] - weights[0]) / weights[0];
+    });
+    return Math.log1p(Math.max(...ratios));
+  }
+  const inside = BigInt(threshold) * BigInt(size - width);
+  const outside = BigInt(CERTAIN - threshold) * BigInt(width);
+  const [low, high] = inside < outside ? [inside, outside] : [outside, inside];
+  return Math.log1p(Number(high - low) / Number(low));
+}
+
+/**
+ * @param {unknown} number
+ * @param {number} least
+ * @param {number} most
+ */
+const within = (number, least, most) =>
+  typeof number === "number" && Number.isInteger(number) && number >= least && number <= most;
+
+/**
+ * The number of a column's values or bins, which is also the code of missing.
+ * @param {Column} column
+ */
+const present = (column) => (column.bins ? column.bins.length - 1 : (column.values?.length ?? 0));
+
+/** @param {Column} column */
+const sizeOf = (column) => present(column) + (column.nullable ? 1 : 0);
+
+/**
+ * Whether `loss` bounds what `perturb` gives away.
+ * @param {Question} question
+ * @param {Map<string, Column>} columns
+ */
+function isSoundQuestion({ columns: names, size, width, threshold, matrix }, columns) {
+  const sizes = names.map((name) => {
+    const column = columns.get(name);
+    return column?.role === "protect" ? sizeOf(column) : 0;
+  });
+  if (!within(size, 2, MAX_CODES) || size !== sizes.reduce((a, b) => a * b, 1)) return false;
+  if (!matrix) return within(width, 1, size - 1) && within(threshold, 1, CERTAIN - 1);
+  /** @param {number[]} row */
+  const isSoundRow = (row) =>
+    row.length === size &&
+    row.every((weight) => within(weight, 1, CERTAIN)) &&
+    row.reduce((total, weight) => total + BigInt(weight), 0n) === BigInt(CERTAIN);
+  return width === 1 && matrix.length === size && matrix.every(isSoundRow);
+}
+
+/**
+ * @param {Form} form
+ * @param {number} count How many questions the plan has.
+ */
+const isSoundForm = ({ weight, ask, questions }, count) =>
+  within(weight, 1, 2 ** 32 - 1) &&
+  within(ask, 0, questions.length) &&
+  questions.every((q, i) => within(q, i > 0 ? questions[i - 1] + 1 : 0, count - 1));
+
+/** @param {string} text */
+const normal = (text) => text.trim().normalize("NFC");
+
+/**
+ * The place of `text` in `values`: exactly, or else the only one in another letter case.
+ * @param {string[]} values
+ * @param {string} text
+ */
+function find(values, text) {
+  const exact = values.map(normal).indexOf(text);
+  if (exact >= 0) return exact;
+  const folded = values.map((value) => normal(value).toLowerCase());
+  const first = folded.indexOf(text.toLowerCase());
+  return first === folded.lastIndexOf(text.toLowerCase()) ? first : -1;
+}
+
+/**
+ * What `text` compares by with the column's edges, or NaN if it is not a number or a date.
+ * @param {Column} column
+ * @param {string} text
+ */
+function magnitude(column, text) {
+  if (column.type !== "date") return /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i.test(text) ? +text : NaN;
+  const time = /^\d{4}-\d\d-\d\d$/.test(text) ? Date.parse(text) : NaN;
+  return !Number.isNaN(time) && new Date(time).toISOString().startsWith(text) ? time : NaN;
+}
+
+/**
+ * @param {Column} column
+ * @param {string} value
+ * @param {string[]} missing The schema's spellings of missing.
+ */
+function encode(column, value, missing) {
+  const text = normal(value);
+  const values = column.values ?? [];
+  const found = find(["", ...missing.filter(Boolean), ...values], text);
+  const code = found - 1 - missing.filter(Boolean).length;
+  if (code >= 0) return code;
+  if (found >= 0) {
+    if (column.nullable) return present(column);
+    throw new Error(`column "${column.name}" needs an answer.`);
+  }
+  if (column.other !== undefined && values.includes(column.other)) return values.indexOf(column.other);
+  const point = column.bins ? magnitude(column, text) : NaN;
+  if (!column.bins || Number.isNaN(point)) {
+    throw new Error(`column "${column.name}": the plan has no place for this answer.`);
+  }
+  return column.bins.slice(1, -1).filter((edge) => magnitude(column, `${edge}`) <= point).length;
+}
+
+/**
+ * @param {Column} column
+ * @param {number} code
+ */
+function label(column, code) {
+  if (code === present(column)) return null;
+  if (!column.bins) return column.values?.[code] ?? null;
+  return `[${column.bins[code]}, ${column.bins[code + 1]})`;
+}
+
+export class Randomizer {
+  #plan;
+  #columns;
+  #epsilon;
+
+  /**
+   * @param {Plan} plan
+   * @param {number} maxEpsilon
+   */
+  constructor(plan, maxEpsilon) {
+    if (!(maxEpsilon > 0)) throw new Error("maxEpsilon must be a positive number.");
+    if (plan?.kind !== "plan" || plan.format !== 1) {
+      throw new Error("this is not a twofold plan of format 1.");
+    }
+    // A copy, so that what was checked is what is used.
+    this.#plan = structuredClone(plan);
+    const { schema, questions, forms, epsilon_per_person: claimed } = this.#plan;
+    this.#columns = new Map(schema.columns.map((column) => [column.name, column]));
+    if (
+      !questions.every((question) => isSoundQuestion(question, this.#columns)) ||
+      !forms.every((form) => isSoundForm(form, questions.length)) ||
+      !within(sum(forms.map((form) => form.weight)), 1, 2 ** 32 - 1)
+    ) {
+      throw new Error("the plan's questions or forms are damaged.");
+    }
+    const worst = forms.reduce((most, form) => {
+      const losses = ascending(form.questions.map((q) => loss(questions[q])));
+      return Math.max(most, sum(losses.slice(losses.length - form.ask)));
+    }, 0);
+    const spent = Math.ceil(worst * (1 + 1e-14) * 1e9) / 1e9;
+    // Forgives the rounding of the logarithms, and no more.
+    const least = worst * (1 - 1e-14);
+    if (!(least <= claimed)) {
+      throw new Error(`the plan claims ε = ${claimed} per person, but spends ${spent}.`);
+    }
+    this.#epsilon = Math.min(spent, claimed);
+    if (least > maxEpsilon) {
+      throw new Error(`the plan spends ε = ${this.#epsilon} per person, above ${maxEpsilon}.`);
+    }
+  }
+
+  get epsilon() {
+    return this.#epsilon;
+  }
+
+  /**
+   * @param {Answers} answers
+   * @param {Answers} kept
+   * @returns {Report}
+   */
+  report(answers, kept = {}) {
+    const { id, schema, questions, forms } = this.#plan;
+    // Every answer is checked before any question is drawn, so that a failure tells nothing of it.
+    const codes = new Map(
+      this.#read(answers, "protect").map(([column, text]) => [
+        column.name,
+        { code: encode(column, text, schema.missing), size: sizeOf(column) },
+      ]),
+    );
+    const clear = this.#readKept(kept);
+    const form = forms[pick(forms.map(({ weight }) => weight))];
+    const asked = ascending(choose(form.ask, form.questions.length)).map((i) => form.questions[i]);
+    /** @param {Question} question */
+    const truthOf = (question) =>
+      question.columns
+        .flatMap((name) => codes.get(name) ?? [])
+        .reduce((truth, { code, size }) => truth * size + code, 0);
+    return {
+      format: 1,
+      plan: id,
+      fold: below(2),
+      answers: asked.map((q) => ({ q, set: perturb(questions[q], truthOf(questions[q])) })),
+      ...(Object.keys(clear).length > 0 && { kept: clear }),
+      nonce: Array.from({ length: 4 }, () => word().toString(16).padStart(8, "0")).join(""),
+    };
+  }
+
+  /** @param {Report} report */
+  describe(report) {
+    return report.answers.map(({ q, set }) => {
+      const names = this.#plan.questions[q].columns;
+      const columns = names.flatMap((name) => this.#columns.get(name) ?? []);
+      const last = sizeOf(columns[columns.length - 1]);
+      /** @param {number} code */
+      const labels = (code) =>
+        columns.map((column, i) =>
+          label(column, i + 1 < columns.length ? Math.floor(code / last) : code % last),
+        );
+      return { columns: [...names], values: set.map(labels) };
+    });
+  }
+
+  /**
+   * Every column of this role, with its value as text.
+   * @param {Answers} values
+   * @param {Column["role"]} role
+   * @returns {[Column, string][]}
+   */
+  #read(values, role) {
+    for (const name of Object.keys(values)) {
+      const actual = this.#columns.get(name)?.role;
+      if (actual === role || actual === "drop") continue;
+      if (actual === "keep") {
+        throw new Error(`the plan sends "${name}" unprotected. If agreed, give it in \`kept\`.`);
+      }
+      throw new Error(actual ? `"${name}" belongs in \`answers\`.` : `the plan has no "${name}".`);
+    }
+    return [...this.#columns.values()]
+      .filter((column) => column.role === role)
+      .map((column) => {
+        if (!Object.hasOwn(values, column.name) || values[column.name] === undefined) {
+          throw new Error(`there is no value for column "${column.name}"; missing is null.`);
+        }
+        return [column, `${values[column.name] ?? ""}`];
+      });
+  }
+
+  /** @param {Answers} kept */
+  #readKept(kept) {
+    const cells = this.#read(kept, "keep").map(([column, text]) => {
+      if (present(column) > 0) encode(column, text, this.#plan.schema.missing);
+      if (/[\0\p{Surrogate}]/u.test(text)) throw new Error(`"${column.name}" is not valid text.`);
+      return /** @type {const} */ ([column.name, text]);
+    });
+    if (cells.length > 0 && new Blob([JSON.stringify(cells)]).size > MAX_KEPT_BYTES) {
+      throw new Error("the kept values are too long for a report.");
+    }
+    return Object.fromEntries(cells);
+  }
+}
