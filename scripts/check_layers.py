@@ -10,7 +10,7 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-PUBLIC_SIDE = {"core", "plan", "tally", "model", "restore", "tree", "pages"}
+PUBLIC_SIDE = {"core", "plan", "lines", "tally", "model", "restore", "tree", "pages"}
 
 
 def violations(root: Path) -> list[str]:

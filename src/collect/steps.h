@@ -9,6 +9,7 @@
 #include "collect/report_source.h"
 #include "core/key.h"
 #include "model/model.h"
+#include "plan/accounting.h"
 #include "release/randomize_table.h"
 #include "table/reader.h"
 #include "table/writer.h"
@@ -18,10 +19,7 @@
 namespace twofold {
 
 // The steps of a release, run apart, with reports as JSON Lines between them. MakePlan is the
-// first. Each result is the same on any number of threads.
-
-/// Refuses a plan whose thresholds spend more than `max_epsilon` on a person.
-void CheckMaxEpsilon(const Plan& plan, double max_epsilon);
+// first, and CheckMaxEpsilon goes before the second. No result depends on the number of threads.
 
 /// Gives `write` one line for each row, many whole lines at a time, and returns how many. The lines
 /// are in row order, or in random order if `settings.shuffled`.
@@ -35,6 +33,9 @@ struct Intake {
   bool skip_invalid = false;
   size_t threads = 1;
 };
+
+/// Refuses a tally of another plan, which messages call `name`.
+void RequireTallyOf(const Plan& plan, const Tally& tally, const std::string& name);
 
 /// The sum of `sources`, each of which holds reports or a tally of `plan`. They may be empty.
 [[nodiscard]] Tally TallySources(const ReportSources& sources,

@@ -48,4 +48,12 @@ double RoundUp(long double loss) {
   return static_cast<double>(std::ceil(loss * (1 + 1e-14L) * 1e9L)) / 1e9;
 }
 
+void CheckMaxEpsilon(const Plan& plan, double max_epsilon) {
+  if (!(max_epsilon > 0)) FailUsage("--max-epsilon must be a positive number.");
+  if (const long double loss = PersonLoss(plan); loss > max_epsilon) {
+    FailInput("the plan spends ε = {} per person, above the most that was allowed, {}.",
+              std::min(RoundUp(loss), plan.epsilon), max_epsilon);
+  }
+}
+
 }  // namespace twofold

@@ -18,4 +18,7 @@ namespace twofold {
 /// The figure to publish for a loss: rounded up to nine decimals.
 [[nodiscard]] double RoundUp(long double loss);
 
+/// Refuses a plan whose thresholds spend more than `max_epsilon` on a person, whatever it states.
+void CheckMaxEpsilon(const Plan& plan, double max_epsilon);
+
 }  // namespace twofold

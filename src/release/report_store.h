@@ -49,4 +49,11 @@ class ReportStore {
   uint64_t rows_ = 0;
 };
 
+/// A ReportSink that adds every batch to `store`.
+[[nodiscard]] inline auto SinkOf(ReportStore& store) {
+  return [&store](const Reports& reports) {
+    return [&store, batch = store.Write(reports)] { store.Append(batch); };
+  };
+}
+
 }  // namespace twofold

@@ -1,0 +1,1 @@
+twofold_module(collect USES formats lines pages release)
