@@ -12,6 +12,14 @@ void DeclareAudit(Command& command);
 void DeclareEvaluate(Command& command);
 void DeclareRelease(Command& command);
 void DeclareSchema(Command& command);
+void DeclarePlan(Command& command);
+void DeclareRandomize(Command& command);
+void DeclareServe(Command& command);
+void DeclareTally(Command& command);
+void DeclareEstimate(Command& command);
+void DeclareFit(Command& command);
+void DeclareRestore(Command& command);
+void DeclareKeygen(Command& command);
 
 namespace {
 
@@ -27,6 +35,14 @@ int Run(int argc, char** argv) {
         {"evaluate", "Compare a release with its original (private)", DeclareEvaluate},
         {"schema", "Draft a schema, to be reviewed", DeclareSchema},
         {"audit", "Test the guarantee of a plan and of the randomizer", DeclareAudit},
+        {"plan", "Choose the questions of a collection, and forecast its errors", DeclarePlan},
+        {"randomize", "Turn each row into a randomized report", DeclareRandomize},
+        {"serve", "Serve a plan as a survey page on this machine", DeclareServe},
+        {"tally", "Count reports, and merge tallies", DeclareTally},
+        {"estimate", "Give shares with 95% intervals from a tally", DeclareEstimate},
+        {"fit", "Learn a model from reports", DeclareFit},
+        {"restore", "Turn reports and their model into a table", DeclareRestore},
+        {"keygen", "Make a secret key for repeatable runs", DeclareKeygen},
     };
     return Dispatch(verbs, argc, argv, console);
   } catch (const Error& error) {
