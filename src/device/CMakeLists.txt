@@ -1,0 +1,1 @@
+twofold_module(device USES lines randomize)
