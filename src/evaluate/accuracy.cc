@@ -1,17 +1,21 @@
 #include "evaluate/accuracy.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <array>
 
 #include "core/json.h"
 #include "core/names.h"
 #include "evaluate/verdict.h"
+#include "evaluate/wording.h"
+#include "pages/numbers.h"
 
 namespace twofold {
 namespace {
 
-// Triples are sampled once they would take more than this many row visits, a few seconds' work.
-constexpr uint64_t kTripleVisits = 500'000'000;
+// Triples are sampled once they would take more than this many row visits, some seconds' work.
+constexpr uint64_t kTripleVisits = 2'000'000'000;
 constexpr uint64_t kFewestTriples = 1000;
 constexpr uint64_t kMostTriples = 200'000;
 
@@ -39,6 +43,24 @@ Json Distribution(const Histogram& counts, size_t rows, const std::optional<Mome
   if (counts.size() > kMaxValues + 1) return json;
   for (const uint32_t count : counts) json["shares"].push_back(static_cast<double>(count) / rows);
   return json;
+}
+
+/// A good mean over many columns can hide a few that are useless.
+void NoteFarColumns(const Json& columns, std::vector<std::string>& notes) {
+  constexpr size_t kNamed = 5;
+  std::vector<std::string> far;
+  for (const Json* column : Worst(columns, "tvd1", columns.size())) {
+    const double error = column->at("tvd1");
+    if (!IsFar({error, column->at("resampled").at("tvd1")})) continue;
+    far.push_back(
+        fmt::format("\"{}\" ({})", column->at("name").get<std::string>(), Percent(error)));
+  }
+  if (far.empty()) return;
+  if (far.size() > kNamed + 1) {
+    far[kNamed] = fmt::format("and {} more", far.size() - kNamed);
+    far.resize(kNamed + 1);
+  }
+  notes.push_back(fmt::format("Far from the original: {}.", fmt::join(far, ", ")));
 }
 
 class Comparison {
@@ -73,6 +95,7 @@ class Comparison {
                                   Counted(triples.total, "possible", "possible")));
     }
     result["verdict"] = Verdict(*MeanOf(tvd1_), MeanOf(tvd2));
+    NoteFarColumns(columns, notes);
     result["columns"] = columns;
     result["pairs"] = Json::array();
     for (size_t p = 0; p < pairs.chosen.size(); ++p) {

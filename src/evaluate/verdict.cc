@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 namespace twofold {
 namespace {
 
@@ -37,6 +39,10 @@ const char* JudgePairs(const Errors& errors) {
 }
 
 }  // namespace
+
+bool IsFar(const Errors& column) {
+  return column.released > std::max(kRough, kSamplingMargin * column.resampled);
+}
 
 std::vector<std::string> Verdict(const Errors& columns, const std::optional<Errors>& pairs) {
   std::vector<std::string> paragraphs = {OnColumns(columns)};

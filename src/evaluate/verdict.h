@@ -13,6 +13,9 @@ struct Errors {
   double shuffled = 0;
 };
 
+/// Whether a column with this total variation distance is too far off to use.
+[[nodiscard]] bool IsFar(const Errors& column);
+
 /// What the mean total variation distances of columns and of pairs mean for a recipient: one
 /// paragraph for each, whose first sentence stands alone.
 [[nodiscard]] std::vector<std::string> Verdict(const Errors& columns,

@@ -106,6 +106,14 @@ def test_an_unnamed_kept_column_is_pointed_out(evaluate):
     assert '"region"' in evaluate(original, original | invented(300, seed=2, a=3))["notes"][0]
 
 
+def test_a_far_column_is_named_though_the_mean_is_good(evaluate):
+    original = invented(2000, **{f"c{number}": 2 for number in range(9)})
+    result = evaluate(original, original | {"c3": ["c3-0"] * 2000}, "--header")
+    assert result["verdict"][0].startswith("Single columns are close")
+    assert result["notes"][-1].startswith('Far from the original: "c3" (')
+    assert evaluate(original, original, "--header")["notes"] == []
+
+
 AGES = """format = 1
 header = false
 [[columns]]
