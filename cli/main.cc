@@ -10,6 +10,7 @@ namespace twofold::cli {
 // Each verb is declared by the file of its name.
 void DeclareAudit(Command& command);
 void DeclareEvaluate(Command& command);
+void DeclareExperiment(Command& command);
 void DeclareRelease(Command& command);
 void DeclareSchema(Command& command);
 void DeclarePlan(Command& command);
@@ -34,6 +35,7 @@ int Run(int argc, char** argv) {
         {"release", "Publish a table under local differential privacy", DeclareRelease},
         {"evaluate", "Compare a release with its original (private)", DeclareEvaluate},
         {"schema", "Draft a schema, to be reviewed", DeclareSchema},
+        {"experiment", "Repeat the paper's experiment on a table (private)", DeclareExperiment},
         {"audit", "Test the guarantee of a plan and of the randomizer", DeclareAudit},
         {"plan", "Choose the questions of a collection, and forecast its errors", DeclarePlan},
         {"randomize", "Turn each row into a randomized report", DeclareRandomize},

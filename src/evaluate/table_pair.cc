@@ -39,20 +39,6 @@ struct Reading {
   RunningMoments numbers;
 };
 
-Schema SchemaFor(const TableSource& original, const std::optional<Schema>& given,
-                 const Roles& roles, size_t threads, Monitor& monitor) {
-  if (given) {
-    Schema schema = *given;
-    ApplyRoles(roles, schema);
-    return schema;
-  }
-  if (!original.repeatable) {
-    FailUsage("the original can be read only once, so it needs a schema.\nGive --schema.");
-  }
-  ProgressOnly quiet(monitor);
-  return DraftSchema(original, roles, threads, quiet).schema;
-}
-
 bool DroppedByFlag(const Roles& roles, const std::string& name) {
   const auto in = [&](const auto& list) { return std::ranges::find(list, name) != list.end(); };
   return in(roles.drop) || (roles.rest == Role::kDrop && !in(roles.keep) && !in(roles.protect));
@@ -86,10 +72,24 @@ void ReadRows(TableReader& reader, const Schema& schema, std::vector<ColumnCoder
 
 }  // namespace
 
+Schema SchemaOfOriginal(const TableSource& original, const std::optional<Schema>& given,
+                        const Roles& roles, size_t threads, Monitor& monitor) {
+  if (given) {
+    Schema schema = *given;
+    ApplyRoles(roles, schema);
+    return schema;
+  }
+  if (!original.repeatable) {
+    FailUsage("the original can be read only once, so it needs a schema.\nGive --schema.");
+  }
+  return DraftSchema(original, roles, threads, monitor).schema;
+}
+
 TablePair ReadPair(const TableSource& original, const TableSource& released,
                    const std::optional<Schema>& given, const Roles& roles, size_t threads,
                    Monitor& monitor) {
-  const Schema schema = SchemaFor(original, given, roles, threads, monitor);
+  ProgressOnly quiet(monitor);
+  const Schema schema = SchemaOfOriginal(original, given, roles, threads, quiet);
   const std::unique_ptr<TableReader> original_reader = original.open(&schema);
   const TableInfo& original_info = original_reader->info();
   const std::vector<std::optional<size_t>> in_original = MatchColumns(schema, original_info);

@@ -32,6 +32,11 @@ struct TablePair {
   CodedTable released;
 };
 
+/// The given schema with `roles` applied, or else the one that `release` would draft.
+[[nodiscard]] Schema SchemaOfOriginal(const TableSource& original,
+                                      const std::optional<Schema>& given, const Roles& roles,
+                                      size_t threads, Monitor& monitor);
+
 /// Reads the columns that the release has, less those that `roles` drops. With a schema, a cell
 /// that it does not allow is an input error. Without one, numbers get the bins that `release`
 /// would draft, and every other cell is a category.
