@@ -1,4 +1,5 @@
 #include "call.h"
+#include "companion/companion.h"
 #include "core/json.h"
 #include "evaluate/evaluate.h"
 #include "inspect/draft.h"
@@ -14,7 +15,7 @@ nb::object Release(Call& call) {
                              .roles = call.roles(),
                              .keying = call.keying(),
                              .shuffle = call.Flag("shuffle"),
-                             .full_tally = call.Has("tally") || call.Has("html"),
+                             .full_tally = call.Has("tally"),
                              .threads = call.threads()};
   const TableSource source =
       call.Table("data", "the frame", call.reading(), call.Path("output").value_or(""));
@@ -22,11 +23,13 @@ nb::object Release(Call& call) {
   const TableSink sink = call.Sink(frame);
   StagedFile* receipt_file = call.Stage("receipt");
   StagedFile* tally_file = call.Stage("tally");
+  StagedFile* page = call.Stage("html");
   OutputSet& outputs = call.outputs();
   const Json receipt = Unlocked([&] {
     const Released released = ReleaseTable(source, sink, options, call.monitor());
     if (receipt_file != nullptr) receipt_file->Write(FormatJson(released.receipt));
     if (tally_file != nullptr) tally_file->Write(FormatJson(TallyToJson(released.tally)));
+    if (page != nullptr) page->Write(CompanionPage(released.receipt, released.tally));
     outputs.Commit();
     return released.receipt;
   });

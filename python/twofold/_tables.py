@@ -40,6 +40,7 @@ def release(
     output: Path | None = None,
     receipt: Path | None = None,
     tally: Path | None = None,
+    html: Path | None = None,
     force: bool = False,
     threads: int | None = None,
     **options: Unpack[ReadingAndWriting],
@@ -65,6 +66,7 @@ def release(
         output: Write the table to this file instead of returning it, with its receipt beside it.
         receipt: Write the receipt to this file.
         tally: Write the counts of the reports to this file, for `estimate`.
+        html: Write a page to publish with the table to this file.
         force: Replace existing files.
         threads: All cores by default.
         **options: The program's reading and writing flags, for files.

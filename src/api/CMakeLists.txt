@@ -1,1 +1,1 @@
-twofold_module(api USES formats linked release)
+twofold_module(api USES companion formats linked release)

@@ -1,5 +1,6 @@
 #include "twofold/release.h"
 
+#include "companion/companion.h"
 #include "core/pipeline.h"
 #include "core/schema_io.h"
 #include "formats/table_file.h"
@@ -38,7 +39,7 @@ std::function<Released()> StageRelease(const fs::path& input, const fs::path& ou
                      .roles = options.roles,
                      .keying = {.id = options.id},
                      .shuffle = options.shuffle,
-                     .full_tally = options.tally || options.html,
+                     .full_tally = options.tally.has_value(),
                      .threads = ThreadCount(options.threads)};
   if (options.key) table.keying.key = LoadKey(*options.key);
   if (IsLinkedInput(input, options.reading, options.schema, options.unit, options.grouping)) {
@@ -68,11 +69,13 @@ ReleaseResult Release(const fs::path& input, const fs::path& output, const Relea
   const std::function<Released()> release = StageRelease(input, output, options, outputs, monitor);
   StagedFile& receipt_file = outputs.Stage(receipt_path);
   StagedFile* tally_file = options.tally ? &outputs.Stage(*options.tally) : nullptr;
+  StagedFile* page_file = options.html ? &outputs.Stage(*options.html) : nullptr;
 
   const Released released = release();
   ReleaseResult result{FormatJson(released.receipt), Summarize(released.receipt)};
   receipt_file.Write(result.receipt);
   if (tally_file != nullptr) tally_file->Write(FormatJson(TallyToJson(released.tally)));
+  if (page_file != nullptr) page_file->Write(CompanionPage(released.receipt, released.tally));
   monitor.Progress("Writing", 0, 0);
   outputs.Commit();
   const auto name = [](const fs::path& path) {

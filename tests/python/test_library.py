@@ -143,6 +143,11 @@ def test_evaluate_gives_the_programs_figures(cli, root, people, schema):
     assert "<html" in Path("report.html").read_text()
 
 
+def test_release_writes_the_public_page(people, schema, tmp_path):
+    result = twofold.release(people, schema=schema, epsilon=4, html=tmp_path / "about.html")
+    assert result.receipt["plan"] in (tmp_path / "about.html").read_text()
+
+
 def test_a_result_displays_its_budget_and_escapes_names():
     frame = pd.DataFrame({"<b>": ["x", "y"] * 500})
     schema = {"columns": [{"name": "<b>", "values": ["x", "y"]}]}

@@ -1,0 +1,1 @@
+twofold_module(companion USES pages tally)

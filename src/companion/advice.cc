@@ -1,0 +1,166 @@
+#include "companion/advice.h"
+
+#include <cmath>
+
+#include "core/json.h"
+#include "core/names.h"
+#include "pages/numbers.h"
+#include "pages/page.h"
+
+namespace twofold {
+namespace {
+
+// From here on the odds may grow by more than 20,000.
+constexpr double kWeakEpsilon = 10;
+
+Method MethodOf(const Json& receipt) {
+  return ParseMethod(receipt.at("method").get<std::string>());
+}
+
+/// A paragraph that lists the columns with this role, if there are any.
+Html ColumnsWithRole(const Json& receipt, std::string_view role, std::string_view opening) {
+  Html names;
+  for (const Json& column : receipt.at("columns")) {
+    if (column.at("role").get<std::string>() != role) continue;
+    names += (names.markup().empty() ? " " : ", ") + Label(column.at("name").get<std::string>());
+  }
+  return names.markup().empty() ? Html() : Element("p", Element("strong", opening) + names + ".");
+}
+
+/// The most that a suspicion of this strength can become.
+std::string Belief(double prior, double epsilon) {
+  const double most = 1 / (1 + (1 - prior) / prior * std::exp(-epsilon));
+  return most > 0.999 ? "near certainty"
+                      : fmt::format("at most {:.1f}%", std::ceil(1000 * most) / 10);
+}
+
+Html Bullets(std::string_view title, const std::vector<std::string_view>& items) {
+  Html list;
+  for (const std::string_view item : items) list += Element("li", item);
+  return Element("div", Element("h3", title) + Element("ul", list));
+}
+
+const char* Steps(Method method) {
+  switch (method) {
+    case Method::kUniform:
+      return "Each protected value was kept with a fixed probability, and otherwise replaced at "
+             "random. The file holds these answers as they are, so its shares are flatter than the "
+             "true ones. The receipt gives the probabilities.";
+    case Method::kSecondary:
+      return "Each protected value was randomized twice, independently. The first answers gave an "
+             "estimate of each column's shares. The released value was drawn from the values that "
+             "could have led to the second answer, in proportion to that estimate.";
+    case Method::kInvariant:
+      return "Each protected value was randomized once. The answers gave an estimate of each "
+             "column's shares. The released value was drawn from the values that could have led to "
+             "the answer, in proportion to that estimate.";
+    case Method::kJoint:
+      break;
+  }
+  return "Each person's protected values were turned into randomized answers. A model of the "
+         "columns and their relations was fitted to those answers alone. Each released row was "
+         "then drawn from the model, given that person's answers.";
+}
+
+}  // namespace
+
+Html ExplainGuarantee(const Json& receipt) {
+  const double epsilon = receipt.at("epsilon_per_person");
+  Html html = Statement(fmt::format(
+      "Each person is protected by local differential privacy, with ε = {} for all their protected "
+      "values together. Had those values been anything else, this same release could still have "
+      "come out, and its chance would differ by a factor of at most {}. A smaller ε protects more.",
+      epsilon,
+      fmt::format("e^{}", epsilon) +
+          (epsilon < 27 ? ", about " + Rounded(std::exp(epsilon)) : "")));
+  html += Element(
+      "p",
+      fmt::format("Suppose that someone knows everything else, and suspects "
+                  "something of one person's protected values. This release can raise a "
+                  "suspicion of 1% to {}, and one of 50% to {}. What the table shows of people "
+                  "in general is not hidden: that is its purpose.",
+                  Belief(0.01, epsilon), Belief(0.5, epsilon)));
+  if (epsilon >= kWeakEpsilon) {
+    html += Styled("p", "caution",
+                   "At this ε the guarantee for a whole person is weak. The ε shown with each "
+                   "column below bounds what is revealed by a change in that column alone.");
+  }
+  if (receipt.at("domains").get<std::string>() != "declared") {
+    html += Styled("p", "caution",
+                   "The lists of values were read from the data. They may show that somebody has a "
+                   "rare value, and the guarantee holds only given those lists.");
+  }
+  if (receipt.contains("unit")) {
+    html += Element("p", "The unit of privacy is " + Label(receipt["unit"].get<std::string>()) +
+                             ": one person, with all the rows that belong to them.");
+  } else {
+    html += Element("p", "A person is one row. Somebody with several rows spends ε on each.");
+  }
+  html += ColumnsWithRole(receipt, "keep", "Published as they are, with no protection:");
+  html += ColumnsWithRole(receipt, "drop", "Left out:");
+  return html + Styled("p", "quiet",
+                       fmt::format("{} {}", receipt.at("guarantee").get<std::string>(),
+                                   receipt.at("repetition").get<std::string>()));
+}
+
+Html ExplainMethod(const Json& receipt) {
+  const Method method = MethodOf(receipt);
+  Html html = Statement(fmt::format("The method is {}. {}", Name(method), Steps(method)));
+  if (const double share = receipt.at("model_only_share"); share > 0) {
+    html += Element("p", fmt::format("To spend the budget well, each person was asked about a few "
+                                     "columns chosen at random. The other cells, {} of the "
+                                     "protected ones, come from the model alone.",
+                                     Percent(share)));
+  }
+  if (receipt.contains("forbid")) {
+    html += Element("p", "The receipt lists combinations of values that no released row has.");
+  }
+  return html;
+}
+
+Html ExplainAnalysis(const Json& receipt) {
+  const Method method = MethodOf(receipt);
+  std::vector<std::string_view> should;
+  std::vector<std::string_view> should_not = {
+      "Do not read a row as facts about a person, link it to other records, or decide anything "
+      "about anybody from it."};
+  if (method == Method::kUniform) {
+    should.emplace_back("Take shares from this page, which corrects for the noise.");
+    should.emplace_back("Correct any other table with the matrices in the receipt.");
+    should_not.emplace_back(
+        "Do not count the file as it is: rare values are too common in it, and relations between "
+        "columns too weak.");
+  } else {
+    should.emplace_back("Count and plot single columns as you would in the original.");
+  }
+  if (method == Method::kJoint) {
+    should.emplace_back(
+        "Use tables of two columns to see the direction and rough size of strong relations.");
+    should_not.emplace_back(
+        "Do not conclude that a relation is absent. Weak relations, and those among three or more "
+        "columns, are flattened or lost, and the model may add faint ones of its own.");
+  } else if (method != Method::kUniform) {
+    should_not.emplace_back(
+        "Do not study relations between columns in the file as it is. Each column was perturbed "
+        "alone, so relations look weaker than they are, and may vanish.");
+  }
+  should.emplace_back(
+      "Quote the intervals on this page. They cover the noise that was added; if the people are a "
+      "sample, its own error comes on top.");
+  should.emplace_back("Say that the data were perturbed, and cite ε and the method.");
+  should.emplace_back("Have an important finding checked against the original by its holder.");
+  should_not.emplace_back(
+      "Do not trust the standard errors or p-values that software computes from the file. They "
+      "ignore the noise, and claim too much.");
+  should_not.emplace_back("Do not study small groups, or values whose interval reaches zero.");
+  for (const Json& column : receipt.at("columns")) {
+    if (!column.contains("bins")) continue;
+    should_not.emplace_back(
+        "Do not use numbers or dates more finely than their bins. Within a bin they were drawn "
+        "evenly, and values outside the bins were moved into the nearest.");
+    break;
+  }
+  return Styled("div", "side", Bullets("Do", should) + Bullets("Do not", should_not));
+}
+
+}  // namespace twofold

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+
+#include "core/json_fwd.h"
+#include "tally/tally.h"
+
+namespace twofold {
+
+/// A self-contained web page to publish with a release: its guarantee, its method, its shares with
+/// intervals, and how to analyse it. Both arguments are public, and so the page is.
+///
+/// The shares are those of the receipt's `columns`. One gets its intervals from the tally's column
+/// of the same name, which needs no crossings. For linked tables, the receipt names its `unit`.
+[[nodiscard]] std::string CompanionPage(const Json& receipt, const Tally& tally);
+
+}  // namespace twofold
