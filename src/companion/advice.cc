@@ -40,6 +40,37 @@ Html Bullets(std::string_view title, const std::vector<std::string_view>& items)
   return Element("div", Element("h3", title) + Element("ul", list));
 }
 
+Html WhoIsAPerson(const Json& receipt) {
+  if (!receipt.contains("unit")) {
+    return Element("p", "A person is one row. Somebody with several rows spends ε on each.");
+  }
+  const auto label = [](const Json& name) { return Label(name.get<std::string>()); };
+  const auto bounds = [](const Json& table) {
+    return fmt::format("{} to {}", table.at("min_rows").get<uint64_t>(),
+                       Counted(table.at("max_rows"), "row"));
+  };
+  constexpr std::string_view kRest =
+      " How many rows they have is protected too, and a number above the limit counts as the "
+      "limit. Keys are new, and say nothing of the original ones.";
+  if (!receipt.contains("tables")) {
+    return Element("p", "A person is the " + Html(bounds(receipt)) + " that share a value of " +
+                            label(receipt["unit"]) + "." + kRest);
+  }
+  std::vector<Row> rows;
+  for (const Json& table : receipt["tables"]) {
+    const std::string role = table.at("role");
+    rows.push_back({label(table.at("name")),
+                    role == "unit"     ? "One row for each person"
+                    : role == "public" ? "Published as it is, with no protection"
+                    : role == "child"
+                        ? Html(bounds(table)) + " for each row of " + label(table.at("parent"))
+                        : "Left out"});
+  }
+  return Element("p", "A person is a row of " + label(receipt["unit"]) +
+                          " with all the rows that belong to it." + kRest) +
+         Table("tt", {"Table", ""}, rows);
+}
+
 const char* Steps(Method method) {
   switch (method) {
     case Method::kUniform:
@@ -90,12 +121,7 @@ Html ExplainGuarantee(const Json& receipt) {
                    "The lists of values were read from the data. They may show that somebody has a "
                    "rare value, and the guarantee holds only given those lists.");
   }
-  if (receipt.contains("unit")) {
-    html += Element("p", "The unit of privacy is " + Label(receipt["unit"].get<std::string>()) +
-                             ": one person, with all the rows that belong to them.");
-  } else {
-    html += Element("p", "A person is one row. Somebody with several rows spends ε on each.");
-  }
+  html += WhoIsAPerson(receipt);
   html += ColumnsWithRole(receipt, "keep", "Published as they are, with no protection:");
   html += ColumnsWithRole(receipt, "drop", "Left out:");
   return html + Styled("p", "quiet",
@@ -111,6 +137,11 @@ Html ExplainMethod(const Json& receipt) {
                                      "columns chosen at random. The other cells, {} of the "
                                      "protected ones, come from the model alone.",
                                      Percent(share)));
+  }
+  if (receipt.contains("unit")) {
+    html += Element("p",
+                    "Of a person's several rows, only their number and one row picked at random "
+                    "were asked about. The other rows come from the model.");
   }
   if (receipt.contains("forbid")) {
     html += Element("p", "The receipt lists combinations of values that no released row has.");
@@ -143,6 +174,11 @@ Html ExplainAnalysis(const Json& receipt) {
     should_not.emplace_back(
         "Do not study relations between columns in the file as it is. Each column was perturbed "
         "alone, so relations look weaker than they are, and may vanish.");
+  }
+  if (receipt.contains("unit")) {
+    should_not.emplace_back(
+        "Do not study sequences or changes among one person's rows. They are alike only as far as "
+        "the model makes them so.");
   }
   should.emplace_back(
       "Quote the intervals on this page. They cover the noise that was added; if the people are a "

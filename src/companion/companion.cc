@@ -71,7 +71,15 @@ Html ShareCards(const Json& receipt, const Tally& tally) {
     cards += Element("article", Element("h3", Label(name)) + Styled("p", "quiet", remark) +
                                     SharesTable(column, c ? estimates[*c] : Shares()));
   }
-  return Styled(
+  Html opening;
+  if (receipt.contains("unit")) {
+    opening =
+        Styled("p", "caution",
+               "Each person counts once in these shares, with one of their rows picked at "
+               "random. Counting all rows of the release gives more weight to people with many.");
+  }
+  return opening +
+         Styled(
              "p", "quiet",
              "Estimates of the shares in the original, made from the randomized answers, with 95% "
              "intervals. About one in twenty misses the true share. More do where only the largest "

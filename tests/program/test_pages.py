@@ -124,3 +124,19 @@ def test_a_page_that_cannot_be_written_stops_the_release(twofold):
     twofold("release", "people.csv", "-o", "out.csv", *options, status=2)
     assert not Path("out.csv").exists()
     assert Path("public.html").read_text() == "earlier"
+
+
+def test_the_public_page_says_who_a_person_is_when_they_have_several_rows(twofold, browser):
+    Path("clinic").mkdir()
+    patients = (f"p{p},{'yes' if p % 3 else 'no'}\n" for p in range(200))
+    Path("clinic/patients.csv").write_text("patient_id,smoker\n" + "".join(patients))
+    visits = (f"p{visit % 200},{'abc'[visit % 3]}\n" for visit in range(500))
+    Path("clinic/visits.csv").write_text("patient_id,ward\n" + "".join(visits))
+    for arguments, words in [
+        ("clinic -o out --unit patients", "rows for each row of patients"),
+        ("clinic/visits.csv -o out.csv --person patient_id --max-rows 3", "1 to 3 rows that share"),
+    ]:
+        twofold("release", *arguments.split(), "--epsilon", 8, "--html", "public.html", "--force")
+        text = open_cleanly(browser, "public.html")
+        assert all(part in text for part in (words, "200people", "Each person counts once"))
+        assert "0.0–100.0%" not in text
