@@ -33,15 +33,8 @@ int RunPlan(const PlanArguments& arguments, Console& console) {
   if (arguments.rows && arguments.output == "-") {
     FailUsage("the plan and the forecast cannot both go to standard output.");
   }
-  Schema schema = LoadSchema(arguments.schema);
-  ApplyRoles(arguments.roles, schema);
-  if (schema.read_from_data) {
-    console.Warn(fmt::format(
-        "{} says that its value lists were read from the data. The plan publishes them, and ε "
-        "holds only given those lists.",
-        schema.source));
-  }
-  const Plan plan = MakePlan(std::move(schema), arguments.budget);
+  const Plan plan =
+      PlanCollection(LoadSchema(arguments.schema), arguments.roles, arguments.budget, console);
   const Json forecast = arguments.rows ? Forecast(plan, *arguments.rows) : Json();
   std::string summary = DescribePlan(plan);
   if (arguments.output) {

@@ -3,7 +3,6 @@
 #include "core/fail.h"
 #include "core/names.h"
 #include "core/pipeline.h"
-#include "core/text.h"
 #include "formats/compression.h"
 #include "formats/table_file.h"
 #include "release/key_file.h"
@@ -25,12 +24,6 @@ struct RandomizeArguments {
   RandomizeSettings settings;
   ReadOptions reading;
 };
-
-Compression CompressionOfReports(const std::filesystem::path& path) {
-  const std::string extension = Folded(path.extension().string());
-  if (extension == ".gz") return Compression::kGzip;
-  return extension == ".zst" ? Compression::kZstd : Compression::kNone;
-}
 
 int RunRandomize(RandomizeArguments& arguments, Console& console) {
   console.set_quiet(arguments.quiet);

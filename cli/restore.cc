@@ -25,12 +25,8 @@ int RunRestore(RestoreArguments& arguments, Console& console) {
     FailUsage("a table on standard output needs --receipt FILE: it is published with its receipt.");
   }
   const std::string receipt_path = arguments.receipt.value_or(arguments.output + ".receipt.json");
-  const Json stored = LoadStored(arguments.model);
-  const Model model = ModelFromJson(stored, InputName(arguments.model));
-  if (arguments.key) {
-    arguments.settings.key =
-        Hasher(LoadKey(*arguments.key)).Add("restore").Add(stored.dump()).Finish();
-  }
+  const Model model = ModelFromJson(LoadStored(arguments.model), InputName(arguments.model));
+  if (arguments.key) arguments.settings.key = RestoreKey(LoadKey(*arguments.key), model);
 
   arguments.writing.force = arguments.force;
   OutputSet outputs(arguments.Inputs({arguments.model, arguments.key}), arguments.force);

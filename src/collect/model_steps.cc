@@ -2,7 +2,9 @@
 #include "collect/report_reader.h"
 #include "collect/steps.h"
 #include "core/fail.h"
+#include "core/json.h"
 #include "core/names.h"
+#include "model/model_io.h"
 #include "release/learn.h"
 #include "release/restore_table.h"
 #include "table/shuffle.h"
@@ -42,6 +44,10 @@ Model FitReports(const ReportSources& reports, const std::shared_ptr<const Plan>
       plan->budget.method == Method::kJoint ? EmptyTally(plan) : EmptyTally(plan, {});
   return Learn(TallyReports(store, empty, intake.threads, monitor), store, key, intake.threads,
                monitor);
+}
+
+Key RestoreKey(const Key& key, const Model& model) {
+  return Hasher(key).Add("restore").Add(ModelToJson(model).dump()).Finish();
 }
 
 Coverage RestoreReports(const ReportSources& reports, const Model& model, const TableSink& sink,

@@ -1,6 +1,8 @@
 #include <tuple>
 
 #include "collect/steps.h"
+#include "core/fail.h"
+#include "core/schema_io.h"
 #include "core/text.h"
 #include "lines/line_writer.h"
 #include "release/report_store.h"
@@ -110,6 +112,17 @@ uint64_t RandomizeShuffled(const TableSource& source, const Plan& plan,
 }
 
 }  // namespace
+
+Plan PlanCollection(Schema schema, const Roles& roles, const Budget& budget, Monitor& monitor) {
+  ApplyRoles(roles, schema);
+  if (schema.read_from_data) {
+    monitor.Warn(fmt::format(
+        "{} says that its value lists were read from the data. The plan publishes them, and ε "
+        "holds only given those lists.",
+        schema.source));
+  }
+  return MakePlan(std::move(schema), budget);
+}
 
 uint64_t RandomizeToLines(const TableSource& source, const Plan& plan,
                           const RandomizeSettings& settings, const WriteLines& write,

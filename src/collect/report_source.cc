@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "core/fail.h"
+#include "core/text.h"
 
 namespace twofold {
 namespace {
@@ -63,6 +64,12 @@ ReportSources ReportFiles(const std::vector<fs::path>& paths) {
     sources.push_back({InputName(file), [file] { return OpenBytes(file); }, /*is_file=*/true});
   }
   return sources;
+}
+
+Compression CompressionOfReports(const fs::path& path) {
+  const std::string extension = Folded(path.extension().string());
+  if (extension == ".gz") return Compression::kGzip;
+  return extension == ".zst" ? Compression::kZstd : Compression::kNone;
 }
 
 ReportSource ReportBytes(std::string_view bytes, std::string name) {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "formats/byte_source.h"
+#include "formats/compression.h"
 
 namespace twofold {
 
@@ -29,6 +30,9 @@ using ReportSources = std::vector<ReportSource>;
 
 /// The files that ListReportFiles finds. "-" is standard input.
 [[nodiscard]] ReportSources ReportFiles(const std::vector<std::filesystem::path>& paths);
+
+/// How a file of reports is compressed when it is written, by its extension.
+[[nodiscard]] Compression CompressionOfReports(const std::filesystem::path& path);
 
 /// Bytes that the caller keeps alive.
 [[nodiscard]] ReportSource ReportBytes(std::string_view bytes, std::string name);

@@ -18,8 +18,12 @@
 
 namespace twofold {
 
-// The steps of a release, run apart, with reports as JSON Lines between them. MakePlan is the
-// first, and CheckMaxEpsilon goes before the second. No result depends on the number of threads.
+// The steps of a release, run apart, with reports as JSON Lines between them. CheckMaxEpsilon goes
+// before the second. No result depends on the number of threads.
+
+/// The plan for `schema` with `roles` applied. Warns if the schema was read from the data.
+[[nodiscard]] Plan PlanCollection(Schema schema, const Roles& roles, const Budget& budget,
+                                  Monitor& monitor);
 
 /// Gives `write` one line for each row, many whole lines at a time, and returns how many. The lines
 /// are in row order, or in random order if `settings.shuffled`.
@@ -48,6 +52,9 @@ void RequireTallyOf(const Plan& plan, const Tally& tally, const std::string& nam
 [[nodiscard]] Model FitReports(const ReportSources& reports,
                                const std::shared_ptr<const Plan>& plan, const Tally* tally,
                                const Intake& intake, Monitor& monitor);
+
+/// What the owner's `key` gives for RestoreSettings::key. It tells nothing of `key`.
+[[nodiscard]] Key RestoreKey(const Key& key, const Model& model);
 
 struct RestoreSettings {
   /// The same key, model and reports give the same rows. Parts of one table need different keys.

@@ -127,6 +127,18 @@ void Coverage::Add(const Plan& plan, const Reports& reports) {
   }
 }
 
+Coverage Coverage::Of(const Tally& tally) {
+  const Counts counts = tally.Total();
+  Coverage coverage{.rows = counts.rows};
+  for (size_t q = 0; q < tally.plan->questions.size(); ++q) {
+    const Question& question = tally.plan->questions[q];
+    if (question.estimate_only) continue;
+    const uint64_t codes = std::reduce(counts.codes[q].begin(), counts.codes[q].end());
+    coverage.asked_cells += codes / question.channel.width * question.columns.size();
+  }
+  return coverage;
+}
+
 Json MakeReceipt(const Model& model, const Coverage& coverage, bool shuffled,
                  Randomness randomness) {
   const Plan& plan = *model.plan;

@@ -17,6 +17,8 @@ struct Coverage {
   uint64_t asked_cells = 0;
 
   void Add(const Plan& plan, const Reports& reports);
+  /// That of the reports which `tally` counts.
+  [[nodiscard]] static Coverage Of(const Tally& tally);
 };
 
 /// Where the noise came from.

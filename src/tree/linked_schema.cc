@@ -190,8 +190,10 @@ bool IsLinkedSchema(std::string_view toml, const std::string& source) {
   return DescribesTables(SchemaNode(document));
 }
 
-LinkedSchema ParseLinkedSchema(std::string_view toml, const std::string& source) {
-  const SchemaDocument document = ParseToml(toml, source);
+namespace {
+
+LinkedSchema ReadLinkedSchema(const SchemaDocument& document) {
+  const std::string& source = document.source;
   const SchemaNode root(document);
   if (!DescribesTables(root)) {
     root.Fail(
@@ -239,6 +241,16 @@ LinkedSchema ParseLinkedSchema(std::string_view toml, const std::string& source)
     }
   }
   return schema;
+}
+
+}  // namespace
+
+LinkedSchema ParseLinkedSchema(std::string_view toml, const std::string& source) {
+  return ReadLinkedSchema(ParseToml(toml, source));
+}
+
+LinkedSchema LinkedSchemaFromJson(const Json& json, const std::string& source) {
+  return ReadLinkedSchema({source, json, {}});
 }
 
 }  // namespace twofold

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/json_fwd.h"
 #include "core/schema.h"
 
 namespace twofold {
@@ -66,6 +67,9 @@ struct LinkedSchema {
 
 /// Reads a linked schema and checks that its tables form a tree. Settle completes it.
 [[nodiscard]] LinkedSchema ParseLinkedSchema(std::string_view toml, const std::string& source);
+
+/// The same from JSON with the keys of the TOML form.
+[[nodiscard]] LinkedSchema LinkedSchemaFromJson(const Json& json, const std::string& source);
 
 /// The count of a child table: a bin for each number, or where they are many, bins that widen.
 [[nodiscard]] Column CountBins(size_t min_rows, size_t max_rows);
