@@ -4,14 +4,20 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
+#include <algorithm>
+#include <iterator>
 #include <utility>
 
+#include "core/files.h"
 #include "core/json.h"
 #include "core/names.h"
 #include "core/pipeline.h"
 #include "core/schema_io.h"
 #include "formats/table_file.h"
+#include "linked/linked_files.h"
+#include "plan/plan_io.h"
 #include "release/key_file.h"
+#include "tree/settle.h"
 
 namespace twofold::python {
 namespace {
@@ -37,9 +43,27 @@ std::optional<char> Delimiter(const Call& call, const char* name) {
   return text->front();
 }
 
-bool IsSet(const ReadOptions& options) {
-  return options.delimiter || options.encoding || options.header || options.skip_rows ||
-         options.sheet || options.decimal || options.date_order;
+std::string_view ViewOf(nb::handle bytes) {
+  const auto held = nb::borrow<nb::bytes>(bytes);
+  return {held.c_str(), held.size()};
+}
+
+void RefuseForFrames(const ReadOptions& options) {
+  if (options.delimiter || options.encoding || options.header || options.skip_rows ||
+      options.sheet || options.decimal || options.date_order) {
+    FailUsage("reading options have no effect on a data frame.");
+  }
+}
+
+template <typename Kind>
+std::optional<Kind> SchemaText(const Call& call,
+                               Kind (*parse)(std::string_view, const std::string&),
+                               Kind (*from_json)(const Json&, const std::string&)) {
+  const std::string source = Schema().source;
+  if (const auto text = call.Text("schema_toml")) return parse(*text, source);
+  if (const auto text = call.Text("schema_json"))
+    return from_json(ParseJson(*text, source), source);
+  return std::nullopt;
 }
 
 }  // namespace
@@ -100,10 +124,28 @@ ReadOptions Call::reading() const {
 }
 
 WriteOptions Call::writing() const {
-  return {.delimiter = Delimiter(*this, "output_delimiter"),
-          .excel = Flag("excel"),
-          .raw_text = Flag("raw_text"),
-          .force = Flag("force")};
+  const WriteOptions options{.delimiter = Delimiter(*this, "output_delimiter"),
+                             .excel = Flag("excel"),
+                             .raw_text = Flag("raw_text"),
+                             .force = Flag("force")};
+  if (!Has("output") && (options.delimiter || options.excel || options.raw_text)) {
+    FailUsage("writing options have no effect without `output`.");
+  }
+  return options;
+}
+
+Grouping Call::grouping() const { return {Text("person"), Count("max_rows"), Names("per_person")}; }
+
+bool Call::IsLinked(const char* name) const {
+  const nb::object given = Object(name);
+  const bool several = nb::isinstance<nb::dict>(given);
+  if (!several && !IsFrame(given)) {
+    return IsLinkedInput(*Path(name), reading(), Path("schema"), Text("unit"), grouping());
+  }
+  CheckGrouping(grouping());
+  if (several && Has("person")) FailUsage("`person` is for one frame, and this is a dict of them.");
+  if (!several && Has("unit")) FailUsage("`unit` is for a dict of frames, and this is one frame.");
+  return several;
 }
 
 size_t Call::threads() const { return ThreadCount(Count("threads")); }
@@ -111,12 +153,13 @@ size_t Call::threads() const { return ThreadCount(Count("threads")); }
 std::filesystem::path Call::Input(const char* name) { return inputs_.emplace_back(*Path(name)); }
 
 std::optional<Schema> Call::schema() {
-  const std::string source = Schema().source;
-  if (const auto text = Text("schema_toml")) return ParseSchema(*text, source);
-  if (const auto text = Text("schema_json"))
-    return SchemaFromJson(ParseJson(*text, source), source);
   if (Has("schema")) return LoadSchema(Input("schema"));
-  return std::nullopt;
+  return SchemaText(*this, ParseSchema, SchemaFromJson);
+}
+
+std::optional<LinkedSchema> Call::linked_schema() {
+  if (Has("schema")) return LoadLinkedSchema(Input("schema"));
+  return SchemaText(*this, ParseLinkedSchema, LinkedSchemaFromJson);
 }
 
 Keying Call::keying() {
@@ -126,12 +169,53 @@ Keying Call::keying() {
   return keying;
 }
 
+std::pair<Json, std::string> Call::Stored(const char* name) {
+  if (const nb::object given = Object(name); nb::isinstance<nb::bytes>(given)) {
+    const std::string source = fmt::format("the {}", name);
+    return {ParseJson(ViewOf(given), source), source};
+  }
+  const std::filesystem::path path = Input(name);
+  return {ParseJson(ReadSmallFile(path, kMaxStoredBytes), path.string()), path.string()};
+}
+
+ReportSources Call::reports() {
+  ReportSources sources;
+  std::vector<std::filesystem::path> paths;
+  size_t place = 0;
+  for (const nb::handle part : Object("reports")) {
+    if (nb::isinstance<nb::bytes>(part)) {
+      sources.push_back(ReportBytes(ViewOf(part), fmt::format("reports[{}]", place)));
+      sources.back().is_file = !Flag("disjoint");
+    } else {
+      paths.push_back(nb::cast<std::filesystem::path>(part));
+      std::ranges::move(ReportFiles({paths.back()}), std::back_inserter(sources));
+    }
+    ++place;
+  }
+  std::ranges::move(ListReportFiles(paths), std::back_inserter(inputs_));
+  return sources;
+}
+
 TableSource Call::Table(const char* name, std::string what, const ReadOptions& reading,
                         const std::filesystem::path& destination) {
   const nb::object table = Object(name);
+  if (nb::isinstance<nb::dict>(table)) FailUsage("`{}` must be one table here.", name);
   if (!IsFrame(table)) return FileSource(Input(name), reading, monitor_, destination);
-  if (IsSet(reading)) FailUsage("reading options have no effect on a data frame.");
+  RefuseForFrames(reading);
   return FrameSource(table, std::move(what));
+}
+
+LinkedInput Call::Tables(const char* name, std::string what, const ReadOptions& reading) {
+  const nb::object tables = Object(name);
+  if (IsFrame(tables)) FailUsage("`{}` must be a dict of frames here.", name);
+  if (!nb::isinstance<nb::dict>(tables)) return OpenLinked(Input(name), reading, monitor_);
+  RefuseForFrames(reading);
+  LinkedInput input{.source = std::move(what)};
+  for (const auto [key, frame] : nb::borrow<nb::dict>(tables)) {
+    const auto table = nb::cast<std::string>(key);
+    input.tables.emplace(table, FrameSource(frame, fmt::format(R"(frame "{}")", table)));
+  }
+  return input;
 }
 
 OutputSet& Call::outputs() {
@@ -146,10 +230,16 @@ StagedFile* Call::Stage(const char* name, bool secret) {
 TableSink Call::Sink(FrameSink& frame) {
   const WriteOptions options = writing();
   if (const auto path = Path("output")) return FileSink(*path, options, outputs(), monitor_);
-  if (options.delimiter || options.excel || options.raw_text) {
-    FailUsage("writing options have no effect without `output`.");
-  }
   return frame.sink();
+}
+
+LinkedSink Call::Sinks(std::map<std::string, FrameSink>& frames) {
+  const WriteOptions options = writing();
+  if (const auto path = Path("output")) {
+    const bool from_files = !nb::isinstance<nb::dict>(Object("data"));
+    return LinkedFileSink(*path, from_files ? *Path("data") : "", options, outputs(), monitor_);
+  }
+  return [&frames](const DatabaseTable& table) { return frames[table.name].sink(); };
 }
 
 nb::str ToPython(const std::string& text) {
@@ -159,6 +249,30 @@ nb::str ToPython(const std::string& text) {
 
 nb::object ToPython(const Json& json) {
   return nb::module_::import_("json").attr("loads")(ToPython(FormatJson(json)));
+}
+
+nb::object Store(Call& call, const std::function<std::string()>& make, Compression compression) {
+  StagedFile* file = call.Stage("output");
+  OutputSet& outputs = call.outputs();
+  const std::string text = Unlocked([&] {
+    std::string made = make();
+    if (file != nullptr) {
+      Buffer bytes;
+      bytes.Append(made);
+      if (compression != Compression::kNone) Compress(compression, bytes);
+      file->Write(bytes.view());
+    }
+    outputs.Commit();
+    return made;
+  });
+  return nb::bytes(text.data(), text.size());
+}
+
+nb::object Publish(Call& call, nb::handle table, const Json& receipt, StagedFile* file) {
+  if (file != nullptr) file->Write(FormatJson(receipt));
+  OutputSet& outputs = call.outputs();
+  Unlocked([&] { outputs.Commit(); });
+  return nb::make_tuple(table, ToPython(receipt), ToPython(Summarize(receipt)));
 }
 
 void Define(nb::module_& module, const char* name, nb::object (*function)(Call&)) {

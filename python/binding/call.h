@@ -3,16 +3,23 @@
 #include <nanobind/nanobind.h>
 
 #include <filesystem>
+#include <functional>
+#include <map>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
+#include "collect/report_source.h"
 #include "core/json_fwd.h"
 #include "core/schema.h"
 #include "formats/output_set.h"
 #include "frames.h"
+#include "linked/linked_tables.h"
 #include "python_monitor.h"
 #include "release/randomize_table.h"
+#include "tree/linked_schema.h"
+#include "twofold/grouping.h"
 #include "twofold/options.h"
 
 namespace twofold::python {
@@ -37,17 +44,25 @@ class Call {
   [[nodiscard]] Budget budget() const;
   [[nodiscard]] Roles roles() const;
   [[nodiscard]] ReadOptions reading() const;
-  [[nodiscard]] WriteOptions writing() const;
+  [[nodiscard]] Grouping grouping() const;
   [[nodiscard]] size_t threads() const;
+  /// Whether the keyword gives linked tables: a dict of frames, a folder, or a database of them.
+  [[nodiscard]] bool IsLinked(const char* name) const;
 
   // These remember the files that they open, so that no output replaces one.
 
   /// From the path `schema`, or the text `schema_toml` or `schema_json`.
   [[nodiscard]] std::optional<Schema> schema();
+  [[nodiscard]] std::optional<LinkedSchema> linked_schema();
   [[nodiscard]] Keying keying();
+  /// A plan, tally or model, from its bytes or its path, and what messages call it.
+  [[nodiscard]] std::pair<Json, std::string> Stored(const char* name);
+  /// From a list of bytes and paths. Unless `disjoint` is set, one may be a copy of another.
+  [[nodiscard]] ReportSources reports();
   /// A pyarrow Table, which messages call `what`, or a path. See FileSource for `destination`.
   [[nodiscard]] TableSource Table(const char* name, std::string what, const ReadOptions& reading,
                                   const std::filesystem::path& destination = {});
+  [[nodiscard]] LinkedInput Tables(const char* name, std::string what, const ReadOptions& reading);
 
   /// The call's outputs. Open every input first.
   [[nodiscard]] OutputSet& outputs();
@@ -55,8 +70,10 @@ class Call {
   [[nodiscard]] StagedFile* Stage(const char* name, bool secret = false);
   /// The file `output` if that is given, and otherwise `frame`.
   [[nodiscard]] TableSink Sink(FrameSink& frame);
+  [[nodiscard]] LinkedSink Sinks(std::map<std::string, FrameSink>& frames);
 
  private:
+  [[nodiscard]] WriteOptions writing() const;
   std::filesystem::path Input(const char* name);
 
   nb::dict keywords_;
@@ -76,10 +93,19 @@ auto Unlocked(const Work& work) {
 [[nodiscard]] nb::str ToPython(const std::string& text);
 [[nodiscard]] nb::object ToPython(const Json& json);
 
+/// Makes a text without the lock, writes it to any `output`, and returns its bytes.
+[[nodiscard]] nb::object Store(Call& call, const std::function<std::string()>& make,
+                               Compression compression = Compression::kNone);
+
+/// Writes the receipt to any `file`, commits the outputs, and returns (table, receipt, summary).
+[[nodiscard]] nb::object Publish(Call& call, nb::handle table, const Json& receipt,
+                                 StagedFile* file);
+
 /// Adds a function that Python calls through `twofold._call.call`.
 void Define(nb::module_& module, const char* name, nb::object (*function)(Call&));
 
 // Each file of functions adds its own.
+void DefineSteps(nb::module_& module);
 void DefineTables(nb::module_& module);
 
 }  // namespace twofold::python

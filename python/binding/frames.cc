@@ -1,6 +1,7 @@
 #include "frames.h"
 
 #include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
 
 #include <memory>
 #include <utility>
@@ -96,6 +97,9 @@ class FrameSink::Writer final : public TableWriter {
  public:
   Writer(FrameSink& frame, const OutputLayout& layout) : frame_(frame), encoder_(layout) {
     frame_.schema_ = encoder_.Describe();
+    for (const OutputColumn& output : layout.columns) {
+      if (!output.column.is_protected()) frame_.kept_.push_back(output.column.name);
+    }
   }
 
   void Append(const OutputBlock& block) override {
@@ -121,7 +125,7 @@ nb::object FrameSink::Take() {
   nb::list batches;
   for (auto& batch : batches_) batches.append(ImportBatch(schema, std::move(batch)));
   batches_.clear();
-  return Helper("join_batches")(batches);
+  return nb::make_tuple(Helper("join_batches")(batches), kept_);
 }
 
 void UsePyarrowForParquet() {

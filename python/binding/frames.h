@@ -26,12 +26,13 @@ namespace nb = nanobind;
 class FrameSink {
  public:
   [[nodiscard]] TableSink sink();
-  /// Hands what was written to a pyarrow Table, or gives None if the sink went unused. Needs the
-  /// lock.
+  /// Hands over what was written, as a pyarrow Table and the names of its unprotected columns, or
+  /// gives None if the sink went unused. Needs the lock.
   [[nodiscard]] nb::object Take();
 
  private:
   class Writer;
+  std::vector<std::string> kept_;
   ArrowOwned<ArrowSchema> schema_;
   std::vector<ArrowOwned<ArrowArray>> batches_;
 };

@@ -9,7 +9,8 @@ For Apache Spark, import `twofold.spark`.
 
 from twofold._core import version as __version__
 from twofold._messages import Error, InputError, PrivacyWarning, SystemFailure, UsageError
-from twofold._results import Document, Result, Schema
+from twofold._results import Document, Reports, Result, Schema
+from twofold._steps import estimate, fit, forecast, keygen, plan, randomize, restore, tally
 from twofold._tables import evaluate, release, schema
 
 __all__ = [
@@ -17,12 +18,21 @@ __all__ = [
     "Error",
     "InputError",
     "PrivacyWarning",
+    "Reports",
     "Result",
     "Schema",
     "SystemFailure",
     "UsageError",
     "__version__",
+    "estimate",
     "evaluate",
+    "fit",
+    "forecast",
+    "keygen",
+    "plan",
+    "randomize",
     "release",
+    "restore",
     "schema",
+    "tally",
 ]

@@ -42,17 +42,20 @@ class ReadingAndWriting(Reading, Writing, total=False):
     pass
 
 
-_COLUMN_LISTS = {"by", "drop", "keep", "protect", "quasi"}
-_COLUMNS = {"id", "person", "sensitive"}
+_COLUMN_LISTS = {"by", "drop", "keep", "per_person", "protect", "quasi"}
+_COLUMNS = {"id", "person", "sensitive", "unit"}
 _TABLES = {"data", "original", "released"}
-_OUTPUTS = {"html", "output", "receipt", "tally"}
+_STORED = {"model", "plan", "tally"}
+_OUTPUTS = {"html", "output", "receipt"}
 
 
 def is_path(value: object) -> bool:
     return isinstance(value, str | os.PathLike)
 
 
-def keywords_of(arguments: Mapping[str, Any], extra: type | None = None) -> dict[str, Any]:
+def keywords_of(
+    arguments: Mapping[str, Any], extra: type | None = None, required: Iterable[str] = ()
+) -> dict[str, Any]:
     """`arguments` are a function's locals. The TypedDict `extra` types its `**options`."""
     given = dict(arguments)
     for name, value in given.pop("options", {}).items():
@@ -60,8 +63,14 @@ def keywords_of(arguments: Mapping[str, Any], extra: type | None = None) -> dict
             raise TypeError(f"unexpected keyword argument {name!r}")
         given[name] = value
     keywords = {name: value for name, value in given.items() if value is not None}
+    for name in required:
+        if name not in keywords:
+            raise UsageError(f"`{name}` is required.")
+    for name in _STORED & keywords.keys():
+        if isinstance(keywords[name], Mapping):
+            keywords[name] = to_json(keywords[name], name).encode()
     for name in _TABLES & given.keys():
-        keywords[name] = given[name] if is_path(given[name]) else to_arrow(given[name])
+        keywords[name] = _tables(given[name])
     for name in _COLUMN_LISTS & keywords.keys():
         keywords[name] = _names(keywords[name])
     for name in _COLUMNS & keywords.keys():
@@ -70,9 +79,18 @@ def keywords_of(arguments: Mapping[str, Any], extra: type | None = None) -> dict
         keywords["schema_toml"] = keywords.pop("schema").toml
     elif isinstance(keywords.get("schema"), Mapping):
         keywords["schema_json"] = to_json({"format": 1, **keywords.pop("schema")}, "schema")
-    if keywords.get("force") and not _OUTPUTS & keywords.keys():
+    writes = _OUTPUTS & keywords.keys() or {"data", "tally"} <= keywords.keys()
+    if keywords.get("force") and not writes:
         raise UsageError("`force=True` has no effect without a file to write.")
     return keywords
+
+
+def _tables(data: Any) -> Any:
+    if isinstance(data, Mapping):
+        if not data:
+            raise InputError("the dict holds no frame.")
+        return {str(name): to_arrow(frame) for name, frame in data.items()}
+    return data if is_path(data) else to_arrow(data)
 
 
 def _names(columns: Any) -> list[str]:

@@ -1,9 +1,22 @@
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeAlias
 
 from twofold._messages import Listener
 
-version: str
+_Function: TypeAlias = Callable[[dict[str, Any], Listener], Any]
 
-def release(keywords: dict[str, Any], listener: Listener) -> Any: ...
-def evaluate(keywords: dict[str, Any], listener: Listener) -> Any: ...
-def schema(keywords: dict[str, Any], listener: Listener) -> Any: ...
+version: str
+batch_rows: _Function
+count: _Function
+estimate: _Function
+evaluate: _Function
+fit: _Function
+forecast: _Function
+keygen: _Function
+plan: _Function
+randomize: _Function
+receipt: _Function
+release: _Function
+restore: _Function
+schema: _Function
+tally: _Function

@@ -56,7 +56,21 @@ def _from_series(column: Any) -> pa.Array:
     raise InputError(f'column "{column.name}" holds a value that cannot be written as text.')
 
 
-def like(original: Any, table: pa.Table, kept: Collection[str], same_rows: bool) -> Any:
+def blank(frame: Any) -> Any:
+    """What `like` needs of a frame's kind, without a cell or a type."""
+    if _is(frame, "pandas", "DataFrame"):
+        return sys.modules["pandas"].DataFrame(columns=list(frame.columns))
+    if _is(frame, "polars", "DataFrame") or _is(frame, "polars", "LazyFrame"):
+        return type(frame)()
+    return None
+
+
+def types_of(schema: pa.Schema, names: Collection[str]) -> pa.Schema:
+    """The types of some columns, without their metadata."""
+    return pa.schema([(field.name, field.type) for field in schema if field.name in names])
+
+
+def like(original: Any, table: pa.Table, kept: Collection[str], *, same_rows: bool = False) -> Any:
     """`table` as the kind of frame that `original` is.
 
     If both have the `same_rows` in the same order, the columns named in `kept` are copied from

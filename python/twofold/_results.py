@@ -1,7 +1,9 @@
 """What the functions return, and how it shows in a terminal or a notebook."""
 
 import html
-from collections.abc import Mapping
+import io
+import json
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +13,8 @@ class Result:
     """A release.
 
     Attributes:
-        table: The released rows, as the kind of frame that came in. None if they went to a file.
+        table: The released rows, as the kind of frame that came in, or a dict of them for linked
+            tables. None if they went to a file.
         receipt: What was spent and how accurate the table is. Publish it with the table.
         summary: A few lines on the receipt, leading with ε per person.
         notes: What was detected or decided on your behalf. They are not to be published.
@@ -59,6 +62,34 @@ class Schema:
 
     def __repr__(self) -> str:
         return self.toml
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Reports:
+    """One randomized report for each person. Iterating gives them as dicts.
+
+    Attributes:
+        lines: The reports as JSON Lines, as the program reads and writes them.
+    """
+
+    __module__ = "twofold"
+
+    lines: bytes
+    # For `restore`: the kind of frame that was randomized, and the types of its kept columns.
+    _blank: Any = None
+    _types: Any = None
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self._each_line())
+
+    def __iter__(self) -> Iterator[dict[str, Any]]:
+        return map(json.loads, self._each_line())
+
+    def __repr__(self) -> str:
+        return f"<{len(self):,} reports>"
+
+    def _each_line(self) -> Iterator[bytes]:
+        return filter(bytes.strip, io.BytesIO(self.lines))
 
 
 class Document(dict[str, Any]):

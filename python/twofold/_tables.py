@@ -1,7 +1,7 @@
 """Releasing a table, comparing a release with its original, and drafting a schema."""
 
 import os
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 from typing import Any, Unpack
 
 from twofold import _core
@@ -34,6 +34,10 @@ def release(
     drop: Columns = None,
     protect: Columns = None,
     rest: Rest | None = None,
+    unit: Hashable = None,
+    person: Hashable = None,
+    max_rows: int | None = None,
+    per_person: Columns = None,
     shuffle: bool = False,
     key: Path | None = None,
     id: Hashable = None,
@@ -49,7 +53,7 @@ def release(
 
     Args:
         data: A pandas, polars or pyarrow table, any object with an Arrow stream, or a path.
-            It is never changed.
+            Linked tables are a dict of frames by name. The input is never changed.
         epsilon: The budget of a whole person, from 0.01 to 1000.
         column_epsilon: Instead of `epsilon`, the budget of each protected column.
         method: How values are perturbed. Only "joint" keeps the relations between columns.
@@ -60,6 +64,10 @@ def release(
         drop: Columns to leave out.
         protect: Columns to protect. It needs `rest`.
         rest: What to do with the columns that `protect` does not name.
+        unit: For linked tables without a schema, the one that holds the people.
+        person: For one table with several rows for a person, the column that identifies people.
+        max_rows: With `person`, the most rows that a person has in the release.
+        per_person: With `person`, the columns that are the same in all of a person's rows.
         shuffle: Put the rows in random order.
         key: A file from `keygen`, which makes the run repeatable. It is as secret as the data.
         id: With `key`, the column that identifies people across waves.
@@ -88,9 +96,14 @@ def release_with(function: Any, keywords: dict[str, Any], original: Any) -> Resu
         keywords.setdefault("receipt", os.fspath(keywords["output"]).rstrip("/") + ".receipt.json")
     listener = Listener()
     table, receipt, summary = call(function, keywords, listener)
-    if table is not None:
-        kept = {column["name"] for column in receipt["columns"] if column["role"] == "keep"}
-        table = like(original, table, kept, "data" in keywords and not receipt["shuffled"])
+    if isinstance(table, dict):
+        frames = {str(n): f for n, f in original.items()} if isinstance(original, Mapping) else {}
+        # A schema may spell a table's name in another letter case.
+        first = next(iter(frames.values()), None)
+        table = {name: like(frames.get(name, first), *made) for name, made in table.items()}
+    elif table is not None:
+        same_rows = "data" in keywords and "person" not in keywords and not receipt["shuffled"]
+        table = like(original, *table, same_rows=same_rows)
     return Result(table, receipt, summary, tuple(listener.notes))
 
 
@@ -103,6 +116,10 @@ def evaluate(
     drop: Columns = None,
     protect: Columns = None,
     rest: Rest | None = None,
+    unit: Hashable = None,
+    person: Hashable = None,
+    max_rows: int | None = None,
+    per_person: Columns = None,
     quasi: Columns = None,
     sensitive: Hashable = None,
     html: Path | None = None,
@@ -115,7 +132,7 @@ def evaluate(
     Args:
         original: A frame or a path.
         released: Its release, as any kind of frame or a path.
-        schema: As given to `release`; so are `keep`, `drop`, `protect` and `rest`.
+        schema: As given to `release`; so are the arguments from `keep` to `per_person`.
         quasi: The columns that an attacker may know. With them, disclosure risk is measured.
         sensitive: The column that the attacker wants to learn.
         html: Also write a report to this file.
@@ -136,6 +153,7 @@ def schema(
     drop: Columns = None,
     protect: Columns = None,
     rest: Rest | None = None,
+    unit: Hashable = None,
     output: Path | None = None,
     force: bool = False,
     threads: int | None = None,
@@ -145,4 +163,4 @@ def schema(
 
     `output` also writes it to a file. The other arguments are those of `release`.
     """
-    return Schema(call(_core.schema, keywords_of(locals(), Reading)))
+    return Schema(call(_core.schema, keywords_of(locals(), Reading)).decode(errors="replace"))

@@ -1,0 +1,201 @@
+"""The steps of a release, run apart. Only `randomize` sees protected values."""
+
+import json
+from collections.abc import Hashable, Iterable, Mapping
+from typing import Any, TypeAlias, Unpack
+
+from twofold import _core
+from twofold._call import (
+    Columns,
+    Method,
+    Path,
+    Reading,
+    Rest,
+    SchemaLike,
+    Writing,
+    call,
+    is_path,
+    keywords_of,
+    to_json,
+)
+from twofold._frames import blank, types_of
+from twofold._messages import UsageError
+from twofold._results import Document, Reports, Result
+from twofold._tables import release_with
+
+Stored: TypeAlias = Path | Mapping[str, Any]
+ReportsLike: TypeAlias = Reports | Stored | Iterable[Reports | Stored]
+
+
+def keygen(output: Path, *, force: bool = False) -> None:
+    """Writes a new key file, which only its owner may read. It is as secret as the raw data."""
+    call(_core.keygen, keywords_of(locals(), required=["output"]))
+
+
+def plan(
+    schema: SchemaLike,
+    *,
+    epsilon: float | None = None,
+    column_epsilon: float | None = None,
+    method: Method = "joint",
+    split: float | None = None,
+    keep: Columns = None,
+    drop: Columns = None,
+    protect: Columns = None,
+    rest: Rest | None = None,
+    rows: int | None = None,
+    output: Path | None = None,
+    force: bool = False,
+) -> Document:
+    """Decides what people are asked. The plan is public, and never depends on data.
+
+    With `rows`, the plan displays its `forecast` for that many people. `output` also writes it to
+    a file. The other arguments are those of `release`.
+    """
+    content = json.loads(call(_core.plan, keywords_of(locals(), required=["schema"])))
+    text = f"Plan {content['id']}: ε = {content['epsilon_per_person']:g} per person."
+    return Document(content, text if rows is None else f"{text}\n{forecast(content, rows)}")
+
+
+def forecast(plan: Stored, rows: int) -> Document:
+    """The error to expect in each protected column's shares when `rows` people answer."""
+    return Document(*call(_core.forecast, keywords_of(locals(), required=["plan", "rows"])))
+
+
+def randomize(
+    data: Any,
+    plan: Stored,
+    *,
+    max_epsilon: float | None = None,
+    shuffle: bool = False,
+    key: Path | None = None,
+    id: Hashable = None,
+    output: Path | None = None,
+    force: bool = False,
+    threads: int | None = None,
+    **options: Unpack[Reading],
+) -> Reports:
+    """Makes one report for each row. This is the step that spends the budget, on every call.
+
+    The plan's ε is recomputed from its thresholds, and refused if it is above `max_epsilon`.
+    `output` also writes the reports to a file. The other arguments are those of `release`.
+    """
+    keywords = keywords_of(locals(), Reading, required=["plan"])
+    lines, kept = call(_core.randomize, keywords)
+    if is_path(data):
+        return Reports(lines)
+    return Reports(lines, blank(data), types_of(keywords["data"].schema, kept))
+
+
+def tally(
+    reports: ReportsLike,
+    plan: Stored,
+    *,
+    skip_invalid: bool = False,
+    output: Path | None = None,
+    force: bool = False,
+    threads: int | None = None,
+) -> Document:
+    """Counts reports, and adds up tallies.
+
+    Args:
+        reports: `Reports`, a report as a dict, a tally, a file, a folder, or a list of these.
+        plan: The plan that they answer, or its file.
+        skip_invalid: Skip malformed reports with a warning, instead of failing.
+        output: Also write the tally to this file.
+        force: Replace an existing file.
+        threads: All cores by default.
+    """
+    keywords = keywords_of(locals(), required=["plan"])
+    text = call(_core.tally, keywords | {"reports": _sources(_parts(reports))})
+    rows, _ = call(_core.count, {"tally": text})
+    return Document(json.loads(text), f"A tally of {rows:,} reports.")
+
+
+def estimate(tally: Stored, by: Columns) -> Document:
+    """The shares of one column or a pair, with 95% intervals.
+
+    Returns:
+        `{"cells": [{"values": ["Female"], "share": 0.33, "low": 0.32, "high": 0.34}, ...]}`
+    """
+    return Document(*call(_core.estimate, keywords_of(locals(), required=["tally", "by"])))
+
+
+def fit(
+    reports: ReportsLike,
+    plan: Stored,
+    *,
+    tally: Stored | None = None,
+    skip_invalid: bool = False,
+    output: Path | None = None,
+    force: bool = False,
+    threads: int | None = None,
+) -> Document:
+    """Fits the model that `restore` needs.
+
+    Given the `tally` of all reports, `reports` need only be a random sample of them. The other
+    arguments are those of the function `tally`.
+    """
+    keywords = keywords_of(locals(), required=["plan"])
+    model = json.loads(call(_core.fit, keywords | {"reports": _sources(_parts(reports))}))
+    return Document(model, f"A model for plan {model['plan']['id']}.")
+
+
+def restore(
+    reports: ReportsLike,
+    model: Stored,
+    *,
+    shuffle: bool = False,
+    key: Path | None = None,
+    skip_invalid: bool = False,
+    output: Path | None = None,
+    receipt: Path | None = None,
+    force: bool = False,
+    threads: int | None = None,
+    **options: Unpack[Writing],
+) -> Result:
+    """Draws one released row for each report. It spends no budget.
+
+    The table is the kind of frame that `randomize` was given; for other reports it is a pyarrow
+    table, whose kept columns are text. With a `key`, the same rows are drawn again. The other
+    arguments are those of `tally` and `release`.
+    """
+    keywords = keywords_of(locals(), Writing, required=["model"])
+    parts = _parts(reports)
+    keywords["reports"] = _sources(parts)
+    origins = [part if isinstance(part, Reports) else Reports(b"") for part in parts]
+    types = origins[0]._types
+    if types and all(origin._types == types for origin in origins):
+        keywords["types"] = types.empty_table()
+    return release_with(_core.restore, keywords, origins[0]._blank)
+
+
+def _parts(reports: Any) -> list[Any]:
+    single = is_path(reports) or isinstance(reports, Reports | Mapping)
+    parts = [reports] if single else list(reports)
+    if not parts:
+        raise UsageError("`reports` is empty.")
+    return parts
+
+
+def _sources(parts: list[Any]) -> list[Any]:
+    """Paths, and the bytes of tallies and of report lines."""
+    sources: list[Any] = []
+    lines = []
+    seen = set()
+    for part in parts:
+        if is_path(part):
+            sources.append(part)
+            continue
+        if not isinstance(part, Reports | Mapping):
+            raise TypeError(f"expected reports, a tally or a path, not {type(part).__name__}")
+        if id(part) in seen:
+            raise UsageError("`reports` holds one object twice, whose people would count twice.")
+        seen.add(id(part))
+        if isinstance(part, Reports):
+            sources.append(part.lines)
+        elif "kind" in part:
+            sources.append(to_json(part, "reports").encode())
+        else:
+            lines.append(to_json(part, "reports") + "\n")
+    return [*sources, "".join(lines).encode()] if lines else sources
