@@ -1,0 +1,127 @@
+"""What Spark's workers run. Each function maps the Arrow batches of one partition.
+
+A file of reports is the unit of work after the privacy boundary. It is read whole, and restored
+with a key of its own, so the rows do not depend on how Spark divides or repeats the work.
+"""
+
+import hashlib
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import pyarrow as pa
+from pyspark import TaskContext
+
+from twofold import _core
+from twofold._messages import Listener
+
+# Wide rows end a file before it has its number of reports.
+_CHUNK_BYTES = 64 << 20
+
+Batches = Iterable[pa.RecordBatch]
+
+
+class _Collector(Listener):
+    """Keeps warnings for the driver."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.warnings: list[str] = []
+
+    def warn(self, message: bytes) -> None:
+        self.warnings.append(message.decode(errors="replace"))
+
+
+def _run(function: Any, listener: Listener | None = None, **keywords: Any) -> Any:
+    # Spark already gives each core a task.
+    return function({"threads": 1, "disjoint": True, **keywords}, listener or Listener())
+
+
+def _chunks(batches: Batches, rows: int) -> Iterator[pa.Table]:
+    """Tables of at most `rows` rows."""
+    held: list[pa.RecordBatch] = []
+    held_rows = held_bytes = 0
+    for batch in batches:
+        while batch.num_rows > 0:
+            held.append(batch.slice(0, rows - held_rows))
+            batch = batch.slice(held[-1].num_rows)
+            held_rows += held[-1].num_rows
+            held_bytes += held[-1].nbytes
+            if held_rows == rows or held_bytes >= _CHUNK_BYTES:
+                yield pa.Table.from_batches(held)
+                held, held_rows, held_bytes = [], 0, 0
+    if held:
+        yield pa.Table.from_batches(held)
+
+
+@dataclass
+class Randomizer:
+    """Gives one cell for each file of reports."""
+
+    plan: bytes
+    names: list[str]
+    file_rows: int
+    warnings: Any
+
+    def __call__(self, batches: Batches) -> Iterator[pa.RecordBatch]:
+        task = TaskContext.get()
+        assert task is not None
+        before = 0
+        for chunk in _chunks(batches, self.file_rows):
+            source = f"partition {task.partitionId()}" + (f" past row {before}" if before else "")
+            heard = _Collector()
+            data = chunk.rename_columns(self.names)
+            lines, _ = _run(_core.randomize, heard, data=data, plan=self.plan, source=source)
+            self.warnings.add({text.replace(source, "the frame") for text in heard.warnings})
+            before += chunk.num_rows
+            # Spark ends the last line.
+            yield pa.record_batch({"lines": pa.array([lines[:-1]], pa.string())})
+
+
+def merge(plan: bytes, *parts: bytes) -> bytes:
+    """The tally of reports and tallies."""
+    tally: bytes = _run(_core.tally, plan=plan, reports=list(parts))
+    return tally
+
+
+def count(plan: bytes, batches: Batches) -> Iterator[pa.RecordBatch]:
+    """Gives the tally of a partition's files."""
+    total = merge(plan)
+    for batch in batches:
+        total = merge(plan, total, *batch["lines"].to_pylist())
+    yield pa.record_batch({"tally": [total]})
+
+
+@dataclass
+class Restorer:
+    """Gives the rows of each file, with a last column of random numbers to shuffle them by."""
+
+    model: bytes
+    types: pa.Schema
+    order: dict[str, int]
+    secret: str
+
+    def table(self, name: str, lines: bytes) -> pa.Table:
+        secret = f"{self.secret}/{name}"
+        keywords = {"types": self.types.empty_table()} if self.types else {}
+        table, _ = _run(
+            _core.restore, model=self.model, reports=[lines], part_secret=secret, **keywords
+        )
+        names = sorted(table.column_names, key=lambda name: self.order.get(name, len(self.order)))
+        columns = [
+            column.cast(pa.string()) if pa.types.is_dictionary(column.type) else column
+            for column in table.select(names).columns
+        ]
+        bits = pa.py_buffer(hashlib.shake_256(secret.encode()).digest(8 * table.num_rows))
+        places = pa.Array.from_buffers(pa.int64(), table.num_rows, [None, bits])
+        return pa.Table.from_arrays([*columns, places], names=[*names, ""])
+
+    def __call__(self, batches: Batches) -> Iterator[pa.RecordBatch]:
+        for batch in batches:
+            for name, lines in zip(batch["name"], batch["lines"], strict=True):
+                yield from self.table(name.as_py(), lines.as_py()).to_batches()
+
+
+def without_places(batches: Batches) -> Iterator[pa.RecordBatch]:
+    for batch in batches:
+        yield batch.remove_column(batch.num_columns - 1)

@@ -1,0 +1,165 @@
+"""Releases on Apache Spark. The package must be installed on the driver and on every worker."""
+
+import os
+import re
+import secrets
+from functools import partial
+from typing import Any
+
+import pyarrow as pa
+from pyspark.accumulators import AccumulatorParam
+from pyspark.sql import DataFrame
+from pyspark.sql.pandas.types import from_arrow_schema, to_arrow_schema
+
+from twofold import _core, _messages, _workers
+from twofold._call import Columns, Method, Path, Rest, SchemaLike, call, keywords_of
+from twofold._frames import types_of
+from twofold._messages import InputError, UsageError
+from twofold._report_folder import ReportFolder
+from twofold._results import Result
+
+__all__ = ["release"]
+
+_BATCHES_IN_A_FILE = 8
+_ROWS_IN_A_PARTITION = 4_000_000
+
+
+def release(
+    frame: DataFrame,
+    *,
+    schema: SchemaLike,
+    reports_path: Path,
+    epsilon: float | None = None,
+    column_epsilon: float | None = None,
+    method: Method = "joint",
+    split: float | None = None,
+    keep: Columns = None,
+    drop: Columns = None,
+    protect: Columns = None,
+    rest: Rest | None = None,
+    shuffle: bool = True,
+    reuse_reports: bool = False,
+) -> Result:
+    """Publishes a Spark frame under local differential privacy.
+
+    The frame is read once, during this call. The result's `table` is a lazy frame over the reports,
+    and gives the same rows on every action for as long as they stay in `reports_path`.
+
+    Args:
+        frame: The people, one in each row.
+        schema: Required, because value lists are never read from the data here.
+        reports_path: A new folder for the reports, which the driver and every worker can reach.
+            Its files follow the frame's partitions and row order.
+        shuffle: Put the table's rows in random order. Turn it off only if neither the order nor
+            the partitions of `frame` depend on a protected column.
+        reuse_reports: If `reports_path` holds this plan's finished reports, restore those, which
+            reads no row of `frame` and spends nothing. Without this they are an error.
+
+    The other arguments, the exceptions and the warnings are those of `twofold.release`.
+    """
+    keywords = keywords_of(locals(), required=["schema", "reports_path"])
+    if not isinstance(frame, DataFrame):
+        raise TypeError(f"expected a Spark frame, not {type(frame).__name__}")
+    if not hasattr(frame, "_jdf"):
+        raise UsageError("Spark Connect is not supported.\nSubmit the job with spark-submit.")
+    for name in ("shuffle", "reuse_reports"):
+        if not isinstance(keywords.get(name), bool):
+            raise UsageError(f"`{name}` takes True or False.")
+    plan = call(_core.plan, keywords)
+    batch_rows = call(_core.batch_rows, {"plan": plan})
+    # Columns that do not fit the schema are refused here, before any job starts.
+    no_rows = to_arrow_schema(frame.schema).empty_table()
+    _, kept = call(_core.randomize, {"plan": plan, "data": no_rows})
+
+    path = os.fspath(reports_path)
+    folder = ReportFolder(frame.sparkSession, path)
+    reused = folder.is_finished(plan)
+    if reused and not reuse_reports:
+        raise UsageError(
+            f"{path} already holds this plan's reports.\nPass `reuse_reports=True` to restore "
+            "them at no cost. Another `reports_path` draws new reports, and spends ε again."
+        )
+    try:
+        if not reused:
+            _randomize(frame, plan, folder, _BATCHES_IN_A_FILE * batch_rows, shuffle)
+        tally = _tally(folder, plan)
+    except Exception as failure:
+        raise _translated(failure) from None
+    rows, sample_rows = call(_core.count, {"tally": tally})
+    if rows == 0:
+        raise InputError(f"the frame has no rows.\nDelete {path} before you use it again.")
+
+    sample = folder.lines().sample(min(1.0, sample_rows / rows)).toArrow()["value"].to_pylist()
+    stored = {"plan": plan, "tally": tally, "shuffle": shuffle}
+    model = call(_core.fit, stored | {"reports": ["\n".join(sample).encode()]})
+    _, receipt, summary = call(_core.receipt, stored | {"model": model})
+
+    order = {name: place for place, name in enumerate(frame.columns)}
+    restorer = _workers.Restorer(model, types_of(no_rows.schema, kept), order, secrets.token_hex())
+    partitions = max(
+        frame.sparkSession.sparkContext.defaultParallelism, rows // _ROWS_IN_A_PARTITION
+    )
+    table = _restore(folder, restorer, partitions if shuffle else None)
+    note = f"{'reused the' if reused else 'wrote new'} reports in {path}."
+    return Result(table, receipt, summary, (note,))
+
+
+class _Union(AccumulatorParam[set[str]]):
+    def zero(self, value: set[str]) -> set[str]:
+        return set()
+
+    def addInPlace(self, value1: set[str], value2: set[str]) -> set[str]:
+        return value1 | value2
+
+
+def _numbered(count: int) -> list[str]:
+    """Names for columns in transit, since Spark reads a dot in a name as a path."""
+    return [f"c{place}" for place in range(count)]
+
+
+def _randomize(
+    frame: DataFrame, plan: bytes, folder: ReportFolder, file_rows: int, shuffle: bool
+) -> None:
+    warnings = frame.sparkSession.sparkContext.accumulator(set[str](), _Union())
+    randomizer = _workers.Randomizer(plan, frame.columns, file_rows, warnings)
+    numbered = frame.toDF(*_numbered(len(frame.columns)))
+    # No shuffle may come between these two: Spark would rerun some tasks and mix their draws.
+    folder.write(numbered.mapInArrow(randomizer, "lines string"), plan)
+    advice = "The table is shuffled, but the reports are not: keep `reports_path` private."
+    for text in sorted(warnings.value):
+        reworded = text.replace("Pass --shuffle.", advice) if shuffle else text
+        _messages.warn(_messages.as_keywords(reworded))
+
+
+def _tally(folder: ReportFolder, plan: bytes) -> bytes:
+    tallies = folder.files().mapInArrow(partial(_workers.count, plan), "tally binary")
+    merge = partial(_workers.merge, plan)
+    return tallies.rdd.map(lambda row: bytes(row.tally)).treeAggregate(merge(), merge, merge)
+
+
+def _restore(
+    folder: ReportFolder, restorer: _workers.Restorer, partitions: int | None
+) -> DataFrame:
+    """The lazy table, shuffled into `partitions` if that is given."""
+    described = restorer.table("", b"").schema
+    names = _numbered(len(described))
+    fields = [field.with_name(name) for field, name in zip(described, names, strict=True)]
+    types: Any = from_arrow_schema(pa.schema(fields), prefer_timestamp_ntz=True)
+    table = folder.files().mapInArrow(restorer, types)
+    if partitions is None:
+        table = table.drop(names[-1])
+    else:
+        table = table.repartition(partitions, names[-1]).sortWithinPartitions(names[-1])
+        # The optimizer removes a sort that a later step seems not to need. It cannot see past this.
+        table = table.mapInArrow(_workers.without_places, types[:-1])
+    return table.toDF(*described.names[:-1])
+
+
+def _translated(failure: Exception) -> Exception:
+    """The twofold error that a worker raised, which reaches the driver as text, or `failure`."""
+    kinds = "InputError|UsageError|SystemFailure"
+    found = re.search(rf"twofold\.({kinds}): (.+(?:\n\S.*)*)", str(failure))
+    if found is None:
+        return failure
+    error: Exception = getattr(_messages, found[1])(found[2])
+    return error

@@ -1,0 +1,150 @@
+"""twofold.spark on two local cores."""
+
+import datetime
+import decimal
+import sys
+
+import pyarrow as pa
+import pytest
+from pyspark.sql import SparkSession
+
+import twofold
+import twofold.spark
+
+NUMBERED = {
+    "columns": [{"name": "id", "role": "keep"}, {"name": "half", "values": ["low", "high"]}]
+}
+
+
+@pytest.fixture(scope="module")
+def spark(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
+        patch.setenv("PYSPARK_PYTHON", sys.executable)
+        patch.chdir(tmp_path_factory.mktemp("spark"))
+        settings = {
+            "spark.driver.host": "127.0.0.1",
+            "spark.driver.bindAddress": "127.0.0.1",
+            "spark.ui.enabled": "false",
+            "spark.ui.showConsoleProgress": "false",
+        }
+        # Two cores, and two attempts at each task.
+        session = SparkSession.builder.master("local[2,2]").config(map=settings).getOrCreate()
+        yield session
+        session.stop()
+
+
+def numbered(spark, rows):
+    """People in two partitions, each of which holds one value of the protected column."""
+    half = f"if(id < {rows // 2}, 'low', 'high') AS half"
+    return spark.range(rows, numPartitions=2).selectExpr("id", half)
+
+
+def rows_of(frame):
+    return frame.toArrow().to_pylist()
+
+
+def test_a_retried_task_and_a_second_action_publish_no_second_draw(spark, tmp_path, monkeypatch):
+    def fail_once(batches):
+        from pyspark import TaskContext
+
+        yield from batches
+        if (TaskContext.get().partitionId(), TaskContext.get().attemptNumber()) == (1, 0):
+            raise RuntimeError("the first attempt fails after its last row")
+
+    monkeypatch.setattr(twofold.spark, "_BATCHES_IN_A_FILE", 1)
+    rows, folder = 80_000, tmp_path / "reports"
+    people = numbered(spark, rows)
+    result = twofold.spark.release(
+        people.mapInArrow(fail_once, people.schema), epsilon=1, schema=NUMBERED, reports_path=folder
+    )
+    tracker = spark.sparkContext.statusTracker()
+    stages = [s for job in tracker.getJobIdsForGroup() for s in tracker.getJobInfo(job).stageIds]
+    assert sum(tracker.getStageInfo(stage).numFailedTasks for stage in stages) == 1
+
+    plan = folder / "_plan.json"
+    model = twofold.fit(folder, plan)
+    again = twofold.restore(folder, model, shuffle=True)
+    assert sorted(again.table["id"].cast(pa.int64()).to_pylist()) == list(range(rows))
+    assert again.receipt == result.receipt
+    assert len(list(folder.glob("part-00001-*"))) > 1
+    assert not (folder / "_temporary").exists()
+
+    first = result.table.toArrow()
+    assert sorted(first["id"].to_pylist()) == list(range(rows))
+    spark.conf.set("spark.sql.files.maxPartitionBytes", "1m")
+    assert result.table.select("*").toArrow().equals(first)
+    spark.conf.unset("spark.sql.files.maxPartitionBytes")
+
+    # The optimizer would drop a plain sort here, and the rows would be in the input's order again.
+    # In a random order the share of rises has a standard deviation of 1 / sqrt(12 · rows) = 0.001.
+    ids = result.table.repartition(1).toArrow()["id"].to_numpy()
+    assert abs((ids[1:] > ids[:-1]).mean() - 0.5) < 0.01
+
+
+def test_finished_reports_are_reused_only_when_asked(spark, tmp_path):
+    folder = tmp_path / "re[p]orts"
+    options = {"epsilon": 2, "schema": NUMBERED, "reports_path": folder, "shuffle": False}
+    first = twofold.spark.release(numbered(spark, 1000), **options)
+    files = {path: path.read_bytes() for path in folder.iterdir()}
+    unreadable = numbered(spark, 1000).selectExpr("id", "string(raise_error('read')) AS half")
+    with pytest.raises(twofold.UsageError, match="`reuse_reports=True`"):
+        twofold.spark.release(unreadable, **options)
+    with pytest.raises(twofold.UsageError, match="another schema or budget"):
+        twofold.spark.release(unreadable, reuse_reports=True, **options | {"epsilon": 3})
+    second = twofold.spark.release(unreadable, reuse_reports=True, **options)
+    assert second.receipt == first.receipt
+    assert second.table.count() == 1000
+    assert files == {path: path.read_bytes() for path in folder.iterdir()}
+    (folder / "_plan.json").unlink()
+    with pytest.raises(twofold.UsageError, match="no finished reports"):
+        twofold.spark.release(unreadable, reuse_reports=True, **options)
+
+
+def test_errors_and_warnings_reach_the_driver(spark, tmp_path):
+    options = {"epsilon": 4, "schema": NUMBERED, "reports_path": tmp_path / "reports"}
+    people = numbered(spark, 1000)
+    with pytest.raises(twofold.UsageError, match="`schema` is required"):
+        twofold.spark.release(people, **options | {"schema": None})
+    with pytest.raises(twofold.InputError, match='"extra"'):
+        twofold.spark.release(people.selectExpr("*", "1 AS extra"), **options)
+    with pytest.raises(TypeError, match=r"twofold\.spark"):
+        twofold.release(people, epsilon=4)
+    bad = people.selectExpr("id", "if(id = 700, 'SECRET', half) AS half")
+    with pytest.raises(twofold.InputError, match='partition 1, row 201, column "half"') as caught:
+        twofold.spark.release(bad, **options)
+    assert "SECRET" not in str(caught.value)
+    assert len(str(caught.value).splitlines()) == 2
+    # The failure left nothing behind, so the same folder serves.
+    with pytest.warns(twofold.PrivacyWarning, match="the frame is sorted.*\n.*`reports_path`"):
+        twofold.spark.release(people.coalesce(1), drop="id", **options)
+
+
+def test_types_come_from_the_schema_and_kept_columns_keep_theirs(spark, tmp_path):
+    day, moment = datetime.date(2020, 1, 1), datetime.datetime(2020, 1, 1, 12, 30)
+    rows = [("a", 7, day, 1, decimal.Decimal("1.50"), moment, moment), (*[None] * 7,)]
+    types = "`a.b` string, n tinyint, day date, i int, d decimal(5,2), t timestamp, z timestamp_ntz"
+    columns = [
+        *({"name": name, "role": "keep"} for name in "idtz"),
+        {"name": "a.b", "values": ["a", "b"], "nullable": True},
+        {"name": "n", "type": "integer", "bins": [7, 8], "nullable": True},
+        {"name": "day", "type": "date", "bins": [day, "2020-01-02"], "nullable": True},
+    ]
+    frame = spark.createDataFrame(rows * 9, types)
+    table = twofold.spark.release(
+        frame, column_epsilon=40, schema={"columns": columns}, reports_path=tmp_path / "reports"
+    ).table
+    assert table.dtypes == [(n, "bigint" if n == "n" else kind) for n, kind in frame.dtypes]
+    assert sorted(table.collect(), key=str) == sorted(frame.collect(), key=str)
+
+
+def test_adult_meets_its_target(spark, data, tmp_path):
+    original = data / "adult/adult9.csv"
+    frame = spark.read.csv(str(original), header=True)
+    errors = []
+    for run in range(5):
+        result = twofold.spark.release(
+            frame, epsilon=4, schema=data / "adult/adult9.toml", reports_path=tmp_path / str(run)
+        )
+        errors.append(twofold.evaluate(original, result.table.toArrow())["tvd2"])
+    assert sum(errors) / 5 <= 0.072
