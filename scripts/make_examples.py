@@ -12,7 +12,7 @@ REGIONS = {"Capital": 30, "North": 17, "East": 21, "South": 24, "West": 8}
 EDUCATION = ["Primary", "Secondary", "Vocational", "University"]
 INCOMES = ["Low", "Middle", "High"]
 # Each job's weight at each level of education, its share of women, and what it adds to income.
-JOBS = {
+JOBS: dict[str, tuple[list[float], float, float]] = {
     "Clerk": ([2, 6, 3, 2], 0.65, 0.0),
     "Driver": ([6, 4, 2, 0.2], 0.12, -0.2),
     "Engineer": ([0, 0.3, 3, 6], 0.25, 1.2),
@@ -20,6 +20,17 @@ JOBS = {
     "Nurse": ([0, 1, 6, 3], 0.85, 0.3),
     "Teacher": ([0, 0.2, 1, 6], 0.70, 0.6),
     "Other": ([3, 3, 2, 2], 0.50, 0.0),
+}
+
+
+PATIENTS = 3000
+DRUGS = ["Antibiotic", "Painkiller", "Statin"]
+# Each department's name, and the weight of each drug in it.
+DEPARTMENTS = {
+    "CAR": ("Cardiology", [1, 1, 8]),
+    "EMG": ("Emergency", [3, 6, 1]),
+    "GEN": ("General medicine", [6, 2, 2]),
+    "ORT": ("Orthopaedics", [1, 8, 1]),
 }
 
 
@@ -68,5 +79,37 @@ def write_people() -> None:
     write_table("people.csv", header, (draw_person(rng) for _ in range(PEOPLE)))
 
 
+def draw_visit(rng: random.Random, age: int, frailty: float) -> tuple[str, str, int]:
+    department = pick(rng, {"CAR": age / 50, "EMG": 1, "GEN": 1.5, "ORT": 0.7})
+    urgent = rng.random() < (0.85 if department == "EMG" else 0.1 + 0.15 * frailty)
+    nights = min(29, int(rng.expovariate(1 / (0.7 + 1.5 * frailty + 2 * urgent))))
+    return department, "urgent" if urgent else "planned", nights
+
+
+def write_hospital() -> None:
+    rng = random.Random(2)
+    patients: list[list[object]] = []
+    visits: list[list[object]] = []
+    prescriptions: list[list[object]] = []
+    for patient in range(1001, 1001 + PATIENTS):
+        age = rng.randint(18, 89)
+        smoker = rng.random() < 0.25
+        patients.append([patient, rng.choice(["Female", "Male"]), age, "yes" if smoker else "no"])
+        frailty = age / 60 + 0.6 * smoker
+        for _ in range(sum(rng.random() < 0.3 * frailty for _ in range(4))):
+            department, admission, nights = draw_visit(rng, age, frailty)
+            visit = 50001 + len(visits)
+            visits.append([visit, patient, department, admission, nights])
+            for _ in range(sum(rng.random() < (0.55 if nights else 0.2) for _ in range(2))):
+                drug = pick(rng, dict(zip(DRUGS, DEPARTMENTS[department][1], strict=True)))
+                prescriptions.append([900001 + len(prescriptions), visit, drug])
+    departments = ([code, name] for code, (name, _) in DEPARTMENTS.items())
+    write_table("hospital/departments.csv", "code,name", departments)
+    write_table("hospital/patients.csv", "patient_id,sex,age,smoker", patients)
+    write_table("hospital/visits.csv", "visit_id,patient_id,department,admission,nights", visits)
+    write_table("hospital/prescriptions.csv", "prescription_id,visit_id,drug", prescriptions)
+
+
 if __name__ == "__main__":
     write_people()
+    write_hospital()

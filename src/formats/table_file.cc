@@ -31,7 +31,7 @@ void CheckDelimiter(std::optional<char> delimiter, std::string_view option) {
 }
 
 TableSource TextSource(const fs::path& path, const ReadOptions& options, bool repeatable,
-                       Monitor& monitor) {
+                       bool may_be_empty, Monitor& monitor) {
   if (options.sheet) {
     FailUsage("--sheet is for workbooks and databases, and {} is neither.", InputName(path));
   }
@@ -40,8 +40,8 @@ TableSource TextSource(const fs::path& path, const ReadOptions& options, bool re
                      told = std::make_shared<std::set<std::string>>()](const std::string& message) {
     if (told->insert(message).second) monitor.Note(message);
   };
-  const auto open = [path, options, note](const Schema* schema) {
-    return CsvReader(OpenBytes(path), InputName(path), options, schema, note);
+  const auto open = [path, options, note, may_be_empty](const Schema* schema) {
+    return CsvReader(OpenBytes(path), InputName(path), options, schema, note, may_be_empty);
   };
   return {.open = open, .repeatable = repeatable};
 }
@@ -70,14 +70,14 @@ TableSink TextSink(const fs::path& path, const WriteOptions& options, OutputSet&
 }  // namespace
 
 TableSource FileSource(const fs::path& path, const ReadOptions& options, Monitor& monitor,
-                       const fs::path& destination) {
+                       const fs::path& destination, bool may_be_empty) {
   std::error_code ignored;
   const bool stream =
       path == "-" || path == "/dev/stdin" || fs::is_other(fs::status(path, ignored));
   if (!stream) {
     if (auto typed = TypedSource(path, options, monitor, destination)) return std::move(*typed);
   }
-  return TextSource(path, options, /*repeatable=*/!stream, monitor);
+  return TextSource(path, options, /*repeatable=*/!stream, may_be_empty, monitor);
 }
 
 TableSink FileSink(const fs::path& path, const WriteOptions& options, OutputSet& outputs,

@@ -13,10 +13,12 @@ namespace twofold {
 /// A table file of any supported format, or "-" for standard input. What was detected goes to
 /// `monitor` once, however often the source is opened. An option that cannot take effect on this
 /// format is a usage error. If the kept cells will go straight to a FileSink, `destination` is its
-/// path: between two Stata or two SPSS files, they then keep their kinds of missing value.
+/// path: between two Stata or two SPSS files, they then keep their kinds of missing value. A text
+/// file without rows is an input error unless it `may_be_empty`, as a table of children may.
 [[nodiscard]] TableSource FileSource(const std::filesystem::path& path, const ReadOptions& options,
                                      Monitor& monitor,
-                                     const std::filesystem::path& destination = {});
+                                     const std::filesystem::path& destination = {},
+                                     bool may_be_empty = false);
 
 /// Stages `path` in `outputs` at once, in the format that its extension names. The writer's Finish
 /// tells `monitor` how many formulas it escaped.

@@ -12,6 +12,7 @@
 #include "linked/draft_tree.h"
 #include "linked/find_links.h"
 #include "linked/key_reader.h"
+#include "linked/personal_values.h"
 #include "linked/prepare.h"
 #include "raw/column_match.h"
 #include "tree/settle.h"
@@ -122,10 +123,7 @@ class LinkedDrafter {
   [[nodiscard]] std::string RenderParent(size_t b) const {
     const std::unique_ptr<TableReader> reader = Open(b);
     const ForeignKey& link = *tree_[b].link;
-    std::vector<size_t> positions;
-    for (const std::string& name : link.columns)
-      positions.push_back(FindName(name, DistinctNames(reader->info())).value());
-    KeyReader key(positions, missing_);
+    KeyReader key(PositionsOf(link.columns, reader->info()), missing_);
     CellCounts parents;
     for (CellBlock block; reader->Next(block);) {
       for (size_t row = 0; row < block.rows; ++row) {
@@ -173,9 +171,11 @@ class LinkedDrafter {
   [[nodiscard]] std::string RenderPrivate(size_t b,
                                           const std::vector<std::optional<Role>>& given) const {
     const PrivateTable& table = outline_.tables[b];
-    Draft draft;
+    Draft draft{.schema = {.missing = missing_}};
+    Names chosen;
     for (size_t c = 0; c < given.size(); ++c) {
       if (table.Joins(c)) continue;
+      if (given[c]) chosen.push_back(table.schema.columns[c].name);
       Column& column = draft.schema.columns.emplace_back(
           Column{table.schema.columns[c].name, given[c].value_or(Role::kProtect)});
       if (const ForeignKey* key = ReferenceOf(b, column.name)) {
@@ -186,6 +186,10 @@ class LinkedDrafter {
       } else {
         draft.remarks.push_back(DraftColumn(profiles_[b], c, missing_, given[c], column, monitor_));
       }
+    }
+    if (b > 0) {
+      DropPersonalValues(input_.tables.at(table.name), tree_[b].link->columns, chosen, draft,
+                         monitor_);
     }
     return "\n" + RenderHead(table.name, KeyOf(b)) + (b > 0 ? RenderParent(b) : "") +
            RenderColumns(draft, "tables.columns");

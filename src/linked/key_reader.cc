@@ -2,9 +2,25 @@
 
 #include <algorithm>
 
+#include "core/fail.h"
 #include "core/text.h"
+#include "raw/column_match.h"
 
 namespace twofold {
+
+std::vector<size_t> PositionsOf(const std::vector<std::string>& names, const TableInfo& table) {
+  const std::vector<std::string> known = DistinctNames(table);
+  std::vector<size_t> positions;
+  for (const std::string& name : names) {
+    const std::optional<size_t> position = FindName(name, known);
+    if (!position) {
+      FailInput("{}: there is no column {}, which is named as a key.{}", table.source, Quoted(name),
+                Suggest(name, known));
+    }
+    positions.push_back(*position);
+  }
+  return positions;
+}
 
 std::optional<std::string_view> KeyReader::Read(const CellBlock& block, size_t row) {
   joined_.clear();

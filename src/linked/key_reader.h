@@ -6,8 +6,13 @@
 #include <vector>
 
 #include "table/cell_block.h"
+#include "table/table_info.h"
 
 namespace twofold {
+
+/// Where the columns called `names` are in a table, or an input error.
+[[nodiscard]] std::vector<size_t> PositionsOf(const std::vector<std::string>& names,
+                                              const TableInfo& table);
 
 /// Reads keys so that the same one gives the same text in every table: trimmed, normalized, and
 /// with 12.0 as 12, since data frames write integers that way beside a missing value.

@@ -107,7 +107,7 @@ LinkedInput OpenLinked(const fs::path& path, const ReadOptions& reading, Monitor
   std::error_code ignored;
   if (IsFolder(path)) {
     for (const auto& [name, file] : TableFiles(path))
-      input.tables.emplace(name, FileSource(file, reading, monitor));
+      input.tables.emplace(name, FileSource(file, reading, monitor, {}, /*may_be_empty=*/true));
   } else if (!fs::exists(path, ignored)) {
     FailInput("{} does not exist.", input.source);
   } else if (!IsDatabase(path)) {

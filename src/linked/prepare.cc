@@ -5,6 +5,7 @@
 #include "core/text.h"
 #include "inspect/draft.h"
 #include "linked/draft_linked.h"
+#include "linked/personal_values.h"
 #include "linked/public_tables.h"
 #include "raw/column_match.h"
 #include "table/reblock.h"
@@ -59,7 +60,9 @@ LinkedSchema PrepareByPerson(const TableSource& source, const std::optional<Sche
   if (given) {
     ApplyRoles(roles, schema);
   } else {
-    schema = DraftSchema(source, roles, threads, monitor).schema;
+    Draft draft = DraftSchema(source, roles, threads, monitor);
+    DropPersonalValues(source, {person}, roles.protect, draft, monitor);
+    schema = std::move(draft.schema);
   }
   return SplitByPerson(std::move(schema), grouping);
 }

@@ -8,7 +8,6 @@
 #include "inspect/draft_column.h"
 #include "linked/key_names.h"
 #include "linked/key_reader.h"
-#include "raw/column_match.h"
 
 namespace twofold {
 namespace {
@@ -80,19 +79,14 @@ void ReadPublicKeys(const LinkedInput& input, LinkedSchema& schema) {
     const PublicTable& table = schema.public_tables[p];
     const std::unique_ptr<TableReader> reader = input.at(table.name).open(nullptr);
     RefusePrivateKeys(table, reader->info(), input, schema);
-    const std::vector<std::string> names = DistinctNames(reader->info());
-    for (const std::string& name : table.key) {
-      if (FindName(name, names)) continue;
-      FailInput("{}: there is no column {}, which {} gives as its key.{}", reader->info().source,
-                Quoted(name), schema.source, Suggest(name, names));
-    }
+    const std::vector<size_t> positions = PositionsOf(table.key, reader->info());
     std::vector<std::string> keys;
     for (PrivateTable& referring : schema.tables) {
       for (Column& column : referring.schema.columns) {
         if (column.role == Role::kDrop || column.references.empty() ||
             schema.FindPublic(column.references) != p)
           continue;
-        if (keys.empty()) keys = KeysIn(*reader, *FindName(table.key[0], names), schema);
+        if (keys.empty()) keys = KeysIn(*reader, positions[0], schema);
         column.values = keys;
       }
     }

@@ -15,6 +15,7 @@
 #include "randomize/randomize.h"
 #include "release/kept_domains.h"
 #include "release/learn.h"
+#include "tree/agree.h"
 #include "tree/linked_receipt.h"
 #include "tree/regrow.h"
 
@@ -134,7 +135,9 @@ Released ReleasePeople(const LinkedSchema& schema, const LinkedInput& input,
   const Notation& notation = shapes[0].info.notation;
   store.Recode(WithKeptDomains(store, notation), notation);
   Tally tally = TallyReports(store, EmptyTally(store.plan()), threads, monitor);
-  const Model model = Learn(tally, store, after, threads, monitor);
+  const Model model = Learn(tally, store, after, threads, monitor, [&](Model& fitted) {
+    AgreeOnRows(schema, record, EstimateColumns(*tally.plan, tally.Total()), fitted);
+  });
   const Regrower regrower(schema, record, model);
   TreeWriter writer(schema, shapes, sinks, after.Derive("write"));
   RandomStream draws(after.Derive("draws"));

@@ -68,9 +68,10 @@ Tally TallyReports(const ReportStore& store, const Tally& start, size_t threads,
 }
 
 Model Learn(const Tally& tally, const ReportStore& store, const Key& key, size_t threads,
-            Monitor& monitor) {
+            Monitor& monitor, const std::function<void(Model&)>& revise) {
   const Effort effort{threads, [&] { monitor.Progress("Fitting", 0, 0); }};
   Model model = Fit(tally, effort);
+  if (revise) revise(model);
   if (store.rows() > 0 && NeedsCalibration(*tally.plan)) {
     Calibrate(tally, SampleReports(store, key.Derive("sample"), effort), effort, model);
   }

@@ -13,7 +13,9 @@ namespace twofold {
                                  Monitor& monitor);
 
 /// Fits a model to `tally` and calibrates it on a bounded sample of `store`, which `key` picks.
+/// In between, `revise` may improve the shares with what the caller knows of the columns.
 [[nodiscard]] Model Learn(const Tally& tally, const ReportStore& store, const Key& key,
-                          size_t threads, Monitor& monitor);
+                          size_t threads, Monitor& monitor,
+                          const std::function<void(Model&)>& revise = {});
 
 }  // namespace twofold

@@ -109,7 +109,7 @@ std::string SummarizeLinks(const Json& receipt) {
                     role == "public"  ? "public, and copied as it is"
                     : role == "child" ? fmt::format("{} to {} for each row of {}",
                                                     table.at("min_rows").get<uint64_t>(),
-                                                    Counted(table.at("max_rows"), "row"),
+                                                    table.at("max_rows").get<uint64_t>(),
                                                     Quoted(table.at("parent").get<std::string>()))
                                       : "left out, since it is neither below the unit nor public");
   }

@@ -66,7 +66,7 @@ std::vector<size_t> EscapedColumns(const TableInfo& table, const Schema* schema)
 class Reader : public TableReader {
  public:
   Reader(std::unique_ptr<Decoder> decoder, const std::string& name, const ReadOptions& options,
-         const Schema* schema, NoteTaker note)
+         const Schema* schema, NoteTaker note, bool may_be_empty)
       : decoder_(*decoder),
         text_(std::move(decoder)),
         layout_(Sniff(text_, options, schema, name)),
@@ -78,6 +78,7 @@ class Reader : public TableReader {
     // The first rows are split here too, so that a table without any is refused at once.
     while (first_.rows == 0) {
       if (!Cut(first_)) {
+        if (may_be_empty) break;
         FailInput("{} has a header and no rows.\nIf its only row is a person, pass --no-header.",
                   name);
       }
@@ -179,11 +180,12 @@ class Reader : public TableReader {
 
 std::unique_ptr<TableReader> CsvReader(std::unique_ptr<ByteSource> bytes, const std::string& name,
                                        const ReadOptions& options, const Schema* schema,
-                                       NoteTaker note) {
+                                       NoteTaker note, bool may_be_empty) {
   auto plain = std::make_unique<Lookahead>(Decompressed(std::move(bytes), name));
   RefuseOtherFormats(plain->Peek(16), name);
   auto decoder = std::make_unique<Decoder>(std::move(plain), options.encoding, schema, name);
-  return std::make_unique<Reader>(std::move(decoder), name, options, schema, std::move(note));
+  return std::make_unique<Reader>(std::move(decoder), name, options, schema, std::move(note),
+                                  may_be_empty);
 }
 
 }  // namespace twofold

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <vector>
+
+#include "model/model.h"
+#include "tally/estimate.h"
+#include "tree/linked_schema.h"
+#include "tree/record.h"
+
+namespace twofold {
+
+/// Makes a model's shares agree on how many people have a row in each table. The count says so,
+/// and so does "no row" in every column of the table; together they say it with less noise.
+/// `estimates` are the unbiased ones of the record's columns.
+void AgreeOnRows(const LinkedSchema& schema, const Record& record,
+                 const std::vector<Shares>& estimates, Model& model);
+
+}  // namespace twofold
