@@ -14,10 +14,15 @@ namespace twofold {
 namespace {
 
 // The prior's spread is searched in steps of this factor, up and down from the first guess.
-constexpr double kFirstSpread = 1.5;
+constexpr double kFirstSpread = 2.4;
 constexpr double kSpreadStep = 1.6;
-constexpr int kLowestStep = -5;
-constexpr int kHighestStep = 3;
+constexpr double kDoubt = 1;
+constexpr int kLowestStep = -6;
+constexpr int kHighestStep = 2;
+
+// Noise begins to pass for a relation at a spread in proportion to rows^(-1/4), so a fold needs
+// this much more to stand for the whole.
+constexpr double kFoldSpread = 1.19;
 
 constexpr Stopping kTrialFit = {.iterations = 100, .gain = 0.05};
 constexpr Stopping kFinalFit = {.iterations = 300, .gain = 0.05};
@@ -55,16 +60,17 @@ double ChooseSpread(const FoldedMoments& moments, const Effort& effort) {
     std::array<double, 2> errors{};
     const auto fit_fold = [&](size_t fold) {
       MixtureLoss loss(moments.folds[fold]);
-      trial.points[fold] = FitMixture(loss, SpreadAt(step), fold, kTrialFit, trial.points[fold]);
+      trial.points[fold] = FitMixture(loss, kFoldSpread * SpreadAt(step), fold, kTrialFit, trial.points[fold]);
       errors[fold] = MixtureLoss(moments.folds[1 - fold]).PairError(trial.points[fold]);
     };
     ParallelFor(effort.threads, 2, fit_fold, effort.poll);
-    trial.error = errors[0] + errors[1];
+    // Where the folds tell little, the first guess should stand.
+    trial.error = errors[0] + errors[1] + kDoubt * step * step;
     return (trials[step] = std::move(trial)).error;
   };
   const double first = error_at(0);
-  const int direction = error_at(1) < first ? 1 : -1;
-  int best = std::max(direction, 0);
+  const int direction = error_at(-1) < first ? -1 : 1;
+  int best = std::min(direction, 0);
   while (best > kLowestStep && best < kHighestStep && error_at(best + direction) < error_at(best)) {
     best += direction;
   }
