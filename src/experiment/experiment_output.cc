@@ -44,7 +44,7 @@ std::string Outcome(const Experiment& experiment, const char* name, double Score
   }
   const MeanInterval& lead = ranking.gaps[ranking.second];
   return fmt::format(
-      "By {}, averaged over the sizes, {} won.\n  It leads {} by {:.3f} ± {:.3f}.\n  {}.\n", name,
+      "By {}, averaged over the sizes, {} won.\n  It leads {} by {:.3g} ± {:.3g}.\n  {}.\n", name,
       kArms[ranking.winner].group(), kArms[ranking.second].group(), lead.mean, lead.margin,
       close.empty() ? "Its lead over every other group exceeds the noise"
                     : fmt::format("Its lead is within the noise over {}", fmt::join(close, ", ")));
