@@ -26,6 +26,7 @@ class Pool {
       sums_[v].value += weight * shares[v].value;
       sums_[v].absent += weight * weight * shares[v].absent / people;
       sums_[v].present += weight * weight * shares[v].present / people;
+      sums_[v].step = std::max(sums_[v].step, weight * shares[v].step / people);
     }
     weight_ += weight;
     sampling_ += weight * weight / people;
@@ -36,7 +37,7 @@ class Pool {
     const double square = weight_ * weight_;
     for (Share& share : shares) {
       share = {share.value / weight_, share.absent / square, share.present / square,
-               std::max(0.0, sampling_ / square - 1 / rows)};
+               std::max(0.0, sampling_ / square - 1 / rows), share.step / weight_};
     }
     return shares;
   }
@@ -47,6 +48,10 @@ class Pool {
   double sampling_ = 0;
 };
 
+Share NoisyShare(double value, const Noise& noise) {
+  return {.value = value, .absent = noise.absent, .present = noise.present, .step = 1 / noise.gain};
+}
+
 /// Solves shares · matrix = frequencies.
 Shares UnbiasMatrix(const Channel& channel, const std::vector<double>& frequencies) {
   const std::vector<std::vector<double>> inverse = Invert(channel.Probabilities());
@@ -56,6 +61,7 @@ Shares UnbiasMatrix(const Channel& channel, const std::vector<double>& frequenci
     for (size_t y = 0; y < shares.size(); ++y) {
       shares[v].value += frequencies[y] * inverse[y][v];
       square += frequencies[y] * inverse[y][v] * inverse[y][v];
+      shares[v].step = std::max(shares[v].step, std::abs(inverse[y][v]));
     }
     shares[v].absent = shares[v].present = std::max(0.0, square - shares[v].value);
   }
@@ -69,7 +75,7 @@ Shares UnbiasView(const Plan& plan, View view, const std::vector<double>& freque
   const Noise noise = NoiseOf(plan, view);
   Shares shares;
   for (const double frequency : frequencies) {
-    shares.push_back({(frequency - noise.offset) / noise.gain, noise.absent, noise.present});
+    shares.push_back(NoisyShare((frequency - noise.offset) / noise.gain, noise));
   }
   return shares;
 }
@@ -92,24 +98,13 @@ Share ProductShare(double joint, const Noise& first, double a, const Noise& seco
            only_b * first.absent * (1 + second.present) +
            (1 - both - only_a - only_b) * first.absent * second.absent;
   };
-  return {joint, at(0), at(1)};
+  return {.value = joint, .absent = at(0), .present = at(1), .step = 1 / (first.gain * second.gain)};
 }
 
 }  // namespace
 
 double Share::StandardError() const {
   return std::sqrt(std::max(0.0, VarianceAt(std::clamp(value, 0.0, 1.0))));
-}
-
-Share::Interval Share::Interval95() const {
-  constexpr double kSquare = 1.959964 * 1.959964;
-  // The roots of (s − value)² = z² · VarianceAt(s).
-  const double a = 1 + kSquare * sampling;
-  const double slope = kSquare * (present - absent + sampling);
-  const double centre = (value + slope / 2) / a;
-  const double spread = kSquare * VarianceAt(value) / a + (centre - value) * (centre - value);
-  const double half = std::sqrt(std::max(0.0, spread));
-  return {std::clamp(centre - half, 0.0, 1.0), std::clamp(centre + half, 0.0, 1.0)};
 }
 
 std::vector<Shares> EstimateColumns(const Plan& plan, const Counts& counts, Using reports) {
@@ -169,7 +164,7 @@ Shares EstimatePair(const Tally& tally, size_t first, size_t second) {
     const std::vector<double> joint = UnbiasQuestion(plan, counts, q, people);
     const Noise noise = NoiseOf(question.channel, question.channel.size);
     add(question.columns[0], people,
-        [&](size_t, size_t, size_t i) { return Share{joint[i], noise.absent, noise.present}; });
+        [&](size_t, size_t, size_t i) { return NoisyShare(joint[i], noise); });
   }
   for (size_t x = 0; x < tally.crossings.size(); ++x) {
     const Crossing& crossing = tally.crossings[x];

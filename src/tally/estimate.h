@@ -14,6 +14,8 @@ struct Share {
   double absent = 0;
   double present = 0;
   double sampling = 0;
+  /// The most that one report more or less of the value moves the estimate.
+  double step = 0;
 
   [[nodiscard]] double VarianceAt(double s) const {
     return absent * (1 - s) + present * s + sampling * s * (1 - s);
@@ -25,8 +27,9 @@ struct Share {
     double low;
     double high;
   };
-  /// The 95% score interval, within [0, 1]: the shares at which the estimate is no surprise. It
-  /// holds for rare values, where the variance at the estimate is too small.
+  /// The shares in [0, 1] at which the estimate is no surprise, at the 95% level. It holds for
+  /// rare values, where the variance at the estimate is too small, and an estimate below 0 does
+  /// not shrink it to a point.
   [[nodiscard]] Interval Interval95() const;
 };
 
