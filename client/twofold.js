@@ -1,6 +1,6 @@
 // Turns one person's answers into a twofold report, on that person's device.
 
-/** @import { Answers, Column, Form, Plan, Question, Report } from "./twofold.d.ts" */
+/** @import { Answers, Column, Form, Plan, Question, Randomizer as Declared, Report } from "./twofold.d.ts" */
 
 /** Probabilities are whole numbers over this. */
 const CERTAIN = 2 ** 53;
@@ -159,7 +159,8 @@ function find(values, text) {
  * @param {string} text
  */
 function magnitude(column, text) {
-  if (column.type !== "date") return /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i.test(text) ? +text : NaN;
+  if (column.type !== "date")
+    return /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i.test(text) ? +text : NaN;
   const time = /^\d{4}-\d\d-\d\d$/.test(text) ? Date.parse(text) : NaN;
   return !Number.isNaN(time) && new Date(time).toISOString().startsWith(text) ? time : NaN;
 }
@@ -172,14 +173,15 @@ function magnitude(column, text) {
 function encode(column, value, missing) {
   const text = normal(value);
   const values = column.values ?? [];
-  const found = find(["", ...missing.filter(Boolean), ...values], text);
-  const code = found - 1 - missing.filter(Boolean).length;
-  if (code >= 0) return code;
+  const absent = ["", ...missing];
+  const found = find([...absent, ...values], text);
+  if (found >= absent.length) return found - absent.length;
   if (found >= 0) {
     if (column.nullable) return present(column);
     throw new Error(`column "${column.name}" needs an answer.`);
   }
-  if (column.other !== undefined && values.includes(column.other)) return values.indexOf(column.other);
+  if (column.other !== undefined && values.includes(column.other))
+    return values.indexOf(column.other);
   const point = column.bins ? magnitude(column, text) : NaN;
   if (!column.bins || Number.isNaN(point)) {
     throw new Error(`column "${column.name}": the plan has no place for this answer.`);
@@ -197,6 +199,10 @@ function label(column, code) {
   return `[${column.bins[code]}, ${column.bins[code + 1]})`;
 }
 
+/**
+ * twofold.d.ts has the contract.
+ * @implements {Declared}
+ */
 export class Randomizer {
   #plan;
   #columns;

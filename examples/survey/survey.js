@@ -62,10 +62,15 @@ function addFields(plan, role, parent) {
  * @param {Report} report
  */
 function show(randomizer, report) {
-  const randomized = randomizer.describe(report).flatMap(({ columns, values }) => [
-    element("p", `For ${columns.join(" and ")}, this, which may or may not include your answer:`),
-    element("ul", ...values.map((value) => element("li", value.map((v) => v ?? "(no answer)").join(", ")))),
-  ]);
+  const randomized = randomizer
+    .describe(report)
+    .flatMap(({ columns, values }) => [
+      element("p", `For ${columns.join(" and ")}, this, which may or may not include your answer:`),
+      element(
+        "ul",
+        ...values.map((value) => element("li", value.map((v) => v ?? "(no answer)").join(", "))),
+      ),
+    ]);
   const kept = Object.entries(report.kept ?? {}).map(([name, value]) =>
     element("p", `For ${name}, as you gave it: ${value || "(no answer)"}`),
   );

@@ -98,7 +98,8 @@ Share ProductShare(double joint, const Noise& first, double a, const Noise& seco
            only_b * first.absent * (1 + second.present) +
            (1 - both - only_a - only_b) * first.absent * second.absent;
   };
-  return {.value = joint, .absent = at(0), .present = at(1), .step = 1 / (first.gain * second.gain)};
+  return {
+      .value = joint, .absent = at(0), .present = at(1), .step = 1 / (first.gain * second.gain)};
 }
 
 }  // namespace

@@ -1,0 +1,1 @@
+target_link_libraries(collect_test PRIVATE twofold_device)
