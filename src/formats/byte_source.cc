@@ -59,10 +59,11 @@ std::unique_ptr<ByteSource> OpenBytes(const std::filesystem::path& path) {
 }
 
 std::string_view Lookahead::Peek(size_t size) {
-  if (const size_t have = held_.size() - start_; have < size && !ended_) {
+  // In steps, so that a small file needs little memory.
+  for (size_t have = held_.size() - start_; have < size && !ended_; have = held_.size()) {
     held_.erase(0, std::exchange(start_, 0));
-    held_.resize(size);
-    held_.resize(have + ReadSource(held_.data() + have, size - have));
+    held_.resize(std::min(size, 4 * have + 4096));
+    held_.resize(have + ReadSource(held_.data() + have, held_.size() - have));
   }
   return std::string_view(held_).substr(start_, size);
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <filesystem>
 #include <memory>
 #include <string>
@@ -45,6 +46,10 @@ class Lookahead : public ByteSource {
 
   /// The next `size` bytes, or all that are left. Valid until the next call.
   [[nodiscard]] std::string_view Peek(size_t size);
+  /// `size`, or less if fewer bytes are known to be left.
+  [[nodiscard]] size_t Limit(size_t size) const {
+    return ended_ ? std::min(size, held_.size() - start_) : size;
+  }
   /// Passes over bytes that Peek has shown.
   void Skip(size_t size) { start_ += size; }
   /// Makes `bytes` the next to be read.

@@ -42,8 +42,8 @@ bool RowCutter::Next(Buffer& bytes) {
   for (size_t wanted = appetite_; cut == 0; wanted = std::min(2 * wanted, kMaxRowBytes)) {
     // One byte beyond the last word shows whether an LF follows a CR.
     const size_t have = bytes.size();
-    bytes.Resize(wanted + 1);
-    bytes.Resize(have + text_.Read(bytes.data() + have, wanted + 1 - have));
+    bytes.Resize(have + text_.Limit(wanted + 1 - have));
+    bytes.Resize(have + text_.Read(bytes.data() + have, bytes.size() - have));
     const bool ended = bytes.size() <= wanted;
     // DOS programs end a file with Ctrl-Z.
     if (ended && (bytes.view() == "\x1A" || bytes.view().ends_with("\n\x1A"))) {
