@@ -21,10 +21,8 @@ struct RestoreArguments : StepArguments {
 int RunRestore(RestoreArguments& arguments, Console& console) {
   console.set_quiet(arguments.quiet);
   const Intake intake = arguments.intake();
-  if (arguments.output == "-" && !arguments.receipt) {
-    FailUsage("a table on standard output needs --receipt FILE: it is published with its receipt.");
-  }
-  const std::string receipt_path = arguments.receipt.value_or(arguments.output + ".receipt.json");
+  const std::string receipt_path =
+      arguments.receipt ? *arguments.receipt : ReceiptBeside(arguments.output).string();
   const Model model = ModelFromJson(LoadStored(arguments.model), InputName(arguments.model));
   if (arguments.key) arguments.settings.key = RestoreKey(LoadKey(*arguments.key), model);
 

@@ -15,14 +15,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-fs::path ReceiptPath(const fs::path& output, const ReleaseOptions& options) {
-  if (options.receipt) return *options.receipt;
-  if (output == "-") {
-    FailUsage("a table on standard output needs --receipt FILE: it is published with its receipt.");
-  }
-  return (output.has_filename() ? output : output.parent_path()).string() + ".receipt.json";
-}
-
 std::vector<fs::path> InputsOf(const fs::path& input, const ReleaseOptions& options) {
   std::vector<fs::path> inputs = {input};
   for (const auto& path : {options.schema, options.key}) {
@@ -64,7 +56,7 @@ ReleaseResult Release(const fs::path& input, const fs::path& output, const Relea
                       Monitor& monitor) {
   CheckBudget(options.budget);
   if (options.id && !options.key) FailUsage("--id needs --key.");
-  const fs::path receipt_path = ReceiptPath(output, options);
+  const fs::path receipt_path = options.receipt ? *options.receipt : ReceiptBeside(output);
   OutputSet outputs(InputsOf(input, options), options.writing.force);
   const std::function<Released()> release = StageRelease(input, output, options, outputs, monitor);
   StagedFile& receipt_file = outputs.Stage(receipt_path);

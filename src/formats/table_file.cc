@@ -67,13 +67,17 @@ TableSink TextSink(const fs::path& path, const WriteOptions& options, OutputSet&
   };
 }
 
+bool IsStream(const fs::path& path) {
+  std::error_code ignored;
+  return path == "-" || path == "/dev/stdin" || path == "/dev/stdout" ||
+         fs::is_other(fs::status(path, ignored));
+}
+
 }  // namespace
 
 TableSource FileSource(const fs::path& path, const ReadOptions& options, Monitor& monitor,
                        const fs::path& destination, bool may_be_empty) {
-  std::error_code ignored;
-  const bool stream =
-      path == "-" || path == "/dev/stdin" || fs::is_other(fs::status(path, ignored));
+  const bool stream = IsStream(path);
   if (!stream) {
     if (auto typed = TypedSource(path, options, monitor, destination)) return std::move(*typed);
   }
@@ -84,6 +88,14 @@ TableSink FileSink(const fs::path& path, const WriteOptions& options, OutputSet&
                    Monitor& monitor) {
   if (auto typed = TypedSink(path, options, outputs, monitor)) return std::move(*typed);
   return TextSink(path, options, outputs, monitor);
+}
+
+fs::path ReceiptBeside(const fs::path& output) {
+  if (IsStream(output)) {
+    FailUsage("a table on {} needs --receipt FILE: it is published with its receipt.",
+              output == "-" ? "standard output" : output.string());
+  }
+  return (output.has_filename() ? output : output.parent_path()).string() + ".receipt.json";
 }
 
 }  // namespace twofold

@@ -25,4 +25,7 @@ namespace twofold {
 [[nodiscard]] TableSink FileSink(const std::filesystem::path& path, const WriteOptions& options,
                                  OutputSet& outputs, Monitor& monitor);
 
+/// Where the receipt of a table goes by default. A usage error if `output` is a stream or a device.
+[[nodiscard]] std::filesystem::path ReceiptBeside(const std::filesystem::path& output);
+
 }  // namespace twofold

@@ -60,6 +60,11 @@ def test_a_full_device_holds_back_the_other_output(twofold, table, receipt):
     twofold("release", "in.csv", "-o", table, "--receipt", receipt, *FLAGS, status=1)
 
 
+@pytest.mark.parametrize("table", ["-", "/dev/null", "/dev/stdout"])
+def test_no_receipt_is_put_beside_a_device(twofold, table):
+    assert "--receipt" in twofold("release", "in.csv", "-o", table, *FLAGS, status=2).stderr
+
+
 def test_a_closed_pipe(program):
     command = [program, "release", "in.csv", "-o", "-", "--receipt", "r.json", *FLAGS]
     with subprocess.Popen(command, stdout=subprocess.PIPE) as run:
