@@ -240,6 +240,37 @@ def test_types_and_widths_do_not_depend_on_protected_cells(release, kind):
     assert layouts[0] == layouts[1]
 
 
+@pytest.mark.parametrize(("jobs", "warned"), [("abc", False), ("ac", True)])
+def test_codes_that_show_an_absent_value_are_warned_of(release, jobs, warned):
+    frame = pd.DataFrame({"job": pd.Categorical(list(jobs) * 9)})
+    frame.to_stata("in.dta", write_index=False)
+    done = release("in.dta", "out.dta", schema=columns('name = "job"\nvalues = ["a", "b", "c"]'))
+    assert ("no label" in done.stderr) == warned
+
+
+@pytest.mark.parametrize("kind", ["csv", "parquet", "dta", "sav", "sqlite", "xlsx"])
+def test_cells_with_the_same_codes_give_the_same_bytes(release, twofold, kind):
+    schema = 'missing = ["NA"]\n' + columns(
+        'name = "job"\nvalues = ["a", "Other"]\nother = "Other"\nnullable = true',
+        'name = "n"\ntype = "integer"\nbins = [0, 10, 20]',
+        'name = "who"\nrole = "drop"',
+        'name = "note"\nrole = "keep"',
+    )
+    twofold("keygen", "-o", "key")
+    published = []
+    for jobs, n in [
+        (["a", "Other", None], [1, 12, 19]),
+        ([" A", "SECRET" * 30, "NA"], [9.5, 1e9, 10]),
+    ]:
+        frame = pd.DataFrame({"job": jobs, "n": n, "who": jobs, "note": ["x", "y", "z"]})
+        save(pd.concat([frame] * 9), source := f"in{len(published)}.{kind}")
+        done = release(source, f"out.{kind}", "--key", "key", "--force", schema=schema)
+        assert "SECRET" not in done.stderr
+        published.append([path.read_bytes() for path in sorted(Path().glob("out.*"))])
+    assert len(published[0]) == 2
+    assert published[0] == published[1]
+
+
 def test_a_schema_may_describe_a_labelled_column_by_its_codes(release):
     frame = pd.DataFrame({"age": [30, 90] * 9, "sex": [1, 2] * 9})
     labels = {"age": {90: "90 or more"}, "sex": {1: "Male", 2: "Female"}}

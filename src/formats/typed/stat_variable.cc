@@ -101,6 +101,8 @@ void StatVariable::ChooseProtectedCodes() {
       if (!assign(value, code)) continue;
       std::erase_if(labels_, [&](const ValueLabel& entry) { return entry.code == code; });
       labels_.push_back({code, value});
+      const auto other = output_.column.other;
+      has_new_codes_ |= !other || value != values[*other];
     }
     FitCode(code_of_cell_[value]);
   }

@@ -18,6 +18,9 @@ class StatVariable {
  public:
   StatVariable(const OutputColumn& output, Dialect dialect);
 
+  /// Whether a value of the schema had no label in the input, so that its code is a new one.
+  [[nodiscard]] bool has_new_codes() const { return has_new_codes_; }
+
   /// Widens the type to hold a kept cell.
   void Fit(std::string_view cell);
 
@@ -42,6 +45,7 @@ class StatVariable {
   std::vector<ValueLabel> labels_;
   std::vector<MissingRange> missing_;
   std::unordered_map<std::string, std::string> code_of_cell_;
+  bool has_new_codes_ = false;
 
   // What the codes seen so far need.
   bool numeric_ = true;
