@@ -105,12 +105,15 @@ std::vector<int64_t> ChooseBins(std::vector<int64_t> sample, int64_t least, int6
 
   const int64_t first = edges.empty() ? most : *edges.begin();
   const int64_t last = edges.empty() ? least : *edges.rbegin();
+  // Rounding outward widens a broad end bin by half at most: released numbers fill all of it.
   const int64_t typical = (most - least) / 40;
   if (edges.empty() || least < first) {
-    const int64_t width = std::max(first - least, std::min(typical, std::abs(least)));
+    const int64_t width = std::max((first - least) / 2, std::min(typical, std::abs(least)));
     edges.insert(CoarsestWithin(width, grids).Floor(least));
   }
-  if (most >= last) edges.insert(CoarsestWithin(std::max(most - last, typical), grids).Above(most));
+  if (most >= last) {
+    edges.insert(CoarsestWithin(std::max((most - last) / 2, typical), grids).Above(most));
+  }
   return {edges.begin(), edges.end()};
 }
 

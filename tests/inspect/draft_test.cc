@@ -103,6 +103,14 @@ TEST(Draft, DoesNotDependOnThreadsOrBlocks) {
             RenderDraft(DraftSchema(SourceOf(table, "t", 333), {}, 3, quiet)));
 }
 
+TEST(Bins, DoNotReachFarBeyondTheValues) {
+  std::vector<int64_t> ages = {18, 66};
+  for (int64_t age = 28; age < 56; ++age) ages.insert(ages.end(), 3, age);
+  const std::vector<int64_t> bins = ChooseBins(ages, 18, 66, /*dates=*/false);
+  EXPECT_EQ(bins.front(), 15);
+  EXPECT_EQ(bins.back(), 70);
+}
+
 TEST(Bins, AscendAndEncloseAnySample) {
   for (uint64_t seed = 0; seed < 400; ++seed) {
     std::vector<int64_t> sample(1 + Scatter(seed) % 300);
