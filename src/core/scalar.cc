@@ -11,7 +11,7 @@
 namespace twofold {
 namespace {
 
-constexpr std::array<std::string_view, 5> kCurrencies = {"$", "€", "£", "¥", "￥"};
+constexpr std::array<std::string_view, 6> kUnitSigns = {"$", "€", "£", "¥", "￥", "%"};
 constexpr std::array<std::string_view, 6> kGroupSpaces = {" ",      "'",      "\u00a0",
                                                           "\u202f", "\u2009", "\u2019"};
 
@@ -27,13 +27,13 @@ bool TakeMinus(std::string_view& text) {
   return false;
 }
 
-/// Removes the sign and the currency symbol around the digits. Returns whether it is negative.
+/// Removes the sign and the unit around the digits. Returns whether it is negative.
 bool Unwrap(std::string_view& text) {
   const bool bracketed = text.starts_with('(') && text.ends_with(')');
   if (bracketed) text = text.substr(1, text.size() - 2);
   const bool negative = bracketed || TakeMinus(text);
   if (text.empty() || (IsDigit(text.front()) && IsDigit(text.back()))) return negative;
-  for (const std::string_view symbol : kCurrencies) {
+  for (const std::string_view symbol : kUnitSigns) {
     if (Take(text, symbol)) {
       text = Trim(text);
       return negative || TakeMinus(text);

@@ -26,7 +26,6 @@ class HeaderFinder {
     for (size_t r = 0; r < rows.size() && candidates_.size() <= kMaxTitles; ++r) {
       if (Extent(rows[r]) > 0) candidates_.push_back(r);
     }
-    if (candidates_.empty()) FailInput("{} is empty: it has no header and no rows.", source);
     // How far most rows reach, however many empty cells follow.
     std::vector<size_t> extents;
     for (const SampleRow& row : rows) {
@@ -37,6 +36,14 @@ class HeaderFinder {
   }
 
   Header Find() {
+    if (candidates_.empty()) {
+      // Blank rows can be people, if no header is expected and a schema says what they lack.
+      if (rows_.empty() || schema_ == nullptr || options_.header.value_or(schema_->header)) {
+        FailInput("{} is empty: it has no header and no rows.", source_);
+      }
+      MakeNames();
+      return std::move(header_);
+    }
     const bool named = options_.header != false && Locate();
     if (!named) header_.top = FirstPerson();
     PassTitles(named);

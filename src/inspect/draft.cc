@@ -10,6 +10,26 @@
 #include "raw/column_match.h"
 
 namespace twofold {
+namespace {
+
+/// In files joined end to end, a later header would be a person, and its names would be values.
+void RefuseRepeatedHeader(const TableProfile& table) {
+  size_t named = 0;
+  for (size_t c = 0; c < table.columns.size(); ++c) {
+    const ColumnProfile& profile = table.columns[c];
+    const std::string_view name = Trim(table.info.columns[c].name);
+    if (!profile.values || profile.present == 0 || name.empty()) continue;
+    if (!profile.values->cells.Find(name)) return;
+    ++named;
+  }
+  if (named < 2) return;
+  FailInput(
+      "{}: the header occurs again among the rows, as it does when files are joined.\nRemove its "
+      "copies, or pass --no-header if it is a person.",
+      table.info.source);
+}
+
+}  // namespace
 
 Draft DraftSchema(const TableSource& source, const Roles& roles, size_t threads, Monitor& monitor) {
   const std::unique_ptr<TableReader> reader = source.open(nullptr);
@@ -26,6 +46,7 @@ Draft DraftSchema(const TableSource& source, const Roles& roles, size_t threads,
 
   const TableProfile table = ProfileTable(*reader, wanted, threads, monitor);
   if (table.rows == 0) FailInput("{}: the table has no rows.", info.source);
+  RefuseRepeatedHeader(table);
   std::vector<const ColumnProfile*> profiles;
   profiles.reserve(table.columns.size());
   for (const ColumnProfile& profile : table.columns) profiles.push_back(&profile);

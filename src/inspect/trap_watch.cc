@@ -193,7 +193,7 @@ void TrapWatch::Report(bool shuffled, Monitor& monitor) const {
                             static_cast<double>(std::max<uint64_t>(state.neighbour_pairs, 1));
     if (!IsRepeatedId(HintOf(column.name), cells, state.rows, adjacent)) continue;
     monitor.Warn(fmt::format(
-        "column {0} looks like a person id that repeats, and epsilon holds for each row, not for a "
+        "column {0} looks like a person id that repeats, and ε holds for each row, not for a "
         "person with several.\nTo cover all of a person's rows, pass --person {0} --max-rows N.",
         Quoted(column.name)));
   }

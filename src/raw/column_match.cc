@@ -69,7 +69,7 @@ std::vector<std::string> DistinctNames(const TableInfo& table) {
   for (size_t at = 0; at < names.size(); ++at) {
     if (!names[at].empty()) continue;
     std::string stem = Normalized(table.columns[at].name);
-    if (stem.empty()) stem = fmt::format("column_{}", at + 1);
+    if (stem.empty()) stem = fmt::format("column{}", at + 1);
     size_t& copy = copies.try_emplace(stem, 1).first->second;
     for (names[at] = stem; !used.insert(names[at]).second;) {
       names[at] = fmt::format("{}_{}", stem, ++copy);

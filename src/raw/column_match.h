@@ -9,7 +9,7 @@
 
 namespace twofold {
 
-/// The names by which schemas know a table's columns: trimmed, with "column_3" for a third that
+/// The names by which schemas know a table's columns: trimmed, with "column3" for a third that
 /// has none, and "age_2" for a second "age".
 [[nodiscard]] std::vector<std::string> DistinctNames(const TableInfo& table);
 

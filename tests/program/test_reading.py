@@ -79,6 +79,37 @@ def test_without_a_schema_a_person_is_not_taken_for_the_header(twofold):
     assert Path("out.csv").read_text(encoding="utf-8") == "column1,column2,column3\n" + BODY
 
 
+@pytest.mark.parametrize("separator", " ^~:")
+def test_a_rare_separator_is_asked_about(twofold, separator):
+    Path("in.txt").write_text(CLEAN.replace(",", separator), encoding="utf-8")
+    command = ["release", "in.txt", "-o", "out.csv", "--column-epsilon", 40]
+    assert f'--delimiter "{separator}"' in twofold(*command, status=3).stderr
+    twofold(*command, "--delimiter", separator)
+    assert Path("out.csv").read_text(encoding="utf-8") == CLEAN
+
+
+def test_joined_files_are_refused_however_late_the_header_recurs(twofold):
+    Path("in.csv").write_text(HEADER + BODY * 100 + CLEAN, encoding="utf-8")
+    done = twofold("release", "in.csv", "-o", "out.csv", "--epsilon", 4, status=3)
+    assert "header occurs again" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("names", "table"), [("a", "\nx\n\nx\n"), ("a", "\n\n"), ("ab", ",\nx,\n,\nx,x\n")]
+)
+def test_without_a_header_the_first_people_may_lack_every_value(twofold, names, table):
+    column = '[[columns]]\nname = "{}"\nvalues = ["x"]\nnullable = true\n'
+    Path("s.toml").write_text("header = false\n" + "".join(map(column.format, names)))
+    Path("in.csv").write_text(table)
+    twofold("release", "in.csv", "-o", "out.csv", "--schema", "s.toml", "--column-epsilon", 40)
+    assert Path("out.csv").read_text().replace('"', "") == ",".join(names) + "\n" + table
+
+
+def test_percentages_are_numbers(twofold):
+    Path("in.csv").write_text("rate\n" + "".join(f"{i * 7 % 60}.5%\n" for i in range(200)))
+    assert 'type = "decimal"' in twofold("schema", "in.csv").stdout
+
+
 def test_standard_input_goes_to_standard_output(twofold):
     Path("s.toml").write_text(SCHEMA, encoding="utf-8")
     flags = ["--schema", "s.toml", "--column-epsilon", 40, "--receipt", "r.json"]
@@ -127,3 +158,15 @@ def test_public_files_need_no_schema_and_no_flag(twofold, data, name, rows, labe
     assert len(released) == rows
     assert json.loads(Path("out.csv.receipt.json").read_bytes())["rows"] == rows
     assert any(label in row for row in released)
+
+
+def test_adult_releases_as_published(twofold, data):
+    flags = ["-o", "out.csv", "--schema", data / "adult/adult.toml", "--epsilon", 8]
+    twofold("release", data / "adult/adult.data", *flags)
+    with open("out.csv", newline="") as file:
+        released = list(csv.DictReader(file))
+    assert (len(released), len(released[0])) == (32561, 13)
+    assert all(17 <= int(row["age"]) < 91 for row in released)
+    # The incomes of the test set end in a dot, which the schema does not declare.
+    done = twofold("release", data / "adult/adult.test", *flags, "--force", status=3)
+    assert 'line 2, column "income"' in done.stderr

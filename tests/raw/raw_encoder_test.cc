@@ -56,7 +56,7 @@ TEST(RawEncoder, ShowsAHeaderCellOnlyInARealHeader) {
 
 TEST(DistinctNames, NeverTakesANameThatAnotherColumnHas) {
   EXPECT_EQ(DistinctNames({.columns = {{"a"}, {""}, {"a"}, {"a_2"}}}),
-            (std::vector<std::string>{"a", "column_2", "a_3", "a_2"}));
+            (std::vector<std::string>{"a", "column2", "a_3", "a_2"}));
 }
 
 }  // namespace

@@ -19,6 +19,8 @@ namespace {
 /// A sample grows beyond a block's size until it has this many rows.
 constexpr size_t kFewestRows = 8;
 constexpr size_t kDelimiterRows = 200;
+/// Separators that are too common inside values to be taken without asking.
+constexpr std::string_view kRareDelimiters = "^~: ";
 
 std::string Describe(char delimiter) {
   if (delimiter == ',') return "commas";
@@ -69,7 +71,10 @@ class Sniffer {
     layout_.shape.blank_is_person = BlankIsPerson(header.names.size());
     layout_.totals_stand_out = TotalsStandOut(body, schema_);
     layout_.notes = header.notes;
-    const size_t above = header.body == 0 ? 0 : sample.ends[header.body - 1];
+    // Without a header, blank rows at the top are judged as those further down are.
+    const bool from_start = std::all_of(sample.rows.begin(), sample.rows.begin() + header.body,
+                                        [](const SampleRow& row) { return Extent(row) == 0; });
+    const size_t above = from_start ? 0 : sample.ends[header.body - 1];
     layout_.first_line = line_ + CountLineEnds(text_.Peek(above));
     text_.Skip(above);
     return std::move(layout_);
@@ -149,7 +154,27 @@ class Sniffer {
       FailInput("{}: both {} and {} divide the rows evenly.\nName the separator with --delimiter.",
                 name_, Describe(winners[0]), Describe(winners[1]));
     }
+    if (best == Score() && (schema_ == nullptr || schema_->columns.size() > 1))
+      RefuseRareDelimiter();
     return winners.empty() ? ',' : winners[0];
+  }
+
+  /// Read as one column, such a table would have whole people for its name and its values.
+  void RefuseRareDelimiter() {
+    for (const char delimiter : kRareDelimiters) {
+      const std::vector<SampleRow> rows = Sample({delimiter}, kDelimiterRows).rows;
+      const size_t usual = UsualLength(rows);
+      const auto regular = [&](const SampleRow& row) { return row.cells.size() == usual; };
+      // The first row is exempt: it may be a title, or lack a name for the row numbers.
+      if (usual < 3 || rows.size() < kFewestRows || rows[0].cells.size() < 2 ||
+          !std::all_of(rows.begin() + 1, rows.end() - 1, regular)) {
+        continue;
+      }
+      FailInput(
+          "{0}: the cells seem to be separated by {1}.\nIf so, pass --delimiter {1}; if the table "
+          "has one column, pass --delimiter \",\".",
+          name_, Quoted({&delimiter, 1}));
+    }
   }
 
   /// Refuses what is not a text table before its first row is judged.
