@@ -29,9 +29,10 @@ const DatabaseTable& ChooseUnit(const std::vector<DatabaseTable>& tables,
   }
   if (people.size() != 1) {
     for (std::string& name : names) name = Quoted(name);
-    FailUsage("{} holds the tables {}.\nSay with --unit which has one row for each person{}.",
-              source, fmt::join(names, ", "),
-              ", or read one table alone (--sheet picks one of a database)");
+    FailUsage(
+        "{} holds the tables {}.\nSay with --unit which has one row for each person, or read one "
+        "table alone (--sheet picks one of a database).",
+        source, fmt::join(names, ", "));
   }
   monitor.Note(
       fmt::format("table {} is taken to hold the people (--unit).", Quoted(people[0]->name)));

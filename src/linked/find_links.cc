@@ -170,10 +170,15 @@ std::vector<DatabaseTable> DeclaredLinks(std::vector<DatabaseTable> tables, Moni
 
 }  // namespace
 
+bool DeclaresLinks(const std::vector<DatabaseTable>& tables) {
+  return tables.size() > 1 && std::ranges::any_of(tables, [](const DatabaseTable& table) {
+           return !table.foreign_keys.empty();
+         });
+}
+
 std::vector<DatabaseTable> FindLinks(const LinkedInput& input, Monitor& monitor) {
-  const auto links = [](const DatabaseTable& table) { return !table.foreign_keys.empty(); };
-  return std::ranges::any_of(input.declared, links) ? DeclaredLinks(input.declared, monitor)
-                                                    : GuessLinks(input, monitor);
+  const bool declared = input.declared.size() == 1 || DeclaresLinks(input.declared);
+  return declared ? DeclaredLinks(input.declared, monitor) : GuessLinks(input, monitor);
 }
 
 }  // namespace twofold

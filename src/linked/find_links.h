@@ -7,6 +7,9 @@
 
 namespace twofold {
 
+/// Whether a database has several tables and a foreign key.
+[[nodiscard]] bool DeclaresLinks(const std::vector<DatabaseTable>& tables);
+
 /// The keys and references of every table, in the order of their names: as a database declares
 /// them, or else as names suggest and values confirm. A guessed key has one column. Every
 /// reference that is returned points to its parent's key, column by column.

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "core/fail.h"
 #include "core/text.h"
@@ -162,7 +163,11 @@ class Flattener {
     std::vector<std::string> names;
     for (size_t i = 0; i < varies.size(); ++i) {
       const Column& column = record_.schema.columns[record_.parts[1].cells[i].place];
-      if (!varies[i] && column.size() > 1) names.push_back(Quoted(column.name));
+      const std::vector<Code>& codes = records_.columns[record_.parts[1].cells[i].place];
+      // A column that nearly everybody has the same value in agrees by chance.
+      const auto changes = std::inner_product(codes.begin() + 1, codes.end(), codes.begin(),
+                                              size_t{0}, std::plus(), std::not_equal_to());
+      if (!varies[i] && 10 * changes > codes.size()) names.push_back(Quoted(column.name));
     }
     if (names.empty()) return;
     monitor_.Note(

@@ -8,6 +8,7 @@
 #include "core/text.h"
 #include "formats/table_file.h"
 #include "formats/typed/typed_file.h"
+#include "linked/find_links.h"
 #include "tree/settle.h"
 
 namespace twofold {
@@ -72,18 +73,18 @@ bool IsLinkedInput(const fs::path& input, const ReadOptions& reading,
                    const Grouping& grouping) {
   CheckGrouping(grouping);
   std::error_code ignored;
+  if (unit && input != "-" && !fs::exists(input, ignored))
+    FailInput("{} does not exist.", input.string());
   const bool database = fs::is_regular_file(input, ignored) && IsDatabase(input);
-  // A schema from a pipe can be read only once, so the number of tables decides then.
+  // A schema from a pipe can be read only once, so the database decides then.
   const auto says_linked = [&] {
     if (schema && fs::is_regular_file(*schema, ignored)) {
       return IsLinkedSchema(ReadSmallFile(*schema, kMaxSchemaBytes), schema->string());
     }
-    return !reading.sheet && !grouping.person && ListTables(input).size() > 1;
+    return !reading.sheet && !grouping.person && DeclaresLinks(ListTables(input));
   };
   const bool linked = IsFolder(input) || (database && (unit || says_linked()));
   if (!linked && unit) {
-    if (input != "-" && !fs::exists(input, ignored))
-      FailInput("{} does not exist.", input.string());
     FailUsage(
         "--unit is for a folder or an SQLite file of linked tables.\nFor one table with several "
         "rows for a person, `release` takes --person and --max-rows.");

@@ -14,7 +14,7 @@
 namespace twofold {
 
 /// Whether `input` is to be read as linked tables: a folder always, and a database if `unit` or the
-/// schema says so, or if nothing picks one of its several tables. Options that do not suit the
+/// schema says so, or if it has links and nothing picks one table. Options that do not suit the
 /// answer are usage errors.
 [[nodiscard]] bool IsLinkedInput(const std::filesystem::path& input, const ReadOptions& reading,
                                  const std::optional<std::filesystem::path>& schema,

@@ -285,6 +285,18 @@ def test_composite_and_shared_keys_of_a_database(twofold):
     assert evaluate(twofold, "in.db", "out", "--unit", "member")["tvd_children"] == 0
 
 
+def test_a_database_without_foreign_keys_needs_its_unit(twofold):
+    with closing(sqlite3.connect("in.db")) as database, database:
+        for table in ["patients", "visits"]:
+            rows = read(f"hospital/{table}.csv")
+            database.execute(f"CREATE TABLE {table} ({', '.join(rows[0])})")
+            slots = ", ".join(f":{name}" for name in rows[0])
+            database.executemany(f"INSERT INTO {table} VALUES ({slots})", rows)
+    assert "--unit" in twofold("schema", "in.db", status=3).stderr
+    draft = tomllib.loads(twofold("schema", "in.db", "--unit", "patients").stdout)
+    assert draft["tables"][1]["parent"]["columns"] == ["patient_id"]
+
+
 def test_each_table_keeps_its_format(twofold):
     text = Path("hospital/visits.csv").read_text()
     Path("hospital/visits.csv").unlink()

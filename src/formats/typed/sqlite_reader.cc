@@ -87,8 +87,10 @@ std::string ChooseTable(const SqliteConnection& database, const std::optional<st
   for (const std::string& view : Names(database, "view")) names.push_back(view);
   if (names.empty()) FailInput("{}: the database has no tables.", database.name());
   if (!name) {
-    FailInput("{}: the database holds several tables: {}.\nChoose one with --sheet.",
-              database.name(), fmt::join(names, ", "));
+    FailInput(
+        "{}: the database holds several tables: {}.\nChoose one with --sheet, or for linked tables "
+        "name the people's with --unit.",
+        database.name(), fmt::join(names, ", "));
   }
   if (const auto declared = Declared(names, *name)) return *declared;
   FailInput("{}: there is no table \"{}\". It holds: {}.", database.name(), *name,
