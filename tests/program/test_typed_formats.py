@@ -295,7 +295,7 @@ def test_names_that_the_package_forbids_are_changed_and_found_again(release, two
     assert '"unchanged": 1' in twofold("evaluate", "in.csv", f"out.{kind}", "--json").stdout
 
 
-def test_sqlite_rows_come_in_stored_order_from_the_chosen_table(release):
+def test_sqlite_rows_come_in_stored_order_from_the_chosen_table(release, twofold):
     with closing(sqlite3.connect("in.db")) as database:
         database.executescript(
             """CREATE TABLE other (x);
@@ -304,7 +304,7 @@ def test_sqlite_rows_come_in_stored_order_from_the_chosen_table(release):
                INSERT INTO t VALUES ('b', 1.5, x'00ff', NULL), ('a', 'n/a', 7, 'text');"""
         )
     options = ["--protect", "job", "--rest", "keep"]
-    assert "--sheet" in release("in.db", "out.db", *options, schema=None, status=3).stderr
+    assert "--sheet" in twofold("release", "in.db", "-o", "out.db", "--epsilon", 4, status=2).stderr
     release("in.db", "out.db", *options, "--sheet", "T", schema=None)
     with closing(sqlite3.connect("out.db")) as database:
         rows = database.execute("SELECT * FROM out").fetchall()
