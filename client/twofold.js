@@ -109,6 +109,17 @@ const present = (column) => (column.bins ? column.bins.length - 1 : (column.valu
 const sizeOf = (column) => present(column) + (column.nullable ? 1 : 0);
 
 /**
+ * Whether every code that `encode` gives is below the column's size. Any other would stand out in a
+ * report, since no other answer could have given it.
+ * @param {Column} column
+ */
+const isSoundColumn = (column) =>
+  column.role !== "protect" ||
+  (Array.isArray(column.bins ?? column.values) &&
+    !(column.bins && column.values) &&
+    present(column) > 0);
+
+/**
  * Whether `loss` bounds what `perturb` gives away.
  * @param {Question} question
  * @param {Map<string, Column>} columns
@@ -222,11 +233,13 @@ export class Randomizer {
     const { schema, questions, forms, epsilon_per_person: claimed } = this.#plan;
     this.#columns = new Map(schema.columns.map((column) => [column.name, column]));
     if (
+      this.#columns.size !== schema.columns.length ||
+      !schema.columns.every(isSoundColumn) ||
       !questions.every((question) => isSoundQuestion(question, this.#columns)) ||
       !forms.every((form) => isSoundForm(form, questions.length)) ||
       !within(sum(forms.map((form) => form.weight)), 1, 2 ** 32 - 1)
     ) {
-      throw new Error("the plan's questions or forms are damaged.");
+      throw new Error("the plan's columns, questions or forms are damaged.");
     }
     const worst = forms.reduce((most, form) => {
       const losses = ascending(form.questions.map((q) => loss(questions[q])));

@@ -131,6 +131,7 @@ async function start() {
   byId("odds").textContent = odds < 1e9 ? odds.toLocaleString("en") : `e^${randomizer.epsilon}`;
   const answers = addFields(plan, "protect", byId("protected"));
   const kept = addFields(plan, "keep", byId("kept"));
+  byId("exception").hidden = byId("kept").hidden;
   const form = /** @type {HTMLFormElement} */ (byId("survey"));
   const memory = memoryFor(plan.id);
 

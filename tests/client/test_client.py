@@ -136,6 +136,16 @@ def test_a_plan_that_breaks_its_promise_is_refused(twofold, part, change, cause)
     assert cause in run_client(plan)["error"]
 
 
+@pytest.mark.parametrize(
+    "change", [{"bins": [0, 1, 2], "values": ["x", "y", "z"]}, {"values": "xy"}, {"name": "b"}]
+)
+def test_a_column_whose_codes_could_escape_its_question_is_refused(twofold, change):
+    columns = 'columns = [{ name = "a", values = ["x", "y"] }, { name = "b", role = "keep" }]'
+    plan = make_plan(twofold, columns, "--epsilon", 1)
+    plan["schema"]["columns"][0] |= change
+    assert "damaged" in run_client(plan)["error"]
+
+
 def test_a_bounded_draw_rejects_the_uneven_remainder():
     # 2^53 leaves 2 when divided by 3, so the two largest draws must be thrown away.
     draws = [2**53 - 1, 2**53 - 2, 2**53 - 3]

@@ -67,7 +67,7 @@ def from_client(_twofold, case, plan, client=CLIENT):
 
 
 def sets_of(case, question):
-    """Every set with its probability: by definition, one with the true code is e^ε times as likely."""
+    """Every set with its probability. One that holds the true code is e^ε times as likely."""
     truth = 0
     for name in question["columns"]:
         truth = truth * case.sizes[int(name[1:])] + case.truth[int(name[1:])]

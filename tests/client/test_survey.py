@@ -68,6 +68,7 @@ def test_the_page_sends_reports_and_no_raw_answer(twofold, serving, browser):
         for _ in range(people):
             fill_in(browser)
             assert browser.find("#epsilon").text == "0.3"
+            assert browser.find("#exception").is_displayed()
             press(browser, "#send")
             shown.append(browser.find("#report").text)
             assert "as you gave it: Köln" in browser.find("#explained").text
