@@ -25,7 +25,6 @@ void DeclareTally(Command& command) {
     OutputSet outputs(arguments->Inputs({arguments->plan}), arguments->force);
     StagedFile& file = outputs.Stage(arguments->output);
     const Tally tally = TallySources(arguments->sources(), plan, intake, console);
-    if (tally.rows() == 0) console.Warn("there are no reports, so the tally is empty.");
     file.Write(FormatJson(TallyToJson(tally)));
     outputs.Commit();
     console.Say(fmt::format("Wrote the tally of {} to {}.\n", Counted(tally.rows(), "report"),

@@ -72,6 +72,7 @@ void ReportReader::Read(const ReportSource& source, ByteSource& bytes) {
     FailInput("{}: its reports answer another plan than {}.\nGive the plan they were made with.",
               source.name, plan_.id);
   }
+  if (source.is_file && valid + skipped.count == 0) empty_files_.push_back(source.name);
   skipped_ += skipped;
 }
 
@@ -165,6 +166,11 @@ void ReportReader::Finish() const {
         skipped_.other_plan > 0 ? fmt::format(", {} of another plan", skipped_.other_plan) : "";
     monitor_.Warn(fmt::format("skipped {}{}.\nThe first is at {}",
                               Counted(skipped_.count, "invalid report"), others, skipped_.first));
+  }
+  if (const size_t empty = empty_files_.size(); empty > 0) {
+    monitor_.Warn(
+        fmt::format("{} has no reports{}.", empty_files_[0],
+                    empty > 1 ? fmt::format(", like {}", Counted(empty - 1, "other file")) : ""));
   }
   if (resent_ > 0) {
     monitor_.Note(fmt::format("left out {} with a nonce that was counted already.",

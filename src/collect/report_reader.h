@@ -67,6 +67,7 @@ class ReportReader {
   Nonces nonces_;
   /// The name of each file, by a hash of its first lines.
   std::map<std::string, std::string> openings_;
+  std::vector<std::string> empty_files_;
   uint64_t accepted_ = 0;
   uint64_t resent_ = 0;
   Skipped skipped_;

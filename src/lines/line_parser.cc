@@ -55,7 +55,7 @@ std::optional<Flaw> LineParser::Parse(std::string_view line) {
 
 void LineParser::Read(std::string_view line) {
   if (line.size() > max_bytes_) {
-    Refuse("the line is too long: a report of this plan has at most {}.",
+    Refuse("the line is too long: a report of this plan has at most {}, and a line feed.",
            Counted(max_bytes_, "byte"));
   }
   Cursor cursor(line);

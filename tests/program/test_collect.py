@@ -160,6 +160,13 @@ def test_files_of_another_plan_or_kind_are_refused(twofold, reports):
     assert "needs the reports" in twofold(*fit, "other.tally", status=3).stderr
 
 
+def test_an_empty_file_is_pointed_out(twofold, reports):
+    Path("failed-export").touch()
+    assert "failed-export has no reports" in tally(twofold, "reports.jsonl", "failed-export").stderr
+    assert "warning" not in tally(twofold, "reports.jsonl").stderr
+    assert "no reports" in twofold("fit", "failed-export", *PLAN, "-o", "m", status=3).stderr
+
+
 def test_a_tally_cannot_pass_as_a_report(twofold, reports):
     write_lines("sent.jsonl", [json.dumps(json.loads(tally(twofold, "reports.jsonl").stdout))])
     assert "line 1" in tally(twofold, "sent.jsonl", status=3).stderr
@@ -307,7 +314,7 @@ def test_kept_cells_keep_their_meaning_without_the_files_notation(twofold):
     columns = """columns = [
       { name = "a", values = ["x", "y"] },
       { name = "pay", role = "keep", type = "decimal", digits = 1, bins = [0, 2, 2000] },
-      { name = "day", role = "keep", type = "date", bins = ["2024-01-01", "2024-02-01", "2025-01-01"] },
+      { name = "day", role = "keep", type = "date", bins = [2024-01-01, 2024-02-01, 2025-01-01] },
     ]"""
     make_plan(twofold, columns, "--epsilon", 1)
     write_lines("people.csv", ["a;pay;day", "x;1,250;01/02/2024"])
