@@ -19,7 +19,8 @@ file(GLOB sources CONFIGURE_DEPENDS ${src}/core/scalar*.cc ${src}/core/schema_*.
      ${src}/formats/charset*.cc ${src}/formats/csv/*.cc)
 foreach(name core/encoder core/word_table core/fail core/files core/json core/names core/text table/table_info
         formats/byte_source formats/compression formats/descriptor formats/encoding
-        formats/footer formats/formula formats/header formats/notation formats/row_evidence)
+        formats/footer formats/formula formats/header formats/notation formats/row_evidence
+        lines/cursor lines/line_parser lines/line_writer)
   list(APPEND sources ${src}/${name}.cc)
 endforeach()
 add_library(parsers STATIC ${sources})
@@ -28,7 +29,7 @@ target_link_libraries(parsers PUBLIC PkgConfig::libraries $<$<BOOL:${ICONV}>:${I
 target_precompile_headers(parsers PRIVATE <algorithm> <filesystem> <functional> <map> <memory>
                           <optional> <set> <span> <vector> <fmt/format.h>)
 
-foreach(name csv scalar schema)
+foreach(name csv report scalar schema)
   add_executable(${name}_fuzz ${name}_fuzz.cc)
   target_link_libraries(${name}_fuzz PRIVATE parsers)
 endforeach()
