@@ -33,6 +33,12 @@ Key DigestOf(const Key& key, const RawBatch& raw, const TextColumns& kept) {
   return hasher.Finish();
 }
 
+Key DigestOf(const Reports& reports) {
+  Hasher hasher;
+  for (const Answers& answers : reports.answers) hasher.Add(BytesOf(answers.codes));
+  return hasher.Add(BytesOf(reports.folds)).Finish();
+}
+
 RawBatch RowsOf(const RawBatch& raw, size_t first, size_t count) {
   CodeBatch part{.rows = count};
   for (const std::vector<Code>& codes : raw.codes().columns) {
@@ -166,6 +172,7 @@ Randomized RandomizeTable(const TableSource& source, const Plan& plan,
       FailInput("{}: there is no column {} for --id.", pass.info().source, Quoted(*id));
     ids.emplace(plan.schema, pass.info(), *position);
   }
+  Hasher reported;
   const auto randomize = [&](size_t index, RawBatch raw, RawPass::Item& item) {
     if (raw.rows() == 0) return;
     traps.Observe(index, item.block, raw);
@@ -174,6 +181,7 @@ Randomized RandomizeTable(const TableSource& source, const Plan& plan,
     ids->Read(item.block, people);
     Reports reports = RandomizeById(std::move(raw), plan, *key, people);
     reports.kept = item.kept;
+    item.in_order.emplace_back([&reported, part = DigestOf(reports)] { reported.Add(ToHex(part.bytes())); });
     item.in_order.push_back(sink(reports));
   };
   const Key seen = pass.Run(randomize, "Randomizing", settings.threads, monitor);
@@ -183,8 +191,10 @@ Randomized RandomizeTable(const TableSource& source, const Plan& plan,
   if (ids) ids->Finish();
   traps.Report(settings.shuffled, monitor);
 
+  // By id, people whose values differ may give the same reports, and then the same release.
+  const Key run = ids ? reported.Finish() : seen;
   Randomized result{.table = pass.info(),
-                    .after = key ? RunKey(*key, plan, seen).Derive("restore") : Key::Fresh()};
+                    .after = key ? RunKey(*key, plan, run).Derive("restore") : Key::Fresh()};
   for (size_t c = 0; c < plan.schema.columns.size(); ++c) {
     result.positions.push_back(pass.encoder().position(c));
   }

@@ -1,0 +1,85 @@
+#include <numeric>
+
+#include "model/minimize.h"
+#include "model/mixture.h"
+#include "support/plans.h"
+
+namespace twofold {
+namespace {
+
+/// Arbitrary targets and weights for three columns: bins, and both kinds of pair.
+Moments SomeMoments(RandomStream& random) {
+  Moments moments{.variables = {{0, 0, 4, 3}, {1, 4, 2, 0}, {2, 6, 3, 0}}};
+  for (size_t v = 0; v < 9; ++v) {
+    moments.shares.push_back(0.1 + 0.4 * random.Uniform());
+    moments.share_weights.push_back(100 * random.Uniform());
+  }
+  for (const auto& [a, b, joint] : {std::tuple(0, 1, true), {0, 2, false}, {1, 2, true}}) {
+    Moments::Pair pair{moments.variables[a], moments.variables[b], joint};
+    for (size_t i = 0; i < pair.first.size * pair.second.size; ++i) {
+      pair.targets.push_back(0.2 * random.Uniform());
+      pair.weights.push_back(1000 * random.Uniform());
+    }
+    moments.pairs.push_back(pair);
+  }
+  return moments;
+}
+
+TEST(MixtureLoss, ItsGradientMatchesFiniteDifferences) {
+  RandomStream random(TestKey(1));
+  const Moments moments = SomeMoments(random);
+  MixtureLoss loss(moments);
+  std::vector<double> point = loss.Origin();
+  for (double& x : point) x += 2 * random.Uniform() - 1;
+  std::vector<double> gradient(point.size());
+  std::vector<double> unused(point.size());
+  (void)loss.Evaluate(point, 0.8, gradient);
+  // A central difference errs by about step² times the third derivative, plus rounding / step.
+  constexpr double kStep = 1e-5;
+  for (size_t i = 0; i < point.size(); ++i) {
+    std::vector<double> moved = point;
+    moved[i] = point[i] + kStep;
+    const double above = loss.Evaluate(moved, 0.8, unused);
+    moved[i] = point[i] - kStep;
+    EXPECT_NEAR((above - loss.Evaluate(moved, 0.8, unused)) / (2 * kStep), gradient[i], 1e-6) << i;
+  }
+}
+
+TEST(Minimize, FindsTheFloorOfRosenbrocksValley) {
+  const auto valley = [](std::span<const double> at, std::span<double> gradient) {
+    const double across = at[1] - at[0] * at[0];
+    gradient[0] = 2 * (at[0] - 1) - 400 * at[0] * across;
+    gradient[1] = 200 * across;
+    return (at[0] - 1) * (at[0] - 1) + 100 * across * across;
+  };
+  std::vector<double> point = {-1.2, 1};
+  Minimize(valley, std::vector{800.0, 200.0}, {.iterations = 200}, point);
+  EXPECT_NEAR(point[0], 1, 1e-5);
+  EXPECT_NEAR(point[1], 1, 1e-5);
+}
+
+TEST(Shares, ProjectionLowersAllAlikeAndClips) {
+  const std::vector<double> shares = ProjectOnSimplex({{0.8}, {0.5}, {-0.3}});
+  EXPECT_NEAR(shares[0], 0.65, 1e-12);
+  EXPECT_NEAR(shares[1], 0.35, 1e-12);
+  EXPECT_EQ(shares[2], 0);
+}
+
+TEST(Shares, ThePosteriorIsPositiveAndFollowsTheEstimatesAsFarAsTheyArePrecise) {
+  const Column column = SchemaOfSizes({4}).columns[0];
+  const auto shrink = [&](double variance) {
+    Shares estimates;
+    for (const double value : {0.7, 0.25, 0.05 + 1e-5, -1e-5}) {
+      estimates.push_back({value, variance, variance});
+    }
+    const std::vector<double> means = ShrinkShares(estimates, column, 1e6).means;
+    EXPECT_NEAR(std::accumulate(means.begin(), means.end(), 0.0), 1, 1e-12);
+    EXPECT_GT(means[3], 0);
+    return means[0];
+  };
+  EXPECT_NEAR(shrink(1e-8), 0.7, 1e-4);
+  EXPECT_NEAR(shrink(1e4), 0.25, 1e-2);
+}
+
+}  // namespace
+}  // namespace twofold

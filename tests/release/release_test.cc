@@ -1,0 +1,82 @@
+#include "release/learn.h"
+#include "release/release_codes.h"
+#include "restore/calibrate.h"
+#include "randomize/randomize.h"
+#include "support/plans.h"
+
+namespace twofold {
+namespace {
+
+double PairError(const Schema& schema, const CodeBatch& one, const CodeBatch& other) {
+  const std::vector<double> first = JointShares(schema, one, 0, 1);
+  const std::vector<double> second = JointShares(schema, other, 0, 1);
+  double distance = 0;
+  for (size_t i = 0; i < first.size(); ++i) distance += std::abs(first[i] - second[i]) / 2;
+  return distance;
+}
+
+TEST(ReleaseCodes, JointKeepsARelationThatThePerColumnMethodsLose) {
+  const Schema schema = SchemaOfSizes({4, 4, 2, 3});
+  const CodeBatch people = RelatedPeople(schema, 40'000, 0.8, 1);
+  const auto error = [&](const Budget& budget) {
+    return PairError(schema, people, ReleaseCodes(people, SharedPlan(schema, budget), TestKey(2)));
+  };
+  // Independent columns are 0.42 away. The unbiased estimates alone are about 0.04 and 0.02 away.
+  EXPECT_GT(error({.column_epsilon = 1, .method = Method::kInvariant}), 0.3);
+  EXPECT_LT(error({.column_epsilon = 1}), 0.1);
+  EXPECT_LT(error({.epsilon = 4}), 0.05);
+}
+
+TEST(Learn, CalibratesTheReleasedSharesToTheEstimatedOnesOnAnyNumberOfThreads) {
+  const Schema schema = SchemaOfSizes({5, 9, 2, 3});
+  const auto plan = SharedPlan(schema, {.column_epsilon = 2});
+  RandomStream random(TestKey(1));
+  const std::vector reports = {Randomize(RawBatch(RelatedPeople(schema, 9000, 0.8, 2)), *plan, random)};
+  ReportStore store(plan);
+  store.Add(reports[0]);
+  Monitor monitor;
+  const Tally tally = TallyReports(store, EmptyTally(plan), 2, monitor);
+  const Model model = Learn(tally, store, TestKey(3), 2, monitor);
+  const Model alone = Learn(tally, store, TestKey(3), 1, monitor);
+  const Expectation expected = Expect(model, reports, {});
+  for (size_t c = 0; c < schema.columns.size(); ++c) {
+    EXPECT_EQ(model.columns[c].by_class, alone.columns[c].by_class);
+    EXPECT_EQ(model.columns[c].weights, alone.columns[c].weights);
+    for (size_t v = 0; v < schema.columns[c].size(); ++v) {
+      // Calibration stops at a quarter of the noise of the draws.
+      const double share = model.columns[c].shares[v];
+      EXPECT_NEAR(expected.shares[c][v], share, 0.26 * std::sqrt(share * (1 - share) / 9000));
+    }
+  }
+}
+
+TEST(ReportStore, GivesBackWhatItWasGiven) {
+  Schema schema = SchemaOfSizes({300, 2, 5, 0});
+  schema.columns[3].role = Role::kKeep;
+  for (const Budget& budget : {Budget{.epsilon = 1}, Budget{.column_epsilon = 1}}) {
+    for (const size_t longest : {1, 256, 257, 70'000}) {
+      const auto plan = SharedPlan(schema, budget);
+      RandomStream random(TestKey(longest));
+      CodeBatch people = RelatedPeople(SchemaOfSizes({300, 2, 5}), 50, 0.5, 1);
+      Reports given = Randomize(RawBatch(people), *plan, random);
+      given.kept.resize(4);
+      for (size_t row = 0; row < 50; ++row) {
+        given.kept[3].Add(std::string(row % 7 == 0 ? longest - 1 : random.Below(longest), 'a' + row % 26));
+      }
+      ReportStore store(plan);
+      store.Add(given);
+      Reports taken;
+      store.Read(0, taken);
+      EXPECT_EQ(taken.folds, given.folds);
+      for (size_t q = 0; q < given.answers.size(); ++q) {
+        EXPECT_EQ(taken.answers[q].rows, given.answers[q].rows);
+        EXPECT_EQ(taken.answers[q].codes, given.answers[q].codes);
+      }
+      EXPECT_EQ(taken.kept[3].ends(), given.kept[3].ends());
+      EXPECT_EQ(taken.kept[3].bytes().view(), given.kept[3].bytes().view());
+    }
+  }
+}
+
+}  // namespace
+}  // namespace twofold

@@ -1,0 +1,185 @@
+#include <algorithm>
+#include <numeric>
+
+#include "restore/calibrate.h"
+#include "restore/restorer.h"
+#include "support/plans.h"
+
+namespace twofold {
+namespace {
+
+constexpr size_t kPeople = 200'000;
+const std::vector<size_t> kSizes = {3, 2, 4, 2};
+constexpr size_t kRows = 3 * 2 * 4;
+
+/// Three protected columns and a kept one. Question 0 is a pair, and question 1 the third column.
+std::shared_ptr<const Plan> PairAndSingle(std::vector<ForbidRule> forbid = {}) {
+  Plan plan{.schema = SchemaOfSizes(kSizes),
+            .questions = {{{0, 1}, Channel::Subset(6, 2, Epsilon(1.5))},
+                          {{2}, Channel::Subset(4, 2, Epsilon(1))}},
+            .forms = {{1, 1, {0}}, {1, 1, {1}}}};
+  plan.schema.columns[3].role = Role::kKeep;
+  plan.schema.forbid = std::move(forbid);
+  return std::make_shared<const Plan>(plan);
+}
+
+/// `rows` decides how many draws restoring balances: eight for few rows, one for very many.
+Model SomeModel(const std::shared_ptr<const Plan>& plan, size_t classes, uint64_t rows) {
+  RandomStream random(TestKey(1));
+  const auto distribution = [&](size_t size) {
+    std::vector<double> shares(size);
+    for (double& share : shares) share = 0.05 + std::pow(random.Uniform(), 2);
+    const double sum = std::accumulate(shares.begin(), shares.end(), 0.0);
+    for (double& share : shares) share /= sum;
+    return shares;
+  };
+  Model model{.plan = plan, .rows = rows, .class_shares = distribution(classes)};
+  for (const Column& declared : plan->schema.columns) {
+    const size_t size = declared.size();
+    ColumnModel column{.shares = distribution(size), .by_class = std::vector<double>(size * classes)};
+    column.weights = declared.is_protected() ? distribution(size) : std::vector<double>(size, 1);
+    for (size_t z = 0; z < classes; ++z) {
+      const std::vector<double> shares = distribution(size);
+      for (size_t v = 0; v < size; ++v) column.by_class[v * classes + z] = shares[v];
+    }
+    model.columns.push_back(column);
+  }
+  return model;
+}
+
+/// Everybody has the kept value 1 and gave `sets`, one for each question, empty if unasked.
+using Sets = std::vector<std::vector<Code>>;
+Reports SameReports(const Sets& sets, size_t people = kPeople) {
+  Reports reports{.folds = std::vector<uint8_t>(people),
+                  .kept_codes = {people, {{}, {}, {}, std::vector<Code>(people, 1)}}};
+  for (const std::vector<Code>& set : sets) {
+    Answers& answers = reports.answers.emplace_back();
+    for (uint32_t row = 0; row < people && !set.empty(); ++row) {
+      answers.rows.push_back(row);
+      answers.codes.insert(answers.codes.end(), set.begin(), set.end());
+    }
+  }
+  return reports;
+}
+
+/// The posterior of every possible row, by summing over all classes.
+std::vector<double> BruteForce(const Model& model, const Sets& sets) {
+  const Plan& plan = *model.plan;
+  std::vector<double> posterior(kRows);
+  for (size_t cell = 0; cell < kRows; ++cell) {
+    const std::vector<Code> row = {Code(cell / 8), Code(cell / 4 % 2), Code(cell % 4), 1};
+    if (!Rules(plan.schema).Allow(row)) continue;
+    for (size_t z = 0; z < model.classes(); ++z) {
+      double mass = model.class_shares[z];
+      for (size_t c = 0; c < row.size(); ++c) {
+        mass *= model.columns[c].by_class[row[c] * model.classes() + z] * model.columns[c].weights[row[c]];
+      }
+      posterior[cell] += mass;
+    }
+    for (size_t q = 0; q < sets.size(); ++q) {
+      size_t code = 0;
+      for (const size_t c : plan.questions[q].columns) code = code * kSizes[c] + row[c];
+      const Channel& channel = plan.questions[q].channel;
+      if (!channel.matrix.empty()) {
+        posterior[cell] *= channel.Probabilities()[code][sets[q][0]];
+      } else if (!plan.questions[q].estimate_only && std::ranges::count(sets[q], code) > 0) {
+        posterior[cell] *= std::exp(channel.Loss());
+      }
+    }
+  }
+  const double sum = std::accumulate(posterior.begin(), posterior.end(), 0.0);
+  for (double& share : posterior) share /= sum;
+  return posterior;
+}
+
+double GapToPosterior(const Model& model, const Sets& given, const Sets& believed) {
+  RandomStream random(TestKey(2));
+  const CodeBatch codes = Restorer(model).Restore(SameReports(given), random);
+  std::vector<double> gaps = BruteForce(model, believed);
+  for (size_t i = 0; i < kPeople; ++i) {
+    gaps[codes.columns[0][i] * 8 + codes.columns[1][i] * 4 + codes.columns[2][i]] -= 1.0 / kPeople;
+  }
+  return std::max(std::ranges::max(gaps), -std::ranges::min(gaps));
+}
+
+constexpr uint64_t kManyRows = 1'000'000'000;
+
+TEST(Restorer, DrawsFromThePosteriorThatBruteForceGives) {
+  for (const uint64_t rows : {uint64_t{100}, kManyRows}) {
+    for (const size_t classes : {3, 40}) {
+      const Model model = SomeModel(PairAndSingle(), classes, rows);
+      for (const Sets& sets : {Sets{{1, 4}, {}}, Sets{{}, {0, 3}}, Sets{{0, 5}, {1, 2}}}) {
+        EXPECT_LT(GapToPosterior(model, sets, sets), Tolerance(12 * kRows, kPeople));
+      }
+    }
+  }
+}
+
+TEST(Restorer, TheCheckCatchesAnIgnoredReport) {
+  const Model model = SomeModel(PairAndSingle(), 3, kManyRows);
+  EXPECT_GT(GapToPosterior(model, {{1, 4}, {}}, {{1, 4}, {0, 3}}), Tolerance(12 * kRows, kPeople));
+}
+
+TEST(Restorer, ThePerColumnMethodsReverseTheirChannels) {
+  Schema schema = SchemaOfSizes(kSizes);
+  schema.columns[3].role = Role::kKeep;
+  const auto gap = [&](Method method, const Sets& sets) {
+    const auto plan = SharedPlan(schema, {.column_epsilon = 2, .method = method});
+    return GapToPosterior(SomeModel(plan, 1, kPeople), sets, sets);
+  };
+  EXPECT_LT(gap(Method::kSecondary, {{0}, {2}, {1}, {0}, {3}, {1}}), Tolerance(kRows, kPeople));
+  schema.columns[1].matrix = {{0.8, 0.2}, {0.3, 0.7}};
+  EXPECT_LT(gap(Method::kInvariant, {{2}, {1}, {0}}), Tolerance(kRows, kPeople));
+}
+
+TEST(Restorer, ARuleConditionsThePosterior) {
+  const Model model = SomeModel(PairAndSingle({{{{0, {0, 2}}, {2, {1}}}}, {{{1, {0}}, {3, {1}}}}}), 3, 100);
+  const Sets sets = {{1, 4}, {1, 2}};
+  EXPECT_LT(GapToPosterior(model, sets, sets), Tolerance(kRows, kPeople));
+}
+
+TEST(Restorer, RulesThatLeaveNothingAreAnError) {
+  const Model model = SomeModel(PairAndSingle({{{{1, {0}}}}, {{{1, {1}}, {3, {1}}}}}), 3, 100);
+  RandomStream random(TestKey(1));
+  ErrorOf(ErrorKind::kInput, [&] { (void)Restorer(model).Restore(SameReports({{}, {0, 1}}, 1), random); });
+}
+
+TEST(Restorer, BalancingTakesOutMostOfTheSamplingNoise) {
+  constexpr size_t kRuns = 60;
+  constexpr size_t kFew = 2000;
+  const Sets sets = {{1, 4}, {}};
+  const auto noise = [&](uint64_t rows) {
+    const Model model = SomeModel(PairAndSingle(), 3, rows);
+    const std::vector<double> posterior = BruteForce(model, sets);
+    const double share = std::accumulate(posterior.begin(), posterior.begin() + 8, 0.0);
+    double squares = 0;
+    for (size_t run = 0; run < kRuns; ++run) {
+      RandomStream random(TestKey(run));
+      const CodeBatch codes = Restorer(model).Restore(SameReports(sets, kFew), random);
+      squares += std::pow(std::ranges::count(codes.columns[0], 0) - share * kFew, 2);
+    }
+    return squares / kRuns / (kFew * share * (1 - share));
+  };
+  // Means of 60 squared normals, expected at 1 and 1/8: each is past 0.37 once in 10^5 seeds.
+  EXPECT_GT(noise(kManyRows), 0.37);
+  EXPECT_LT(noise(100), 0.37);
+}
+
+TEST(Expect, GivesTheMarginsOfThePosterior) {
+  const Model model = SomeModel(PairAndSingle(), 40, 100);
+  const Sets sets = {{0, 5}, {1, 2}};
+  const std::vector<double> posterior = BruteForce(model, sets);
+  std::vector<std::vector<double>> gaps = Expect(model, std::vector{SameReports(sets, 5)}, {}).shares;
+  for (size_t cell = 0; cell < kRows; ++cell) {
+    gaps[0][cell / 8] -= posterior[cell];
+    gaps[1][cell / 4 % 2] -= posterior[cell];
+    gaps[2][cell % 4] -= posterior[cell];
+  }
+  // Restoring adds a ten-thousandth of the shares to every class.
+  for (const std::vector<double>& column : gaps) {
+    for (const double gap : column) EXPECT_NEAR(gap, 0, 2e-4);
+  }
+}
+
+}  // namespace
+}  // namespace twofold

@@ -1,0 +1,1 @@
+target_link_libraries(tally_test PRIVATE twofold_randomize)
