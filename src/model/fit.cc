@@ -60,7 +60,8 @@ double ChooseSpread(const FoldedMoments& moments, const Effort& effort) {
     std::array<double, 2> errors{};
     const auto fit_fold = [&](size_t fold) {
       MixtureLoss loss(moments.folds[fold]);
-      trial.points[fold] = FitMixture(loss, kFoldSpread * SpreadAt(step), fold, kTrialFit, trial.points[fold]);
+      trial.points[fold] =
+          FitMixture(loss, kFoldSpread * SpreadAt(step), fold, kTrialFit, trial.points[fold]);
       errors[fold] = MixtureLoss(moments.folds[1 - fold]).PairError(trial.points[fold]);
     };
     ParallelFor(effort.threads, 2, fit_fold, effort.poll);

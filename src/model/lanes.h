@@ -1,7 +1,9 @@
 #pragma once
 
+#include <boost/align/aligned_allocator.hpp>
 #include <cstddef>
 #include <cstring>
+#include <vector>
 
 // Arithmetic over the classes of a mixture, four vector registers at a time. A function marked
 // TWOFOLD_VECTORIZED is compiled for several instruction sets, and the loader picks the best.
@@ -40,6 +42,8 @@ struct Lanes {
 
 using Floats = Lanes<float>;
 using Doubles = Lanes<double>;
+/// No load from these straddles two cache lines.
+using AlignedFloats = std::vector<float, boost::alignment::aligned_allocator<float, 64>>;
 inline constexpr size_t kFloats = 32;
 inline constexpr size_t kDoubles = 16;
 

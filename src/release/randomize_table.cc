@@ -181,7 +181,8 @@ Randomized RandomizeTable(const TableSource& source, const Plan& plan,
     ids->Read(item.block, people);
     Reports reports = RandomizeById(std::move(raw), plan, *key, people);
     reports.kept = item.kept;
-    item.in_order.emplace_back([&reported, part = DigestOf(reports)] { reported.Add(ToHex(part.bytes())); });
+    item.in_order.emplace_back(
+        [&reported, part = DigestOf(reports)] { reported.Add(ToHex(part.bytes())); });
     item.in_order.push_back(sink(reports));
   };
   const Key seen = pass.Run(randomize, "Randomizing", settings.threads, monitor);

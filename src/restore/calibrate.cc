@@ -14,8 +14,6 @@ namespace {
 
 using Table = std::vector<std::vector<double>>;
 
-// Floats lose the small terms of longer sums.
-constexpr size_t kRowsPerSum = 2048;
 constexpr double kLargestLogWeight = 12;
 constexpr double kRidge = 0.3;
 constexpr int kRuleRounds = 6;
@@ -39,7 +37,7 @@ double RowsOf(std::span<const Reports> batches) {
   return static_cast<double>(rows);
 }
 
-/// PersonPosterior passes over reports through a column's own matrix. With one class, their
+/// Posteriors passes over reports through a column's own matrix. With one class, their
 /// posterior is the same for everybody who gave the same report.
 void ExpectMatrices(const Tables& tables, const Reports& reports, Expectation& sums) {
   for (size_t q = 0; q < reports.answers.size(); ++q) {
@@ -64,26 +62,8 @@ void ExpectMatrices(const Tables& tables, const Reports& reports, Expectation& s
 
 Expectation SumOver(const Tables& tables, const Reports& reports) {
   Expectation sums{ProtectedTable(tables.plan)};
-  const size_t lanes = tables.lanes;
-  const size_t columns = sums.shares.size();
-  PersonPosterior person(tables, reports);
-  std::vector<std::vector<float>> expected(columns);
-  std::vector<float> spread;
-  for (size_t start = 0; start < reports.rows(); start += kRowsPerSum) {
-    for (size_t c = 0; c < columns; ++c) expected[c].assign(sums.shares[c].size() * lanes, 0);
-    spread.assign((columns + 1) * lanes, 0);
-    for (size_t row = start; row < std::min(start + kRowsPerSum, reports.rows()); ++row) {
-      sums.log_likelihood += person.Visit(row, /*wants_likelihood=*/true);
-      person.Accumulate(expected, spread);
-    }
-    for (size_t c = 0; c < columns; ++c) {
-      for (size_t i = 0; i < expected[c].size(); i += lanes) {
-        for (size_t z = 0; z < tables.classes; ++z) {
-          const double mass = double{spread[c * lanes + z]} + spread[columns * lanes + z];
-          sums.shares[c][i / lanes] += expected[c][i + z] + mass * tables.by_class[c][i + z];
-        }
-      }
-    }
+  for (Posteriors posteriors(tables, reports); posteriors.Next();) {
+    sums.log_likelihood += posteriors.AddExpected(sums.shares);
   }
   ExpectMatrices(tables, reports, sums);
   return sums;
@@ -179,7 +159,7 @@ bool NeedsCalibration(const Plan& plan) {
 }
 
 size_t CalibrationRows(const Plan& plan, uint64_t rows) {
-  return std::min<size_t>(16 * BatchRows(plan), std::max<size_t>(65'536, rows / 8));
+  return std::min<size_t>(16 * BatchRows(plan), std::max<size_t>(65'536, rows / 16));
 }
 
 Expectation Expect(const Model& model, std::span<const Reports> reports, const Effort& effort) {

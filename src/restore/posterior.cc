@@ -1,147 +1,195 @@
 #include "restore/posterior.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
-#include <numeric>
-
-#include "model/lanes.h"
+#include <utility>
 
 namespace twofold {
 namespace {
 
-// No class rules a value out: an exact report must always be able to override the model.
-constexpr double kLeastRelative = 1e-4;
-constexpr double kLeastProbability = 1e-9;
 // Floats reach down to 1e-38, and one factor may be as small as 1e-18.
 constexpr float kRescaleBelow = 1e-18F;
 
-/// The probability of `code` in a group of classes from `lane` on.
+/// One question's tables, for one group of classes.
 template <bool kPair>
-Floats Term(const Tables::Likelihood& question, const float* first, const float* second,
-            size_t lanes, Code code) {
-  if constexpr (!kPair) return Load(first + code * lanes);
-  const auto [a, b] = question.halves[code];
-  return Load(first + a * lanes) * Load(second + b * lanes);
-}
+struct Terms {
+  Terms(const Tables& tables, const Tables::Likelihood& question, size_t lane)
+      : first(tables.by_class[question.first].data() + lane),
+        second(tables.by_class[question.second].data() + lane),
+        halves(question.halves.data()),
+        lanes(tables.lanes),
+        width(question.width),
+        outside(question.outside) {}
+
+  [[nodiscard]] Floats Of(Code code) const {
+    if constexpr (!kPair) return Load(first + code * lanes);
+    return Load(first + halves[code][0] * lanes) * Load(second + halves[code][1] * lanes);
+  }
+  [[nodiscard]] Floats Factor(const Code* set) const {
+    Floats sum = Of(set[0]);
+    for (size_t i = 1; i < width; ++i) sum += Of(set[i]);
+    return sum * (1 - outside) + outside;
+  }
+
+  const float* first;
+  const float* second;
+  const std::array<Code, 2>* halves;
+  size_t lanes;
+  size_t width;
+  float outside;
+};
 
 template <bool kPair>
-void MultiplyIn(const Tables& tables, const Tables::Likelihood& question, const Code* set,
-                float* inside, float* classes) {
-  const size_t lanes = tables.lanes;
-  const size_t width = question.width;
-  const float outside = question.outside;
-  const float* first = tables.by_class[question.first].data();
-  const float* second = tables.by_class[question.second].data();
-  for (size_t lane = 0; lane < lanes; lane += kFloats) {
-    Floats sum = {};
-    for (size_t i = 0; i < width; ++i)
-      sum += Term<kPair>(question, first + lane, second + lane, lanes, set[i]);
-    Store(sum, inside + lane);
-    Store(Load(classes + lane) * (sum * (1 - outside) + outside), classes + lane);
-  }
-}
-
-float Total(const float* classes, size_t lanes) {
-  Floats sum = {};
-  for (size_t lane = 0; lane < lanes; lane += kFloats) sum += Load(classes + lane);
-  return Sum(sum);
-}
-
-/// Returns the factor that was taken out of `classes`, as a logarithm if `wants_scale`.
-TWOFOLD_VECTORIZED double Weigh(const Tables& tables,
-                                std::span<const PersonPosterior::Answer> answers,
-                                const CodeBatch& kept, size_t row, bool wants_scale, float* inside,
-                                float* classes, float& total) {
-  const size_t lanes = tables.lanes;
-  for (size_t lane = 0; lane < lanes; lane += kFloats)
-    Store(Load(&tables.class_shares[lane]), classes + lane);
-  double log_scale = 0;
-  float bound = 1;
-  const auto guard = [&](float least) {
-    bound *= least;
-    if (bound > kRescaleBelow) return;
-    const float sum = Total(classes, lanes);
-    for (size_t lane = 0; lane < lanes; lane += kFloats)
-      Store(Load(classes + lane) * (1 / sum), classes + lane);
-    if (wants_scale) log_scale += std::log(sum);
-    bound = 1;
-  };
-  for (const auto& [column, least] : tables.kept) {
-    const float* factor = &tables.by_class[column][kept.columns[column][row] * lanes];
-    for (size_t lane = 0; lane < lanes; lane += kFloats)
-      Store(Load(classes + lane) * Load(factor + lane), classes + lane);
-    guard(least);
-  }
-  for (const auto& [q, set] : answers) {
-    const Tables::Likelihood& question = tables.questions[q];
-    if (question.halves.empty()) {
-      MultiplyIn<false>(tables, question, set, inside, classes);
-    } else {
-      MultiplyIn<true>(tables, question, set, inside, classes);
+void MultiplyRun(const Tables& tables, Posteriors::Run run, size_t first, float* classes) {
+  for (size_t lane = 0; lane < tables.lanes; lane += kFloats) {
+    const Terms<kPair> terms(tables, tables.questions[run.question], lane);
+    const Code* set = run.sets;
+    for (const uint32_t person : run.people) {
+      float* row = classes + (person - first) * terms.lanes + lane;
+      Store(Load(row) * terms.Factor(set), row);
+      set += terms.width;
     }
-    inside += lanes;
-    guard(question.least);
   }
-  total = Total(classes, lanes);
-  return log_scale;
 }
 
-/// The first of `count` weights, `stride` apart, at which their running sum passes `point`, which
-/// is left with the remainder.
-size_t FirstPassing(const float* weights, size_t count, size_t stride, float& point) {
-  size_t found = 0;
-  float sum = 0;
-  float before = 0;
-  for (size_t i = 0; i + 1 < count; ++i) {
-    sum += weights[i * stride];
-    found += sum <= point;
-    before = sum <= point ? sum : before;
+TWOFOLD_VECTORIZED void MultiplyAnswers(const Tables& tables, Posteriors::Run run, size_t first,
+                                        float* classes) {
+  if (tables.questions[run.question].halves.empty()) {
+    MultiplyRun<false>(tables, run, first, classes);
+  } else {
+    MultiplyRun<true>(tables, run, first, classes);
   }
-  point -= before;
+}
+
+TWOFOLD_VECTORIZED void MultiplyKept(const float* by_class, std::span<const Code> codes,
+                                     size_t lanes, float* classes) {
+  for (const Code code : codes) {
+    for (size_t lane = 0; lane < lanes; lane += kFloats, classes += kFloats) {
+      Store(Load(classes) * Load(by_class + code * lanes + lane), classes);
+    }
+  }
+}
+
+TWOFOLD_VECTORIZED void Repeat(const float* row, size_t lanes, size_t count, float* classes) {
+  for (size_t lane = 0; lane < lanes; lane += kFloats) {
+    const Floats group = Load(row + lane);
+    for (size_t i = 0; i < count; ++i) Store(group, classes + i * lanes + lane);
+  }
+}
+
+Floats SumOfGroups(const float* row, size_t lanes) {
+  Floats sum = Load(row);
+  for (size_t lane = kFloats; lane < lanes; lane += kFloats) sum += Load(row + lane);
+  return sum;
+}
+
+/// Returns the logarithm of the product of the sums that the rows had.
+TWOFOLD_VECTORIZED double NormalizeRows(float* classes, size_t lanes, size_t count) {
+  double log_product = 0;
+  double product = 1;
+  for (size_t i = 0; i < count; ++i, classes += lanes) {
+    const float sum = Sum(SumOfGroups(classes, lanes));
+    for (size_t lane = 0; lane < lanes; lane += kFloats) {
+      Store(Load(classes + lane) * (1 / sum), classes + lane);
+    }
+    product *= sum;
+    if (product < 1e-260) log_product += std::log(std::exchange(product, 1));
+  }
+  return log_product + std::log(product);
+}
+
+/// The first of `count` weights, `stride` apart, at which their running sum passes `point`.
+size_t FirstPassing(const float* weights, size_t count, size_t stride, float point) {
+  size_t found = 0;
+  for (size_t i = 0; i + 1 < count; ++i) {
+    point -= weights[i * stride];
+    found += point >= 0;
+  }
   return found;
 }
 
 /// Picks a place within a vector, and then one of the vectors.
-TWOFOLD_VECTORIZED size_t PickLane(const float* classes, size_t lanes, float point) {
+TWOFOLD_VECTORIZED void PickLanes(const float* row, const Tables& tables,
+                                  std::span<const uint32_t> bits, uint16_t* picked) {
   constexpr size_t kPart = Floats::kPart;
-  Floats groups = Load(classes);
-  for (size_t lane = kFloats; lane < lanes; lane += kFloats) groups += Load(classes + lane);
-  const Floats::Part places = (groups.a + groups.b) + (groups.c + groups.d);
-  std::array<float, kPart> sums;
-  std::memcpy(sums.data(), &places, sizeof places);
-  const size_t place = FirstPassing(sums.data(), kPart, 1, point);
-  return place + kPart * FirstPassing(classes + place, lanes / kPart, kPart, point);
+  constexpr Floats::Part kZero = {};
+  const size_t lanes = tables.lanes;
+  for (const uint32_t word : bits) {
+    const Floats groups = SumOfGroups(row, lanes);
+    Floats::Part sums = (groups.a + groups.b) + (groups.c + groups.d);
+    sums += __builtin_shufflevector(sums, kZero, 8, 0, 1, 2, 3, 4, 5, 6);
+    sums += __builtin_shufflevector(sums, kZero, 8, 8, 0, 1, 2, 3, 4, 5);
+    sums += __builtin_shufflevector(sums, kZero, 8, 8, 8, 8, 0, 1, 2, 3);
+    std::array<float, kPart + 1> before{};
+    std::memcpy(&before[1], &sums, sizeof sums);
+    const float point = (static_cast<float>(word >> 9) + 0.5F) * 0x1p-23F * before[kPart];
+    const auto passed = sums <= point;
+    const auto four = __builtin_shufflevector(passed, passed, 0, 1, 2, 3) +
+                      __builtin_shufflevector(passed, passed, 4, 5, 6, 7);
+    const auto two = four + __builtin_shufflevector(four, four, 2, 3, 0, 1);
+    const size_t place = std::min<size_t>(-(two[0] + two[1]), kPart - 1);
+    const size_t lane =
+        place + kPart * FirstPassing(row + place, lanes / kPart, kPart, point - before[place]);
+    *picked++ = static_cast<uint16_t>(std::min(lane, tables.classes - 1));
+    row += lanes;
+  }
 }
 
-TWOFOLD_VECTORIZED void AddExpected(const Tables& tables, const PersonPosterior& person,
-                                    std::vector<std::vector<float>>& expected, float* spread) {
+/// The expected people with value v in class z are the class's probability of v, times the sum of
+/// `gains` at (v, z), at (size, z), and the posteriors of z.
+template <bool kPair>
+void AddRunGains(const Tables& tables, Posteriors::Run run, size_t first, const float* classes,
+                 std::vector<AlignedFloats>& gains) {
+  const Tables::Likelihood& question = tables.questions[run.question];
   const size_t lanes = tables.lanes;
-  float* everybody = spread + expected.size() * lanes;
   for (size_t lane = 0; lane < lanes; lane += kFloats) {
-    const Floats posterior = Load(person.classes() + lane) * (1 / person.total());
-    AddTo(everybody + lane, posterior);
-    for (size_t a = 0; a < person.answers().size(); ++a) {
-      const auto [q, set] = person.answers()[a];
-      const Tables::Likelihood& question = tables.questions[q];
-      const float outside = question.outside;
-      const Floats ratio = posterior / (Load(person.inside(a) + lane) * (1 - outside) + outside);
-      const Floats gain = ratio * (1 - outside);
-      const float* first = tables.by_class[question.first].data() + lane;
-      const float* second = tables.by_class[question.second].data() + lane;
-      float* first_sums = expected[question.first].data() + lane;
-      float* second_sums = expected[question.second].data() + lane;
-      AddTo(spread + question.first * lanes + lane, ratio * outside - posterior);
-      if (question.halves.empty()) {
-        for (const Code code : std::span(set, question.width)) {
-          AddTo(first_sums + code * lanes, gain * Load(first + code * lanes));
+    const Terms<kPair> terms(tables, question, lane);
+    float* first_gains = gains[question.first].data() + lane;
+    float* second_gains = gains[question.second].data() + lane;
+    Floats spread = {};
+    const Code* set = run.sets;
+    for (const uint32_t person : run.people) {
+      const Floats posterior = Load(classes + (person - first) * lanes + lane);
+      const Floats ratio = posterior / terms.Factor(set);
+      const Floats gain = ratio * (1 - terms.outside);
+      spread += ratio * terms.outside - posterior;
+      for (const Code* end = set + terms.width; set != end; ++set) {
+        if constexpr (kPair) {
+          const auto [a, b] = terms.halves[*set];
+          AddTo(first_gains + a * lanes, gain * Load(terms.second + b * lanes));
+          AddTo(second_gains + b * lanes, gain * Load(terms.first + a * lanes));
+        } else {
+          AddTo(first_gains + *set * lanes, gain);
         }
-        continue;
       }
-      AddTo(spread + question.second * lanes + lane, ratio * outside - posterior);
-      for (const Code code : std::span(set, question.width)) {
-        const Floats mass = gain * Term<true>(question, first, second, lanes, code);
-        AddTo(first_sums + question.halves[code][0] * lanes, mass);
-        AddTo(second_sums + question.halves[code][1] * lanes, mass);
+    }
+    AddTo(first_gains + tables.by_class[question.first].size(), spread);
+    if (kPair) AddTo(second_gains + tables.by_class[question.second].size(), spread);
+  }
+}
+
+TWOFOLD_VECTORIZED void AddPeople(const Tables& tables, const Posteriors& tile,
+                                  const float* classes, std::vector<std::vector<double>>& people) {
+  const size_t lanes = tables.lanes;
+  std::vector<AlignedFloats> gains;
+  gains.reserve(people.size());
+  for (const std::vector<double>& values : people) gains.emplace_back((values.size() + 1) * lanes);
+  for (const Posteriors::Run& run : tile.runs()) {
+    if (tables.questions[run.question].halves.empty()) {
+      AddRunGains<false>(tables, run, tile.first(), classes, gains);
+    } else {
+      AddRunGains<true>(tables, run, tile.first(), classes, gains);
+    }
+  }
+  for (size_t lane = 0; lane < lanes; lane += kFloats) {
+    Floats everybody = {};
+    for (size_t i = 0; i < tile.last() - tile.first(); ++i)
+      everybody += Load(classes + i * lanes + lane);
+    for (size_t c = 0; c < people.size(); ++c) {
+      const Floats spread = everybody + Load(&gains[c][people[c].size() * lanes + lane]);
+      for (size_t v = 0, i = lane; v < people[c].size(); ++v, i += lanes) {
+        people[c][v] += Sum(Load(&tables.by_class[c][i]) * (Load(&gains[c][i]) + spread));
       }
     }
   }
@@ -149,95 +197,79 @@ TWOFOLD_VECTORIZED void AddExpected(const Tables& tables, const PersonPosterior&
 
 }  // namespace
 
-Tables::Tables(const Model& model)
-    : plan(*model.plan),
-      classes(model.classes()),
-      lanes((classes + kFloats - 1) / kFloats * kFloats),
-      class_shares(lanes),
-      by_class(model.columns.size()) {
-  std::vector<double> log_shares;
-  for (const double share : model.class_shares) log_shares.push_back(std::log(share));
-  std::vector<float> least(by_class.size(), 1);
-  for (size_t c = 0; c < by_class.size(); ++c) {
-    const ColumnModel& column = model.columns[c];
-    const size_t size = column.shares.size();
-    by_class[c].resize(size * lanes);
-    for (size_t z = 0; z < classes && size > 0; ++z) {
-      const auto mass = [&](size_t v) {
-        return column.weights[v] * (column.by_class[v * classes + z] +
-                                    kLeastRelative * column.shares[v] + kLeastProbability);
-      };
-      double sum = 0;
-      for (size_t v = 0; v < size; ++v) sum += mass(v);
-      for (size_t v = 0; v < size; ++v) {
-        by_class[c][v * lanes + z] = static_cast<float>(std::max(mass(v) / sum, kLeastProbability));
-        least[c] = std::min(least[c], by_class[c][v * lanes + z]);
-      }
-      log_shares[z] += std::log(sum);
-    }
-    if (size > 1 && classes > 1 && !plan.schema.columns[c].is_protected())
-      kept.emplace_back(c, least[c]);
-  }
-  const double most = std::ranges::max(log_shares);
-  double sum = 0;
-  for (const double share : log_shares) sum += std::exp(share - most);
-  log_mass = most + std::log(sum);
-  for (size_t z = 0; z < classes; ++z)
-    class_shares[z] = static_cast<float>(std::exp(log_shares[z] - log_mass));
-
-  for (const Question& asked : plan.questions) {
-    Likelihood& question = questions.emplace_back();
-    question.first = asked.columns.front();
-    question.second = asked.columns.back();
-    question.width = asked.channel.width;
-    question.outside = static_cast<float>(asked.channel.outside_likelihood());
-    question.odds = question.outside / (1 - question.outside);
-    const bool pair = asked.columns.size() == 2;
-    question.least =
-        std::max(question.outside, least[question.first] * (pair ? least[question.second] : 1));
-    const size_t stride = plan.schema.columns[question.second].size();
-    for (size_t code = 0; pair && code < asked.channel.size; ++code) {
-      question.halves.push_back(
-          {static_cast<Code>(code / stride), static_cast<Code>(code % stride)});
-    }
-  }
-}
-
-PersonPosterior::PersonPosterior(const Tables& tables, const Reports& reports)
-    : tables_(tables), reports_(reports), starts_(reports.rows() + 2), classes_(tables.lanes) {
-  std::vector<uint32_t> used;
+Posteriors::Posteriors(const Tables& tables, const Reports& reports)
+    : tables_(tables), reports_(reports) {
+  // A tile also has costs for each question and each value, which its people must outweigh.
+  size_t values = 0;
+  for (const Column& column : tables.plan.schema.columns) values += column.size();
+  tile_rows_ = std::clamp<size_t>(std::max(8 * tables.questions.size(), values), 256, 2048);
+  classes_.resize(std::min(tile_rows_, reports.rows()) * tables.lanes);
   for (uint32_t q = 0; q < reports.answers.size(); ++q) {
     const Question& question = tables.plan.questions[q];
-    if (question.estimate_only || !question.channel.matrix.empty()) continue;
-    used.push_back(q);
-    for (const uint32_t row : reports.answers[q].rows) ++starts_[row + 2];
-  }
-  inside_.resize(std::ranges::max(starts_) * tables.lanes);
-  std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
-  all_answers_.resize(starts_.back());
-  for (const uint32_t q : used) {
-    const Code* set = reports.answers[q].codes.data();
-    for (const uint32_t row : reports.answers[q].rows) {
-      all_answers_[starts_[row + 1]++] = {q, set};
-      set += tables.questions[q].width;
-    }
+    if (!question.estimate_only && question.channel.matrix.empty()) cursors_.emplace_back(q, 0);
   }
 }
 
-double PersonPosterior::Visit(size_t row, bool wants_likelihood) {
-  answers_ = std::span(all_answers_).subspan(starts_[row], starts_[row + 1] - starts_[row]);
-  const double log_scale = Weigh(tables_, answers_, reports_.kept_codes, row, wants_likelihood,
-                                 inside_.data(), classes_.data(), total_);
-  return wants_likelihood ? log_scale + std::log(total_) + tables_.log_mass : 0;
+bool Posteriors::Next() {
+  first_ = last_;
+  last_ = std::min(first_ + tile_rows_, reports_.rows());
+  if (first_ == last_) return false;
+  runs_.clear();
+  for (auto& [q, done] : cursors_) {
+    const Answers& answers = reports_.answers[q];
+    const std::span<const uint32_t> rest = std::span(answers.rows).subspan(done);
+    const size_t count = std::ranges::lower_bound(rest, last_) - rest.begin();
+    if (count == 0) continue;
+    runs_.push_back({q, rest.first(count), &answers.codes[done * tables_.questions[q].width]});
+    done += count;
+  }
+
+  bound_ = 1;
+  log_scale_ = 0;
+  Repeat(tables_.class_shares.data(), tables_.lanes, last_ - first_, classes_.data());
+  for (const auto& [column, least] : tables_.kept) {
+    MultiplyKept(tables_.by_class[column].data(),
+                 std::span(reports_.kept_codes.columns[column]).subspan(first_, last_ - first_),
+                 tables_.lanes, classes_.data());
+    Guard(least);
+  }
+  const bool many_factors = tables_.least_product < kRescaleBelow;
+  for (const Run& run : runs_) {
+    MultiplyAnswers(tables_, run, first_, classes_.data());
+    if (many_factors) Guard(tables_.questions[run.question].least);
+  }
+  return true;
 }
 
-size_t PersonPosterior::PickClass(float fraction) const {
-  return std::min(PickLane(classes_.data(), tables_.lanes, fraction * total_), tables_.classes - 1);
+void Posteriors::Guard(float least) {
+  bound_ *= least;
+  if (bound_ < kRescaleBelow) Normalize();
 }
 
-void PersonPosterior::Accumulate(std::vector<std::vector<float>>& expected,
-                                 std::vector<float>& spread) const {
-  AddExpected(tables_, *this, expected, spread.data());
+void Posteriors::Normalize() {
+  log_scale_ += NormalizeRows(classes_.data(), tables_.lanes, last_ - first_);
+  bound_ = 1;
+}
+
+std::vector<Posteriors::Run> Posteriors::AnswersOf(size_t person) const {
+  std::vector<Run> answers;
+  for (const auto& [q, people, sets] : runs_) {
+    const size_t i = std::ranges::lower_bound(people, person) - people.begin();
+    if (i == people.size() || people[i] != person) continue;
+    answers.push_back({q, people.subspan(i, 1), sets + i * tables_.questions[q].width});
+  }
+  return answers;
+}
+
+void Posteriors::PickClasses(size_t person, std::span<const uint32_t> bits,
+                             uint16_t* classes) const {
+  PickLanes(&classes_[(person - first_) * tables_.lanes], tables_, bits, classes);
+}
+
+double Posteriors::AddExpected(std::vector<std::vector<double>>& people) {
+  Normalize();
+  AddPeople(tables_, *this, classes_.data(), people);
+  return log_scale_ + static_cast<double>(last_ - first_) * tables_.log_mass;
 }
 
 }  // namespace twofold

@@ -5,22 +5,6 @@
 namespace twofold {
 namespace {
 
-constexpr int kRedraws = 64;
-
-/// Uniform in (0, 1). Never zero, so that a vanishing weight is never drawn.
-float Fraction(uint32_t bits) { return (static_cast<float>(bits >> 9) + 0.5F) * 0x1p-23F; }
-
-/// The first of `count` weights at which their running sum passes `point`, found without branches.
-template <typename Weight>
-size_t Pick(size_t count, float point, Weight weight) {
-  size_t picked = 0;
-  for (size_t i = 0; i + 1 < count; ++i) {
-    point -= weight(i);
-    picked += point >= 0;
-  }
-  return picked;
-}
-
 /// As many as a bounded amount of work allows. The paper's methods draw once, as it does.
 size_t DrawsPerPerson(const Model& model, const Balancer& balancer) {
   constexpr size_t kMostDraws = 8;
@@ -83,7 +67,7 @@ CodeBatch Restorer::Restore(const Reports& reports, RandomStream& random,
              trace == nullptr) {
     RestoreByColumn(reports, random, codes);
   } else {
-    RestoreByRow(reports, random, codes, trace);
+    RestoreByClass(reports, random, codes, trace);
   }
   return codes;
 }
@@ -117,134 +101,60 @@ void Restorer::RestoreByColumn(const Reports& reports, RandomStream& random,
   }
 }
 
-void Restorer::RestoreByRow(const Reports& reports, RandomStream& random, CodeBatch& codes,
-                            RestoreTrace* trace) const {
+void Restorer::RestoreByClass(const Reports& reports, RandomStream& random, CodeBatch& codes,
+                              RestoreTrace* trace) const {
   const std::vector<Column>& columns = tables_.plan.schema.columns;
   if (trace != nullptr) {
-    trace->classes.resize(codes.rows);
     trace->moved.resize(columns.size());
     for (const size_t c : protected_) trace->moved[c].resize(columns[c].size());
   }
-  struct Draw {
+  std::vector<Draws> draws(draws_, {codes, std::vector<uint16_t>(codes.rows)});
+  std::vector<Balancer> matches(draws_ - 1, balancer_);
+  for (Posteriors tile(tables_, reports); tile.Next();) {
+    for (Draws& one : draws) DrawTile(tile, reports, random, one);
+    if (draws_ > 1 || !rules_.empty()) Choose(tile, reports, random, matches, draws, trace);
+  }
+  codes = std::move(draws[0].codes);
+  if (trace != nullptr) trace->classes = std::move(draws[0].classes);
+}
+
+void Restorer::Choose(const Posteriors& tile, const Reports& reports, RandomStream& random,
+                      std::span<Balancer> matches, std::span<Draws> draws,
+                      RestoreTrace* trace) const {
+  struct Candidate {
     std::vector<Code> row;
     size_t z = 0;
   };
-  // The draws meet in a knockout, with a balancer for each match.
-  std::vector<Draw> draws(draws_, {std::vector<Code>(columns.size())});
-  std::vector<Balancer> matches(draws_ - 1, balancer_);
-  const bool needs_kept = draws_ > 1 || !rules_.empty();
-  PersonPosterior person(tables_, reports);
-  for (size_t index = 0; index < codes.rows; ++index) {
-    person.Visit(index);
-    for (Draw& draw : draws) {
-      for (size_t c = 0; needs_kept && c < reports.kept_codes.columns.size(); ++c) {
+  std::vector<Candidate> candidates(draws_, {std::vector<Code>(tables_.by_class.size())});
+  const auto count_moves = [&](const std::vector<Code>& row, double sign) {
+    if (trace == nullptr) return;
+    for (const size_t c : protected_) trace->moved[c][row[c]] += sign / static_cast<double>(draws_);
+  };
+  for (size_t person = tile.first(); person < tile.last(); ++person) {
+    for (size_t d = 0; d < draws_; ++d) {
+      auto& [row, z] = candidates[d];
+      for (size_t c = 0; c < reports.kept_codes.columns.size(); ++c) {
         const std::vector<Code>& kept = reports.kept_codes.columns[c];
-        if (!kept.empty()) draw.row[c] = kept[index];
+        if (!kept.empty()) row[c] = kept[person];
       }
-      draw.z = DrawPerson(person, reports, index, random, draw.row.data());
-      if (rules_.empty() || rules_.Allow(draw.row)) continue;
-      CountMoves(draw.row, -1, trace);
-      draw.z = RedrawPerson(person, reports, index, random, draw.row);
-      CountMoves(draw.row, 1, trace);
+      for (const size_t c : protected_) row[c] = draws[d].codes.columns[c][person];
+      z = draws[d].classes[person];
+      if (rules_.Allow(row)) continue;
+      count_moves(row, -1);
+      z = Redraw(tile, reports, person, random, row);
+      count_moves(row, 1);
     }
+    // A knockout, with a balancer for each match.
     for (size_t left = draws_ / 2, match = 0; left > 0; left /= 2) {
       for (size_t i = 0; i < left; ++i) {
-        if (matches[match++].PreferSecond(draws[i].row, draws[left + i].row)) {
-          std::swap(draws[i], draws[left + i]);
+        if (matches[match++].PreferSecond(candidates[i].row, candidates[left + i].row)) {
+          std::swap(candidates[i], candidates[left + i]);
         }
       }
     }
-    for (const size_t c : protected_) codes.columns[c][index] = draws[0].row[c];
-    if (trace != nullptr) trace->classes[index] = static_cast<uint16_t>(draws[0].z);
+    for (const size_t c : protected_) draws[0].codes.columns[c][person] = candidates[0].row[c];
+    draws[0].classes[person] = static_cast<uint16_t>(candidates[0].z);
   }
-}
-
-void Restorer::CountMoves(std::span<const Code> row, double sign, RestoreTrace* trace) const {
-  if (trace == nullptr) return;
-  for (const size_t c : protected_) trace->moved[c][row[c]] += sign / static_cast<double>(draws_);
-}
-
-size_t Restorer::RedrawPerson(const PersonPosterior& person, const Reports& reports, size_t index,
-                              RandomStream& random, std::span<Code> row) const {
-  size_t z = 0;
-  for (int redraw = 0; redraw < kRedraws; ++redraw) {
-    z = DrawPerson(person, reports, index, random, row.data());
-    if (rules_.Allow(row)) return z;
-  }
-  rules_.Repair(row, [&](size_t c) { return Weights(person, reports, index, z, c); }, random);
-  return z;
-}
-
-size_t Restorer::DrawPerson(const PersonPosterior& person, const Reports& reports, size_t index,
-                            RandomStream& random, Code* row) const {
-  const size_t z = person.PickClass(Fraction(random.Next<uint32_t>()));
-  const size_t lanes = tables_.lanes;
-  for (const size_t c : unasked_) row[c] = DrawFromClass(z, c, random);
-  for (size_t a = 0; a < person.answers().size(); ++a) {
-    // The posterior is a mixture of the class's distribution, and the same cut down to the set.
-    const Code* set = person.answers()[a].set;
-    const Tables::Likelihood& question = tables_.questions[person.answers()[a].question];
-    const float* first = tables_.by_class[question.first].data() + z;
-    const auto bits = random.Next<uint64_t>();
-    const float point =
-        Fraction(static_cast<uint32_t>(bits)) * (person.inside(a)[z] + question.odds) -
-        question.odds;
-    const bool inside = point >= 0;
-    if (question.halves.empty()) {
-      const std::array<Code, 2> choices = {
-          priors_[question.first].Draw(z, bits >> 32),
-          set[Pick(question.width, point, [&](size_t i) { return first[set[i] * lanes]; })]};
-      row[question.first] = choices[inside];
-    } else if (inside) {
-      const float* second = tables_.by_class[question.second].data() + z;
-      const auto weight = [&](size_t i) {
-        return first[question.halves[set[i]][0] * lanes] *
-               second[question.halves[set[i]][1] * lanes];
-      };
-      const auto [one, other] = question.halves[set[Pick(question.width, point, weight)]];
-      row[question.first] = one;
-      row[question.second] = other;
-    } else {
-      row[question.first] = priors_[question.first].Draw(z, bits >> 32);
-      row[question.second] = DrawFromClass(z, question.second, random);
-    }
-  }
-  for (const auto& [q, reverse] : reversed_) {
-    row[tables_.questions[q].first] =
-        reverse.Draw(reports.answers[q].codes[index], random.Next<uint32_t>());
-  }
-  return z;
-}
-
-std::vector<double> Restorer::Weights(const PersonPosterior& person, const Reports& reports,
-                                      size_t index, size_t z, size_t column) const {
-  const auto prior = [&](size_t c, size_t v) -> double {
-    return tables_.by_class[c][v * tables_.lanes + z];
-  };
-  std::vector<double> weights(tables_.plan.schema.columns[column].size(), 1);
-  for (const auto& [q, set] : person.answers()) {
-    const Tables::Likelihood& question = tables_.questions[q];
-    if (question.first != column && question.second != column) continue;
-    std::ranges::fill(weights, question.odds);
-    for (const Code code : std::span(set, question.width)) {
-      if (question.halves.empty()) {
-        weights[code] += 1;
-      } else if (question.first == column) {
-        weights[question.halves[code][0]] += prior(question.second, question.halves[code][1]);
-      } else {
-        weights[question.halves[code][1]] += prior(question.first, question.halves[code][0]);
-      }
-    }
-  }
-  for (const auto& [q, reverse] : reversed_) {
-    if (tables_.questions[q].first != column) continue;
-    for (size_t x = 0; x < weights.size(); ++x) {
-      weights[x] = static_cast<double>(
-          tables_.plan.questions[q].channel.matrix[x][reports.answers[q].codes[index]]);
-    }
-  }
-  for (size_t v = 0; v < weights.size(); ++v) weights[v] *= prior(column, v);
-  return weights;
 }
 
 }  // namespace twofold

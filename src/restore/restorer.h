@@ -38,18 +38,31 @@ class Restorer {
 
  private:
   void RestoreByColumn(const Reports& reports, RandomStream& random, CodeBatch& codes) const;
-  void RestoreByRow(const Reports& reports, RandomStream& random, CodeBatch& codes,
-                    RestoreTrace* trace) const;
-  /// Draws the class, which it returns, and the protected codes of `row`.
-  size_t DrawPerson(const PersonPosterior& person, const Reports& reports, size_t index,
-                    RandomStream& random, Code* row) const;
-  /// The same for a row that broke a rule, until it breaks none.
-  size_t RedrawPerson(const PersonPosterior& person, const Reports& reports, size_t index,
-                      RandomStream& random, std::span<Code> row) const;
-  void CountMoves(std::span<const Code> row, double sign, RestoreTrace* trace) const;
-  /// The posterior weights of a column's values in class `z`.
-  [[nodiscard]] std::vector<double> Weights(const PersonPosterior& person, const Reports& reports,
-                                            size_t index, size_t z, size_t column) const;
+  void RestoreByClass(const Reports& reports, RandomStream& random, CodeBatch& codes,
+                      RestoreTrace* trace) const;
+
+  /// One draw for each person of a batch.
+  struct Draws {
+    CodeBatch codes;
+    std::vector<uint16_t> classes;
+  };
+  void DrawTile(const Posteriors& tile, const Reports& reports, RandomStream& random,
+                Draws& draws) const;
+  /// The values that an answer's one or two columns get in class `z`, from 32 uniform bits.
+  [[nodiscard]] Code DrawSingle(const Tables::Likelihood& question, const Code* set, size_t z,
+                                uint32_t bits) const;
+  [[nodiscard]] std::array<Code, 2> DrawPair(const Tables::Likelihood& question, const Code* set,
+                                             size_t z, RandomStream& random) const;
+  /// Draws a person whose `row` broke a rule again, until it breaks none. Returns their class.
+  size_t Redraw(const Posteriors& tile, const Reports& reports, size_t person, RandomStream& random,
+                std::span<Code> row) const;
+  /// The posterior weights of a column's values in class `z`, given one person's answers.
+  [[nodiscard]] std::vector<double> Weights(std::span<const Posteriors::Run> answers,
+                                            const Reports& reports, size_t person, size_t z,
+                                            size_t column) const;
+  /// Applies the rules to every draw of a tile, and leaves the balanced choice in the first.
+  void Choose(const Posteriors& tile, const Reports& reports, RandomStream& random,
+              std::span<Balancer> matches, std::span<Draws> draws, RestoreTrace* trace) const;
 
   Tables tables_;
   Rules rules_;

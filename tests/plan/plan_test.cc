@@ -10,7 +10,8 @@ namespace {
 
 TEST(Plan, SpendsTheBudgetAsItsMethodSays) {
   const Schema schema = SchemaOfSizes({2, 5, 1, 9});
-  const Plan secondary = MakePlan(schema, {.epsilon = 3, .method = Method::kSecondary, .split = 0.25});
+  const Plan secondary =
+      MakePlan(schema, {.epsilon = 3, .method = Method::kSecondary, .split = 0.25});
   ASSERT_EQ(secondary.questions.size(), 6);
   EXPECT_NEAR(secondary.questions[0].channel.Loss(), 0.25, 1e-9);
   EXPECT_NEAR(secondary.questions[1].channel.Loss(), 0.75, 1e-9);
@@ -30,7 +31,8 @@ TEST(Plan, AsksMoreAsTheBudgetGrowsUntilEverybodyAnswersEverything) {
       const Plan plan = MakePlan(schema, {.epsilon = epsilon});
       const std::vector<double> rates = AskingRates(plan);
       cells.push_back(0);
-      for (size_t q = 0; q < rates.size(); ++q) cells.back() += rates[q] * plan.questions[q].columns.size();
+      for (size_t q = 0; q < rates.size(); ++q)
+        cells.back() += rates[q] * plan.questions[q].columns.size();
     }
     EXPECT_NEAR(cells[0], 1.5, 1e-2);
     EXPECT_NEAR(cells[1], 2, 1e-9);

@@ -230,7 +230,9 @@ def test_a_key_repeats_a_run_and_any_change_draws_afresh(release, twofold):
     release(*options, "--threads", 1, output="one.csv")
     text = Path("in.csv").read_text()
     piped = ["release", "-", "-o", "-", "--schema", "in.toml", "--receipt", "receipt.json"]
-    assert twofold(*piped, *options, "--threads", 2, input=text).stdout == Path("one.csv").read_text()
+    assert (
+        twofold(*piped, *options, "--threads", 2, input=text).stdout == Path("one.csv").read_text()
+    )
     Path("in.csv").write_text(text[:-2] + ("0\n" if text[-2] != "0" else "1\n"))
     release(*options)
     assert sum(a == b for a, b in zip(rows_of("one.csv"), rows_of("out.csv"), strict=True)) < 15_000

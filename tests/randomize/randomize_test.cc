@@ -169,7 +169,8 @@ TEST(Randomize, NobodyIsAskedMoreThanThePlanStates) {
         for (const uint32_t row : reports.answers[q].rows) {
           spent[row] += plan.questions[q].channel.Loss();
           if (plan.questions[q].estimate_only) continue;
-          for (const size_t c : plan.questions[q].columns) ASSERT_TRUE(asked.emplace(row, c).second);
+          for (const size_t c : plan.questions[q].columns)
+            ASSERT_TRUE(asked.emplace(row, c).second);
         }
       }
       EXPECT_LE(std::ranges::max(spent), plan.epsilon);
@@ -209,7 +210,8 @@ TEST(RandomizeById, AChangedValueMeetsFreshNoiseAndTheOthersRepeat) {
   EXPECT_EQ(before.answers[0].codes, after.answers[0].codes);
   // With the same bits, both reports would be true or both false, and so never equal.
   double equal = 0;
-  for (size_t i = 0; i < kPeople; ++i) equal += before.answers[1].codes[i] == after.answers[1].codes[i];
+  for (size_t i = 0; i < kPeople; ++i)
+    equal += before.answers[1].codes[i] == after.answers[1].codes[i];
   const double hit = plan.questions[1].channel.hit();
   EXPECT_NEAR(equal / kPeople, 2 * hit * (1 - hit), Tolerance(1, kPeople));
 }

@@ -1,7 +1,7 @@
+#include "randomize/randomize.h"
 #include "release/learn.h"
 #include "release/release_codes.h"
 #include "restore/calibrate.h"
-#include "randomize/randomize.h"
 #include "support/plans.h"
 
 namespace twofold {
@@ -31,7 +31,8 @@ TEST(Learn, CalibratesTheReleasedSharesToTheEstimatedOnesOnAnyNumberOfThreads) {
   const Schema schema = SchemaOfSizes({5, 9, 2, 3});
   const auto plan = SharedPlan(schema, {.column_epsilon = 2});
   RandomStream random(TestKey(1));
-  const std::vector reports = {Randomize(RawBatch(RelatedPeople(schema, 9000, 0.8, 2)), *plan, random)};
+  const std::vector reports = {
+      Randomize(RawBatch(RelatedPeople(schema, 9000, 0.8, 2)), *plan, random)};
   ReportStore store(plan);
   store.Add(reports[0]);
   Monitor monitor;
@@ -61,7 +62,8 @@ TEST(ReportStore, GivesBackWhatItWasGiven) {
       Reports given = Randomize(RawBatch(people), *plan, random);
       given.kept.resize(4);
       for (size_t row = 0; row < 50; ++row) {
-        given.kept[3].Add(std::string(row % 7 == 0 ? longest - 1 : random.Below(longest), 'a' + row % 26));
+        given.kept[3].Add(
+            std::string(row % 7 == 0 ? longest - 1 : random.Below(longest), 'a' + row % 26));
       }
       ReportStore store(plan);
       store.Add(given);

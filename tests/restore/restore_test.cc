@@ -36,7 +36,8 @@ Model SomeModel(const std::shared_ptr<const Plan>& plan, size_t classes, uint64_
   Model model{.plan = plan, .rows = rows, .class_shares = distribution(classes)};
   for (const Column& declared : plan->schema.columns) {
     const size_t size = declared.size();
-    ColumnModel column{.shares = distribution(size), .by_class = std::vector<double>(size * classes)};
+    ColumnModel column{.shares = distribution(size),
+                       .by_class = std::vector<double>(size * classes)};
     column.weights = declared.is_protected() ? distribution(size) : std::vector<double>(size, 1);
     for (size_t z = 0; z < classes; ++z) {
       const std::vector<double> shares = distribution(size);
@@ -72,7 +73,8 @@ std::vector<double> BruteForce(const Model& model, const Sets& sets) {
     for (size_t z = 0; z < model.classes(); ++z) {
       double mass = model.class_shares[z];
       for (size_t c = 0; c < row.size(); ++c) {
-        mass *= model.columns[c].by_class[row[c] * model.classes() + z] * model.columns[c].weights[row[c]];
+        mass *= model.columns[c].by_class[row[c] * model.classes() + z] *
+                model.columns[c].weights[row[c]];
       }
       posterior[cell] += mass;
     }
@@ -133,7 +135,8 @@ TEST(Restorer, ThePerColumnMethodsReverseTheirChannels) {
 }
 
 TEST(Restorer, ARuleConditionsThePosterior) {
-  const Model model = SomeModel(PairAndSingle({{{{0, {0, 2}}, {2, {1}}}}, {{{1, {0}}, {3, {1}}}}}), 3, 100);
+  const Model model =
+      SomeModel(PairAndSingle({{{{0, {0, 2}}, {2, {1}}}}, {{{1, {0}}, {3, {1}}}}}), 3, 100);
   const Sets sets = {{1, 4}, {1, 2}};
   EXPECT_LT(GapToPosterior(model, sets, sets), Tolerance(kRows, kPeople));
 }
@@ -141,7 +144,8 @@ TEST(Restorer, ARuleConditionsThePosterior) {
 TEST(Restorer, RulesThatLeaveNothingAreAnError) {
   const Model model = SomeModel(PairAndSingle({{{{1, {0}}}}, {{{1, {1}}, {3, {1}}}}}), 3, 100);
   RandomStream random(TestKey(1));
-  ErrorOf(ErrorKind::kInput, [&] { (void)Restorer(model).Restore(SameReports({{}, {0, 1}}, 1), random); });
+  ErrorOf(ErrorKind::kInput,
+          [&] { (void)Restorer(model).Restore(SameReports({{}, {0, 1}}, 1), random); });
 }
 
 TEST(Restorer, BalancingTakesOutMostOfTheSamplingNoise) {
@@ -169,7 +173,8 @@ TEST(Expect, GivesTheMarginsOfThePosterior) {
   const Model model = SomeModel(PairAndSingle(), 40, 100);
   const Sets sets = {{0, 5}, {1, 2}};
   const std::vector<double> posterior = BruteForce(model, sets);
-  std::vector<std::vector<double>> gaps = Expect(model, std::vector{SameReports(sets, 5)}, {}).shares;
+  std::vector<std::vector<double>> gaps =
+      Expect(model, std::vector{SameReports(sets, 5)}, {}).shares;
   for (size_t cell = 0; cell < kRows; ++cell) {
     gaps[0][cell / 8] -= posterior[cell];
     gaps[1][cell / 4 % 2] -= posterior[cell];

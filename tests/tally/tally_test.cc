@@ -99,7 +99,8 @@ double WorstBias(const Budget& actual, const Budget& claimed) {
     Counter counter(EmptyTally(believed));
     counter.Add(ReportsOf(people, *used, run + 2));
     Shares shares = EstimatePair(counter.tally(), 0, 1);
-    std::ranges::copy(EstimateColumns(*believed, counter.tally().Total())[2], std::back_inserter(shares));
+    std::ranges::copy(EstimateColumns(*believed, counter.tally().Total())[2],
+                      std::back_inserter(shares));
     for (size_t i = 0; i < truth.size(); ++i) {
       errors[i] += shares.at(i).value - truth[i];
       variances[i] += shares[i].VarianceAt(truth[i]);

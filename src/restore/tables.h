@@ -1,0 +1,46 @@
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "model/lanes.h"
+#include "model/model.h"
+
+namespace twofold {
+
+/// A model laid out for computing posteriors, with its weights multiplied in. Classes are padded
+/// with empty ones to a multiple of `kFloats`.
+struct Tables {
+  explicit Tables(const Model& model);
+
+  /// What one question's report multiplies a class by: `outside` plus `1 − outside` times the
+  /// class's probability of the reported set.
+  struct Likelihood {
+    size_t first = 0;
+    /// For a pair only: its second column, and each code's two values.
+    size_t second = 0;
+    std::vector<std::array<Code, 2>> halves;
+    size_t width = 1;
+    float outside = 0;
+    /// outside / (1 − outside).
+    float odds = 0;
+    /// A lower bound on the factor, which says when a product needs rescaling.
+    float least = 0;
+  };
+
+  const Plan& plan;
+  size_t classes;
+  size_t lanes;
+  AlignedFloats class_shares;
+  /// The logarithm of the total mass, which the weights changed from 1.
+  double log_mass = 0;
+  /// For each column, the probability of value v in class z, at v · lanes + z.
+  std::vector<AlignedFloats> by_class;
+  std::vector<Likelihood> questions;
+  /// A lower bound on the product of the factors of one person's reports.
+  double least_product = 1;
+  /// The kept columns that tell classes apart, and the least probability in each.
+  std::vector<std::pair<size_t, float>> kept;
+};
+
+}  // namespace twofold
