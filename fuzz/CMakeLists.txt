@@ -24,6 +24,11 @@ foreach(name core/encoder core/word_table core/fail core/files core/json core/na
   list(APPEND sources ${src}/${name}.cc)
 endforeach()
 add_library(parsers STATIC ${sources})
+# Compiled as one unit, these instantiate the JSON library once.
+file(GLOB heavy ${src}/core/schema_*.cc ${src}/core/json.cc)
+list(FILTER heavy EXCLUDE REGEX "schema_toml")
+set_source_files_properties(${heavy} PROPERTIES UNITY_GROUP schema)
+set_target_properties(parsers PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 target_include_directories(parsers PUBLIC ${src} ${src}/../include)
 target_link_libraries(parsers PUBLIC PkgConfig::libraries $<$<BOOL:${ICONV}>:${ICONV}>)
 target_precompile_headers(parsers PRIVATE <algorithm> <filesystem> <functional> <map> <memory>
