@@ -96,10 +96,13 @@ std::vector<int64_t> ChooseBins(std::vector<int64_t> sample, int64_t least, int6
     for (int i = 1; i < count; ++i) add(static_cast<double>(i) / count, 0.45 / count);
     // Released numbers are even inside a bin, so one bin over a long tail would inflate the mean.
     const int64_t spread = std::max<int64_t>(quantile(0.75) - quantile(0.25), 1);
-    for (double tail = 0.3 / count, beyond = 1.0 / count; tail * size >= 8 && tail > 0.001;
-         beyond = tail, tail /= 4) {
+    double beyond = 1.0 / count;
+    double tail = 0.3 / count;
+    while (tail * size >= 8 && tail > 0.001) {
       if (most - quantile(1 - beyond) > spread) add(1 - tail, tail / 2);
       if (quantile(beyond) - least > spread) add(tail, tail / 2);
+      beyond = tail;
+      tail /= 4;
     }
   }
 
