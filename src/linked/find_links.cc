@@ -65,6 +65,7 @@ int KeyRank(const Candidate& column, const std::string& table) {
 
 std::vector<Guessed> ReadTables(const LinkedInput& input, Monitor& monitor) {
   std::vector<std::string> firsts;
+  firsts.reserve(input.tables.size());
   for (const auto& [name, source] : input.tables)
     firsts.push_back(DistinctNames(source.open(nullptr)->info()).at(0));
   const std::vector<std::string> tables = input.names();

@@ -170,6 +170,7 @@ Released ReleaseLinked(const LinkedInput& given, const LinkedSink& sink,
   WarnOfDomains(schema, !options.schema, monitor);
   NoteLeftOut(schema, input, monitor);
   std::vector<TableSink> sinks;
+  sinks.reserve(schema.tables.size());
   for (size_t t = 0; t < schema.tables.size(); ++t) sinks.push_back(sink(KeysOfPrivate(schema, t)));
   for (size_t p = 0; p < schema.public_tables.size(); ++p) {
     CopyTable(input.at(schema.public_tables[p].name), sink(KeysOfPublic(schema, p, input)),

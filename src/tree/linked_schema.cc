@@ -217,6 +217,7 @@ LinkedSchema ReadLinkedSchema(const SchemaDocument& document) {
     names.push_back(name);
   }
   std::vector<Entry> entries;
+  entries.reserve(items.size());
   for (size_t i = 0; i < items.size(); ++i) {
     entries.push_back(ReadEntry(items[i].About("table " + Quoted(names[i])), names));
   }

@@ -13,6 +13,7 @@ namespace {
 Column WithNoRow(Column column) {
   if (column.nullable) {
     std::vector<std::string> values;
+    values.reserve(column.size());
     for (size_t v = 0; v < column.size(); ++v)
       values.push_back(DescribeCode(column, static_cast<Code>(v)));
     while (std::ranges::count(values, values.back()) > 1) values.back() += '*';

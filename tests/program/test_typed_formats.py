@@ -304,7 +304,7 @@ def test_sqlite_rows_come_in_stored_order_from_the_chosen_table(release, twofold
                INSERT INTO t VALUES ('b', 1.5, x'00ff', NULL), ('a', 'n/a', 7, 'text');"""
         )
     options = ["--protect", "job", "--rest", "keep"]
-    assert "--sheet" in twofold("release", "in.db", "-o", "out.db", "--epsilon", 4, status=2).stderr
+    assert "--sheet" in twofold("release", "in.db", "-o", "out.db", "--epsilon", 4, status=3).stderr
     release("in.db", "out.db", *options, "--sheet", "T", schema=None)
     with closing(sqlite3.connect("out.db")) as database:
         rows = database.execute("SELECT * FROM out").fetchall()
