@@ -20,8 +20,9 @@ from twofold._results import Result
 
 __all__ = ["release"]
 
-_BATCHES_IN_A_FILE = 8
-_ROWS_IN_A_PARTITION = 4_000_000
+# Small enough for an executor with the default 1 GB of memory.
+_BATCHES_IN_A_FILE = 4
+_ROWS_IN_A_PARTITION = 500_000
 
 
 def release(
