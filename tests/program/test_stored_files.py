@@ -1,0 +1,67 @@
+"""Files that an earlier version wrote must keep their meaning."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from support.collecting import lines_of, load, run_client
+
+PLAN = ["--plan", "plan.json"]
+
+
+@pytest.fixture(autouse=True)
+def samples(root, tmp_path):
+    shutil.copytree(root / "tests" / "formats-1", tmp_path, dirs_exist_ok=True)
+
+
+def printed(twofold, *arguments):
+    return json.loads(twofold(*arguments, "-o", "-").stdout)
+
+
+def test_the_schema_says_what_the_plan_carries(twofold):
+    plan = printed(twofold, "plan", "--schema", "schema.toml", "--epsilon", 2)
+    assert plan["schema"] == load("plan.json")["schema"]
+
+
+def test_the_key_and_plan_repeat_the_reports(twofold):
+    twofold("randomize", "people.csv", *PLAN, "--key", "key.json", "--id", "id", "-o", "again")
+    assert lines_of("again") == lines_of("reports.jsonl")
+
+
+def test_the_browser_client_reads_the_plan(twofold):
+    assert run_client(load("plan.json"))["epsilon"] == 2
+
+
+@pytest.mark.parametrize("source", ["reports.jsonl", "tally.json"])
+def test_the_reports_and_the_tally_give_the_tally(twofold, source):
+    assert printed(twofold, "tally", source, *PLAN) == load("tally.json")
+
+
+def test_the_model_restores_the_reports_with_the_same_receipt(twofold):
+    twofold("restore", "reports.jsonl", "--model", "model.json", "-o", "out.csv")
+    kept = [[row.split(",")[-2:] for row in lines_of(name)] for name in ["out.csv", "people.csv"]]
+    assert kept[0] == kept[1]
+
+    stored, receipt = load("receipt.json"), load("out.csv.receipt.json")
+    for old, new in zip(stored.pop("columns"), receipt.pop("columns"), strict=True):
+        for field, value in old.items():
+            assert new[field] == (pytest.approx(value) if isinstance(value, float) else value)
+    for field, value in stored.items():
+        assert field in receipt
+        assert field in {"version", "guarantee", "repetition"} or receipt[field] == value
+
+
+@pytest.mark.parametrize(
+    ("name", "command"),
+    [
+        ("plan.json", ["tally", "reports.jsonl", *PLAN]),
+        ("tally.json", ["tally", "tally.json", *PLAN]),
+        ("model.json", ["restore", "reports.jsonl", "--model", "model.json"]),
+        ("key.json", ["randomize", "people.csv", *PLAN, "--key", "key.json"]),
+    ],
+)
+def test_a_newer_format_is_refused(twofold, name, command):
+    Path(name).write_text(json.dumps(load(name) | {"format": 2}))
+    assert "Upgrade" in twofold(*command, "-o", "out", status=3).stderr
