@@ -34,7 +34,7 @@ int RunRandomize(RandomizeArguments& arguments, Console& console) {
   }
   settings.threads = ThreadCount(arguments.threads);
   const std::shared_ptr<const Plan> plan = LoadSharedPlan(arguments.plan);
-  if (arguments.max_epsilon) CheckMaxEpsilon(*plan, *arguments.max_epsilon);
+  if (arguments.max_epsilon) CheckMaxEpsilon(*plan, *arguments.max_epsilon, console);
   std::vector<std::filesystem::path> inputs = {arguments.input, arguments.plan};
   if (arguments.key) settings.keying.key = LoadKey(inputs.emplace_back(*arguments.key));
 

@@ -20,6 +20,13 @@ function(twofold_module name)
   target_include_directories(twofold_${name} PUBLIC ${include_root} ${PROJECT_SOURCE_DIR}/include)
   target_link_libraries(twofold_${name} PUBLIC ${arg_USES} PRIVATE ${arg_LINKS})
   twofold_warnings(twofold_${name})
+  # Highway compiles these files several times over, by including them.
+  foreach(source IN LISTS sources)
+    file(STRINGS ${source} highway REGEX "foreach_target.h")
+    if(highway)
+      set_source_files_properties(${source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+    endif()
+  endforeach()
 endfunction()
 
 # Finds a library that ships neither a CMake package nor a pkg-config file, as the target `name`.
@@ -29,4 +36,9 @@ function(twofold_find_plain name header library)
   add_library(${name} UNKNOWN IMPORTED GLOBAL)
   set_target_properties(${name} PROPERTIES IMPORTED_LOCATION ${${name}_LIBRARY}
                                            INTERFACE_INCLUDE_DIRECTORIES ${${name}_INCLUDE})
+endfunction()
+
+# For a module whose time goes into loops that -O2 leaves scalar.
+function(twofold_vectorize name)
+  target_compile_options(twofold_${name} PRIVATE $<$<CONFIG:Release>:-O3>)
 endfunction()

@@ -32,7 +32,9 @@ def test_its_commands_run(page, program, tmp_path):
     environment = {**os.environ, "PATH": path, "SPARK_LOCAL_IP": "127.0.0.1"}
     for language, script in scripts_of(page):
         command = [*RUNNERS[language], script]
-        done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
+        done = subprocess.run(
+            command, cwd=tmp_path, env=environment, capture_output=True, text=True
+        )
         assert done.returncode == 0, done.stderr
 
 

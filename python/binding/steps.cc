@@ -67,7 +67,7 @@ nb::object RowsInBatch(Call& call) { return nb::int_(BatchRows(*PlanOf(call))); 
 
 nb::object RandomizeRows(Call& call) {
   const auto plan = PlanOf(call);
-  if (const auto most = call.Number("max_epsilon")) CheckMaxEpsilon(*plan, *most);
+  if (const auto most = call.Number("max_epsilon")) CheckMaxEpsilon(*plan, *most, call.monitor());
   const RandomizeSettings settings{call.keying(), call.threads(), call.Flag("shuffle")};
   const TableSource source =
       call.Table("data", call.Text("source").value_or("the frame"), call.reading());

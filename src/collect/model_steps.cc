@@ -7,7 +7,6 @@
 #include "model/model_io.h"
 #include "release/learn.h"
 #include "release/restore_table.h"
-#include "table/shuffle.h"
 
 namespace twofold {
 namespace {
@@ -54,10 +53,8 @@ Coverage RestoreReports(const ReportSources& reports, const Model& model, const 
                         const RestoreSettings& settings, const Intake& intake, Monitor& monitor) {
   ReportStore store(model.plan);
   StoreReports(reports, intake, store, monitor);
-  const TableSink ordered =
-      settings.shuffle ? Shuffled(sink, settings.key.Derive("shuffle")) : sink;
-  const std::unique_ptr<TableWriter> writer = ordered(LayoutOf(model.plan->schema));
-  return RestoreTable(store, model, settings.key, *writer, intake.threads, monitor);
+  return RestoreTable(store, model, settings.key, LayoutOf(model.plan->schema), sink,
+                      settings.shuffle, intake.threads, monitor);
 }
 
 }  // namespace twofold

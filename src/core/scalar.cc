@@ -137,8 +137,25 @@ std::optional<int64_t> ParseUnits(std::string_view text, const Column& column,
     const int64_t middle = (column.bins.front() + column.bins.back()) / 2;
     return ParseDate(text, order, static_cast<int>(Civil(middle).year()));
   }
-  const std::optional<Number> number = ParseNumber(text, notation.decimal);
-  return number ? std::optional(number->Units(column.digits)) : std::nullopt;
+  const auto read = [&](char decimal) {
+    const std::optional<Number> number = ParseNumber(text, decimal);
+    return number ? std::optional(number->Units(column.digits)) : std::nullopt;
+  };
+  if (!notation.likely_decimal || !column.is_protected()) return read(notation.decimal);
+  const std::optional<int64_t> likely = read(*notation.likely_decimal);
+  // Only a mark before exactly three digits can be read in both ways.
+  const size_t mark = text.find_first_of(".,");
+  const bool three_follow =
+      mark != std::string_view::npos && mark + 3 < text.size() && IsDigit(text[mark + 3]);
+  if (likely && !three_follow) return likely;
+  const std::optional<int64_t> other = read(*notation.likely_decimal == '.' ? ',' : '.');
+  if (!likely || !other) return likely ? likely : other;
+  const auto in_range = [&](int64_t units) {
+    return column.bins.empty() || (units >= column.bins.front() && units < column.bins.back());
+  };
+  if (in_range(*likely) != in_range(*other)) return in_range(*likely) ? likely : other;
+  if (column.digits > 0 && column.digits < 3) return likely;
+  return (std::abs(*likely) < std::abs(*other)) == (column.digits >= 3) ? likely : other;
 }
 
 char* WriteUnits(int64_t units, const Column& column, char* out) {

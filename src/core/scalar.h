@@ -14,6 +14,9 @@ struct Notation {
   char decimal = '.';
   /// Unset: only dates that can be read in one way are accepted.
   std::optional<DateOrder> date_order;
+  /// If set, each protected number is read alone, so that nobody's cell decides how another's is
+  /// read: with either mark, and with this one where its column does not settle the matter.
+  std::optional<char> likely_decimal;
 };
 
 /// `mantissa` × 10^`exponent`, to 18 significant digits. The mantissa has no trailing zeros.

@@ -36,12 +36,9 @@ Stages StagesOf(const Arm& arm, const Schema& schema) {
 
 double ActualEpsilon(const Stages& stages) {
   const Plan& plan = *stages[0];
+  if (stages.size() == 1) return RoundUp(std::ranges::max(ColumnLosses(plan)));
   long double worst = 0;
   for (size_t q = 0; q < plan.questions.size(); ++q) {
-    if (stages.size() == 1) {
-      worst = std::max(worst, ColumnLoss(plan, plan.questions[q].columns[0]));
-      continue;
-    }
     // The product of two uniform perturbations is another.
     const Channel& first = plan.questions[q].channel;
     const Channel& second = stages[1]->questions[q].channel;

@@ -1,6 +1,7 @@
 #include "formats/notation.h"
 
 #include <algorithm>
+#include <functional>
 #include <set>
 
 #include "core/text.h"
@@ -31,21 +32,16 @@ struct Votes {
   }
 };
 
-}  // namespace
-
-Notation DetectNotation(std::span<const SampleRow> rows, const Header& header,
-                        const ReadOptions& options, const Schema* schema, char likely_decimal,
-                        std::vector<std::string>& findings) {
-  std::set<std::string> categories;
-  if (schema != nullptr) {
-    for (const Column& column : schema->columns) {
-      // A draft's categories count as they did when it was drafted, without a schema.
-      if (!column.binned() && !schema->read_from_data) categories.insert(Folded(column.name));
-    }
+/// Counts the columns that hold mostly numbers or dates, except those that are `left_out`.
+Votes CountVotes(std::span<const SampleRow> rows, const Header& header, const Schema* schema,
+                 const std::function<bool(const Column&)>& left_out) {
+  std::set<std::string> names;
+  for (size_t c = 0; schema != nullptr && c < schema->columns.size(); ++c) {
+    if (left_out(schema->columns[c])) names.insert(Folded(schema->columns[c].name));
   }
   Votes votes;
   for (size_t c = 0; c < header.names.size(); ++c) {
-    if (categories.contains(Folded(header.names[c]))) continue;
+    if (names.contains(Folded(header.names[c]))) continue;
     Votes with_column = votes;
     size_t quantities = 0;
     size_t others = 0;
@@ -55,15 +51,43 @@ Notation DetectNotation(std::span<const SampleRow> rows, const Header& header,
     }
     if (quantities > others) votes = with_column;
   }
+  return votes;
+}
+
+bool PreferComma(const Votes& votes, char likely_decimal) {
+  return votes.comma > votes.point ||
+         (votes.point == 0 && votes.either_with_comma > 0 && likely_decimal == ',');
+}
+
+}  // namespace
+
+Notation DetectNotation(std::span<const SampleRow> rows, const Header& header,
+                        const ReadOptions& options, const Schema* schema, char likely_decimal,
+                        std::vector<std::string>& findings) {
+  // A draft's columns count as they did when it was drafted, without a schema.
+  const Schema* declared = schema != nullptr && !schema->read_from_data ? schema : nullptr;
+  const Votes votes =
+      CountVotes(rows, header, declared, [](const Column& c) { return !c.binned(); });
+  const Votes open = CountVotes(rows, header, declared, [](const Column& c) {
+    return c.role != Role::kKeep || !c.values.empty();
+  });
 
   Notation notation{.decimal = options.decimal.value_or('.'), .date_order = options.date_order};
-  const bool only_likely = votes.point == 0 && votes.either_with_comma > 0 && likely_decimal == ',';
-  if (!options.decimal && (votes.comma > votes.point || only_likely)) {
-    notation.decimal = ',';
-    findings.emplace_back("decimal commas (--decimal)");
+  if (!options.decimal) {
+    if (PreferComma(votes, likely_decimal)) findings.emplace_back("decimal commas (--decimal)");
+    if (PreferComma(open, likely_decimal)) notation.decimal = ',';
+    const bool shown = open.comma != open.point;
+    if (declared != nullptr) notation.likely_decimal = shown ? notation.decimal : likely_decimal;
   }
-  if (!options.date_order && (votes.day_first > 0) != (votes.month_first > 0)) {
-    const bool day_first = votes.day_first > 0;
+  // Without an order an unclear date is an error, so protected cells can only let a run go on. If
+  // the schema gives an order, they could change what it reads.
+  const bool ordered =
+      declared != nullptr && std::ranges::any_of(declared->columns, [](const Column& c) {
+        return c.date_order.has_value();
+      });
+  const Votes& dates = ordered ? open : votes;
+  if (!options.date_order && (dates.day_first > 0) != (dates.month_first > 0)) {
+    const bool day_first = dates.day_first > 0;
     notation.date_order = day_first ? DateOrder::kDayMonthYear : DateOrder::kMonthDayYear;
     findings.emplace_back(day_first ? "dates with the day first (--date-order)"
                                     : "dates with the month first (--date-order)");

@@ -55,6 +55,13 @@ class Flattener {
     traps->ReportTwins(monitor_);
     for (size_t c = 0; c < varies.size(); ++c) {
       if (!varies[c]) continue;
+      if (unit.columns[c].role == Role::kKeep) {
+        FailInput(
+            "column {} is --per-person and kept, yet differs within a person.\nPublishing the "
+            "first row's value would show which row came first. Protect the column, or make it "
+            "agree.",
+            Quoted(unit.columns[c].name));
+      }
       monitor_.Warn(fmt::format(
           "column {} is --per-person, yet differs within a person. The first row's value is used.",
           Quoted(unit.columns[c].name)));

@@ -133,7 +133,8 @@ Released ReleasePeople(const LinkedSchema& schema, const LinkedInput& input,
 
   // Only reports and public inputs are used from here on.
   const Notation& notation = shapes[0].info.notation;
-  store.Recode(WithKeptDomains(store, notation), notation);
+  const std::string asked = store.plan()->id;
+  store.Recode(WithKeptDomains(store, notation, after), notation);
   Tally tally = TallyReports(store, EmptyTally(store.plan()), threads, monitor);
   const Model model = Learn(tally, store, after, threads, monitor, [&](Model& fitted) {
     AgreeOnRows(schema, record, EstimateColumns(*tally.plan, tally.Total()), fitted);
@@ -154,6 +155,7 @@ Released ReleasePeople(const LinkedSchema& schema, const LinkedInput& input,
   writer.Finish();
 
   Json receipt = MakeReceipt(model, coverage, /*shuffled=*/true, keying.randomness());
+  receipt["plan"] = asked;
   DescribeLinks(schema, record, receipt);
   if (const std::optional<std::string> warning = NoiseWarning(receipt)) monitor.Warn(*warning);
   return {std::move(receipt), std::move(tally)};

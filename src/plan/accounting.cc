@@ -3,19 +3,18 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <map>
 #include <numeric>
+
+#include "core/text.h"
 
 namespace twofold {
 namespace {
 
-template <typename Counts>
-long double WorstDrawOf(const Plan& plan, Counts counts) {
-  std::vector<long double> losses;
-  losses.reserve(plan.questions.size());
-  for (const Question& question : plan.questions) {
-    losses.push_back(counts(question) ? question.channel.Loss() : 0);
-  }
-  return WorstDraw(plan, losses);
+long double SumOfLargest(std::vector<long double>& losses, size_t count) {
+  std::ranges::sort(losses, std::greater());
+  losses.resize(std::min(count, losses.size()));
+  return std::accumulate(losses.begin(), losses.end(), 0.0L);
 }
 
 }  // namespace
@@ -26,21 +25,30 @@ long double WorstDraw(const Plan& plan, std::span<const long double> question_lo
   for (const Form& form : plan.forms) {
     losses.clear();
     for (const uint32_t q : form.questions) losses.push_back(question_losses[q]);
-    std::ranges::sort(losses, std::greater());
-    losses.resize(form.ask);
-    worst = std::max(worst, std::accumulate(losses.begin(), losses.end(), 0.0L));
+    worst = std::max(worst, SumOfLargest(losses, form.ask));
   }
   return worst;
 }
 
 long double PersonLoss(const Plan& plan) {
-  return WorstDrawOf(plan, [](const Question&) { return true; });
+  std::vector<long double> losses;
+  losses.reserve(plan.questions.size());
+  for (const Question& question : plan.questions) losses.push_back(question.channel.Loss());
+  return WorstDraw(plan, losses);
 }
 
-long double ColumnLoss(const Plan& plan, size_t column) {
-  return WorstDrawOf(plan, [column](const Question& question) {
-    return std::ranges::count(question.columns, column) > 0;
-  });
+std::vector<long double> ColumnLosses(const Plan& plan) {
+  std::vector<long double> worst(plan.schema.columns.size());
+  for (const Form& form : plan.forms) {
+    std::map<size_t, std::vector<long double>> by_column;
+    for (const uint32_t q : form.questions) {
+      const Question& question = plan.questions[q];
+      for (const size_t c : question.columns) by_column[c].push_back(question.channel.Loss());
+    }
+    for (auto& [c, losses] : by_column)
+      worst[c] = std::max(worst[c], SumOfLargest(losses, form.ask));
+  }
+  return worst;
 }
 
 double RoundUp(long double loss) {
@@ -48,11 +56,17 @@ double RoundUp(long double loss) {
   return static_cast<double>(std::ceil(loss * (1 + 1e-14L) * 1e9L)) / 1e9;
 }
 
-void CheckMaxEpsilon(const Plan& plan, double max_epsilon) {
+void CheckMaxEpsilon(const Plan& plan, double max_epsilon, Monitor& monitor) {
   if (!(max_epsilon > 0)) FailUsage("--max-epsilon must be a positive number.");
   if (const long double loss = PersonLoss(plan); loss > max_epsilon) {
     FailInput("the plan spends ε = {} per person, above the most that was allowed, {}.",
               std::min(RoundUp(loss), plan.epsilon), max_epsilon);
+  }
+  for (const Column& column : plan.schema.columns) {
+    if (column.role != Role::kKeep) continue;
+    monitor.Warn(
+        fmt::format("the plan keeps column {}: the reports hold it as it is, whatever ε is.",
+                    Quoted(column.name)));
   }
 }
 

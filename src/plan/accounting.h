@@ -3,14 +3,15 @@
 #include <span>
 
 #include "plan/plan.h"
+#include "twofold/monitor.h"
 
 namespace twofold {
 
 /// The exact ε of a whole person, from the thresholds: the most that any draw of questions spends.
 [[nodiscard]] long double PersonLoss(const Plan& plan);
 
-/// The same for a change in one column alone.
-[[nodiscard]] long double ColumnLoss(const Plan& plan, size_t column);
+/// The same for a change in each column alone.
+[[nodiscard]] std::vector<long double> ColumnLosses(const Plan& plan);
 
 /// The most that any draw of questions spends, if each question spends as given.
 [[nodiscard]] long double WorstDraw(const Plan& plan, std::span<const long double> question_losses);
@@ -19,6 +20,7 @@ namespace twofold {
 [[nodiscard]] double RoundUp(long double loss);
 
 /// Refuses a plan whose thresholds spend more than `max_epsilon` on a person, whatever it states.
-void CheckMaxEpsilon(const Plan& plan, double max_epsilon);
+/// Warns of kept columns, which no ε bounds.
+void CheckMaxEpsilon(const Plan& plan, double max_epsilon, Monitor& monitor);
 
 }  // namespace twofold

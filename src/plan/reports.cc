@@ -41,6 +41,41 @@ Reports SelectRows(const Reports& reports, std::span<const uint32_t> rows) {
   return selected;
 }
 
+void AppendRows(const Reports& from, size_t first, size_t count, Reports& to) {
+  const auto append = [](const auto& source, size_t start, size_t size, auto& target, auto shift) {
+    const size_t before = target.size();
+    target.insert(target.end(), source.data() + start, source.data() + start + size);
+    if (shift == 0) return;
+    for (auto& item : std::span(target).subspan(before)) item += shift;
+  };
+  const auto shift = static_cast<uint32_t>(to.rows() - first);
+  append(from.folds, first, count, to.folds, 0);
+  to.answers.resize(from.answers.size());
+  for (size_t q = 0; q < from.answers.size(); ++q) {
+    const auto& [rows, codes] = from.answers[q];
+    const size_t start = std::ranges::lower_bound(rows, first) - rows.begin();
+    const size_t size = std::ranges::lower_bound(rows, first + count) - rows.begin() - start;
+    if (size == 0) continue;
+    const size_t width = codes.size() / rows.size();
+    append(rows, start, size, to.answers[q].rows, shift);
+    append(codes, start * width, size * width, to.answers[q].codes, 0);
+  }
+  to.kept.resize(from.kept.size());
+  for (size_t c = 0; c < from.kept.size(); ++c) {
+    if (from.kept[c].size() == 0) continue;
+    const std::vector<uint32_t>& ends = from.kept[c].ends();
+    append(ends, first + 1, count, to.kept[c].ends(), to.kept[c].ends().back() - ends[first]);
+    to.kept[c].bytes().Append(
+        from.kept[c].bytes().view().substr(ends[first], ends[first + count] - ends[first]));
+  }
+  to.kept_codes.rows = to.rows();
+  to.kept_codes.columns.resize(from.kept_codes.columns.size());
+  for (size_t c = 0; c < from.kept_codes.columns.size(); ++c) {
+    const std::vector<Code>& codes = from.kept_codes.columns[c];
+    if (!codes.empty()) append(codes, first, count, to.kept_codes.columns[c], 0);
+  }
+}
+
 KeptCoder::KeptCoder(const Schema& schema, Notation notation) {
   for (const Column& column : schema.columns) {
     std::optional<Encoder>& encoder = encoders_.emplace_back();

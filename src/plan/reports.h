@@ -40,6 +40,9 @@ struct Reports {
 /// The reports of the people at the ascending `rows`, without their kept text.
 [[nodiscard]] Reports SelectRows(const Reports& reports, std::span<const uint32_t> rows);
 
+/// Adds `count` people of `from`, starting at row `first`, to the end of `to`.
+void AppendRows(const Reports& from, size_t first, size_t count, Reports& to);
+
 /// Computes Reports::kept_codes from the kept text. Safe to share between threads.
 class KeptCoder {
  public:

@@ -1,1 +1,2 @@
 twofold_module(release USES inspect randomize restore)
+twofold_vectorize(release)

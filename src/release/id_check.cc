@@ -23,7 +23,10 @@ void IdCheck::Read(const CellBlock& block, TextColumn& ids) {
   ids.Clear();
   std::vector<Seen> seen(block.rows);
   for (size_t row = 0; row < block.rows; ++row) {
-    const std::string id = Normalized(block.at(row, position_));
+    std::string id = Normalized(block.at(row, position_));
+    // Data frames write integers as 12.0 once their column has held a missing value.
+    if (id.size() > 2 && id.ends_with(".0") && std::all_of(id.begin(), id.end() - 2, IsDigit))
+      id.resize(id.size() - 2);
     if (id.empty() || std::ranges::find(missing_, id) != missing_.end()) {
       FailInput("{}: the id is missing.\nWith --id, every row needs one.",
                 table_.Where(block.positions[row], position_));

@@ -10,7 +10,6 @@
 namespace twofold {
 namespace {
 
-constexpr size_t kSampledBatches = 16;
 constexpr size_t kSampledCells = 8192;
 // Every value adds a row to each of the column's two-way tables, and so noise and time.
 constexpr size_t kMostValues = 64;
@@ -22,18 +21,16 @@ constexpr std::string_view kOther = "(other)";
 /// How often each cell that is not missing occurs in the sample.
 using CellCounts = std::map<std::string, size_t, std::less<>>;
 
-std::vector<CellCounts> SampleCells(const ReportStore& store, std::span<const size_t> columns) {
-  const size_t taken = std::min(store.batches(), kSampledBatches);
+std::vector<CellCounts> SampleCells(const ReportStore& store, std::span<const size_t> columns,
+                                    const Key& key) {
+  const auto rows = store.SampleRows(kSampledCells, key);
   std::vector<CellCounts> counts(columns.size());
   TextColumns kept;
-  for (size_t i = 0; i < taken; ++i) {
-    const size_t rows = store.ReadKept((2 * i + 1) * store.batches() / (2 * taken), kept);
-    const size_t count = std::min(rows, kSampledCells / taken);
-    // A step that is prime visits the batch all over, whatever period its rows have.
-    constexpr size_t kStep = 1'000'003;
+  for (size_t batch = 0; batch < rows.size(); ++batch) {
+    if (!rows[batch].empty()) store.ReadKept(batch, kept);
     for (size_t k = 0; k < columns.size(); ++k) {
-      for (size_t j = 0; j < count; ++j) {
-        ++counts[k][Normalized(kept[columns[k]][j * kStep % rows].substr(0, 4 * kLongestValue))];
+      for (const uint32_t row : rows[batch]) {
+        ++counts[k][Normalized(kept[columns[k]][row].substr(0, 4 * kLongestValue))];
       }
     }
   }
@@ -98,14 +95,15 @@ void DeriveValues(const CellCounts& cells, Column& column) {
 
 }  // namespace
 
-std::shared_ptr<const Plan> WithKeptDomains(const ReportStore& store, const Notation& notation) {
+std::shared_ptr<const Plan> WithKeptDomains(const ReportStore& store, const Notation& notation,
+                                            const Key& key) {
   std::vector<size_t> columns;
   for (size_t c = 0; c < store.plan()->schema.columns.size(); ++c) {
     const Column& column = store.plan()->schema.columns[c];
     if (column.role == Role::kKeep && !column.coded()) columns.push_back(c);
   }
   if (columns.empty()) return store.plan();
-  const std::vector<CellCounts> counts = SampleCells(store, columns);
+  const std::vector<CellCounts> counts = SampleCells(store, columns, key.Derive("domains"));
   Plan plan = *store.plan();
   for (size_t k = 0; k < columns.size(); ++k) {
     Column& column = plan.schema.columns[columns[k]];

@@ -8,8 +8,9 @@
 namespace twofold {
 
 /// The store's plan, with values or bins for the kept columns that declare none, so that they can
-/// inform the model. They come from the kept cells, which are public; the questions do not change.
+/// inform the model. They come from the kept cells, which are public, of people that `key` picks.
+/// The questions do not change.
 [[nodiscard]] std::shared_ptr<const Plan> WithKeptDomains(const ReportStore& store,
-                                                          const Notation& notation);
+                                                          const Notation& notation, const Key& key);
 
 }  // namespace twofold

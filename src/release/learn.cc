@@ -4,41 +4,28 @@
 #include <optional>
 
 #include "core/pipeline.h"
-#include "core/random.h"
+#include "release/batch_cutter.h"
 #include "restore/calibrate.h"
 #include "tally/counter.h"
 
 namespace twofold {
 namespace {
 
-/// A random part of evenly spaced batches, so that a sorted table is still covered.
 std::vector<Reports> SampleReports(const ReportStore& store, const Key& key, const Effort& effort) {
-  constexpr size_t kMostBatches = 64;
+  const auto rows = store.SampleRows(CalibrationRows(*store.plan(), store.rows()), key);
   // Small parts keep every thread busy.
-  constexpr size_t kPartRows = 2048;
-  const auto wanted = static_cast<double>(CalibrationRows(*store.plan(), store.rows()));
-  const auto rows = static_cast<double>(store.rows());
-  const size_t taken = rows <= wanted ? store.batches() : std::min(store.batches(), kMostBatches);
-  const double chance =
-      wanted / rows * static_cast<double>(store.batches()) / static_cast<double>(taken);
-  std::vector<std::vector<Reports>> parts(taken);
-  const auto take = [&](size_t i) {
-    Reports reports;
-    store.Read((2 * i + 1) * store.batches() / (2 * taken), reports);
-    RandomStream random(key, i);
-    std::vector<uint32_t> chosen;
-    for (uint32_t row = 0; row < reports.rows(); ++row) {
-      if (random.Uniform() < chance) chosen.push_back(row);
-    }
-    for (size_t first = 0; first < chosen.size(); first += kPartRows) {
-      const size_t count = std::min(kPartRows, chosen.size() - first);
-      parts[i].push_back(SelectRows(reports, std::span(chosen).subspan(first, count)));
-    }
+  BatchCutter parts(std::min<size_t>(BatchRows(*store.plan()), 2048));
+  std::vector<Reports> taken(Pipeline::Slots(effort.threads));
+  size_t fetched = 0;
+  const auto take = [&](size_t slot, size_t batch, size_t) {
+    taken[slot] = rows[batch].empty() ? Reports() : store.ReadSome(batch, rows[batch]);
+    taken[slot].kept.clear();
   };
-  ParallelFor(effort.threads, taken, take, effort.poll);
-  std::vector<Reports> sample;
-  for (std::vector<Reports>& part : parts) std::ranges::move(part, std::back_inserter(sample));
-  return sample;
+  Pipeline{[&](size_t) { return fetched++ < rows.size(); }, take,
+           [&](size_t slot) { parts.Add(taken[slot]); }, effort.poll}
+      .Run(effort.threads);
+  parts.Finish();
+  return parts.Take();
 }
 
 }  // namespace

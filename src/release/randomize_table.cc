@@ -1,6 +1,7 @@
 #include "release/randomize_table.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "core/fail.h"
 #include "core/pipeline.h"
@@ -8,6 +9,7 @@
 #include "inspect/trap_watch.h"
 #include "randomize/randomize.h"
 #include "raw/raw_encoder.h"
+#include "release/batch_cutter.h"
 #include "release/id_check.h"
 #include "table/reblock.h"
 
@@ -39,21 +41,11 @@ Key DigestOf(const Reports& reports) {
   return hasher.Add(BytesOf(reports.folds)).Finish();
 }
 
-RawBatch RowsOf(const RawBatch& raw, size_t first, size_t count) {
-  CodeBatch part{.rows = count};
-  for (const std::vector<Code>& codes : raw.codes().columns) {
-    std::vector<Code>& taken = part.columns.emplace_back();
-    if (!codes.empty()) taken.assign(&codes[first], codes.data() + first + count);
+void RunSteps(std::vector<std::function<void()>>& steps) {
+  for (const auto& step : steps) {
+    if (step) step();
   }
-  return RawBatch(std::move(part));
-}
-
-TextColumns RowsOf(const TextColumns& text, size_t first, size_t count) {
-  TextColumns part(text.size());
-  for (size_t c = 0; c < text.size(); ++c) {
-    for (size_t i = 0; i < count && text[c].size() > 0; ++i) part[c].Add(text[c][first + i]);
-  }
-  return part;
+  steps.clear();
 }
 
 /// One pass over a table, as protected codes and kept cells.
@@ -62,6 +54,8 @@ class RawPass {
   struct Item {
     CellBlock block;
     TextColumns kept;
+    /// Complete batches of earlier blocks' reports.
+    std::vector<Reports> batches;
     std::vector<std::function<void()>> in_order;
   };
   using Work = std::function<void(size_t index, RawBatch raw, Item& item)>;
@@ -72,7 +66,7 @@ class RawPass {
         key_(std::move(key)) {
     // Where a short cell becomes a long report, a whole block's reports would not fit in memory.
     const size_t rows = BatchRows(plan);
-    if (key_ || rows * plan.schema.columns.size() < 4 * kKeyedRows) {
+    if (key_ || (rows < 4 * kKeyedRows && rows * plan.schema.columns.size() < 16 * kKeyedRows)) {
       reader_ = Reblocked(std::move(reader_), std::min(rows, kKeyedRows));
     }
   }
@@ -81,12 +75,12 @@ class RawPass {
   [[nodiscard]] const RawEncoder& encoder() const { return encoder_; }
 
   /// With a key, returns a keyed digest of the whole table.
-  Key Run(const Work& work, std::string_view stage, size_t threads, Monitor& monitor) {
+  Key Run(const Work& work, BatchCutter& cutter, std::string_view stage, size_t threads,
+          Monitor& monitor) {
     std::vector<Item> items(Pipeline::Slots(threads));
     Hasher whole;
     const auto work_on = [&](size_t slot, size_t index, size_t) {
       Item& item = items[slot];
-      item.in_order.clear();
       reader_->Split(item.block);
       RawBatch raw = encoder_.Encode(item.block);
       encoder_.Keep(item.block, item.kept);
@@ -97,17 +91,17 @@ class RawPass {
       }
       work(index, std::move(raw), item);
     };
-    const auto finish = [&](size_t slot) {
-      for (const auto& step : items[slot].in_order) {
-        if (step) step();
-      }
-    };
+    const auto finish = [&](size_t slot) { RunSteps(items[slot].in_order); };
     const auto poll = [&] {
       const auto done = static_cast<uint64_t>(reader_->progress() * kProgressSteps);
       monitor.Progress(stage, done, done > 0 ? kProgressSteps : 0);
     };
-    Pipeline{[&](size_t slot) { return reader_->Fetch(items[slot].block); }, work_on, finish, poll}
-        .Run(threads);
+    const auto fetch = [&](size_t slot) {
+      if (!reader_->Fetch(items[slot].block)) return false;
+      items[slot].batches = cutter.Take();
+      return true;
+    };
+    Pipeline{fetch, work_on, finish, poll}.Run(threads);
     return whole.Finish();
   }
 
@@ -121,26 +115,6 @@ Key RunKey(const Key& key, const Plan& plan, const Key& digest) {
   return Hasher(key).Add("run").Add(plan.id).Add(ToHex(digest.bytes())).Finish();
 }
 
-void RandomizeBlock(const Plan& plan, const Key& noise, size_t index, RawBatch raw,
-                    const ReportSink& sink, RawPass::Item& item) {
-  const size_t rows = raw.rows();
-  const size_t most = BatchRows(plan);
-  RandomStream random(noise, index);
-  if (rows <= most) {
-    Reports reports = Randomize(std::move(raw), plan, random);
-    reports.kept.swap(item.kept);
-    item.in_order.push_back(sink(reports));
-    reports.kept.swap(item.kept);
-    return;
-  }
-  for (size_t first = 0; first < rows; first += most) {
-    const size_t count = std::min(most, rows - first);
-    Reports reports = Randomize(RowsOf(raw, first, count), plan, random);
-    reports.kept = RowsOf(item.kept, first, count);
-    item.in_order.push_back(sink(reports));
-  }
-}
-
 }  // namespace
 
 Randomized RandomizeTable(const TableSource& source, const Plan& plan,
@@ -150,6 +124,8 @@ Randomized RandomizeTable(const TableSource& source, const Plan& plan,
   if (id && !key) FailUsage("--id needs --key.");
   const size_t id_column = id ? IdColumn(plan.schema, *id) : 0;
 
+  BatchCutter cutter(BatchRows(plan));
+
   // The same random bits on changed data would reveal both, so a key's bits follow from the data.
   std::optional<Key> digest;
   if (key && !id) {
@@ -157,9 +133,9 @@ Randomized RandomizeTable(const TableSource& source, const Plan& plan,
       return RandomizeTable(HeldInMemory(*source.open(&plan.schema)), plan, settings, sink,
                             monitor);
     }
-    digest =
-        RawPass(source, plan, key)
-            .Run([](size_t, RawBatch, RawPass::Item&) {}, "Reading", settings.threads, monitor);
+    digest = RawPass(source, plan, key)
+                 .Run([](size_t, RawBatch, RawPass::Item&) {}, cutter, "Reading", settings.threads,
+                      monitor);
   }
   const Key noise = digest ? RunKey(*key, plan, *digest).Derive("randomize") : Key::Fresh();
 
@@ -173,23 +149,43 @@ Randomized RandomizeTable(const TableSource& source, const Plan& plan,
     ids.emplace(plan.schema, pass.info(), *position);
   }
   Hasher reported;
+  const auto pass_on = [&](const Reports& batch, std::vector<std::function<void()>>& in_order) {
+    if (ids) {
+      in_order.emplace_back(
+          [&reported, part = DigestOf(batch)] { reported.Add(ToHex(part.bytes())); });
+    }
+    in_order.push_back(sink(batch));
+  };
   const auto randomize = [&](size_t index, RawBatch raw, RawPass::Item& item) {
+    for (const Reports& batch : std::exchange(item.batches, {})) pass_on(batch, item.in_order);
     if (raw.rows() == 0) return;
     traps.Observe(index, item.block, raw);
-    if (!ids) return RandomizeBlock(plan, noise, index, std::move(raw), sink, item);
-    TextColumn people;
-    ids->Read(item.block, people);
-    Reports reports = RandomizeById(std::move(raw), plan, *key, people);
-    reports.kept = item.kept;
-    item.in_order.emplace_back(
-        [&reported, part = DigestOf(reports)] { reported.Add(ToHex(part.bytes())); });
-    item.in_order.push_back(sink(reports));
+    Reports reports;
+    if (ids) {
+      TextColumn people;
+      ids->Read(item.block, people);
+      reports = RandomizeById(std::move(raw), plan, *key, people);
+    } else {
+      RandomStream random(noise, index);
+      reports = Randomize(std::move(raw), plan, random);
+    }
+    item.in_order.emplace_back([&cutter, &item, reports = std::move(reports)]() mutable {
+      reports.kept.swap(item.kept);
+      cutter.Add(reports);
+      reports.kept.swap(item.kept);
+    });
   };
-  const Key seen = pass.Run(randomize, "Randomizing", settings.threads, monitor);
+  const Key seen = pass.Run(randomize, cutter, "Randomizing", settings.threads, monitor);
   if (digest && digest->bytes() != seen.bytes()) {
     FailInput("{}: the table changed while it was read.", pass.info().source);
   }
   if (ids) ids->Finish();
+  cutter.Finish();
+  for (const Reports& batch : cutter.Take()) {
+    std::vector<std::function<void()>> steps;
+    pass_on(batch, steps);
+    RunSteps(steps);
+  }
   traps.Report(settings.shuffled, monitor);
 
   // By id, people whose values differ may give the same reports, and then the same release.

@@ -44,8 +44,9 @@ struct Randomized {
   Key after;
 };
 
-/// Streams a table through the privacy boundary, and warns `monitor` of traps in it. With a key,
-/// batches and reports depend on the cells alone, and not on threads or the file's format.
+/// Streams a table through the privacy boundary, and warns `monitor` of traps in it. Where batches
+/// end depends on public things alone. With a key, the reports depend on the cells alone, and not
+/// on threads or the file's format.
 [[nodiscard]] Randomized RandomizeTable(const TableSource& source, const Plan& plan,
                                         const RandomizeSettings& settings, const ReportSink& sink,
                                         Monitor& monitor);

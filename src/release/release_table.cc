@@ -7,7 +7,6 @@
 #include "release/kept_domains.h"
 #include "release/learn.h"
 #include "release/restore_table.h"
-#include "table/shuffle.h"
 
 namespace twofold {
 namespace {
@@ -36,8 +35,9 @@ Schema SchemaFor(const TableSource& source, const TableOptions& options, Monitor
   }
   Schema schema = DraftSchema(source, options.roles, options.threads, monitor).schema;
   monitor.Warn(
-      "without a schema the value lists are read from the data. They show that a rare value "
-      "exists, and ε holds only given those lists.\nDraft a schema with `twofold schema`, review "
+      "without a schema the value lists and bins are read from the data. They show that a rare "
+      "value exists and where numbers lie, and ε holds only given them.\nDraft a schema with "
+      "`twofold schema`, review "
       "it, and pass it with --schema.");
   return schema;
 }
@@ -72,17 +72,19 @@ Released ReleaseTable(const TableSource& source, const TableSink& sink, const Ta
   // Only reports and public inputs are used from here on.
   const bool crossed = options.full_tally || options.budget.method == Method::kJoint;
   const Notation& notation = input.table.notation;
-  const auto plan =
-      options.budget.method == Method::kJoint ? WithKeptDomains(store, notation) : asked;
+  const auto plan = options.budget.method == Method::kJoint
+                        ? WithKeptDomains(store, notation, input.after)
+                        : asked;
   store.Recode(plan, notation);
   Tally tally =
       TallyReports(store, crossed ? EmptyTally(plan) : EmptyTally(plan, {}), threads, monitor);
   const Model model = Learn(tally, store, input.after, threads, monitor);
 
-  const TableSink ordered = options.shuffle ? Shuffled(sink, input.after.Derive("shuffle")) : sink;
-  const std::unique_ptr<TableWriter> writer = ordered(LayoutLike(input, asked->schema));
-  const Coverage coverage = RestoreTable(store, model, input.after, *writer, threads, monitor);
+  const Coverage coverage =
+      RestoreTable(store, model, input.after, LayoutLike(input, asked->schema), sink,
+                   options.shuffle, threads, monitor);
   Json receipt = MakeReceipt(model, coverage, options.shuffle, options.keying.randomness());
+  receipt["plan"] = asked->id;
   if (const std::optional<std::string> warning = NoiseWarning(receipt)) monitor.Warn(*warning);
   return {std::move(receipt), std::move(tally)};
 }

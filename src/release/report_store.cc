@@ -1,9 +1,12 @@
 #include "release/report_store.h"
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 #include <numeric>
 #include <span>
+
+#include "core/random.h"
 
 namespace twofold {
 namespace {
@@ -122,6 +125,40 @@ void ReportStore::Recode(std::shared_ptr<const Plan> plan, Notation notation) {
 }
 
 void ReportStore::Read(size_t batch, Reports& reports) const {
+  ReadUncoded(batch, reports);
+  coder_.Apply(reports);
+}
+
+Reports ReportStore::ReadSome(size_t batch, std::span<const uint32_t> rows) const {
+  thread_local Reports all;
+  ReadUncoded(batch, all);
+  Reports some = SelectRows(all, rows);
+  some.kept.resize(all.kept.size());
+  for (size_t c = 0; c < all.kept.size(); ++c) {
+    if (plan_->schema.columns[c].role != Role::kKeep) continue;
+    for (const uint32_t row : rows) some.kept[c].Add(all.kept[c][row]);
+  }
+  coder_.Apply(some);
+  return some;
+}
+
+std::vector<std::vector<uint32_t>> ReportStore::SampleRows(size_t wanted, const Key& key) const {
+  const double chance = static_cast<double>(wanted) / static_cast<double>(rows_);
+  RandomStream random(key);
+  // The gaps between people who are each taken with that chance are geometric.
+  const auto gap = [&] {
+    return chance >= 1 ? 0
+                       : static_cast<uint64_t>(std::log1p(-random.Uniform()) / std::log1p(-chance));
+  };
+  std::vector<std::vector<uint32_t>> sample(batches_.size());
+  uint64_t next = gap();
+  for (size_t batch = 0; batch < sample.size(); next -= batches_[batch++].rows) {
+    for (; next < batches_[batch].rows; next += 1 + gap()) sample[batch].push_back(next);
+  }
+  return sample;
+}
+
+void ReportStore::ReadUncoded(size_t batch, Reports& reports) const {
   Buffer& record = ScratchRecord();
   spool_.Read(batches_[batch].answers, record);
   const char* in = record.data();
@@ -142,10 +179,9 @@ void ReportStore::Read(size_t batch, Reports& reports) const {
     }
   }
   ReadKept(batch, reports.kept);
-  coder_.Apply(reports);
 }
 
-size_t ReportStore::ReadKept(size_t batch, TextColumns& kept) const {
+void ReportStore::ReadKept(size_t batch, TextColumns& kept) const {
   Buffer& record = ScratchRecord();
   spool_.Read(batches_[batch].kept, record);
   const char* in = record.data();
@@ -153,7 +189,6 @@ size_t ReportStore::ReadKept(size_t batch, TextColumns& kept) const {
   for (size_t c = 0; c < kept.size(); ++c) {
     if (plan_->schema.columns[c].role == Role::kKeep) TakeCells(in, kept[c]);
   }
-  return batches_[batch].rows;
 }
 
 }  // namespace twofold

@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "core/key.h"
 #include "core/spool.h"
 #include "plan/reports.h"
 
@@ -34,14 +35,22 @@ class ReportStore {
   [[nodiscard]] size_t batches() const { return batches_.size(); }
   [[nodiscard]] uint64_t rows() const { return rows_; }
 
-  // Both may be called from several threads at once.
+  // These may be called from several threads at once.
 
   /// Replaces `reports` by a batch, with its kept codes filled in.
   void Read(size_t batch, Reports& reports) const;
-  /// The kept cells of a batch alone. Returns its number of rows.
-  size_t ReadKept(size_t batch, TextColumns& kept) const;
+  /// The reports of the ascending `rows` of a batch, with their kept cells and codes.
+  [[nodiscard]] Reports ReadSome(size_t batch, std::span<const uint32_t> rows) const;
+  /// Replaces `kept` by the kept cells of a batch.
+  void ReadKept(size_t batch, TextColumns& kept) const;
+
+  /// For each batch, the ascending rows of a uniform sample of all people, of about `wanted`. It
+  /// favours no place in the table, since the order may be a secret.
+  [[nodiscard]] std::vector<std::vector<uint32_t>> SampleRows(size_t wanted, const Key& key) const;
 
  private:
+  void ReadUncoded(size_t batch, Reports& reports) const;
+
   std::shared_ptr<const Plan> plan_;
   KeptCoder coder_;
   Spool spool_;

@@ -6,6 +6,7 @@
 #include "core/pipeline.h"
 #include "core/scalar.h"
 #include "restore/restorer.h"
+#include "table/shuffle.h"
 
 namespace twofold {
 
@@ -38,9 +39,11 @@ void DrawInBins(const Column& column, std::span<const Code> bins, std::string_vi
 }
 
 Coverage RestoreTable(const ReportStore& store, const Model& model, const Key& key,
-                      TableWriter& writer, size_t threads, Monitor& monitor) {
+                      const OutputLayout& layout, const TableSink& sink, bool shuffle,
+                      size_t threads, Monitor& monitor) {
   const Schema& schema = model.plan->schema;
-  const Restorer restorer(model);
+  const auto writer = (shuffle ? Shuffled(sink, key.Derive("shuffle")) : sink)(layout);
+  const Restorer restorer(model, shuffle ? Order::kSecret : Order::kPublic);
   const Key draws = key.Derive("draws");
   const std::string missing = schema.missing_spelling();
   struct Item {
@@ -60,18 +63,18 @@ Coverage RestoreTable(const ReportStore& store, const Model& model, const Key& k
       DrawInBins(column, block.codes.columns[c], missing, random, block.text[c]);
       block.codes.columns[c].clear();
     }
-    writer.Render(block);
+    writer->Render(block);
   };
   Coverage coverage;
   const auto append = [&](size_t slot) {
     coverage.Add(*model.plan, items[slot].reports);
-    writer.Append(items[slot].block);
+    writer->Append(items[slot].block);
   };
   std::atomic<size_t> fetched = 0;
   Pipeline{[&](size_t) { return fetched < store.batches() && ++fetched > 0; }, restore, append,
            [&] { monitor.Progress("Restoring", fetched, store.batches()); }}
       .Run(threads);
-  writer.Finish();
+  writer->Finish();
   return coverage;
 }
 

@@ -19,9 +19,10 @@ namespace twofold {
 void DrawInBins(const Column& column, std::span<const Code> bins, std::string_view missing,
                 RandomStream& random, TextColumn& cells);
 
-/// Restores every report of `store` to `writer`, and finishes it. The result depends on `key` and
-/// not on `threads`.
+/// Restores every report of `store` to `sink`, in random order if `shuffle`. The result depends on
+/// `key` and not on `threads`.
 [[nodiscard]] Coverage RestoreTable(const ReportStore& store, const Model& model, const Key& key,
-                                    TableWriter& writer, size_t threads, Monitor& monitor);
+                                    const OutputLayout& layout, const TableSink& sink, bool shuffle,
+                                    size_t threads, Monitor& monitor);
 
 }  // namespace twofold

@@ -1,1 +1,2 @@
 twofold_module(restore USES model)
+twofold_vectorize(restore)

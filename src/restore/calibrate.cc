@@ -71,7 +71,7 @@ Expectation SumOver(const Tables& tables, const Reports& reports) {
 
 /// How the rules shift the released shares, measured by restoring the sample.
 Table ShiftByRules(const Model& model, std::span<const Reports> sample, const Effort& effort) {
-  const Restorer restorer(model);
+  const Restorer restorer(model, Order::kSecret);
   std::vector<RestoreTrace> traces(sample.size());
   const auto restore = [&](size_t i) {
     // These rows are thrown away, so their seed is public.

@@ -39,12 +39,12 @@ Json Perturbations(const Plan& plan, size_t column) {
   return list;
 }
 
-Json DescribeColumn(const Model& model, size_t c, const Json& declared) {
+Json DescribeColumn(const Model& model, size_t c, long double loss, const Json& declared) {
   const Plan& plan = *model.plan;
   const Column& column = plan.schema.columns[c];
   Json json = {{"name", column.name}, {"role", Name(column.role)}};
   if (!column.is_protected()) return json;
-  json["epsilon_alone"] = std::min(plan.epsilon, RoundUp(ColumnLoss(plan, c)));
+  json["epsilon_alone"] = std::min(plan.epsilon, RoundUp(loss));
   for (const char* key : {"type", "bins"}) {
     if (column.binned() && declared.contains(key)) json[key] = declared[key];
   }
@@ -64,13 +64,11 @@ const char* Repetition(Randomness randomness) {
   switch (randomness) {
     case Randomness::kKeyed:
       return "The same key, input and options repeat this release and spend nothing more. Any "
-             "change "
-             "spends ε again.";
+             "change spends ε again.";
     case Randomness::kKeyedById:
       return "With the same key and plan, a person whose values did not change spends nothing "
-             "more. "
-             "That a value changed is not hidden, each new value spends ε again, and so does a new "
-             "plan.";
+             "more. That a value changed is not hidden, each new value spends ε again, and so does "
+             "a new plan.";
     case Randomness::kCollected:
       return "Restoring these reports again spends nothing more. New reports from the same people "
              "spend ε again.";
@@ -147,6 +145,7 @@ Json MakeReceipt(const Model& model, const Coverage& coverage, bool shuffled,
   });
   const double cells = static_cast<double>(varying) * static_cast<double>(coverage.rows);
   const Json schema = SchemaToJson(plan.schema);
+  const std::vector<long double> losses = ColumnLosses(plan);
   Json receipt = StartStored("receipt");
   receipt["epsilon_per_person"] = plan.epsilon;
   receipt["method"] = Name(plan.budget.method);
@@ -155,10 +154,8 @@ Json MakeReceipt(const Model& model, const Coverage& coverage, bool shuffled,
   receipt["domains"] = plan.schema.read_from_data ? "read-from-data" : "declared";
   receipt["guarantee"] = fmt::format(
       "Local differential privacy: whatever one person's protected values are, the probability of "
-      "any "
-      "output differs by a factor of at most e^{}. The schema, the number of people, {}and kept "
-      "columns "
-      "are public.{}",
+      "any output differs by a factor of at most e^{}. The schema, the number of people, {}and "
+      "kept columns are public.{}",
       plan.epsilon, shuffled ? "" : "the order of the rows ",
       plan.schema.read_from_data
           ? " The lists of values were read from the data, so this holds only given those lists."
@@ -170,7 +167,7 @@ Json MakeReceipt(const Model& model, const Coverage& coverage, bool shuffled,
   receipt["plan"] = plan.id;
   receipt["version"] = Version();
   for (size_t c = 0; c < plan.schema.columns.size(); ++c) {
-    receipt["columns"].push_back(DescribeColumn(model, c, schema.at("columns").at(c)));
+    receipt["columns"].push_back(DescribeColumn(model, c, losses[c], schema.at("columns").at(c)));
   }
   if (!plan.schema.forbid.empty()) receipt["forbid"] = schema.at("forbid");
   return receipt;

@@ -20,11 +20,11 @@ size_t DrawsPerPerson(const Model& model, const Balancer& balancer) {
 
 }  // namespace
 
-Restorer::Restorer(const Model& model)
+Restorer::Restorer(const Model& model, Order order)
     : tables_(model),
       rules_(model.plan->schema),
       balancer_(model.plan->schema),
-      draws_(DrawsPerPerson(model, balancer_)) {
+      draws_(order == Order::kSecret ? 1 : DrawsPerPerson(model, balancer_)) {
   const Plan& plan = tables_.plan;
   const bool everything = plan.forms.size() == 1 && plan.forms[0].ask == plan.questions.size();
   const auto in_class = [&](size_t column, size_t z) {

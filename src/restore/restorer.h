@@ -21,10 +21,14 @@ struct RestoreTrace {
   std::vector<std::vector<double>> moved;
 };
 
+/// Whether the order of the reports may show. Balancing ties each row to the rows before it, so it
+/// is left out where that order is a secret.
+enum class Order { kPublic, kSecret };
+
 /// The second perturbation. Safe to share between threads; `model` must outlive it.
 class Restorer {
  public:
-  explicit Restorer(const Model& model);
+  explicit Restorer(const Model& model, Order order = Order::kPublic);
 
   /// Draws each person's protected codes from their posterior, given their own reports and kept
   /// codes. `uniform` publishes the reports as they are.

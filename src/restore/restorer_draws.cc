@@ -30,14 +30,15 @@ SetDraw DrawInSet(const Tables::Likelihood& question, uint32_t bits, Weight weig
     sum += weight(i);
     place += sum <= point;
   }
-  const double stretched = std::min(scaled / question.odds, 0x1p32 - 1);
+  const double stretched = std::min(scaled * question.inverse_odds, 0x1p32 - 1);
   return {place, point >= question.odds, static_cast<uint32_t>(stretched)};
 }
 
 }  // namespace
 
-inline Code Restorer::DrawSingle(const Tables::Likelihood& question, const Code* set, size_t z,
-                                 uint32_t bits) const {
+[[gnu::always_inline]] inline Code Restorer::DrawSingle(const Tables::Likelihood& question,
+                                                        const Code* set, size_t z,
+                                                        uint32_t bits) const {
   const float* shares = tables_.by_class[question.first].data() + z;
   const size_t lanes = tables_.lanes;
   const SetDraw draw = DrawInSet(question, bits, [&](size_t i) { return shares[set[i] * lanes]; });

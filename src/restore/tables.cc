@@ -52,6 +52,7 @@ Tables::Tables(const Model& model)
     question.width = asked.channel.width;
     question.outside = static_cast<float>(asked.channel.outside_likelihood());
     question.odds = question.outside / (1 - question.outside);
+    question.inverse_odds = 1.0 / question.odds;
     const bool pair = asked.columns.size() == 2;
     question.least =
         std::max(question.outside, least[question.first] * (pair ? least[question.second] : 1));

@@ -24,6 +24,7 @@ struct Tables {
     float outside = 0;
     /// outside / (1 − outside).
     float odds = 0;
+    double inverse_odds = 0;
     /// A lower bound on the factor, which says when a product needs rescaling.
     float least = 0;
   };

@@ -19,8 +19,8 @@ TEST(Plan, SpendsTheBudgetAsItsMethodSays) {
 
   const Plan joint = MakePlan(schema, {.column_epsilon = 2});
   EXPECT_EQ(joint.epsilon, 6) << "a column with one value spends nothing";
-  EXPECT_NEAR(ColumnLoss(joint, 1), 2, 1e-9);
-  EXPECT_EQ(ColumnLoss(joint, 2), 0);
+  EXPECT_NEAR(ColumnLosses(joint)[1], 2, 1e-9);
+  EXPECT_EQ(ColumnLosses(joint)[2], 0);
 }
 
 TEST(Plan, AsksMoreAsTheBudgetGrowsUntilEverybodyAnswersEverything) {

@@ -51,6 +51,25 @@ TEST(Learn, CalibratesTheReleasedSharesToTheEstimatedOnesOnAnyNumberOfThreads) {
   }
 }
 
+TEST(ReportStore, ItsSampleFavoursNoPlace) {
+  constexpr size_t kBatches = 200;
+  constexpr size_t kRuns = 20'000;
+  const auto plan = SharedPlan(SchemaOfSizes({2}), {.epsilon = 1});
+  ReportStore store(plan);
+  RandomStream random(TestKey(1));
+  for (size_t batch = 0; batch < kBatches; ++batch) {
+    store.Add(Randomize(RawBatch(RelatedPeople(plan->schema, 3, 0, 1)), *plan, random));
+  }
+  std::vector<double> taken(3 * kBatches);
+  for (size_t run = 0; run < kRuns; ++run) {
+    const auto sample = store.SampleRows(taken.size() / 4, TestKey(run));
+    for (size_t batch = 0; batch < kBatches; ++batch) {
+      for (const uint32_t row : sample[batch]) taken.at(3 * batch + row) += 1.0 / kRuns;
+    }
+  }
+  for (const double share : taken) EXPECT_NEAR(share, 0.25, Tolerance(taken.size(), kRuns));
+}
+
 TEST(ReportStore, GivesBackWhatItWasGiven) {
   Schema schema = SchemaOfSizes({300, 2, 5, 0});
   schema.columns[3].role = Role::kKeep;
