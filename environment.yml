@@ -44,7 +44,6 @@ dependencies:
   - pyspark
   - openjdk=21
   # Checks
-  - benchmark
   - clang-tools=22
   - clangxx=22
   - compiler-rt=22

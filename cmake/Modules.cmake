@@ -1,6 +1,8 @@
 # Gives a target the project's warnings.
 function(twofold_warnings target)
-  target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wno-missing-field-initializers)
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wno-missing-field-initializers
+                         # It takes a source that is compiled in a group for a header.
+                         $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 endfunction()
 
 # twofold_module(NAME [USES module...] [LINKS library...] [WITHOUT file...])

@@ -18,7 +18,7 @@ namespace {
 /// Neighbours are compared throughout the first blocks, and at the start of each later one.
 constexpr size_t kWholeBlocks = 4;
 constexpr size_t kWindowRows = 128;
-constexpr size_t kMaxSampleRows = 8192;
+constexpr size_t kMaxWatchedRows = 8192;
 constexpr size_t kMaxSampleCells = 1'000'000;
 
 struct SampledRow {
@@ -128,7 +128,7 @@ TrapWatch::TrapWatch(const Schema& schema, const TableInfo& table, const RawEnco
     }
   }
   const size_t width = state.protecteds.size() + state.watched.size();
-  state.sample_rows = state.watched.empty() ? 0 : std::min(kMaxSampleRows, kMaxSampleCells / width);
+  state.sample_rows = state.watched.empty() ? 0 : std::min(kMaxWatchedRows, kMaxSampleCells / width);
 }
 
 void TrapWatch::Observe(size_t index, const CellBlock& block, const RawBatch& raw) {

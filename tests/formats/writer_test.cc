@@ -78,16 +78,16 @@ TEST(Shuffle, GivesEveryOrderEqually) {
 }
 
 TEST(Shuffle, KeepsEveryRowAndDependsOnNeitherBlocksNorSpooling) {
-  constexpr size_t kRows = 100'000;
-  Row order = Shuffle(kRows, 0, 1000, 1);
-  EXPECT_EQ(order, Shuffle(kRows, 200, 777, 1));
+  constexpr size_t kShuffled = 100'000;
+  Row order = Shuffle(kShuffled, 0, 1000, 1);
+  EXPECT_EQ(order, Shuffle(kShuffled, 200, 777, 1));
   // In a uniform order, disjoint pairs of neighbours ascend independently, half of the time.
   double ascents = 0;
-  for (size_t i = 0; i < kRows; i += 2)
+  for (size_t i = 0; i < kShuffled; i += 2)
     ascents += std::stoi(order[i]) < std::stoi(order[i + 1]) ? 1 : 0;
-  EXPECT_NEAR(2 * ascents / kRows, 0.5, Tolerance(1, kRows / 2.0));
+  EXPECT_NEAR(2 * ascents / kShuffled, 0.5, Tolerance(1, kShuffled / 2.0));
   std::ranges::sort(order);
-  EXPECT_EQ(std::unique(order.begin(), order.end()) - order.begin(), kRows);
+  EXPECT_EQ(std::unique(order.begin(), order.end()) - order.begin(), kShuffled);
 }
 
 }  // namespace
