@@ -51,7 +51,6 @@ def release(
         schema: Required, because value lists are never read from the data here.
         reports_path: A new folder for the reports, which the driver and every worker can reach.
             Its files follow the frame's partitions and order, so keep it private.
-            Its files follow the frame's partitions and row order.
         shuffle: Put the table's rows in random order. Turn it off only if neither the order nor
             the partitions of `frame` depend on a protected column.
         reuse_reports: If `reports_path` holds this plan's finished reports, restore those, which
