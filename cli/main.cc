@@ -1,6 +1,9 @@
 #include <csignal>
 #include <exception>
 #include <new>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 #include "command.h"
 #include "twofold/error.h"
@@ -66,4 +69,11 @@ int Run(int argc, char** argv) {
 }  // namespace
 }  // namespace twofold::cli
 
-int main(int argc, char** argv) { return twofold::cli::Run(argc, argv); }
+int main(int argc, char** argv) {
+#ifdef __GLIBC__
+  // Batches come and go by the megabyte. Giving their memory back would mean faulting it in again.
+  mallopt(M_MMAP_THRESHOLD, 16 << 20);
+  mallopt(M_TRIM_THRESHOLD, 32 << 20);
+#endif
+  return twofold::cli::Run(argc, argv);
+}

@@ -128,7 +128,8 @@ TrapWatch::TrapWatch(const Schema& schema, const TableInfo& table, const RawEnco
     }
   }
   const size_t width = state.protecteds.size() + state.watched.size();
-  state.sample_rows = state.watched.empty() ? 0 : std::min(kMaxWatchedRows, kMaxSampleCells / width);
+  state.sample_rows =
+      state.watched.empty() ? 0 : std::min(kMaxWatchedRows, kMaxSampleCells / width);
 }
 
 void TrapWatch::Observe(size_t index, const CellBlock& block, const RawBatch& raw) {

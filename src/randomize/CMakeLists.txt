@@ -1,1 +1,2 @@
 twofold_module(randomize USES raw plan)
+twofold_vectorize(randomize)

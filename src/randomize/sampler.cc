@@ -1,7 +1,11 @@
 #include "randomize/sampler.h"
 
+#include <algorithm>
+#include <array>
 #include <bit>
 #include <vector>
+
+#include "randomize/bulk_draws.h"
 
 namespace twofold {
 namespace {
@@ -11,33 +15,43 @@ namespace {
 // steps give a uniform subset of m values, so the first step is skipped when the true value
 // takes one place. The set is read off a bit mask, which forgets the order of the draws.
 
+/// How many people are drawn for together.
+constexpr size_t kPeopleAtOnce = 1024;
+
 void SampleUniform(const Channel& channel, std::span<const Code> truths, RandomStream& random,
                    Code* sets) {
-  const uint64_t others = channel.size - 1;
-  const uint64_t threshold = channel.threshold;
-  for (const Code truth : truths) {
-    const uint64_t keep = -uint64_t{random.Chance(threshold)};
-    uint64_t other = others == 1 ? 0 : random.Below(others);
-    other += other >= truth;
-    *sets++ = static_cast<Code>((truth & keep) | (other & ~keep));
+  std::array<uint8_t, kPeopleAtOnce> hits;
+  DrawChances(channel.threshold, random, std::span(hits).first(truths.size()));
+  DrawBelow(channel.size - 1, random, {sets, truths.size()});
+  for (size_t i = 0; i < truths.size(); ++i) {
+    const Code truth = truths[i];
+    const Code other = sets[i] + (sets[i] >= truth);
+    const auto keep = static_cast<Code>(-hits[i]);
+    sets[i] = (truth & keep) | (other & ~keep);
   }
 }
 
 void SampleSmallSubset(const Channel& channel, std::span<const Code> truths, RandomStream& random,
                        Code* sets) {
+  const size_t people = truths.size();
   const uint32_t others = channel.size - 1;
   const uint32_t width = channel.width;
-  const uint64_t threshold = channel.threshold;
-  for (const Code truth : truths) {
-    const uint64_t hit = random.Chance(threshold);
-    uint64_t mask = (1 - hit) << random.Below(others - width + 1);
-    for (uint32_t j = others - width + 1; j < others; ++j) {
-      const uint64_t drawn = uint64_t{1} << random.Below(j + 1);
-      mask |= drawn | uint64_t{(mask & drawn) != 0} << j;
+  std::array<uint8_t, kPeopleAtOnce> hits;
+  std::array<uint16_t, kPeopleAtOnce> drawn;
+  std::array<uint64_t, kPeopleAtOnce> masks;
+  DrawChances(channel.threshold, random, std::span(hits).first(people));
+  DrawBelow(others - width + 1, random, std::span(drawn).first(people));
+  for (size_t i = 0; i < people; ++i) masks[i] = (uint64_t{1} - hits[i]) << drawn[i];
+  for (uint32_t j = others - width + 1; j < others; ++j) {
+    DrawBelow(j + 1, random, std::span(drawn).first(people));
+    for (size_t i = 0; i < people; ++i) {
+      masks[i] |= uint64_t{1} << drawn[i] | (masks[i] >> drawn[i] & 1) << j;
     }
-    const uint64_t below = mask & ((uint64_t{1} << truth) - 1);
-    mask = below | hit << truth | (mask ^ below) << 1;
-    for (uint32_t i = 0; i < width; ++i, mask &= mask - 1) {
+  }
+  for (size_t i = 0; i < people; ++i) {
+    const uint64_t below = masks[i] & ((uint64_t{1} << truths[i]) - 1);
+    uint64_t mask = below | uint64_t{hits[i]} << truths[i] | (masks[i] ^ below) << 1;
+    for (uint32_t k = 0; k < width; ++k, mask &= mask - 1) {
       *sets++ = static_cast<Code>(std::countr_zero(mask));
     }
   }
@@ -83,7 +97,10 @@ void Sample(const Channel& channel, std::span<const Code> truths, RandomStream& 
                       : channel.width == 1    ? SampleUniform
                       : channel.size <= 64    ? SampleSmallSubset
                                               : SampleLargeSubset;
-  sample(channel, truths, random, sets);
+  for (size_t first = 0; first < truths.size(); first += kPeopleAtOnce) {
+    const size_t count = std::min(kPeopleAtOnce, truths.size() - first);
+    sample(channel, truths.subspan(first, count), random, sets + first * channel.width);
+  }
 }
 
 }  // namespace twofold

@@ -26,9 +26,19 @@ void BatchCutter::Add(const Reports& reports) {
       }
     }
     kept_bytes_ = kept_bytes(count);
+    if (open_.rows() == 0) Reserve(reports);
     AppendRows(reports, first, count, open_);
     first += count;
     if (open_.rows() == rows_ || kept_bytes_ >= kMostKeptBytes) Finish();
+  }
+}
+
+void BatchCutter::Reserve(const Reports& like) {
+  open_.answers.resize(like.answers.size());
+  for (size_t q = 0; q < like.answers.size(); ++q) {
+    if (like.answers[q].rows.size() < like.rows() || like.rows() < 64) continue;
+    open_.answers[q].rows.reserve(rows_);
+    open_.answers[q].codes.reserve(like.answers[q].codes.size() / like.rows() * rows_);
   }
 }
 

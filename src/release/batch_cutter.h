@@ -23,6 +23,9 @@ class BatchCutter {
   [[nodiscard]] std::vector<Reports> Take();
 
  private:
+  /// Makes room for the answers to questions that everybody gets.
+  void Reserve(const Reports& like);
+
   size_t rows_;
   Reports open_;
   size_t kept_bytes_ = 0;

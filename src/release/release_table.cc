@@ -62,8 +62,8 @@ Released ReleaseTable(const TableSource& source, const TableSink& sink, const Ta
       std::make_shared<const Plan>(MakePlan(SchemaFor(source, options, monitor), options.budget));
 
   ReportStore store(asked);
-  const Randomized input =
-      RandomizeTable(source, *asked, {options.keying, threads, options.shuffle}, SinkOf(store), monitor);
+  const Randomized input = RandomizeTable(
+      source, *asked, {options.keying, threads, options.shuffle}, SinkOf(store), monitor);
   if (store.rows() == 0) FailInput("{}: the table has no rows.", input.table.source);
 
   // Only reports and public inputs are used from here on.

@@ -52,9 +52,7 @@ class Restorer {
   };
   void DrawTile(const Posteriors& tile, const Reports& reports, RandomStream& random,
                 Draws& draws) const;
-  /// The values that an answer's one or two columns get in class `z`, from 32 uniform bits.
-  [[nodiscard]] Code DrawSingle(const Tables::Likelihood& question, const Code* set, size_t z,
-                                uint32_t bits) const;
+  /// The values of a pair's two columns in class `z`.
   [[nodiscard]] std::array<Code, 2> DrawPair(const Tables::Likelihood& question, const Code* set,
                                              size_t z, RandomStream& random) const;
   /// Draws a person whose `row` broke a rule again, until it breaks none. Returns their class.

@@ -19,14 +19,15 @@ struct SetDraw {
 
 /// Has no branch that depends on the draw, which the processor could not predict.
 template <typename Weight>
-SetDraw DrawInSet(const Tables::Likelihood& question, uint32_t bits, Weight weight) {
+[[gnu::always_inline]] inline SetDraw DrawInSet(const Tables::Likelihood& question, size_t width,
+                                                uint32_t bits, Weight weight) {
   float total = question.odds;
-  for (size_t i = 0; i < question.width; ++i) total += weight(i);
+  for (size_t i = 0; i < width; ++i) total += weight(i);
   const double scaled = (bits + 0.5) * total;
   const auto point = static_cast<float>(scaled * 0x1p-32);
   size_t place = 0;
   float sum = question.odds;
-  for (size_t i = 0; i + 1 < question.width; ++i) {
+  for (size_t i = 0; i + 1 < width; ++i) {
     sum += weight(i);
     place += sum <= point;
   }
@@ -34,24 +35,51 @@ SetDraw DrawInSet(const Tables::Likelihood& question, uint32_t bits, Weight weig
   return {place, point >= question.odds, static_cast<uint32_t>(stretched)};
 }
 
-}  // namespace
-
-[[gnu::always_inline]] inline Code Restorer::DrawSingle(const Tables::Likelihood& question,
-                                                        const Code* set, size_t z,
-                                                        uint32_t bits) const {
-  const float* shares = tables_.by_class[question.first].data() + z;
-  const size_t lanes = tables_.lanes;
-  const SetDraw draw = DrawInSet(question, bits, [&](size_t i) { return shares[set[i] * lanes]; });
-  const std::array<Code, 2> choices = {priors_[question.first].Draw(z, draw.bits), set[draw.place]};
-  return choices[draw.inside];
+/// A `kWidth` of zero stands for any width; the others let the compiler unroll the loops.
+template <size_t kWidth>
+void DrawSinglesOf(const Tables& tables, const AliasTable& prior, Posteriors::Run run,
+                   const uint16_t* classes, const uint32_t* bits, Code* codes) {
+  const Tables::Likelihood& question = tables.questions[run.question];
+  const float* by_class = tables.by_class[question.first].data();
+  const size_t width = kWidth > 0 ? kWidth : question.width;
+  const size_t lanes = tables.lanes;
+  const Code* set = run.sets;
+  for (const uint32_t person : run.people) {
+    const size_t z = classes[person];
+    const SetDraw draw =
+        DrawInSet(question, width, *bits++, [&](size_t i) { return by_class[set[i] * lanes + z]; });
+    const auto inside = static_cast<Code>(-static_cast<int>(draw.inside));
+    codes[person] = (set[draw.place] & inside) | (prior.Draw(z, draw.bits) & ~inside);
+    set += width;
+  }
 }
+
+/// Draws the values of a run's people, from 32 uniform `bits` each.
+TWOFOLD_VECTORIZED void DrawSingles(const Tables& tables, const AliasTable& prior,
+                                    Posteriors::Run run, const uint16_t* classes,
+                                    const uint32_t* bits, Code* codes) {
+  switch (tables.questions[run.question].width) {
+    case 1:
+      return DrawSinglesOf<1>(tables, prior, run, classes, bits, codes);
+    case 2:
+      return DrawSinglesOf<2>(tables, prior, run, classes, bits, codes);
+    case 3:
+      return DrawSinglesOf<3>(tables, prior, run, classes, bits, codes);
+    case 4:
+      return DrawSinglesOf<4>(tables, prior, run, classes, bits, codes);
+    default:
+      return DrawSinglesOf<0>(tables, prior, run, classes, bits, codes);
+  }
+}
+
+}  // namespace
 
 std::array<Code, 2> Restorer::DrawPair(const Tables::Likelihood& question, const Code* set,
                                        size_t z, RandomStream& random) const {
   const float* first = tables_.by_class[question.first].data() + z;
   const float* second = tables_.by_class[question.second].data() + z;
   const size_t lanes = tables_.lanes;
-  const SetDraw draw = DrawInSet(question, random.Next<uint32_t>(), [&](size_t i) {
+  const SetDraw draw = DrawInSet(question, question.width, random.Next<uint32_t>(), [&](size_t i) {
     const auto [a, b] = question.halves[set[i]];
     return first[a * lanes] * second[b * lanes];
   });
@@ -77,21 +105,21 @@ void Restorer::DrawTile(const Posteriors& tile, const Reports& reports, RandomSt
     for (size_t i = 0; i < bits.size(); ++i)
       codes[i] = priors_[c].Draw(classes[first + i], bits[i]);
   }
-  for (const auto& [q, people, sets] : tile.runs()) {
-    const Tables::Likelihood& question = tables_.questions[q];
+  for (const Posteriors::Run& run : tile.runs()) {
+    const Tables::Likelihood& question = tables_.questions[run.question];
     Code* one = draws.codes.columns[question.first].data();
     Code* other = draws.codes.columns[question.second].data();
-    if (question.halves.empty()) refill(people.size());
-    for (size_t i = 0; i < people.size(); ++i) {
-      const Code* set = sets + i * question.width;
-      const size_t person = people[i];
-      if (question.halves.empty()) {
-        one[person] = DrawSingle(question, set, classes[person], bits[i]);
-      } else {
-        const std::array<Code, 2> both = DrawPair(question, set, classes[person], random);
-        one[person] = both[0];
-        other[person] = both[1];
-      }
+    if (question.halves.empty()) {
+      refill(run.people.size());
+      DrawSingles(tables_, priors_[question.first], run, classes, bits.data(), one);
+      continue;
+    }
+    const Code* set = run.sets;
+    for (const uint32_t person : run.people) {
+      const std::array<Code, 2> both = DrawPair(question, set, classes[person], random);
+      one[person] = both[0];
+      other[person] = both[1];
+      set += question.width;
     }
   }
   for (const auto& [q, reverse] : reversed_) {
@@ -112,7 +140,10 @@ size_t Restorer::Redraw(const Posteriors& tile, const Reports& reports, size_t p
     for (const Posteriors::Run& answer : answers) {
       const Tables::Likelihood& question = tables_.questions[answer.question];
       if (question.halves.empty()) {
-        row[question.first] = DrawSingle(question, answer.sets, z, random.Next<uint32_t>());
+        constexpr std::array<uint32_t, 1> kAlone = {0};
+        const auto bits = random.Next<uint32_t>();
+        DrawSingles(tables_, priors_[question.first], {answer.question, kAlone, answer.sets}, &z,
+                    &bits, &row[question.first]);
       } else {
         const std::array<Code, 2> both = DrawPair(question, answer.sets, z, random);
         row[question.first] = both[0];

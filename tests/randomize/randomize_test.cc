@@ -7,6 +7,7 @@
 #include <set>
 
 #include "plan/accounting.h"
+#include "randomize/bulk_draws.h"
 #include "randomize/sampler.h"
 #include "support/plans.h"
 
@@ -70,6 +71,27 @@ TEST(Channel, AnOwnMatrixSpendsItsWorstColumn) {
   EXPECT_LE(WorstLogRatio(channel), std::log(3.5L));
   EXPECT_NEAR(WorstLogRatio(channel), channel.Loss(), 1e-15);
   EXPECT_NEAR(channel.Loss(), std::log(3.5), 1e-9);
+}
+
+TEST(BulkDraws, ATieIsSettledByTheLowBits) {
+  std::vector<uint8_t> hits(32'000'000);
+  RandomStream random(TestKey(1));
+  // Only ties can hit, and a quarter of them do. Hitting always or never is off by 0.001 or more.
+  DrawChances(kCertain / 1024, random, hits);
+  ASSERT_LT(Tolerance(1, hits.size()), 0.0006);
+  EXPECT_NEAR(std::ranges::count(hits, 1) / 32e6, 1.0 / 1024, Tolerance(1, hits.size()));
+  EXPECT_EQ(std::ranges::max(hits), 1);
+}
+
+TEST(BulkDraws, RejectionRemovesTheBiasOfMultiplying) {
+  // Without it, multiples of three would get half of the draws.
+  constexpr uint16_t kBound = 3 << 14;
+  std::vector<uint16_t> values(100'000);
+  RandomStream random(TestKey(1));
+  DrawBelow(kBound, random, values);
+  EXPECT_NEAR(std::ranges::count_if(values, [](uint16_t v) { return v % 3 == 0; }) / 1e5, 1.0 / 3,
+              Tolerance(1, 1e5));
+  EXPECT_LT(std::ranges::max(values), kBound);
 }
 
 constexpr size_t kDraws = 200'000;
