@@ -5,6 +5,7 @@
 #include <charconv>
 
 #include "core/fail.h"
+#include "core/text.h"
 #include "twofold/version.h"
 
 namespace twofold::cli {
@@ -58,9 +59,23 @@ std::string VerbHelp(const CLI::App& verb, bool all) {
     if (starts && !body.empty()) body += group + ":\n";
     body += fmt::format("  {:<22} {}\n", Spelling(*option), option->get_description());
   }
-  if (!omitted.empty()) body += fmt::format("  {:<22} Also show: {}\n", "--help-all", omitted);
+  constexpr size_t kRoom = 60;
+  if (omitted.size() > kRoom) omitted = omitted.substr(0, omitted.rfind(',', kRoom)) + " and more";
+  if (!omitted.empty()) body += fmt::format("  {:<22} Also: {}\n", "--help-all", omitted);
   return fmt::format("{}\n\nUsage: twofold {}{} [options]\n{}\nExample:\n  {}\n",
                      verb.get_description(), verb.get_name(), usage, body, verb.get_footer());
+}
+
+/// Advice on the first flag that `verb` did not know.
+std::string SuggestFlag(const CLI::App& verb) {
+  std::vector<std::string> flags;
+  for (const CLI::Option* option : verb.get_options()) {
+    for (const std::string& name : option->get_lnames()) flags.push_back("--" + name);
+  }
+  for (const std::string& word : verb.remaining()) {
+    if (word.starts_with("--")) return Suggest(word.substr(0, word.find('=')), flags);
+  }
+  return "";
 }
 
 std::string ProgramHelp(const std::vector<Verb>& verbs) {
@@ -167,7 +182,8 @@ Command::Given Command::given() const {
 
 int Dispatch(const std::vector<Verb>& verbs, int argc, char** argv, Console& console) {
   if (argc < 2) FailUsage("no command was given.\n\n{}", ProgramHelp(verbs));
-  const std::string first = argv[1];
+  const bool verb_help = argc == 3 && std::string_view(argv[1]) == "help";
+  const std::string first = argv[verb_help ? 2 : 1];
   if (first == "--help" || first == "-h" || first == "help" || first == "--version") {
     console.Print(first == "--version" ? fmt::format("twofold {}\n", Version())
                                        : ProgramHelp(verbs));
@@ -175,7 +191,10 @@ int Dispatch(const std::vector<Verb>& verbs, int argc, char** argv, Console& con
   }
   const auto verb = std::ranges::find_if(verbs, [&](const Verb& v) { return first == v.name; });
   if (verb == verbs.end()) {
-    FailUsage("there is no command \"{}\".\n`twofold --help` lists the commands.", first);
+    std::vector<std::string> names(verbs.size());
+    std::ranges::transform(verbs, names.begin(), &Verb::name);
+    FailUsage("there is no command {}.{}\n`twofold --help` lists the commands.", Quoted(first),
+              Suggest(first, names));
   }
 
   CLI::App app(verb->summary, verb->name);
@@ -185,6 +204,7 @@ int Dispatch(const std::vector<Verb>& verbs, int argc, char** argv, Console& con
   Command command(app, action);
   verb->declare(command);
   try {
+    if (verb_help) throw CLI::CallForHelp();
     app.parse(argc - 1, argv + 1);
   } catch (const CLI::CallForHelp&) {
     console.Print(VerbHelp(app, /*all=*/false));
@@ -193,7 +213,7 @@ int Dispatch(const std::vector<Verb>& verbs, int argc, char** argv, Console& con
     console.Print(VerbHelp(app, /*all=*/true));
     return 0;
   } catch (const CLI::ParseError& error) {
-    FailUsage("{}.\nSee `twofold {} --help`.", error.what(), verb->name);
+    FailUsage("{}.{}\nSee `twofold {} --help`.", error.what(), SuggestFlag(app), verb->name);
   }
   return action(console);
 }

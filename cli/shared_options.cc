@@ -28,9 +28,9 @@ void AddBudget(Command& command, Budget& budget) {
 
 void AddRoles(Command& command, Roles& roles) {
   command.Section("Columns (all are protected by default)");
-  command.List("--keep", roles.keep, "Publish these as they are");
-  command.List("--drop", roles.drop, "Leave these out");
-  command.List("--protect", roles.protect, "Protect these; needs --rest");
+  command.List("--keep", roles.keep, "These are published as they are");
+  command.List("--drop", roles.drop, "These are left out");
+  command.List("--protect", roles.protect, "These are protected; needs --rest");
   command.Parsed(
       "--rest", "keep|drop", [&](const std::string& text) { roles.rest = ParseRest(text); },
       "What to do with the other columns");

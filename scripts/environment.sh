@@ -54,6 +54,8 @@ enter_apt() {
   if [[ ! -f "$stamp" ]]; then
     echo "Installing system packages, and Python packages in $environment" >&2
     mapfile -t packages < <(grep -v '^#' "$root/scripts/apt-packages.txt")
+    # Debian's npm conflicts with a Node.js from elsewhere, which brings its own.
+    command -v npm >/dev/null || packages+=(nodejs npm)
     apt_install "${packages[@]}"
     /usr/bin/python3 -m venv "$environment"
     "$environment/bin/pip" install --quiet -r "$root/scripts/requirements.txt" >&2

@@ -4,7 +4,7 @@ import html
 import io
 import json
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 
@@ -76,8 +76,8 @@ class Reports:
 
     lines: bytes
     # For `restore`: the kind of frame that was randomized, and the types of its kept columns.
-    _blank: Any = None
-    _types: Any = None
+    _blank: Any = field(default=None, kw_only=True)
+    _types: Any = field(default=None, kw_only=True)
 
     def __len__(self) -> int:
         return sum(1 for _ in self._each_line())

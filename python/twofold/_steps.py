@@ -43,18 +43,17 @@ def plan(
     drop: Columns = None,
     protect: Columns = None,
     rest: Rest | None = None,
-    rows: int | None = None,
     output: Path | None = None,
     force: bool = False,
 ) -> Document:
     """Decides what people are asked. The plan is public, and never depends on data.
 
-    With `rows`, the plan displays its `forecast` for that many people. `output` also writes it to
-    a file. The other arguments are those of `release`.
+    `output` also writes it to a file. The other arguments are those of `release`.
     """
     content = json.loads(call(_core.plan, keywords_of(locals(), required=["schema"])))
-    text = f"Plan {content['id']}: ε = {content['epsilon_per_person']:g} per person."
-    return Document(content, text if rows is None else f"{text}\n{forecast(content, rows)}")
+    return Document(
+        content, f"Plan {content['id']}: ε = {content['epsilon_per_person']:g} per person."
+    )
 
 
 def forecast(plan: Stored, rows: int) -> Document:
@@ -84,7 +83,7 @@ def randomize(
     lines, kept = call(_core.randomize, keywords)
     if is_path(data):
         return Reports(lines)
-    return Reports(lines, blank(data), types_of(keywords["data"].schema, kept))
+    return Reports(lines, _blank=blank(data), _types=types_of(keywords["data"].schema, kept))
 
 
 def tally(

@@ -68,6 +68,10 @@ ReportSources ReportFiles(const std::vector<fs::path>& paths) {
 
 Compression CompressionOfReports(const fs::path& path) {
   const std::string extension = Folded(path.extension().string());
+  if (extension == ".csv" || extension == ".tsv" || extension == ".parquet" ||
+      extension == ".xlsx") {
+    FailUsage("{}: reports are JSON Lines, not a table.\nName the file .jsonl.", path.string());
+  }
   if (extension == ".gz") return Compression::kGzip;
   return extension == ".zst" ? Compression::kZstd : Compression::kNone;
 }

@@ -49,7 +49,12 @@ void CheckDepth(std::string_view text, const std::string& source) {
 Json ParseJson(std::string_view text, const std::string& source) {
   CheckDepth(text, source);
   Json json = Json::parse(text, nullptr, /*allow_exceptions=*/false);
-  if (json.is_discarded()) FailInput("{}: this is not valid JSON.", source);
+  if (json.is_discarded()) {
+    const bool reports =
+        text.substr(0, text.find('\n')).find("\"answers\"") != std::string_view::npos;
+    FailInput("{}: this is not valid JSON.{}", source,
+              reports ? "\nIt looks like reports, which `twofold tally` counts." : "");
+  }
   return json;
 }
 

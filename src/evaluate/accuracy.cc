@@ -95,6 +95,9 @@ class Comparison {
                                   Counted(triples.total, "possible", "possible")));
     }
     result["verdict"] = Verdict(*MeanOf(tvd1_), MeanOf(tvd2));
+    std::vector<Errors> each_pair(pairs.chosen.size());
+    for (size_t p = 0; p < each_pair.size(); ++p) each_pair[p] = At(tvd2, p);
+    if (const auto strongest = OnStrongestPairs(each_pair)) result["verdict"].push_back(*strongest);
     NoteFarColumns(columns, notes);
     result["columns"] = columns;
     result["pairs"] = Json::array();

@@ -55,4 +55,25 @@ std::vector<std::string> Verdict(const Errors& columns, const std::optional<Erro
   return paragraphs;
 }
 
+std::optional<std::string> OnStrongestPairs(std::vector<Errors> pairs) {
+  if (pairs.size() < 6) return std::nullopt;
+  std::ranges::sort(pairs, {}, [](const Errors& pair) { return pair.resampled - pair.shuffled; });
+  pairs.resize(std::max<size_t>(2, pairs.size() / 10));
+  Errors mean;
+  for (const Errors& pair : pairs) {
+    mean.released += pair.released / static_cast<double>(pairs.size());
+    mean.resampled += pair.resampled / static_cast<double>(pairs.size());
+    mean.shuffled += pair.shuffled / static_cast<double>(pairs.size());
+  }
+  if (mean.shuffled <= kSamplingMargin * mean.resampled) return std::nullopt;
+  const double kept = (mean.shuffled - mean.released) / (mean.shuffled - mean.resampled);
+  return fmt::format(
+      "The strongest relations {}. The {} most related pairs have a mean error of {:.1f}%, against "
+      "{:.1f}% for shuffling.",
+      kept >= 2.0 / 3   ? "mostly survive"
+      : kept >= 1.0 / 3 ? "survive in part"
+                        : "are mostly lost",
+      pairs.size(), 100 * mean.released, 100 * mean.shuffled);
+}
+
 }  // namespace twofold

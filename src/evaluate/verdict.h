@@ -21,4 +21,8 @@ struct Errors {
 [[nodiscard]] std::vector<std::string> Verdict(const Errors& columns,
                                                const std::optional<Errors>& pairs);
 
+/// A paragraph on the most related tenth of `pairs`, since the many unrelated ones swamp a mean.
+/// Nothing if there are few pairs, or no relations.
+[[nodiscard]] std::optional<std::string> OnStrongestPairs(std::vector<Errors> pairs);
+
 }  // namespace twofold

@@ -134,7 +134,7 @@ Released ReleasePeople(const LinkedSchema& schema, const LinkedInput& input,
   // Only reports and public inputs are used from here on.
   const Notation& notation = shapes[0].info.notation;
   const std::string asked = store.plan()->id;
-  store.Recode(WithKeptDomains(store, notation, after), notation);
+  store.Recode(WithKeptDomains(store, notation, after, threads), notation);
   Tally tally = TallyReports(store, EmptyTally(store.plan()), threads, monitor);
   const Model model = Learn(tally, store, after, threads, monitor, [&](Model& fitted) {
     AgreeOnRows(schema, record, EstimateColumns(*tally.plan, tally.Total()), fitted);

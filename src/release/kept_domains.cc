@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <map>
+#include <mutex>
 
 #include "core/encoder.h"
+#include "core/pipeline.h"
 #include "core/text.h"
 #include "plan/plan_io.h"
 
@@ -22,18 +24,22 @@ constexpr std::string_view kOther = "(other)";
 using CellCounts = std::map<std::string, size_t, std::less<>>;
 
 std::vector<CellCounts> SampleCells(const ReportStore& store, std::span<const size_t> columns,
-                                    const Key& key) {
+                                    const Key& key, size_t threads) {
   const auto rows = store.SampleRows(kSampledCells, key);
   std::vector<CellCounts> counts(columns.size());
-  TextColumns kept;
-  for (size_t batch = 0; batch < rows.size(); ++batch) {
-    if (!rows[batch].empty()) store.ReadKept(batch, kept);
+  std::mutex mutex;
+  const auto count = [&](size_t batch) {
+    if (rows[batch].empty()) return;
+    thread_local TextColumns kept;
+    store.ReadKept(batch, kept);
+    const std::lock_guard lock(mutex);
     for (size_t k = 0; k < columns.size(); ++k) {
       for (const uint32_t row : rows[batch]) {
         ++counts[k][Normalized(kept[columns[k]][row].substr(0, 4 * kLongestValue))];
       }
     }
-  }
+  };
+  ParallelFor(threads, rows.size(), count);
   const Encoder missing({.values = {std::string(kOther)}, .nullable = true},
                         store.plan()->schema.missing);
   for (CellCounts& cells : counts) {
@@ -96,14 +102,15 @@ void DeriveValues(const CellCounts& cells, Column& column) {
 }  // namespace
 
 std::shared_ptr<const Plan> WithKeptDomains(const ReportStore& store, const Notation& notation,
-                                            const Key& key) {
+                                            const Key& key, size_t threads) {
   std::vector<size_t> columns;
   for (size_t c = 0; c < store.plan()->schema.columns.size(); ++c) {
     const Column& column = store.plan()->schema.columns[c];
     if (column.role == Role::kKeep && !column.coded()) columns.push_back(c);
   }
   if (columns.empty()) return store.plan();
-  const std::vector<CellCounts> counts = SampleCells(store, columns, key.Derive("domains"));
+  const std::vector<CellCounts> counts =
+      SampleCells(store, columns, key.Derive("domains"), threads);
   Plan plan = *store.plan();
   for (size_t k = 0; k < columns.size(); ++k) {
     Column& column = plan.schema.columns[columns[k]];

@@ -11,6 +11,7 @@ namespace twofold {
 /// inform the model. They come from the kept cells, which are public, of people that `key` picks.
 /// The questions do not change.
 [[nodiscard]] std::shared_ptr<const Plan> WithKeptDomains(const ReportStore& store,
-                                                          const Notation& notation, const Key& key);
+                                                          const Notation& notation, const Key& key,
+                                                          size_t threads);
 
 }  // namespace twofold

@@ -70,7 +70,7 @@ Released ReleaseTable(const TableSource& source, const TableSink& sink, const Ta
   const bool crossed = options.full_tally || options.budget.method == Method::kJoint;
   const Notation& notation = input.table.notation;
   const auto plan = options.budget.method == Method::kJoint
-                        ? WithKeptDomains(store, notation, input.after)
+                        ? WithKeptDomains(store, notation, input.after, threads)
                         : asked;
   store.Recode(plan, notation);
   Tally tally =

@@ -13,16 +13,21 @@ namespace {
 
 std::string Qualified(const std::string& name, const LinkedSchema& schema, Role role) {
   std::vector<std::string> found;
+  std::vector<std::string> bare;
   bool joins = false;
   for (size_t t = 0; t < schema.tables.size(); ++t) {
     const PrivateTable& table = schema.tables[t];
     for (size_t c = 0; c < table.schema.columns.size(); ++c) {
       const std::string full = schema.NameOf(t, c);
+      bare.push_back(table.schema.columns[c].name);
       if (Folded(name) != Folded(full) && Folded(name) != Folded(table.schema.columns[c].name))
         continue;
       found.push_back(full);
       joins |= table.Joins(c);
     }
+  }
+  if (const std::string advice = Suggest(name, bare); found.empty() && !advice.empty()) {
+    FailUsage("--{} names {}, which no table has.{}", Name(role), Quoted(name), advice);
   }
   if (joins) {
     FailUsage("--{} names {}, which joins tables and always gets fresh values.", Name(role),

@@ -24,5 +24,14 @@ TEST(Verdict, PlacesPairsBetweenTheYardsticks) {
   EXPECT_TRUE(OnPairs({0.2, 0.01, 0.012}).starts_with("The original has few relations"));
 }
 
+TEST(Verdict, UnrelatedPairsDoNotHideTheStrongOnes) {
+  std::vector<Errors> pairs(20, {0.06, 0.01, 0.01});
+  EXPECT_EQ(OnStrongestPairs(pairs), std::nullopt);
+  pairs[3] = pairs[7] = {0.2, 0.01, 0.8};
+  EXPECT_TRUE(OnStrongestPairs(pairs)->starts_with("The strongest relations mostly survive"));
+  pairs[3] = pairs[7] = {0.7, 0.01, 0.8};
+  EXPECT_TRUE(OnStrongestPairs(pairs)->starts_with("The strongest relations are mostly lost"));
+}
+
 }  // namespace
 }  // namespace twofold

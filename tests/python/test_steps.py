@@ -65,10 +65,10 @@ def test_restore_returns_the_kind_of_frame_that_was_randomized(convert):
     assert pa.table(table).to_pydict() == {"job": ["b", "a"], "n": [1, 2]}
 
 
-def test_a_plan_displays_its_forecast(schema):
-    plan = twofold.plan(schema, epsilon=2, rows=1000)
+def test_a_plan_and_its_forecast_display_as_text(schema):
+    plan = twofold.plan(schema, epsilon=2)
     assert "ε = 2 per person" in repr(plan)
-    assert repr(twofold.forecast(plan, 1000)) in repr(plan)
+    assert "1,000" in repr(twofold.forecast(plan, 1000))
     assert twofold.forecast(plan, 1000) != twofold.forecast(plan, 100)
 
 
