@@ -53,7 +53,10 @@ def on_spark(people: Path, folder: Path) -> None:
     quiet: dict[str, Any] = {"spark.ui.enabled": False, "spark.ui.showConsoleProgress": False}
     spark = SparkSession.builder.master("local[2]").config(map=quiet).getOrCreate()
     frame = spark.read.parquet(str(people))
-    release = partial(twofold.spark.release, **OPTIONS)
+
+    def release(table: Any, **options: Any) -> Any:
+        return twofold.spark.release(table, **OPTIONS, **options)
+
     release(frame.limit(200_000), reports_path=folder / "warm-up").table.count()
 
     reports = folder / "reports"

@@ -25,7 +25,7 @@ def violations(root: Path) -> list[str]:
         text = build_file.read_text() if build_file.exists() else ""
         uses = re.search(r"USES\s+([a-z_\s]+)", text)
         named = set(uses.group(1).split() if uses else []) | set(
-            re.findall(r"twofold_(?!module|find_plain)([a-z]+)", text)
+            re.findall(r"twofold_([a-z]+)\b(?!\()", text)
         )
         found.extend(
             f"src/{module} may not use src/{other}" for other in sorted(named - PUBLIC_SIDE)

@@ -29,10 +29,10 @@ std::function<Released()> StageRelease(const fs::path& input, const fs::path& ou
                                        Monitor& monitor) {
   TableOptions table{.budget = options.budget,
                      .roles = options.roles,
-                     .keying = {.id = options.id},
                      .shuffle = options.shuffle,
                      .full_tally = options.tally.has_value(),
                      .threads = ThreadCount(options.threads)};
+  table.keying.id = options.id;
   if (options.key) table.keying.key = LoadKey(*options.key);
   if (IsLinkedInput(input, options.reading, options.schema, options.unit, options.grouping)) {
     LinkedOptions linked{table.budget, {}, options.unit, table.roles, table.keying, table.threads};

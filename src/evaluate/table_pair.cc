@@ -106,6 +106,7 @@ TablePair ReadPair(const TableSource& original, const TableSource& released,
   std::vector<Reading> before;
   std::vector<Reading> after;
   std::vector<std::string> names;
+  names.reserve(schema.columns.size());
   for (const Column& column : schema.columns) names.push_back(column.name);
   const std::vector<std::string> released_names = DistinctNames(released_info);
   for (size_t position = 0; position < released_names.size(); ++position) {

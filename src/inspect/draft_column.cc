@@ -80,7 +80,7 @@ void SetBins(const ColumnProfile& profile, const Shape::Range& range, const Nota
   const double scale = std::pow(10.0, column.digits);
   const auto units = [scale](double value) {
     // Rounding outward may double a bound.
-    constexpr double kLimit = kMaxUnits / 4;
+    constexpr double kLimit = kMaxUnits / 4.0;
     return static_cast<int64_t>(std::clamp(std::floor(value * scale + 1e-6), -kLimit, kLimit));
   };
   const int64_t least = units(range.least);
@@ -246,8 +246,7 @@ std::string DraftColumn(const TableProfile& table, size_t position,
     BinNumbers(profile, notation, column);
     return "";
   }
-  const std::string remark =
-      profile.values ? ListValues(profile, missing, notation.decimal, column) : "";
+  std::string remark = profile.values ? ListValues(profile, missing, notation.decimal, column) : "";
   if (!profile.values || column.values.size() > kMaxValues)
     return drop("has too many values to list");
   return remark;

@@ -43,9 +43,13 @@ Tally TallyReports(const ReportStore& store, const Tally& start, size_t threads,
     store.Read(batch, worker.reports);
     worker.counter->Add(worker.reports);
   };
-  Pipeline{.fetch = [&](size_t) { return fetched < store.batches() && ++fetched > 0; },
+  Pipeline{.fetch = [&](size_t) { return fetched++ < store.batches(); },
            .work = count,
-           .poll = [&] { monitor.Progress("Tallying", fetched, store.batches()); }}
+           .poll =
+               [&] {
+                 monitor.Progress("Tallying", std::min<size_t>(fetched, store.batches()),
+                                  store.batches());
+               }}
       .Run(threads);
   Tally tally = start;
   for (const Worker& worker : workers) {

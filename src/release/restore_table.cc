@@ -71,8 +71,11 @@ Coverage RestoreTable(const ReportStore& store, const Model& model, const Key& k
     writer->Append(items[slot].block);
   };
   std::atomic<size_t> fetched = 0;
-  Pipeline{[&](size_t) { return fetched < store.batches() && ++fetched > 0; }, restore, append,
-           [&] { monitor.Progress("Restoring", fetched, store.batches()); }}
+  Pipeline{[&](size_t) { return fetched++ < store.batches(); }, restore, append,
+           [&] {
+             monitor.Progress("Restoring", std::min<size_t>(fetched, store.batches()),
+                              store.batches());
+           }}
       .Run(threads);
   writer->Finish();
   return coverage;

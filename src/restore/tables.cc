@@ -16,6 +16,7 @@ Tables::Tables(const Model& model)
       class_shares(lanes),
       by_class(model.columns.size()) {
   std::vector<double> log_shares;
+  log_shares.reserve(classes);
   for (const double share : model.class_shares) log_shares.push_back(std::log(share));
   std::vector<float> least(by_class.size(), 1);
   for (size_t c = 0; c < by_class.size(); ++c) {

@@ -35,9 +35,9 @@ std::map<uint64_t, long double> Enumerate(const Channel& channel, Code truth) {
 
 long double WorstLogRatio(const Channel& channel) {
   long double worst = 0;
-  for (Code x = 0; x < channel.size; ++x) {
+  for (uint32_t x = 0; x < channel.size; ++x) {
     const auto one = Enumerate(channel, x);
-    for (Code y = 0; y < channel.size; ++y) {
+    for (uint32_t y = 0; y < channel.size; ++y) {
       for (const auto& [set, other] : Enumerate(channel, y)) {
         worst = std::max(worst, std::log(one.at(set) / other));
       }
@@ -113,7 +113,7 @@ std::vector<Code> DrawSets(const Channel& channel, Code truth) {
 /// The largest gap between a whole report's frequency and its claimed probability.
 double WorstGap(const Channel& actual, const Channel& claimed) {
   double worst = 0;
-  for (Code truth = 0; truth < actual.size; ++truth) {
+  for (uint32_t truth = 0; truth < actual.size; ++truth) {
     auto gaps = Enumerate(claimed, truth);
     const std::vector<Code> sets = DrawSets(actual, truth);
     for (size_t draw = 0; draw < kDraws; ++draw) {
