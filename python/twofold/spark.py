@@ -1,5 +1,6 @@
 """Releases on Apache Spark. The package must be installed on the driver and on every worker."""
 
+import inspect
 import os
 import re
 import secrets
@@ -69,7 +70,7 @@ def release(
     plan = call(_core.plan, keywords)
     batch_rows = call(_core.batch_rows, {"plan": plan})
     # Columns that do not fit the schema are refused here, before any job starts.
-    no_rows = to_arrow_schema(frame.schema).empty_table()
+    no_rows = _arrow_schema(frame).empty_table()
     _, kept = call(_core.randomize, {"plan": plan, "data": no_rows})
 
     path = os.fspath(reports_path)
@@ -111,6 +112,13 @@ class _Union(AccumulatorParam[set[str]]):
 
     def addInPlace(self, value1: set[str], value2: set[str]) -> set[str]:
         return value1 | value2
+
+
+def _arrow_schema(frame: DataFrame) -> pa.Schema:
+    # Spark 4.2 must be told the zone of timestamps, and earlier versions cannot be.
+    takes_zone = "timezone" in inspect.signature(to_arrow_schema).parameters
+    options: dict[str, Any] = {"timezone": "UTC"} if takes_zone else {}
+    return to_arrow_schema(frame.schema, **options)
 
 
 def _numbered(count: int) -> list[str]:

@@ -103,16 +103,6 @@ class Scheduler {
   std::exception_ptr error_;
 };
 
-void RunWithSlots(const Pipeline& pipeline, size_t threads, size_t slots) {
-  Scheduler scheduler(pipeline, slots);
-  {
-    std::vector<std::jthread> helpers;
-    for (size_t t = 1; t < threads; ++t) helpers.emplace_back([&, t] { scheduler.Serve(t); });
-    scheduler.Serve(0);
-  }
-  scheduler.Rethrow();
-}
-
 size_t AvailableCores() {
 #ifdef __linux__
   cpu_set_t allowed;
@@ -131,7 +121,15 @@ size_t ThreadCount(std::optional<size_t> wanted) {
   return *wanted;
 }
 
-void Pipeline::Run(size_t threads) const { RunWithSlots(*this, threads, Slots(threads)); }
+void Pipeline::Run(size_t threads, size_t slots) const {
+  Scheduler scheduler(*this, slots);
+  {
+    std::vector<std::jthread> helpers;
+    for (size_t t = 1; t < threads; ++t) helpers.emplace_back([&, t] { scheduler.Serve(t); });
+    scheduler.Serve(0);
+  }
+  scheduler.Rethrow();
+}
 
 void ParallelFor(size_t threads, size_t count, const std::function<void(size_t)>& work,
                  const std::function<void()>& poll) {
@@ -139,7 +137,7 @@ void ParallelFor(size_t threads, size_t count, const std::function<void(size_t)>
   const Pipeline pipeline{.fetch = [&](size_t) { return next++ < count; },
                           .work = [&](size_t, size_t item, size_t) { work(item); },
                           .poll = poll};
-  RunWithSlots(pipeline, std::min(threads, count), count + 1);
+  pipeline.Run(std::min(threads, count), count + 1);
 }
 
 }  // namespace twofold

@@ -25,7 +25,9 @@ struct Pipeline {
 
   /// Runs on `threads` threads, the caller's among them. Of several failures, the earliest item's
   /// is thrown, so that the error does not depend on timing.
-  void Run(size_t threads) const;
+  void Run(size_t threads) const { Run(threads, Slots(threads)); }
+  /// With more slots, work goes on for longer while `finish` waits on a disk.
+  void Run(size_t threads, size_t slots) const;
 };
 
 /// Calls `work(i)` for each i below `count`, on up to `threads` threads.

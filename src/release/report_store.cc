@@ -167,8 +167,11 @@ void ReportStore::ReadUncoded(size_t batch, Reports& reports) const {
   for (size_t q = 0; q < reports.answers.size(); ++q) {
     Answers& answers = reports.answers[q];
     if (*in++ != 0) {
-      answers.rows.resize(reports.rows());
-      std::iota(answers.rows.begin(), answers.rows.end(), 0);
+      // Ascending rows that end one below their number are everybody already.
+      if (answers.rows.size() != reports.rows() || answers.rows.back() + 1 != reports.rows()) {
+        answers.rows.resize(reports.rows());
+        std::iota(answers.rows.begin(), answers.rows.end(), 0);
+      }
     } else {
       TakeArray<uint32_t>(in, answers.rows);
     }

@@ -46,14 +46,18 @@ Coverage RestoreTable(const ReportStore& store, const Model& model, const Key& k
   const Restorer restorer(model, shuffle ? Order::kSecret : Order::kPublic);
   const Key draws = key.Derive("draws");
   const std::string missing = schema.missing_spelling();
-  struct Item {
+  struct Worker {
     Reports reports;
-    OutputBlock block;
+    Coverage coverage;
   };
-  std::vector<Item> items(Pipeline::Slots(threads));
-  const auto restore = [&](size_t slot, size_t batch, size_t) {
-    auto& [reports, block] = items[slot];
+  std::vector<Worker> workers(threads);
+  // Starting the output's way to the disk takes as long as restoring a few blocks.
+  std::vector<OutputBlock> blocks(threads == 1 ? 1 : Pipeline::Slots(threads) + 6);
+  const auto restore = [&](size_t slot, size_t batch, size_t thread) {
+    Reports& reports = workers[thread].reports;
+    OutputBlock& block = blocks[slot];
     store.Read(batch, reports);
+    workers[thread].coverage.Add(*model.plan, reports);
     RandomStream random(draws, batch);
     block.codes = restorer.Restore(reports, random);
     block.text.swap(reports.kept);
@@ -65,19 +69,20 @@ Coverage RestoreTable(const ReportStore& store, const Model& model, const Key& k
     }
     writer->Render(block);
   };
-  Coverage coverage;
-  const auto append = [&](size_t slot) {
-    coverage.Add(*model.plan, items[slot].reports);
-    writer->Append(items[slot].block);
-  };
+  const auto append = [&](size_t slot) { writer->Append(blocks[slot]); };
   std::atomic<size_t> fetched = 0;
   Pipeline{[&](size_t) { return fetched++ < store.batches(); }, restore, append,
            [&] {
              monitor.Progress("Restoring", std::min<size_t>(fetched, store.batches()),
                               store.batches());
            }}
-      .Run(threads);
+      .Run(threads, blocks.size());
   writer->Finish();
+  Coverage coverage;
+  for (const Worker& worker : workers) {
+    coverage.rows += worker.coverage.rows;
+    coverage.asked_cells += worker.coverage.asked_cells;
+  }
   return coverage;
 }
 

@@ -1,4 +1,4 @@
-"""Releases of the public data sets. `bench/accuracy` measures every target; these guard the gist."""
+"""Releases of the public data sets. `bench/accuracy` measures the targets."""
 
 import csv
 import gzip

@@ -371,9 +371,10 @@ def test_inline_strings_runs_and_formula_results_are_read(release):
 def test_a_workbook_that_expands_too_much_is_refused(release):
     workbook(cells(PEOPLE))
     whole = bytearray(Path("in.xlsx").read_bytes())
-    # The archive's directory states each part's size, 22 bytes before its name.
-    size = whole.rindex(b"xl/worksheets/sheet1.xml") - 22
-    whole[size : size + 4] = (2**30).to_bytes(4, "little")
+    # A part's size stands 8 bytes before its name, and again 22 before it in the directory.
+    name = b"xl/worksheets/sheet1.xml"
+    for size in (whole.index(name) - 8, whole.rindex(name) - 22):
+        whole[size : size + 4] = (2**30).to_bytes(4, "little")
     Path("in.xlsx").write_bytes(whole)
     assert "expands" in release("in.xlsx", "out.csv", status=3).stderr
 
