@@ -9,6 +9,7 @@
 #include "core/fail.h"
 #include "core/names.h"
 #include "core/pipeline.h"
+#include "core/schema_io.h"
 #include "plan/accounting.h"
 #include "plan/plan_io.h"
 
@@ -135,9 +136,7 @@ AuditResult Audit(const Plan& plan, const AuditOptions& options, Monitor& monito
   if (plan.id != PlanId(plan)) {
     monitor.Warn("the plan was changed after it was made, so the other commands will refuse it.");
   }
-  if (plan.schema.read_from_data) {
-    monitor.Warn("the value lists were read from the data, so ε holds only given those lists.");
-  }
+  WarnOfDomains(plan.schema, /*drafted=*/false, monitor);
   return audit;
 }
 

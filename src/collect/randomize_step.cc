@@ -115,12 +115,7 @@ uint64_t RandomizeShuffled(const TableSource& source, const Plan& plan,
 
 Plan PlanCollection(Schema schema, const Roles& roles, const Budget& budget, Monitor& monitor) {
   ApplyRoles(roles, schema);
-  if (schema.read_from_data) {
-    monitor.Warn(fmt::format(
-        "{} says that its value lists were read from the data. The plan publishes them, and ε "
-        "holds only given those lists.",
-        schema.source));
-  }
+  WarnOfDomains(schema, /*drafted=*/false, monitor);
   return MakePlan(std::move(schema), budget);
 }
 

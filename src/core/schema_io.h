@@ -6,6 +6,7 @@
 
 #include "core/json_fwd.h"
 #include "core/schema.h"
+#include "twofold/monitor.h"
 
 namespace twofold {
 
@@ -28,6 +29,10 @@ void ApplyRoles(const Roles& roles, Schema& schema);
 /// the nearest name.
 [[nodiscard]] size_t RequireColumn(const Schema& schema, std::string_view name,
                                    std::string_view option);
+
+/// Warns that ε holds only given the value lists, if they were read from the data. `drafted` says
+/// that this run read them, for want of a schema.
+void WarnOfDomains(const Schema& schema, bool drafted, Monitor& monitor);
 
 /// The word that a schema has for `type`.
 [[nodiscard]] std::string_view TypeName(ColumnType type);

@@ -7,6 +7,7 @@
 
 #include "core/names.h"
 #include "core/progress_only.h"
+#include "core/schema_io.h"
 #include "core/text.h"
 #include "linked/flatten.h"
 #include "linked/prepare.h"
@@ -41,17 +42,6 @@ void CheckLinkedOptions(const Budget& budget, const Keying& keying) {
         "--id cannot repeat the report of a person with several rows: it rests on a row picked at "
         "random, and a wave picks again.\n--key alone repeats a whole run.");
   }
-}
-
-void WarnOfDomains(const LinkedSchema& schema, bool drafted, Monitor& monitor) {
-  if (!schema.tables[0].schema.read_from_data) return;
-  monitor.Warn(fmt::format(
-      "the value lists{} of {} were read from the data. They show that a rare value exists, and ε "
-      "holds only given them.\n{}",
-      schema.one_file ? "" : " and bounds", schema.source,
-      drafted ? "Draft a schema with `twofold schema`, review it, and pass it with --schema."
-              : "Once they are what you would have declared without looking, set domains = "
-                "\"declared\"."));
 }
 
 void NoteLeftOut(const LinkedSchema& schema, const LinkedInput& input, Monitor& monitor) {
@@ -169,7 +159,7 @@ Released ReleaseLinked(const LinkedInput& given, const LinkedSink& sink,
   const LinkedInput input = Repeatable(given);
   const LinkedSchema schema =
       PrepareLinked(input, options.schema, options.unit, options.roles, options.threads, monitor);
-  WarnOfDomains(schema, !options.schema, monitor);
+  WarnOfDomains(schema.tables[0].schema, !options.schema, monitor);
   NoteLeftOut(schema, input, monitor);
   std::vector<TableSink> sinks;
   sinks.reserve(schema.tables.size());
@@ -187,7 +177,7 @@ Released ReleaseByPerson(const TableSource& source, const TableSink& sink,
   CheckLinkedOptions(options.budget, options.keying);
   const LinkedSchema schema =
       PrepareByPerson(source, options.schema, grouping, options.roles, options.threads, monitor);
-  WarnOfDomains(schema, !options.schema, monitor);
+  WarnOfDomains(schema.tables[0].schema, !options.schema, monitor);
   return ReleasePeople(schema, InputByPerson(source, schema), {nullptr, sink}, options.budget,
                        options.keying, options.threads, monitor);
 }

@@ -15,13 +15,6 @@ Schema SchemaFor(const TableSource& source, const TableOptions& options, Monitor
   if (options.schema) {
     Schema schema = *options.schema;
     ApplyRoles(options.roles, schema);
-    if (schema.read_from_data) {
-      monitor.Warn(fmt::format(
-          "{} says that its value lists were read from the data, so ε holds only given those "
-          "lists.\nOnce they are what you would have declared without looking, set domains = "
-          "\"declared\".",
-          schema.source));
-    }
     return schema;
   }
   if (options.keying.id) {
@@ -33,13 +26,7 @@ Schema SchemaFor(const TableSource& source, const TableOptions& options, Monitor
         "standard input and pipes can be read only once, so they need --schema.\nDraft one from "
         "a file with `twofold schema`.");
   }
-  Schema schema = DraftSchema(source, options.roles, options.threads, monitor).schema;
-  monitor.Warn(
-      "without a schema the value lists and bins are read from the data. They show that a rare "
-      "value exists and where numbers lie, and ε holds only given them.\nDraft a schema with "
-      "`twofold schema`, review "
-      "it, and pass it with --schema.");
-  return schema;
+  return DraftSchema(source, options.roles, options.threads, monitor).schema;
 }
 
 /// The columns in the input's order, each with what the input declared about it.
@@ -58,8 +45,9 @@ Released ReleaseTable(const TableSource& source, const TableSink& sink, const Ta
                       Monitor& monitor) {
   CheckBudget(options.budget);
   const size_t threads = options.threads;
-  const auto asked =
-      std::make_shared<const Plan>(MakePlan(SchemaFor(source, options, monitor), options.budget));
+  Schema schema = SchemaFor(source, options, monitor);
+  WarnOfDomains(schema, !options.schema, monitor);
+  const auto asked = std::make_shared<const Plan>(MakePlan(std::move(schema), options.budget));
 
   ReportStore store(asked);
   const Randomized input = RandomizeTable(
