@@ -93,26 +93,24 @@ TableSource FrameSource(nb::handle table, std::string name) {
   }};
 }
 
-class FrameSink::Writer final : public TableWriter {
+class FrameSink::Writer final : public ArrowWriter {
  public:
-  Writer(FrameSink& frame, const OutputLayout& layout) : frame_(frame), encoder_(layout) {
-    frame_.schema_ = encoder_.Describe();
+  Writer(FrameSink& frame, const OutputLayout& layout) : ArrowWriter(layout), frame_(frame) {
+    frame_.schema_ = Describe();
     for (const OutputColumn& output : layout.columns) {
       if (!output.column.is_protected()) frame_.kept_.push_back(output.column.name);
     }
   }
 
-  void Append(const OutputBlock& block) override {
-    if (block.rows() > 0) frame_.batches_.push_back(encoder_.Encode(block));
-  }
   void Finish() override {
     // A table without rows still has its categories.
-    if (frame_.batches_.empty()) frame_.batches_.push_back(encoder_.Encode({}));
+    if (frame_.batches_.empty()) Take(Encode({}));
   }
 
  private:
+  void Take(ArrowOwned<ArrowArray> batch) override { frame_.batches_.push_back(std::move(batch)); }
+
   FrameSink& frame_;
-  ArrowEncoder encoder_;
 };
 
 TableSink FrameSink::sink() {

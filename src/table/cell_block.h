@@ -1,5 +1,6 @@
 #pragma once
 
+#include <any>
 #include <cstdint>
 #include <string_view>
 #include <vector>
@@ -23,6 +24,8 @@ struct CellBlock {
   std::vector<Span> cells;
   /// For each row, the line (in a text file) or row (elsewhere) where it starts, counted from 1.
   std::vector<uint64_t> positions;
+  /// What a reader's Fetch leaves for its Split, if that is not bytes.
+  std::any fetched;
 
   [[nodiscard]] std::string_view at(size_t row, size_t column) const {
     const Span span = cells[row * columns + column];

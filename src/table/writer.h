@@ -1,5 +1,6 @@
 #pragma once
 
+#include <any>
 #include <functional>
 #include <memory>
 #include <string>
@@ -38,8 +39,9 @@ struct OutputLayout {
 struct OutputBlock {
   CodeBatch codes;
   TextColumns text;
-  /// Scratch space that Render leaves for Append.
+  /// What Render leaves for Append: bytes, or anything else.
   Buffer rendered;
+  std::any encoded;
 
   [[nodiscard]] size_t rows() const { return codes.rows; }
 };

@@ -21,14 +21,21 @@ namespace twofold {
 
 /// Makes record batches from blocks. A protected column's type, nullability and dictionary come
 /// from the schema alone. A kept column has the type that it came with, where cells can carry it.
-class ArrowEncoder {
+class ArrowWriter : public TableWriter {
  public:
-  explicit ArrowEncoder(OutputLayout layout);
+  explicit ArrowWriter(OutputLayout layout);
 
+  void Render(OutputBlock& block) const final;
+  void Append(const OutputBlock& block) final;
+
+ protected:
   [[nodiscard]] ArrowOwned<ArrowSchema> Describe() const;
   [[nodiscard]] ArrowOwned<ArrowArray> Encode(const OutputBlock& block) const;
 
  private:
+  /// Gets each batch that has rows, in order.
+  virtual void Take(ArrowOwned<ArrowArray> batch) = 0;
+
   OutputLayout layout_;
   /// For each column, the Arrow format of its values.
   std::vector<std::string> formats_;

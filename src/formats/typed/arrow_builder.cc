@@ -1,5 +1,6 @@
 #include "formats/typed/arrow_builder.h"
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 
@@ -64,6 +65,10 @@ bool Fits(Wide value, const ArrowFormat& format) {
   return sign == 0 || sign == -1;
 }
 
+void CheckSize(size_t bytes) {
+  if (bytes > INT32_MAX) FailInput("a block of rows is larger than 2 GB.");
+}
+
 }  // namespace
 
 bool ArrowBuilder::Builds(const ArrowFormat& format) {
@@ -112,16 +117,37 @@ void ArrowBuilder::AddNull() {
   } else {
     values_.resize(values_.size() + format_.width);
   }
-  EndValue(false);
+  EndValue();
+  MarkNull(length_ - 1);
 }
-
-void ArrowBuilder::AddInteger(int64_t value) { AddFixed(&value); }
 
 void ArrowBuilder::AddFrom(const ArrowBuilder& other, int64_t index) {
   if (format_.kind == Kind::kBoolean) {
     AddBoolean((other.values_[index / 8] >> (index % 8) & 1) != 0);
   } else {
     AddFixed(other.values_.data() + index * format_.width);
+  }
+}
+
+void ArrowBuilder::SetText(const TextColumn& cells) {
+  const std::string_view bytes = cells.bytes().view();
+  CheckSize(bytes.size());
+  values_.assign(bytes.begin(), bytes.end());
+  offsets_.assign(cells.ends().begin(), cells.ends().end());
+  length_ = static_cast<int64_t>(cells.size());
+  for (int64_t i = 0; i < length_; ++i) {
+    if (offsets_[i] == offsets_[i + 1]) MarkNull(i);
+  }
+}
+
+void ArrowBuilder::SetIndices(std::span<const Code> codes, int64_t entries) {
+  const auto* bytes = reinterpret_cast<const uint8_t*>(codes.data());
+  values_.assign(bytes, bytes + codes.size_bytes());
+  length_ = static_cast<int64_t>(codes.size());
+  for (int64_t i = 0; i < length_; ++i) {
+    if (codes[i] < entries) continue;
+    std::fill_n(&values_[i * sizeof(Code)], sizeof(Code), 0);
+    MarkNull(i);
   }
 }
 
@@ -138,19 +164,19 @@ void ArrowBuilder::AddFixed(const void* value) {
   // Little-endian, so a narrower integer is the start of a wider one.
   const auto* bytes = static_cast<const uint8_t*>(value);
   values_.insert(values_.end(), bytes, bytes + format_.width);
-  EndValue(true);
+  EndValue();
 }
 
 void ArrowBuilder::AddBoolean(bool value) {
   PushBit(values_, value);
-  EndValue(true);
+  EndValue();
 }
 
 void ArrowBuilder::AddVariable(std::string_view bytes) {
-  if (values_.size() + bytes.size() > INT32_MAX) FailInput("a block of rows is larger than 2 GB.");
+  CheckSize(values_.size() + bytes.size());
   values_.insert(values_.end(), bytes.begin(), bytes.end());
   offsets_.push_back(static_cast<int32_t>(values_.size()));
-  EndValue(true);
+  EndValue();
 }
 
 void ArrowBuilder::PushBit(std::vector<uint8_t>& bits, bool value) const {
@@ -158,10 +184,14 @@ void ArrowBuilder::PushBit(std::vector<uint8_t>& bits, bool value) const {
   if (value) bits.back() |= 1 << (length_ % 8);
 }
 
-void ArrowBuilder::EndValue(bool valid) {
-  PushBit(validity_, valid);
-  nulls_ += valid ? 0 : 1;
+void ArrowBuilder::EndValue() {
+  if (nulls_ > 0 && length_ % 8 == 0) validity_.push_back(UINT8_MAX);
   ++length_;
+}
+
+void ArrowBuilder::MarkNull(int64_t index) {
+  if (nulls_++ == 0) validity_.assign((length_ + 7) / 8, UINT8_MAX);
+  validity_[index / 8] &= ~(1 << index % 8);
 }
 
 }  // namespace twofold

@@ -1,10 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "core/codes.h"
+#include "core/text_column.h"
 #include "formats/typed/arrow_format.h"
 
 namespace twofold {
@@ -20,10 +23,15 @@ class ArrowBuilder {
   /// An empty cell is a null. Returns false, adding nothing, for a cell that is not of the type.
   [[nodiscard]] bool Add(std::string_view cell);
   void AddNull();
-  void AddInteger(int64_t value);
   /// Copies a value of `other`, which has the same format and is not text.
   void AddFrom(const ArrowBuilder& other, int64_t index);
 
+  // These fill an empty builder at once.
+  void SetText(const TextColumn& cells);
+  /// For 16-bit indices into a dictionary of `entries` values. A code beyond them is a null.
+  void SetIndices(std::span<const Code> codes, int64_t entries);
+
+  [[nodiscard]] bool holds_text() const { return format_.kind == ArrowFormat::Kind::kText; }
   [[nodiscard]] int64_t length() const { return length_; }
   [[nodiscard]] int64_t nulls() const { return nulls_; }
   /// In the order that the C data interface wants them.
@@ -34,11 +42,14 @@ class ArrowBuilder {
   void AddBoolean(bool value);
   void AddVariable(std::string_view bytes);
   void PushBit(std::vector<uint8_t>& bits, bool value) const;
-  void EndValue(bool valid);
+  void EndValue();
+  /// Makes the value at `index` a null, after its place among the values is filled.
+  void MarkNull(int64_t index);
 
   ArrowFormat format_;
   int64_t length_ = 0;
   int64_t nulls_ = 0;
+  /// Empty until there is a null. Bits past the last value are set.
   std::vector<uint8_t> validity_;
   std::vector<uint8_t> values_;
   std::vector<int32_t> offsets_{0};

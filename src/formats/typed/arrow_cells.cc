@@ -26,6 +26,10 @@ bool Bit(const void* buffer, int64_t slot) {
   return (Load<uint8_t>(buffer, slot / 8) >> (slot % 8) & 1) != 0;
 }
 
+bool IsNull(const ArrowArray& array, int64_t slot) {
+  return array.null_count != 0 && array.buffers[0] != nullptr && !Bit(array.buffers[0], slot);
+}
+
 int64_t LoadSigned(const void* buffer, int64_t slot, int64_t width) {
   if (width == 4) return Load<int32_t>(buffer, slot);
   if (width == 8) return Load<int64_t>(buffer, slot);
@@ -34,6 +38,23 @@ int64_t LoadSigned(const void* buffer, int64_t slot, int64_t width) {
 
 uint64_t LoadUnsigned(const void* buffer, int64_t slot, int64_t width) {
   return static_cast<uint64_t>(LoadSigned(buffer, slot, width)) & (UINT64_MAX >> (64 - 8 * width));
+}
+
+/// Calls `visit(i, entry)` for those of `count` cells, from `slot` on, that are not null.
+template <typename Visit>
+void ForEachEntry(const ArrowArray& array, int64_t slot, int64_t count, int64_t width,
+                  Visit visit) {
+  const auto with = [&]<typename Index>(Index) {
+    const void* indices = array.buffers[1];
+    const bool has_nulls = array.null_count != 0;
+    for (int64_t i = 0; i < count; ++i) {
+      if (has_nulls && IsNull(array, slot + i)) continue;
+      visit(i, static_cast<int64_t>(Load<Index>(indices, slot + i)));
+    }
+  };
+  if (width == 1) return with(uint8_t{});
+  if (width == 2) return with(uint16_t{});
+  return width == 4 ? with(uint32_t{}) : with(uint64_t{});
 }
 
 float LoadHalf(const void* buffer, int64_t slot) {
@@ -98,6 +119,31 @@ void SpellTemporal(int64_t ticks, const ArrowFormat& format, std::string& out) {
   SpellTime(Instant::FromTicks(std::abs(std::max(ticks, -INT64_MAX)), format.scale), out);
 }
 
+CellBlock::Span Append(std::string_view cell, Buffer& bytes) {
+  const auto offset = static_cast<uint32_t>(bytes.size());
+  bytes.Append(cell);
+  return {offset, static_cast<uint32_t>(cell.size())};
+}
+
+/// Copies text that lies end to end in one move.
+template <typename Offset>
+void CopyRun(const ArrowArray& array, int64_t slot, int64_t count, ArrowCells::Target target) {
+  const void* offsets = array.buffers[1];
+  const auto start = Load<Offset>(offsets, slot);
+  const auto size = static_cast<size_t>(Load<Offset>(offsets, slot + count) - start);
+  const uint32_t shift =
+      Append({static_cast<const char*>(array.buffers[2]) + start, size}, target.bytes).offset -
+      static_cast<uint32_t>(start);
+  for (int64_t i = 0; i < count; ++i) {
+    const auto begin = static_cast<uint32_t>(Load<Offset>(offsets, slot + i));
+    const auto end = static_cast<uint32_t>(Load<Offset>(offsets, slot + i + 1));
+    target.spans[i * target.stride] = {begin + shift, end - begin};
+  }
+  for (int64_t i = 0; array.null_count != 0 && i < count; ++i) {
+    if (IsNull(array, slot + i)) target.spans[i * target.stride].size = 0;
+  }
+}
+
 }  // namespace
 
 std::optional<ArrowCells> ArrowCells::For(const ArrowSchema& schema) {
@@ -115,13 +161,63 @@ std::optional<ArrowCells> ArrowCells::For(const ArrowSchema& schema) {
   return cells;
 }
 
+size_t ArrowCells::Bytes(const ArrowArray& array, int64_t first, int64_t count) const {
+  const int64_t slot = array.offset + first;
+  size_t bytes = 0;
+  if (dictionary_) {
+    const auto of = [&](int64_t entry) { return children_[0].Bytes(*array.dictionary, entry, 1); };
+    std::vector<size_t> known(array.dictionary->length < count ? array.dictionary->length : 0);
+    for (size_t entry = 0; entry < known.size(); ++entry) known[entry] = of(entry);
+    ForEachEntry(array, slot, count, format_.width, [&](int64_t, int64_t entry) {
+      bytes += known.empty() ? of(entry) : known[entry];
+    });
+    return bytes;
+  }
+  const bool nested = format_.kind == Kind::kList || format_.kind == Kind::kStruct;
+  if (!nested && format_.layout == Layout::kFixed) return count * format_.width;
+  if (!nested && format_.layout == Layout::kOffsets) {
+    return LoadSigned(array.buffers[1], slot + count, format_.width) -
+           LoadSigned(array.buffers[1], slot, format_.width);
+  }
+  std::string scratch;
+  for (int64_t i = 0; i < count; ++i) {
+    if (IsNull(array, slot + i)) continue;
+    bytes += (nested ? At(array, first + i, scratch) : LoadBytes(array, slot + i, format_)).size();
+  }
+  return bytes;
+}
+
+void ArrowCells::Copy(const ArrowArray& array, int64_t first, int64_t count, Target target) const {
+  if (format_.kind == Kind::kText && format_.layout == Layout::kOffsets) {
+    const auto copy = format_.width == 4 ? CopyRun<int32_t> : CopyRun<int64_t>;
+    return copy(array, array.offset + first, count, target);
+  }
+  if (dictionary_ && array.dictionary->length < count) {
+    return CopyEntries(array, first, count, target);
+  }
+  std::string scratch;
+  for (int64_t i = 0; i < count; ++i) {
+    target.spans[i * target.stride] = Append(At(array, first + i, scratch), target.bytes);
+  }
+}
+
+void ArrowCells::CopyEntries(const ArrowArray& array, int64_t first, int64_t count,
+                             Target target) const {
+  std::vector<std::optional<CellBlock::Span>> spelled(array.dictionary->length);
+  std::string scratch;
+  for (int64_t i = 0; array.null_count != 0 && i < count; ++i) target.spans[i * target.stride] = {};
+  ForEachEntry(array, array.offset + first, count, format_.width, [&](int64_t i, int64_t entry) {
+    std::optional<CellBlock::Span>& known = spelled[entry];
+    if (!known) known = Append(children_[0].At(*array.dictionary, entry, scratch), target.bytes);
+    target.spans[i * target.stride] = *known;
+  });
+}
+
 std::string_view ArrowCells::At(const ArrowArray& array, int64_t index,
                                 std::string& scratch) const {
   if (format_.kind == Kind::kNull) return {};
   const int64_t slot = array.offset + index;
-  if (array.null_count != 0 && array.buffers[0] != nullptr && !Bit(array.buffers[0], slot)) {
-    return {};
-  }
+  if (IsNull(array, slot)) return {};
   if (format_.kind == Kind::kText) return LoadBytes(array, slot, format_);
   const void* values = array.n_buffers > 1 ? array.buffers[1] : nullptr;
   const int64_t width = format_.width;

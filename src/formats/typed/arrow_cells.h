@@ -7,6 +7,7 @@
 
 #include "formats/typed/arrow_abi.h"
 #include "formats/typed/arrow_format.h"
+#include "table/cell_block.h"
 
 namespace twofold {
 
@@ -22,11 +23,23 @@ class ArrowCells {
     return dictionary_ ? children_[0].format() : format_;
   }
 
+  /// About how many bytes `count` cells take, from `first` on. It is a sum over the cells.
+  [[nodiscard]] size_t Bytes(const ArrowArray& array, int64_t first, int64_t count) const;
+
+  /// Where a column's cells go: their text onto `bytes`, their spans `stride` apart.
+  struct Target {
+    Buffer& bytes;
+    CellBlock::Span* spans;
+    size_t stride;
+  };
+  /// Spells `count` cells, from `first` on. Equal cells may share their bytes.
+  void Copy(const ArrowArray& array, int64_t first, int64_t count, Target target) const;
+
+ private:
   /// The cell at `index`. It lies in the array or in `scratch`.
   [[nodiscard]] std::string_view At(const ArrowArray& array, int64_t index,
                                     std::string& scratch) const;
-
- private:
+  void CopyEntries(const ArrowArray& array, int64_t first, int64_t count, Target target) const;
   void SpellNested(const ArrowArray& array, int64_t slot, std::string& out) const;
 
   ArrowFormat format_;

@@ -1,5 +1,7 @@
+#include <algorithm>
 #include <atomic>
 #include <cerrno>
+#include <numeric>
 #include <utility>
 
 #include "core/fail.h"
@@ -27,20 +29,52 @@ class ArrowReader final : public TableReader {
   [[nodiscard]] const TableInfo& info() const override { return info_; }
 
   bool Fetch(CellBlock& block) override {
-    block.Start(cells_.size());
-    uint64_t row = row_;
-    while (!IsFull(block) && HasRow()) {
-      ++row;
-      const int64_t index = batch_->offset + next_++;
-      for (size_t c = 0; c < cells_.size(); ++c) {
-        const std::string_view cell = cells_[c].At(*batch_->children[c], index, scratch_);
-        CheckCellSize(info_, row, c, cell.size());
-        block.AddCell(cell);
+    std::vector<Slice> slices;
+    block.positions.clear();
+    for (size_t bytes = 0;
+         block.positions.size() < kBlockRows && bytes < kBlockBytes && HasRow();) {
+      const int64_t first = next_;
+      const int64_t last =
+          std::min<int64_t>((*batch_)->length, first + kBlockRows - block.positions.size());
+      // The block ends with the row that fills it, which ever shorter steps approach.
+      for (int64_t step = kLongestStep; next_ < last && bytes < kBlockBytes;) {
+        step = std::min(step, last - next_);
+        const size_t more = BytesOfNext(step);
+        if (step > 1 && bytes + more >= kBlockBytes) {
+          step /= 2;
+        } else {
+          bytes += more;
+          next_ += step;
+        }
       }
-      block.EndRow(row);
+      slices.push_back({batch_, (*batch_)->offset + first, next_ - first});
+      const size_t before = block.positions.size();
+      block.positions.resize(before + next_ - first);
+      std::iota(block.positions.data() + before, std::to_address(block.positions.end()), row_ + 1);
+      row_ += next_ - first;
     }
-    row_ = row;
+    block.rows = block.positions.size();
+    block.fetched = std::move(slices);
     return block.rows > 0;
+  }
+
+  void Split(CellBlock& block) const override {
+    const auto slices = std::any_cast<std::vector<Slice>>(std::exchange(block.fetched, {}));
+    const size_t columns = block.columns = cells_.size();
+    block.bytes.Clear();
+    block.cells.resize(block.rows * columns);
+    CellBlock::Span* spans = block.cells.data();
+    for (const auto& [batch, first, count] : slices) {
+      for (size_t c = 0; c < columns; ++c) {
+        cells_[c].Copy(*(*batch)->children[c], first, count, {block.bytes, spans + c, columns});
+      }
+      spans += count * columns;
+    }
+    if (block.bytes.size() > UINT32_MAX) FailInput("a block of rows is larger than 4 GB.");
+    if (block.bytes.size() <= kMaxCellBytes) return;
+    for (size_t i = 0; i < block.cells.size(); ++i) {
+      CheckCellSize(info_, block.positions[i / columns], i % columns, block.cells[i].size);
+    }
   }
 
   [[nodiscard]] double progress() const override {
@@ -48,6 +82,22 @@ class ArrowReader final : public TableReader {
   }
 
  private:
+  using Batch = std::shared_ptr<ArrowOwned<ArrowArray>>;
+  struct Slice {
+    Batch batch;
+    int64_t first;
+    int64_t count;
+  };
+  static constexpr int64_t kLongestStep = 2048;
+
+  [[nodiscard]] size_t BytesOfNext(int64_t rows) const {
+    size_t bytes = rows * cells_.size();
+    for (size_t c = 0; c < cells_.size(); ++c) {
+      bytes += cells_[c].Bytes(*(*batch_)->children[c], (*batch_)->offset + next_, rows);
+    }
+    return bytes;
+  }
+
   void AddColumn(const ArrowSchema& field) {
     const std::string name = field.name == nullptr ? "" : field.name;
     auto cells = ArrowCells::For(field);
@@ -64,15 +114,13 @@ class ArrowReader final : public TableReader {
   }
 
   bool HasRow() {
-    while (next_ == batch_->length) {
-      if (done_) return false;
-      batch_ = {};
+    while (!done_ && next_ == (*batch_)->length) {
+      batch_ = std::make_shared<Batch::element_type>();
       next_ = 0;
-      Check(stream_->get_next(stream_.get(), batch_.get()));
-      done_ = !batch_;
-      if (done_) batch_ = {};
+      Check(stream_->get_next(stream_.get(), batch_->get()));
+      done_ = !*batch_;
     }
-    return true;
+    return !done_;
   }
 
   /// The producer's own message may quote a cell, so it is never asked for.
@@ -85,10 +133,9 @@ class ArrowReader final : public TableReader {
   }
 
   ArrowOwned<ArrowArrayStream> stream_;
-  ArrowOwned<ArrowArray> batch_;
+  Batch batch_ = std::make_shared<Batch::element_type>();
   TableInfo info_;
   std::vector<ArrowCells> cells_;
-  std::string scratch_;
   int64_t next_ = 0;
   bool done_ = false;
   std::atomic<uint64_t> row_ = 0;

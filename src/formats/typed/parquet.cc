@@ -27,11 +27,11 @@ const ParquetLibrary& Library(const std::string& file) {
   return *reinterpret_cast<decltype(&TwofoldParquetLibrary)>(entry)();
 }
 
-class ParquetWriter final : public TableWriter {
+class ParquetWriter final : public ArrowWriter {
  public:
   ParquetWriter(StagedFile& file, std::string name, const OutputLayout& layout)
-      : name_(std::move(name)), encoder_(layout) {
-    writer_ = Library(name_).Write(encoder_.Describe(), [this, &file](std::string_view bytes) {
+      : ArrowWriter(layout), name_(std::move(name)) {
+    writer_ = Library(name_).Write(Describe(), [this, &file](std::string_view bytes) {
       try {
         file.Write(bytes);
         return true;
@@ -43,19 +43,17 @@ class ParquetWriter final : public TableWriter {
     Check(writer_ != nullptr);
   }
 
-  void Append(const OutputBlock& block) override {
-    if (block.rows() > 0) Check(writer_->Append(encoder_.Encode(block)));
-  }
   void Finish() override { Check(writer_->Finish()); }
 
  private:
+  void Take(ArrowOwned<ArrowArray> batch) override { Check(writer_->Append(std::move(batch))); }
+
   void Check(bool succeeded) const {
     if (failure_) std::rethrow_exception(failure_);
     if (!succeeded) FailSystem("cannot write {}: Apache Arrow could not encode the table.", name_);
   }
 
   std::string name_;
-  ArrowEncoder encoder_;
   std::exception_ptr failure_;
   std::unique_ptr<ParquetLibrary::Writer> writer_;
 };

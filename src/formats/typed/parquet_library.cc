@@ -7,6 +7,9 @@
 #include <arrow/util/compression.h>
 #include <parquet/arrow/reader.h>
 #include <parquet/arrow/writer.h>
+#include <parquet/file_reader.h>
+#include <parquet/metadata.h>
+#include <parquet/schema.h>
 
 #include <algorithm>
 #include <utility>
@@ -35,6 +38,26 @@ Status Guarded(Action action) noexcept {
 /// pandas stores a frame's index as columns with this name. They are not part of the table.
 bool IsPandasIndex(const arrow::Field& field) { return field.name().starts_with("__index_level_"); }
 
+/// Whether a column is text that every row group stores as a small dictionary. It is then read as
+/// one, which spares spelling and checking each cell. Arrow would copy a large one for every batch.
+bool HasFewTexts(const parquet::FileMetaData& file, int column) {
+  constexpr int64_t kSmall = 16 << 10;
+  const parquet::ColumnDescriptor& declared = *file.schema()->Column(column);
+  if (!declared.logical_type()->is_string() || declared.path()->ToDotVector().size() > 1 ||
+      declared.max_repetition_level() > 0) {
+    return false;
+  }
+  for (int group = 0; group < file.num_row_groups(); ++group) {
+    const auto chunk = file.RowGroup(group)->ColumnChunk(column);
+    if (!chunk->has_dictionary_page() ||
+        chunk->data_page_offset() - chunk->dictionary_page_offset() > kSmall ||
+        chunk->total_uncompressed_size() > 2 * chunk->num_values() + kSmall) {
+      return false;
+    }
+  }
+  return true;
+}
+
 class Batches final : public arrow::RecordBatchReader {
  public:
   Status Open(const std::string& path, uint64_t& rows) {
@@ -47,9 +70,13 @@ class Batches final : public arrow::RecordBatchReader {
     columns.set_batch_size(8192);
     parquet::arrow::FileReaderBuilder builder;
     ARROW_RETURN_NOT_OK(builder.OpenFile(path, /*memory_map=*/false, pages));
+    const auto metadata = builder.raw_reader()->metadata();
+    for (int c = 0; c < metadata->num_columns(); ++c) {
+      columns.set_read_dictionary(c, HasFewTexts(*metadata, c));
+    }
     ARROW_ASSIGN_OR_RAISE(file_, builder.properties(columns)->Build());
     ARROW_ASSIGN_OR_RAISE(batches_, file_->GetRecordBatchReader());
-    rows = rows_left_ = file_->parquet_reader()->metadata()->num_rows();
+    rows = rows_left_ = metadata->num_rows();
     arrow::FieldVector fields;
     for (int c = 0; c < batches_->schema()->num_fields(); ++c) {
       if (IsPandasIndex(*batches_->schema()->field(c))) continue;

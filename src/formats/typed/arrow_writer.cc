@@ -93,9 +93,34 @@ void AddCell(ArrowBuilder& builder, std::string_view cell, const OutputColumn& o
       output.column.name, output.declared.type);
 }
 
+/// `values` are those of a protected category, which a `dictionary` column refers to by code.
+void Fill(const OutputLayout& layout, const OutputColumn& output, const OutputBlock& block,
+          const ArrowBuilder* values, bool dictionary, ArrowBuilder& builder) {
+  if (values == nullptr) {
+    if (builder.holds_text() && !output.column.is_protected()) {
+      return builder.SetText(block.text[output.index]);
+    }
+    for (size_t row = 0; row < block.rows(); ++row) {
+      AddCell(builder, CellOf(layout, output, block, row), output, layout);
+    }
+    return;
+  }
+  const std::vector<Code>& codes = block.codes.columns[output.index];
+  if (dictionary) return builder.SetIndices(codes, values->length());
+  for (const Code code : codes) {
+    if (code < values->length()) {
+      builder.AddFrom(*values, code);
+    } else {
+      builder.AddNull();
+    }
+  }
+}
+
+using Rendered = std::shared_ptr<ArrowOwned<ArrowArray>>;
+
 }  // namespace
 
-ArrowEncoder::ArrowEncoder(OutputLayout layout) : layout_(std::move(layout)) {
+ArrowWriter::ArrowWriter(OutputLayout layout) : layout_(std::move(layout)) {
   for (const OutputColumn& output : layout_.columns) {
     formats_.push_back(FormatOf(output));
     std::shared_ptr<ArrowBuilder> values;
@@ -108,7 +133,15 @@ ArrowEncoder::ArrowEncoder(OutputLayout layout) : layout_(std::move(layout)) {
   }
 }
 
-ArrowOwned<ArrowSchema> ArrowEncoder::Describe() const {
+void ArrowWriter::Render(OutputBlock& block) const {
+  block.encoded = std::make_shared<Rendered::element_type>(Encode(block));
+}
+
+void ArrowWriter::Append(const OutputBlock& block) {
+  if (block.rows() > 0) Take(std::move(*std::any_cast<Rendered>(block.encoded)));
+}
+
+ArrowOwned<ArrowSchema> ArrowWriter::Describe() const {
   Exported<ArrowSchema> table{.format = "+s"};
   for (size_t c = 0; c < formats_.size(); ++c) {
     const Column& column = layout_.columns[c].column;
@@ -123,25 +156,14 @@ ArrowOwned<ArrowSchema> ArrowEncoder::Describe() const {
   return ExportField(std::move(table), false);
 }
 
-ArrowOwned<ArrowArray> ArrowEncoder::Encode(const OutputBlock& block) const {
+ArrowOwned<ArrowArray> ArrowWriter::Encode(const OutputBlock& block) const {
   Exported<ArrowArray> table;
   for (size_t c = 0; c < formats_.size(); ++c) {
     const OutputColumn& output = layout_.columns[c];
     const auto& values = values_[c];
     const bool dictionary = values && formats_[c] == kText;
     const auto builder = NewBuilder(dictionary ? kDictionaryIndex : formats_[c]);
-    for (size_t row = 0; row < block.rows(); ++row) {
-      if (!values) {
-        AddCell(*builder, CellOf(layout_, output, block, row), output, layout_);
-      } else if (const Code code = block.codes.columns[output.index][row];
-                 code >= values->length()) {
-        builder->AddNull();
-      } else if (dictionary) {
-        builder->AddInteger(code);
-      } else {
-        builder->AddFrom(*values, code);
-      }
-    }
+    if (block.rows() > 0) Fill(layout_, output, block, values.get(), dictionary, *builder);
     Exported<ArrowArray> column{.data = builder};
     if (dictionary) column.dictionary = ExportArray({.data = values}, values->length());
     table.children.push_back(ExportArray(std::move(column), block.rows()));
