@@ -120,6 +120,16 @@ Encoder::Encoder(const Column& column, const std::vector<std::string>& missing, 
   }
 }
 
+bool Encoder::HasNoCode(std::span<const Code> codes) {
+  // No other code has the top bit, so four are looked at together.
+  static_assert(kMaxValues < 0x8000 && kNoCode >= 0x8000);
+  uint64_t any = 0;
+  size_t i = 0;
+  for (; i + 4 <= codes.size(); i += 4) any |= LoadWord(&codes[i]);
+  for (; i < codes.size(); ++i) any |= codes[i];
+  return (any & 0x8000'8000'8000'8000) != 0;
+}
+
 Code Encoder::Match(std::string_view trimmed) const {
   const Spellings& known = *spellings_;
   const bool binned = edges_.size() >= 2;

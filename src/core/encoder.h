@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -40,7 +41,22 @@ class Encoder {
     return CodeOfUnusual(cell);
   }
 
-  /// The same for any text.
+  /// Sets each `codes[i]` to the CodeOf `cell(i)`. Returns whether every cell has a code.
+  template <typename Cell>
+  bool CodesOf(Cell cell, std::span<Code> codes) const {
+    if (plain_integers_) {
+      for (size_t i = 0; i < codes.size(); ++i) codes[i] = BinOfDigits(cell(i));
+    } else {
+      common_.FindAll(cell, codes);
+    }
+    if (!HasNoCode(codes)) return true;
+    for (size_t i = 0; i < codes.size(); ++i) {
+      if (codes[i] == kNoCode) codes[i] = CodeOfUnusual(cell(i));
+    }
+    return !HasNoCode(codes);
+  }
+
+  /// Like EncodePadded, for any text.
   [[nodiscard]] std::optional<Code> Encode(std::string_view cell) const;
 
   /// Why a cell has no code and what to do about it, without showing the cell.
@@ -49,10 +65,12 @@ class Encoder {
  private:
   struct Spellings;
 
+  [[nodiscard]] static bool HasNoCode(std::span<const Code> codes);
+
   [[nodiscard]] Code BinOf(int64_t units) const {
     size_t first = 0;
     for (size_t count = edges_.size() - 1; count > 1; count -= count / 2) {
-      first += edges_[first + count / 2] <= units ? count / 2 : 0;
+      first += (edges_[first + count / 2] <= units) * (count / 2);
     }
     return static_cast<Code>(first);
   }

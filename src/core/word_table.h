@@ -5,6 +5,7 @@
 #include <bit>
 #include <cstdint>
 #include <cstring>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -38,12 +39,26 @@ class WordTable {
 
   /// `text` must be followed by `kLongest` readable bytes.
   [[nodiscard]] Code Find(std::string_view text) const {
-    return words_ == 1 ? Find<1>(text) : words_ == 2 ? Find<2>(text) : Find<kWords>(text);
+    Code code = kNoCode;
+    FindAll([text](size_t) { return text; }, {&code, 1});
+    return code;
+  }
+
+  /// Sets each `codes[i]` to what Find gives for `text(i)`.
+  template <typename Text>
+  void FindAll(Text text, std::span<Code> codes) const {
+    const auto with = [&](auto count) {
+      for (size_t i = 0; i < codes.size(); ++i) codes[i] = Find<count()>(text(i));
+    };
+    if (words_ == 1) return with(std::integral_constant<size_t, 1>());
+    if (words_ == 2) return with(std::integral_constant<size_t, 2>());
+    if (words_ == 3) return with(std::integral_constant<size_t, 3>());
+    with(std::integral_constant<size_t, kWords>());
   }
 
  private:
   using Words = std::array<uint64_t, kWords>;
-  struct Entry {
+  struct alignas(64) Entry {
     Words words{};
     uint32_t size = UINT32_MAX;
     Code code = kNoCode;

@@ -15,9 +15,9 @@ inline constexpr size_t kMaxColumns = 50'000;
 inline constexpr uint64_t kFreeExpansion = uint64_t{256} << 20;
 inline constexpr uint64_t kMaxExpansion = 500;
 
-// Where a reader ends a block. A single row may be longer.
+// Where a reader ends a block. A single row may be longer. So few rows stay in the cache.
 
 inline constexpr size_t kBlockBytes = size_t{1} << 20;
-inline constexpr size_t kBlockRows = 16'384;
+inline constexpr size_t kBlockRows = 4096;
 
 }  // namespace twofold

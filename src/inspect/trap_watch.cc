@@ -16,7 +16,7 @@ namespace twofold {
 namespace {
 
 /// Neighbours are compared throughout the first blocks, and at the start of each later one.
-constexpr size_t kWholeBlocks = 4;
+constexpr size_t kWholeBlocks = 16;
 constexpr size_t kWindowRows = 128;
 constexpr size_t kMaxWatchedRows = 8192;
 constexpr size_t kMaxSampleCells = 1'000'000;

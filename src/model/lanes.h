@@ -5,14 +5,9 @@
 #include <cstring>
 #include <vector>
 
-// Arithmetic over the classes of a mixture, four vector registers at a time. A function marked
-// TWOFOLD_VECTORIZED is compiled for several instruction sets, and the loader picks the best.
+#include "core/vectorized.h"
 
-#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__)
-#define TWOFOLD_VECTORIZED __attribute__((target_clones("arch=x86-64-v3", "default"), flatten))
-#else
-#define TWOFOLD_VECTORIZED
-#endif
+// Arithmetic over the classes of a mixture, four vector registers at a time.
 
 namespace twofold {
 

@@ -1,7 +1,10 @@
 #include "model/mixture.h"
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cmath>
+#include <numbers>
 
 #include "model/lanes.h"
 
@@ -16,17 +19,45 @@ constexpr double kNeighbourCorrelation = 0.7;
 // The prior on a value's u is rounded off within this fraction of the spread, to keep it smooth.
 constexpr double kRounding = 0.25;
 
-/// Replaces `count` rows of `width` logits by their softmax down each column.
-void Softmax(double* rows, size_t count, size_t width) {
-  for (size_t z = 0; z < width; ++z) {
-    double most = rows[z];
-    for (size_t v = 1; v < count; ++v) most = std::max(most, rows[v * width + z]);
-    double sum = 0;
-    for (size_t v = 0; v < count; ++v)
-      sum += rows[v * width + z] = std::exp(rows[v * width + z] - most);
-    const double scale = 1 / sum;
-    for (size_t v = 0; v < count; ++v) rows[v * width + z] *= scale;
-  }
+/// e^x for x from -700 to 0, to a relative 1e-15, in a form that vectorizes.
+double ExpOfNegative(double x) {
+  // Adding this rounds to an integer, and leaves it in the low bits, with the exponent's bias.
+  constexpr double kRounder = 0x1.8p52 + 1023;
+  constexpr double kLn2High = 0x1.62e42fee00000p-1;
+  constexpr double kLn2Low = 0x1.a39ef35793c76p-33;
+  const double shifted = x * std::numbers::log2e + kRounder;
+  const double twos = shifted - kRounder;
+  const double rest = x - twos * kLn2High - twos * kLn2Low;
+  double series = 1;
+#pragma GCC unroll 12
+  for (int n = 12; n > 0; --n) series = 1 + series * (rest * (1.0 / n));
+  return series * std::bit_cast<double>(std::bit_cast<uint64_t>(shifted) << 52);
+}
+
+/// Replaces `count` rows of `kWidth` logits by their softmax down each column.
+template <size_t kWidth>
+void Softmax(double* rows, size_t count) {
+  const auto each = [&](auto visit) {
+    for (size_t v = 0; v < count; ++v) {
+#pragma GCC unroll 1
+      for (size_t z = 0; z < kWidth; ++z) visit(rows[v * kWidth + z], z);
+    }
+  };
+  std::array<double, kWidth> most;
+  std::array<double, kWidth> sums{};
+  std::copy_n(rows, kWidth, most.begin());
+  each([&](double cell, size_t z) { most[z] = cell > most[z] ? cell : most[z]; });
+  each([&](double& cell, size_t z) { cell = cell - most[z] > -700 ? cell - most[z] : -700; });
+  for (double& cell : std::span(rows, count * kWidth)) cell = ExpOfNegative(cell);
+  each([&](double cell, size_t z) { sums[z] += cell; });
+  for (double& sum : sums) sum = 1 / sum;
+  each([&](double& cell, size_t z) { cell *= sums[z]; });
+}
+
+/// Stands in for marking a member function, whose clones the installed library would export.
+template <typename Work>
+TWOFOLD_VECTORIZED auto Vectorized(Work work) {
+  return work();
 }
 
 struct PairState {
@@ -69,6 +100,7 @@ TWOFOLD_VECTORIZED double MatchPair(const Moments::Pair& pair, const PairState& 
 MixtureLoss::MixtureLoss(const Moments& moments)
     : moments_(moments),
       values_(moments.shares.size()),
+      class_shares_(kMixtureClasses),
       shares_(values_),
       by_class_(values_ * kMixtureClasses),
       centred_(values_ * kMixtureClasses) {
@@ -89,32 +121,31 @@ double MixtureLoss::Evaluate(std::span<const double> point, double spread,
     loss += moments_.share_weights[v] * miss * miss / 2;
     share_slopes_[v] += moments_.share_weights[v] * miss;
   }
-  Backpropagate(gradient);
-  return loss + AddPriors(point, spread, gradient);
+  return loss + Vectorized([&] {
+           Backpropagate(gradient);
+           return AddPriors(point, spread, gradient);
+         });
 }
 
 double MixtureLoss::PairError(std::span<const double> point) {
-  Expand(point);
+  Vectorized([&] { Expand(point); });
   return MatchPairs();
 }
 
 void MixtureLoss::Expand(std::span<const double> point) {
   const double* base = &point[values_ * kMixtureClasses];
-  class_shares_.assign(base + values_, base + values_ + kMixtureClasses);
-  Softmax(class_shares_.data(), kMixtureClasses, 1);
-  for (size_t v = 0; v < values_; ++v) {
-    for (size_t z = 0; z < kMixtureClasses; ++z)
-      by_class_[v * kMixtureClasses + z] = base[v] + point[v * kMixtureClasses + z];
+  std::copy_n(base + values_, kMixtureClasses, class_shares_.begin());
+  Softmax<1>(class_shares_.data(), kMixtureClasses);
+  for (size_t v = 0, i = 0; v < values_; ++v, i += kMixtureClasses) {
+    Store(Load(&point[i]) + base[v], &by_class_[i]);
   }
   for (const Moments::Variable& variable : moments_.variables) {
-    Softmax(&by_class_[variable.offset * kMixtureClasses], variable.size, kMixtureClasses);
+    Softmax<kMixtureClasses>(&by_class_[variable.offset * kMixtureClasses], variable.size);
   }
-  for (size_t v = 0; v < values_; ++v) {
-    const double* row = &by_class_[v * kMixtureClasses];
-    double share = 0;
-    for (size_t z = 0; z < kMixtureClasses; ++z) share += class_shares_[z] * row[z];
-    for (size_t z = 0; z < kMixtureClasses; ++z) centred_[v * kMixtureClasses + z] = row[z] - share;
-    shares_[v] = share;
+  for (size_t v = 0, i = 0; v < values_; ++v, i += kMixtureClasses) {
+    const Doubles row = Load(&by_class_[i]);
+    shares_[v] = Sum(row * Load(class_shares_.data()));
+    Store(row + -shares_[v], &centred_[i]);
   }
 }
 
@@ -131,25 +162,24 @@ double MixtureLoss::MatchPairs() {
 void MixtureLoss::Backpropagate(std::span<double> gradient) const {
   double* base = &gradient[values_ * kMixtureClasses];
   double* logits = base + values_;
-  std::fill_n(base, values_ + kMixtureClasses, 0);
-  std::vector<double> mean(kMixtureClasses);
+  Doubles by_class_share = {};
   for (const Moments::Variable& variable : moments_.variables) {
-    std::ranges::fill(mean, 0);
+    Doubles mean = {};
     for (size_t v = variable.offset; v < variable.offset + variable.size; ++v) {
-      for (size_t z = 0, i = v * kMixtureClasses; z < kMixtureClasses; ++z, ++i) {
-        gradient[i] = centred_slopes_[i] + share_slopes_[v];
-        mean[z] += gradient[i] * by_class_[i];
-        logits[z] += (centred_slopes_[i] / 2 + share_slopes_[v]) * centred_[i];
-      }
+      const size_t i = v * kMixtureClasses;
+      const Doubles slopes = Load(&centred_slopes_[i]);
+      mean += (slopes + share_slopes_[v]) * Load(&by_class_[i]);
+      by_class_share += (slopes * 0.5 + share_slopes_[v]) * Load(&centred_[i]);
     }
     for (size_t v = variable.offset; v < variable.offset + variable.size; ++v) {
-      double sum = 0;
-      for (size_t z = 0, i = v * kMixtureClasses; z < kMixtureClasses; ++z, ++i) {
-        sum += gradient[i] = class_shares_[z] * by_class_[i] * (gradient[i] - mean[z]);
-      }
-      base[v] = sum;
+      const size_t i = v * kMixtureClasses;
+      const Doubles slopes = Load(class_shares_.data()) * Load(&by_class_[i]) *
+                             (Load(&centred_slopes_[i]) + share_slopes_[v] - mean);
+      Store(slopes, &gradient[i]);
+      base[v] = Sum(slopes);
     }
   }
+  Store(by_class_share, logits);
   double average = 0;
   for (size_t z = 0; z < kMixtureClasses; ++z) average += class_shares_[z] * logits[z];
   for (size_t z = 0; z < kMixtureClasses; ++z) logits[z] = class_shares_[z] * (logits[z] - average);
@@ -169,16 +199,13 @@ double MixtureLoss::AddPriors(std::span<const double> point, double spread,
       const double tie = v > 0 && v < variable.ordered ? kNeighbourCorrelation : 0;
       const size_t back = tie > 0 ? kMixtureClasses : 0;
       const double precision = 1 / (spread * spread * (1 - tie * tie));
-      const auto step = [&](size_t i) { return point[i] - tie * point[i - back]; };
-      double squares = 0;
-      for (size_t i = row; i < row + kMixtureClasses; ++i) squares += step(i) * step(i);
-      const double length = std::sqrt(kRounding * kRounding + precision * squares / kCount);
+      const Doubles step = Load(&point[row]) - Load(&point[row - back]) * tie;
+      const double length =
+          std::sqrt(kRounding * kRounding + precision * Sum(step * step) / kCount);
       loss += kCount * (length - kRounding);
-      for (size_t i = row; i < row + kMixtureClasses; ++i) {
-        const double slope = precision / length * step(i);
-        gradient[i] += slope;
-        gradient[i - back] -= tie * slope;
-      }
+      const Doubles slopes = step * (precision / length);
+      AddTo(&gradient[row], slopes);
+      if (back > 0) AddTo(&gradient[row - back], slopes * -tie);
     }
   }
   size_t i = values_ * kMixtureClasses;

@@ -24,12 +24,18 @@ Reports SelectRows(const Reports& reports, std::span<const uint32_t> rows) {
   }
   for (const Answers& answers : reports.answers) {
     Answers& taken = selected.answers.emplace_back();
-    for (size_t i = 0; i < answers.rows.size(); ++i) {
-      if (place[answers.rows[i]] == kLeftOut) continue;
-      const size_t width = answers.codes.size() / answers.rows.size();
-      const Code* set = answers.codes.data() + i * width;
+    if (answers.rows.empty()) continue;
+    const size_t width = answers.codes.size() / answers.rows.size();
+    const auto take = [&](size_t i) {
       taken.rows.push_back(place[answers.rows[i]]);
-      taken.codes.insert(taken.codes.end(), set, set + width);
+      for (size_t k = 0; k < width; ++k) taken.codes.push_back(answers.codes[i * width + k]);
+    };
+    if (answers.rows.size() == reports.rows()) {
+      std::ranges::for_each(rows, take);
+      continue;
+    }
+    for (size_t i = 0; i < answers.rows.size(); ++i) {
+      if (place[answers.rows[i]] != kLeftOut) take(i);
     }
   }
   selected.kept_codes.rows = rows.size();
@@ -89,14 +95,10 @@ void KeptCoder::Apply(Reports& reports) const {
   reports.kept_codes.columns.resize(encoders_.size());
   for (size_t c = 0; c < encoders_.size(); ++c) {
     if (!encoders_[c]) continue;
-    const Encoder& encoder = *encoders_[c];
-    const TextColumn& cells = reports.kept[c];
-    const Code last = last_codes_[c];
     std::vector<Code>& codes = reports.kept_codes.columns[c];
     codes.resize(reports.rows());
-    for (size_t row = 0; row < codes.size(); ++row) {
-      codes[row] = encoder.EncodePadded(cells[row]).value_or(last);
-    }
+    const auto cell = [&cells = reports.kept[c]](size_t row) { return cells[row]; };
+    if (!encoders_[c]->CodesOf(cell, codes)) std::ranges::replace(codes, kNoCode, last_codes_[c]);
   }
 }
 

@@ -78,6 +78,11 @@ Reports Randomize(RawBatch raw, const Plan& plan, RandomStream& random) {
   if (plan.forms.size() == 1 && plan.forms[0].ask == plan.questions.size()) {
     AskEverybodyEverything(random, reports);
   } else {
+    const std::vector<double> rates = AskingRates(plan);
+    for (size_t q = 0; q < rates.size(); ++q) {
+      const double expected = rates[q] * static_cast<double>(raw.rows());
+      reports.answers[q].rows.reserve(static_cast<size_t>(1.5 * expected));
+    }
     Assigner assigner(plan);
     for (uint32_t row = 0; row < raw.rows(); ++row) assigner.Assign(row, random, reports);
   }

@@ -18,17 +18,12 @@ constexpr size_t kTileRows = 96;
 bool EncodeRun(const Encoder& encoder, const CellBlock& block, size_t position, size_t first,
                size_t last, Code* out) {
   const char* const bytes = block.bytes.data();
-  const CellBlock::Span* const spans = block.cells.data() + position;
   const size_t stride = block.columns;
-  for (size_t row = first; row < last; ++row) {
-    const CellBlock::Span span = spans[row * stride];
-    const Code code = encoder.CodeOf({bytes + span.offset, span.size});
-    if (code == kNoCode) [[unlikely]] {
-      return false;
-    }
-    out[row] = code;
-  }
-  return true;
+  const CellBlock::Span* const spans = block.cells.data() + first * stride + position;
+  const auto cell = [=](size_t i) {
+    return std::string_view(bytes + spans[i * stride].offset, spans[i * stride].size);
+  };
+  return encoder.CodesOf(cell, {out + first, out + last});
 }
 
 void CopyColumn(const CellBlock& block, size_t position, TextColumn& out) {
@@ -90,10 +85,10 @@ void RawEncoder::Keep(const CellBlock& block, TextColumns& kept) const {
   kept.resize(positions_.size());
   for (TextColumn& cells : kept) cells.Clear();
   for (const size_t column : kept_) CopyColumn(block, *positions_[column], kept[column]);
+  std::vector<Code> codes(kept_coded_.empty() ? 0 : block.rows);
   for (const auto& [column, encoder] : kept_coded_) {
-    for (size_t row = 0; row < block.rows; ++row) {
-      if (encoder.CodeOf(kept[column][row]) == kNoCode) FailAtFirst(block, kept_coded_);
-    }
+    const auto cell = [&cells = kept[column]](size_t row) { return cells[row]; };
+    if (!encoder.CodesOf(cell, codes)) FailAtFirst(block, kept_coded_);
   }
 }
 

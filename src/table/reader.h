@@ -9,7 +9,8 @@
 
 namespace twofold {
 
-/// Streams a table in blocks of about a megabyte. Where blocks end depends on the input alone.
+/// Streams a table in blocks of up to about a megabyte. Where blocks end depends on the input
+/// alone.
 class TableReader {
  public:
   virtual ~TableReader() = default;

@@ -77,6 +77,11 @@ void Counter::CountCodes(const Reports& reports, size_t source) {
   const Run run = RunOf(reports, source);
   const uint8_t* folds = reports.folds.data();
   const Code* code = run.codes.data();
+  if (run.width == 1 && run.rows.size() == reports.rows()) {
+#pragma GCC unroll 4
+    for (size_t row = 0; row < run.codes.size(); ++row) ++counts[folds[row]][code[row]];
+    return;
+  }
   for (const uint32_t row : run.rows) {
     uint64_t* fold = counts[folds[row]];
     for (size_t i = 0; i < run.width; ++i) ++fold[*code++];

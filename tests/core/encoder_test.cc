@@ -4,17 +4,22 @@
 
 #include "core/buffer.h"
 #include "core/random.h"
+#include "core/text_column.h"
 #include "support/checks.h"
 #include "support/contains.h"
 
 namespace twofold {
 namespace {
 
-/// The code by the fast path, with other text after the cell, which the slow path must confirm.
+/// The code by the fast paths, with other text after the cell, which the slow path must confirm.
 int CodeOf(const Encoder& encoder, const std::string& cell) {
   const std::string padded = cell + std::string(kPadding, '7');
   const std::optional<Code> code = encoder.EncodePadded({padded.data(), cell.size()});
   EXPECT_EQ(code, encoder.Encode(cell)) << cell;
+  std::vector<Code> codes(1 + cell.size() % 7);
+  const auto same = [&](size_t) { return std::string_view(padded.data(), cell.size()); };
+  EXPECT_EQ(encoder.CodesOf(same, codes), code.has_value()) << cell;
+  EXPECT_EQ(codes, std::vector(codes.size(), code.value_or(kNoCode))) << cell;
   return code ? *code : -1;
 }
 
@@ -27,6 +32,21 @@ TEST(Encoder, MatchesVariantSpellingsWhereUnambiguous) {
   for (const auto& [cell, code] : cases) EXPECT_EQ(CodeOf(encoder, cell), code) << cell;
 }
 
+TEST(Encoder, ARunOfCellsShowsOneWithoutACodeAtAnyPlace) {
+  const Encoder encoder({.values = {"a", "b"}}, {});
+  for (size_t odd = 0; odd < 11; ++odd) {
+    for (const auto& [text, code] : {std::pair("B", Code{1}), {"c", kNoCode}}) {
+      TextColumn cells;
+      for (size_t i = 0; i < 11; ++i) cells.Add(i == odd ? text : "a");
+      std::vector<Code> codes(11);
+      std::vector<Code> expected(11);
+      expected[odd] = code;
+      EXPECT_EQ(encoder.CodesOf([&](size_t i) { return cells[i]; }, codes), code != kNoCode);
+      EXPECT_EQ(codes, expected);
+    }
+  }
+}
+
 TEST(Encoder, OtherTakesUndeclaredValuesButNotMissingOnes) {
   const Encoder encoder({.values = {"a", "b"}, .other = 1}, {"?"});
   EXPECT_EQ(CodeOf(encoder, "z"), 1);
@@ -35,7 +55,7 @@ TEST(Encoder, OtherTakesUndeclaredValuesButNotMissingOnes) {
 }
 
 TEST(Encoder, FindsEveryValueOfAnyLengthAndNoNeighbour) {
-  for (const size_t longest : {8, 16, 32, 50}) {
+  for (const size_t longest : {8, 16, 24, 32, 50}) {
     Column column;
     for (size_t v = 0; v < 3000; ++v) {
       column.values.push_back(std::string(v % (longest - 3), 'x') + std::to_string(v));

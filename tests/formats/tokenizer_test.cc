@@ -91,7 +91,7 @@ TEST(Tokenizer, BoundsTheRowsOfABlock) {
   EXPECT_EQ(table.rows.size(), 100'000);
   EXPECT_EQ(table.lines.back(), 100'001);
   EXPECT_LE(std::ranges::max(table.block_rows), kBlockRows);
-  EXPECT_LE(table.block_rows.size(), 8);
+  EXPECT_LE(table.block_rows.size(), 100'000 / kBlockRows + 2);
 }
 
 TEST(RoundTrip, AnyTableWrittenAndReadAgainIsUnchanged) {

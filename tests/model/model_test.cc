@@ -45,6 +45,29 @@ TEST(MixtureLoss, ItsGradientMatchesFiniteDifferences) {
   }
 }
 
+TEST(MixtureLoss, ItsClassesAreTheSoftmaxOfThePoint) {
+  RandomStream random(TestKey(2));
+  const Moments moments = SomeMoments(random);
+  MixtureLoss loss(moments);
+  for (const double scale : {1.0, 30.0, 5000.0}) {
+    std::vector<double> point(loss.parameters());
+    for (size_t i = 0; i < loss.by_class().size(); ++i) point[i] = -scale * random.Uniform();
+    (void)loss.PairError(point);
+    for (const Moments::Variable& variable : moments.variables) {
+      const size_t first = variable.offset * kMixtureClasses;
+      const size_t last = first + variable.size * kMixtureClasses;
+      for (size_t i = first; i < last; ++i) {
+        double sum = 0;
+        for (size_t j = first + i % kMixtureClasses; j < last; j += kMixtureClasses) {
+          sum += std::exp(point[j] - point[i]);
+        }
+        // A difference of logits is rounded in proportion to their size.
+        EXPECT_NEAR(loss.by_class()[i], 1 / sum, 1e-14 * scale / sum + 1e-300) << scale << " " << i;
+      }
+    }
+  }
+}
+
 TEST(Minimize, FindsTheFloorOfRosenbrocksValley) {
   const auto valley = [](std::span<const double> at, std::span<double> gradient) {
     const double across = at[1] - at[0] * at[0];

@@ -5,41 +5,50 @@
 #include <algorithm>
 #include <bit>
 
+#include "core/vectorized.h"
 #include "formats/csv/scanner.h"
 #include "formats/csv/splitter.h"
 
 namespace twofold {
 namespace {
 
-/// For words with few bits set, where this beats a library call on machines of unknown abilities.
-size_t CountBits(uint64_t bits) {
-  size_t count = bits != 0 ? 1 : 0;
-  for (bits &= bits - 1; bits != 0; bits &= bits - 1) ++count;
-  return count;
+/// The whole rows at the start of a text.
+struct WholeRows {
+  size_t count = 0;
+  size_t end = 0;
+  /// Line ends inside quotes: before `end`, and in all the text seen.
+  uint64_t inner_lines = 0;
+  uint64_t inner_lines_seen = 0;
+
+  [[nodiscard]] bool full() const { return count + kWordBytes > kBlockRows; }
+};
+
+TWOFOLD_VECTORIZED WholeRows FindRows(Scanner& scanner, std::string_view text, WholeRows rows) {
+  scanner.Scan(text.data(), text.size(), [&](const Scanner::Word& word) {
+    const uint64_t row_ends = word.row_ends;
+    const uint64_t inner = word.line_ends ^ row_ends;
+    if ((inner | rows.inner_lines_seen) != 0) [[unlikely]] {
+      if (row_ends != 0) {
+        rows.inner_lines =
+            rows.inner_lines_seen + std::popcount(inner & (std::bit_floor(row_ends) - 1));
+      }
+      rows.inner_lines_seen += std::popcount(inner);
+    }
+    rows.count += std::popcount(row_ends);
+    const size_t end = word.offset + std::bit_width(row_ends);
+    rows.end = std::max(rows.end, end & -static_cast<size_t>(row_ends != 0));
+    return !rows.full();
+  });
+  return rows;
 }
 
 }  // namespace
 
 bool RowCutter::Next(Buffer& bytes) {
   Scanner scanner(dialect_);
-  size_t cut = 0;
-  size_t rows = 0;
-  uint64_t inner_lines = 0;
-  uint64_t inner_lines_at_cut = 0;
-  const auto visit = [&](const Scanner::Word& word) {
-    uint64_t row_ends = word.row_ends;
-    if (const uint64_t inner = word.line_ends ^ row_ends; (inner | inner_lines) != 0) [[unlikely]] {
-      if (row_ends != 0) {
-        inner_lines_at_cut = inner_lines + CountBits(inner & (std::bit_floor(row_ends) - 1));
-      }
-      inner_lines += CountBits(inner);
-    }
-    rows += CountBits(row_ends);
-    cut = row_ends != 0 ? word.offset + std::bit_width(row_ends) : cut;
-    return rows + kWordBytes <= kBlockRows;
-  };
+  WholeRows rows;
   bytes.Clear();
-  for (size_t wanted = appetite_; cut == 0; wanted = std::min(2 * wanted, kMaxRowBytes)) {
+  for (size_t wanted = appetite_; rows.end == 0; wanted = std::min(2 * wanted, kMaxRowBytes)) {
     // One byte beyond the last word shows whether an LF follows a CR.
     const size_t have = bytes.size();
     bytes.Resize(have + text_.Limit(wanted + 1 - have));
@@ -50,17 +59,17 @@ bool RowCutter::Next(Buffer& bytes) {
       bytes.Resize(bytes.size() - 1);
     }
     if (ended) bytes.data()[bytes.size()] = '\0';
-    scanner.Scan(bytes.data(), std::min(wanted, bytes.size()), visit);
-    if (ended && rows + kWordBytes <= kBlockRows) return bytes.size() > 0;
-    if (cut > 0) break;
+    rows = FindRows(scanner, bytes.view().substr(0, wanted), rows);
+    if (ended && !rows.full()) return bytes.size() > 0;
+    if (rows.end > 0) break;
     if (wanted == kMaxRowBytes) {
       FailLongRow(fmt::format("{}, line {}", name_, line_), scanner.in_quotes());
     }
   }
-  text_.Unread(bytes.view().substr(cut));
-  bytes.Resize(cut);
-  line_ += rows + inner_lines_at_cut;
-  const size_t full_block = cut * kBlockRows / rows;
+  text_.Unread(bytes.view().substr(rows.end));
+  bytes.Resize(rows.end);
+  line_ += rows.count + rows.inner_lines;
+  const size_t full_block = rows.end * kBlockRows / rows.count;
   appetite_ = std::min(kBlockBytes, (full_block / kWordBytes + 1) * kWordBytes);
   return true;
 }

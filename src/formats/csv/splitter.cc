@@ -7,6 +7,7 @@
 
 #include "core/fail.h"
 #include "core/names.h"
+#include "core/vectorized.h"
 #include "formats/csv/plain_tokenizer.h"
 #include "formats/csv/scanner.h"
 #include "formats/csv/swallowed_rows.h"
@@ -17,6 +18,54 @@ namespace twofold {
 namespace {
 
 using Span = CellBlock::Span;
+
+/// What is known of a text so far.
+struct Stretches {
+  size_t cells = 0;
+  size_t rows = 0;
+  /// Where the unfinished cell starts.
+  uint32_t start = 0;
+  uint64_t quotes = 0;
+  uint64_t unusual = 0;
+  uint64_t inner_lines = 0;
+};
+
+/// Lists the stretches between separators, and how many of them there are up to each row's end.
+/// It writes a few entries too many rather than branch on how many a word has.
+TWOFOLD_VECTORIZED Stretches FindStretches(Scanner& scanner, std::string_view text, Stretches found,
+                                           Span* cells, uint64_t* row_ends) {
+  scanner.Scan(text.data(), text.size(), [&](const Scanner::Word& word) {
+    found.quotes |= word.quotes;
+    found.unusual |= word.unusual;
+    found.inner_lines |= word.line_ends ^ word.row_ends;
+    const uint64_t separators = word.delimiters | word.row_ends;
+    uint64_t rest = word.row_ends;
+    uint64_t* row_end = row_ends + found.rows;
+    do {
+      *row_end++ = found.cells + std::popcount(separators & (rest ^ (rest - 1)));
+      rest &= rest - 1;
+    } while (rest != 0);
+    found.rows += std::popcount(word.row_ends);
+    if (separators == 0) return true;
+
+    const auto offset = static_cast<uint32_t>(word.offset);
+    uint32_t start = found.start;
+    Span* cell = cells + found.cells;
+    rest = separators;
+    do {
+#pragma GCC unroll 8
+      for (int i = 0; i < 8; ++i, rest &= rest - 1) {
+        const uint32_t end = offset + std::countr_zero(rest);
+        *cell++ = {start, end - start};
+        start = end + 1;
+      }
+    } while (rest != 0);
+    found.cells += std::popcount(separators);
+    found.start = offset + std::bit_width(separators);
+    return true;
+  });
+  return found;
+}
 
 class Splitter {
  public:
@@ -47,41 +96,25 @@ class Splitter {
     std::vector<uint64_t>& row_ends = block_.positions;
     const size_t size = block_.bytes.size();
     text_[size] = '\0';
-    size_t count = 0;
-    size_t rows = 0;
-    size_t row_start = 0;
-    uint32_t start = 0;
-    uint64_t quotes = 0;
-    uint64_t unusual = 0;
-    uint64_t inner_lines = 0;
-    Scanner(shape_.dialect).Scan(text_, size, [&](const Scanner::Word& word) {
-      if (count + kWordBytes >= cells.size()) cells.resize(count + count / 4 + 2 * kWordBytes);
-      if (rows + kWordBytes >= row_ends.size()) row_ends.resize(2 * (rows + kWordBytes));
-      quotes |= word.quotes;
-      unusual |= word.unusual;
-      inner_lines |= word.line_ends ^ word.row_ends;
-      Span* const out = cells.data();
-      uint64_t* const ends = row_ends.data();
-      for (uint64_t rest = word.delimiters | word.row_ends; rest != 0; rest &= rest - 1) {
-        const int bit = std::countr_zero(rest);
-        const auto end = static_cast<uint32_t>(word.offset + bit);
-        out[count++] = {start, end - start};
-        start = end + 1;
-        ends[rows] = count;
-        rows += word.row_ends >> bit & 1;
-      }
-      if (rows > 0) row_start = ends[rows - 1];
-      return count - row_start <= kMaxColumns;
-    });
-    unfinished_cells_ = count - row_start;
-    if (unfinished_cells_ <= kMaxColumns && (start < size || unfinished_cells_ > 0)) {
-      cells[count++] = {start, static_cast<uint32_t>(size - start)};
-      row_ends[rows++] = count;
+    Scanner scanner(shape_.dialect);
+    Stretches found;
+    for (size_t done = 0; done < size && unfinished_cells_ <= kMaxColumns;) {
+      constexpr size_t kPiece = 64 * kWordBytes;
+      constexpr size_t kRoom = kPiece + kWordBytes;
+      if (found.cells + kRoom > cells.size()) cells.resize(found.cells + found.cells / 4 + kRoom);
+      if (found.rows + kRoom > row_ends.size()) row_ends.resize(found.rows + kRoom);
+      done = std::min(done + kPiece, size);
+      found = FindStretches(scanner, {text_, done}, found, cells.data(), row_ends.data());
+      unfinished_cells_ = found.cells - (found.rows > 0 ? row_ends[found.rows - 1] : 0);
     }
-    found_rows_ = rows;
-    unusual_ = unusual;
-    has_inner_lines_ = inner_lines != 0;
-    bare_ = quotes == 0 && !shape_.dialect.padded && size <= kMaxCellBytes;
+    if (unfinished_cells_ <= kMaxColumns && (found.start < size || unfinished_cells_ > 0)) {
+      cells[found.cells++] = {found.start, static_cast<uint32_t>(size - found.start)};
+      row_ends[found.rows++] = found.cells;
+    }
+    found_rows_ = found.rows;
+    unusual_ = found.unusual;
+    has_inner_lines_ = found.inner_lines != 0;
+    bare_ = found.quotes == 0 && !shape_.dialect.padded && size <= kMaxCellBytes;
   }
 
   void TakeRow(std::span<Span> cells) {

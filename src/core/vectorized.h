@@ -1,0 +1,11 @@
+#pragma once
+
+// A function marked TWOFOLD_VECTORIZED is compiled, with all that it calls, for several
+// instruction sets, and the loader picks the best. It must not throw or allocate: with GCC 12 an
+// exception that leaves it ends the program.
+
+#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__)
+#define TWOFOLD_VECTORIZED __attribute__((target_clones("arch=x86-64-v3", "default"), flatten))
+#else
+#define TWOFOLD_VECTORIZED
+#endif
