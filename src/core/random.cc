@@ -20,6 +20,16 @@ void RandomStream::Fill(std::span<std::byte> out) {
   next_block_ += (out.size() + kBlockBytes - 1) / kBlockBytes;
 }
 
+void RandomStream::FillShort(std::span<std::byte> out) {
+  while (!out.empty()) {
+    if (used_ == filled_) Refill();
+    const size_t count = std::min(out.size(), filled_ - used_);
+    std::memcpy(out.data(), buffer_.data() + used_, count);
+    used_ += count;
+    out = out.subspan(count);
+  }
+}
+
 void RandomStream::Refill() {
   // Starts small, because keyed waves open a stream for each answer.
   filled_ = std::clamp(filled_ * 8, kBlockBytes, buffer_.size());

@@ -36,6 +36,9 @@ class RandomStream {
   /// Fills `out` with uniform bytes, faster than Next for long runs.
   void Fill(std::span<std::byte> out);
 
+  /// Like Fill, but through Next's buffer: the cipher is slow on runs of a few hundred bytes.
+  void FillShort(std::span<std::byte> out);
+
   /// Exactly uniform in [0, bound), for a positive bound.
   [[nodiscard]] uint64_t Below(uint64_t bound) {
     if (bound <= 4096) return Lemire<uint16_t, uint32_t>(static_cast<uint16_t>(bound));

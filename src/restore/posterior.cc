@@ -170,11 +170,9 @@ void AddRunGains(const Tables& tables, Posteriors::Run run, size_t first, const 
 }
 
 TWOFOLD_VECTORIZED void AddPeople(const Tables& tables, const Posteriors& tile,
-                                  const float* classes, std::vector<std::vector<double>>& people) {
+                                  const float* classes, std::vector<AlignedFloats>& gains,
+                                  std::vector<std::vector<double>>& people) {
   const size_t lanes = tables.lanes;
-  std::vector<AlignedFloats> gains;
-  gains.reserve(people.size());
-  for (const std::vector<double>& values : people) gains.emplace_back((values.size() + 1) * lanes);
   for (const Posteriors::Run& run : tile.runs()) {
     if (tables.questions[run.question].halves.empty()) {
       AddRunGains<false>(tables, run, tile.first(), classes, gains);
@@ -268,7 +266,11 @@ void Posteriors::PickClasses(size_t person, std::span<const uint32_t> bits,
 
 double Posteriors::AddExpected(std::vector<std::vector<double>>& people) {
   Normalize();
-  AddPeople(tables_, *this, classes_.data(), people);
+  gains_.resize(people.size());
+  for (size_t c = 0; c < people.size(); ++c) {
+    gains_[c].assign((people[c].size() + 1) * tables_.lanes, 0);
+  }
+  AddPeople(tables_, *this, classes_.data(), gains_, people);
   return log_scale_ + static_cast<double>(last_ - first_) * tables_.log_mass;
 }
 

@@ -57,6 +57,8 @@ class Posteriors {
   /// A lower bound on the sum of each row, and the logarithm of all that they were divided by.
   float bound_ = 1;
   double log_scale_ = 0;
+  /// Scratch space for AddExpected.
+  std::vector<AlignedFloats> gains_;
 };
 
 }  // namespace twofold

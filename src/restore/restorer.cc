@@ -27,30 +27,53 @@ Restorer::Restorer(const Model& model, Order order)
       draws_(order == Order::kSecret ? 1 : DrawsPerPerson(model, balancer_)) {
   const Plan& plan = tables_.plan;
   const bool everything = plan.forms.size() == 1 && plan.forms[0].ask == plan.questions.size();
-  const auto in_class = [&](size_t column, size_t z) {
-    std::vector<double> weights(plan.schema.columns[column].size());
-    for (size_t v = 0; v < weights.size(); ++v)
-      weights[v] = tables_.by_class[column][v * tables_.lanes + z];
-    return weights;
-  };
+  std::vector<bool> predrawn(plan.schema.columns.size(), !everything);
+  for (const Question& question : plan.questions) {
+    if (question.columns.size() == 1) continue;
+    for (const size_t c : question.columns) predrawn[c] = true;
+  }
   for (size_t c = 0; c < plan.schema.columns.size(); ++c) {
     const Column& column = plan.schema.columns[c];
     priors_.emplace_back(column.size());
     if (!column.is_protected()) continue;
     protected_.push_back(c);
-    if (!everything && column.size() > 1) unasked_.push_back(c);
-    for (size_t z = 0; z < tables_.classes; ++z) priors_[c].Add(in_class(c, z));
+    for (size_t z = 0; z < tables_.classes; ++z) priors_[c].Add(InClass(c, z));
+    if (!predrawn[c] || column.size() == 1) continue;
+    DrawTable& table = predrawn_.emplace_back(c, column.size()).second;
+    for (size_t z = 0; z < tables_.classes; ++z) table.Add(InClass(c, z));
   }
   for (size_t q = 0; q < plan.questions.size(); ++q) {
     const Channel& channel = plan.questions[q].channel;
     if (channel.matrix.empty() || plan.questions[q].estimate_only) continue;
     AliasTable& reverse = reversed_.emplace_back(q, AliasTable(channel.size)).second;
     for (size_t y = 0; y < channel.size; ++y) {
-      std::vector<double> weights = in_class(plan.questions[q].columns[0], 0);
+      std::vector<double> weights = InClass(plan.questions[q].columns[0], 0);
       for (size_t x = 0; x < channel.size; ++x)
         weights[x] *= static_cast<double>(channel.matrix[x][y]);
       reverse.Add(weights);
     }
+  }
+  if (plan.budget.method != Method::kJoint && rules_.empty() && reversed_.empty()) {
+    PrepareByColumn();
+  }
+}
+
+std::vector<double> Restorer::InClass(size_t column, size_t z) const {
+  std::vector<double> weights(tables_.plan.schema.columns[column].size());
+  for (size_t v = 0; v < weights.size(); ++v) {
+    weights[v] = tables_.by_class[column][v * tables_.lanes + z];
+  }
+  return weights;
+}
+
+void Restorer::PrepareByColumn() {
+  for (size_t q = 0; q < tables_.questions.size(); ++q) {
+    if (tables_.plan.questions[q].estimate_only) continue;
+    const double outside = tables_.questions[q].outside;
+    const std::vector<double> prior = InClass(tables_.questions[q].first, 0);
+    ByColumn& column = by_column_.emplace_back(ByColumn{q, DrawTable(2), DrawTable(prior.size())});
+    column.prior.Add(prior);
+    for (const double share : prior) column.choice.Add(std::array{(1 - outside) * share, outside});
   }
 }
 
@@ -63,8 +86,7 @@ CodeBatch Restorer::Restore(const Reports& reports, RandomStream& random,
     for (size_t q = 0; q < plan.questions.size(); ++q) {
       codes.columns[plan.questions[q].columns[0]] = reports.answers[q].codes;
     }
-  } else if (plan.budget.method != Method::kJoint && rules_.empty() && reversed_.empty() &&
-             trace == nullptr) {
+  } else if (!by_column_.empty() && trace == nullptr) {
     RestoreByColumn(reports, random, codes);
   } else {
     RestoreByClass(reports, random, codes, trace);
@@ -74,29 +96,16 @@ CodeBatch Restorer::Restore(const Reports& reports, RandomStream& random,
 
 void Restorer::RestoreByColumn(const Reports& reports, RandomStream& random,
                                CodeBatch& codes) const {
-  std::vector<uint32_t> bits(codes.rows);
-  for (size_t q = 0; q < tables_.questions.size(); ++q) {
-    if (tables_.plan.questions[q].estimate_only) continue;
-    const Tables::Likelihood& question = tables_.questions[q];
-    // The posterior is a mixture of the report itself and the prior. The bits choose between them
-    // and, stretched back to their full range, then draw from the prior.
-    std::vector<std::pair<uint64_t, double>> redraws;
-    for (size_t y = 0; y < tables_.plan.questions[q].channel.size; ++y) {
-      const double inside =
-          (1 - question.outside) * tables_.by_class[question.first][y * tables_.lanes];
-      const auto cut =
-          static_cast<uint64_t>(question.outside / (question.outside + inside) * 0x1p32);
-      redraws.emplace_back(cut, 0x1p32 / static_cast<double>(cut + 1));
-    }
-    random.Fill(std::as_writable_bytes(std::span(bits)));
-    const AliasTable& prior = priors_[question.first];
-    const Code* reported = reports.answers[q].codes.data();
-    Code* restored = codes.columns[question.first].data();
+  std::vector<Code> from_prior(codes.rows);
+  const std::vector<uint16_t> classes(codes.rows);
+  for (const auto& [q, choice, prior] : by_column_) {
+    const std::vector<Code>& reported = reports.answers[q].codes;
+    Code* restored = codes.columns[tables_.questions[q].first].data();
+    choice.Draw(reported, random, from_prior.data());
+    prior.Draw(classes, random, restored);
     for (size_t row = 0; row < codes.rows; ++row) {
-      const auto [cut, stretch] = redraws[reported[row]];
-      const auto stretched = static_cast<int64_t>(std::min<int64_t>(bits[row], cut) * stretch);
-      const std::array<Code, 2> choices = {reported[row], prior.Draw(0, stretched)};
-      restored[row] = choices[bits[row] < cut];
+      const auto mask = static_cast<Code>(-from_prior[row]);
+      restored[row] = (restored[row] & mask) | (reported[row] & ~mask);
     }
   }
 }

@@ -8,6 +8,7 @@
 #include "plan/reports.h"
 #include "restore/alias_table.h"
 #include "restore/balancer.h"
+#include "restore/draw_table.h"
 #include "restore/posterior.h"
 #include "restore/rules.h"
 
@@ -41,6 +42,8 @@ class Restorer {
   }
 
  private:
+  [[nodiscard]] std::vector<double> InClass(size_t column, size_t z) const;
+  void PrepareByColumn();
   void RestoreByColumn(const Reports& reports, RandomStream& random, CodeBatch& codes) const;
   void RestoreByClass(const Reports& reports, RandomStream& random, CodeBatch& codes,
                       RestoreTrace* trace) const;
@@ -52,9 +55,6 @@ class Restorer {
   };
   void DrawTile(const Posteriors& tile, const Reports& reports, RandomStream& random,
                 Draws& draws) const;
-  /// The values of a pair's two columns in class `z`.
-  [[nodiscard]] std::array<Code, 2> DrawPair(const Tables::Likelihood& question, const Code* set,
-                                             size_t z, RandomStream& random) const;
   /// Draws a person whose `row` broke a rule again, until it breaks none. Returns their class.
   size_t Redraw(const Posteriors& tile, const Reports& reports, size_t person, RandomStream& random,
                 std::span<Code> row) const;
@@ -72,10 +72,20 @@ class Restorer {
   /// For each person; a power of two.
   size_t draws_;
   std::vector<size_t> protected_;
-  /// Protected columns that some people are not asked about.
-  std::vector<size_t> unasked_;
   /// For each column, its distribution in each class.
   std::vector<AliasTable> priors_;
+  /// The same, for the protected columns that are drawn from the class before any answer is heard:
+  /// those that some people are not asked about, or are asked about in a pair.
+  std::vector<std::pair<size_t, DrawTable>> predrawn_;
+  /// What RestoreByColumn draws from, if it applies. The posterior is a mixture of the report
+  /// itself and the prior.
+  struct ByColumn {
+    size_t question;
+    /// For each report, 1 for the prior and 0 for the report.
+    DrawTable choice;
+    DrawTable prior;
+  };
+  std::vector<ByColumn> by_column_;
   /// For each question with its own matrix, the posterior for each report.
   std::vector<std::pair<size_t, AliasTable>> reversed_;
 };

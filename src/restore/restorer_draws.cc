@@ -54,73 +54,79 @@ void DrawSinglesOf(const Tables& tables, const AliasTable& prior, Posteriors::Ru
   }
 }
 
-/// Draws the values of a run's people, from 32 uniform `bits` each.
-TWOFOLD_VECTORIZED void DrawSingles(const Tables& tables, const AliasTable& prior,
-                                    Posteriors::Run run, const uint16_t* classes,
-                                    const uint32_t* bits, Code* codes) {
-  switch (tables.questions[run.question].width) {
+/// The two columns of a run's people hold draws from their class, which stand for "outside".
+template <size_t kWidth>
+void DrawPairsOf(const Tables& tables, Posteriors::Run run, const uint16_t* classes,
+                 const uint32_t* bits, std::array<Code*, 2> codes) {
+  const Tables::Likelihood& question = tables.questions[run.question];
+  const float* first = tables.by_class[question.first].data();
+  const float* second = tables.by_class[question.second].data();
+  const std::array<Code, 2>* halves = question.halves.data();
+  const size_t width = kWidth > 0 ? kWidth : question.width;
+  const size_t lanes = tables.lanes;
+  const Code* set = run.sets;
+  for (const uint32_t person : run.people) {
+    const size_t z = classes[person];
+    const SetDraw draw = DrawInSet(question, width, *bits++, [&](size_t i) {
+      const auto [a, b] = halves[set[i]];
+      return first[a * lanes + z] * second[b * lanes + z];
+    });
+    const auto inside = static_cast<Code>(-static_cast<int>(draw.inside));
+    for (size_t side = 0; side < 2; ++side) {
+      Code& code = codes[side][person];
+      code = (halves[set[draw.place]][side] & inside) | (code & ~inside);
+    }
+    set += width;
+  }
+}
+
+/// Draws the values of a run's people, from 32 uniform `bits` each, into its question's columns.
+TWOFOLD_VECTORIZED void DrawRun(const Tables& tables, std::span<const AliasTable> priors,
+                                Posteriors::Run run, const uint16_t* classes, const uint32_t* bits,
+                                std::array<Code*, 2> codes) {
+  const Tables::Likelihood& question = tables.questions[run.question];
+  const auto with = [&](auto width) {
+    if (question.halves.empty()) {
+      DrawSinglesOf<width()>(tables, priors[question.first], run, classes, bits, codes[0]);
+    } else {
+      DrawPairsOf<width()>(tables, run, classes, bits, codes);
+    }
+  };
+  switch (question.width) {
     case 1:
-      return DrawSinglesOf<1>(tables, prior, run, classes, bits, codes);
+      return with(std::integral_constant<size_t, 1>());
     case 2:
-      return DrawSinglesOf<2>(tables, prior, run, classes, bits, codes);
+      return with(std::integral_constant<size_t, 2>());
     case 3:
-      return DrawSinglesOf<3>(tables, prior, run, classes, bits, codes);
+      return with(std::integral_constant<size_t, 3>());
     case 4:
-      return DrawSinglesOf<4>(tables, prior, run, classes, bits, codes);
+      return with(std::integral_constant<size_t, 4>());
     default:
-      return DrawSinglesOf<0>(tables, prior, run, classes, bits, codes);
+      return with(std::integral_constant<size_t, 0>());
   }
 }
 
 }  // namespace
-
-std::array<Code, 2> Restorer::DrawPair(const Tables::Likelihood& question, const Code* set,
-                                       size_t z, RandomStream& random) const {
-  const float* first = tables_.by_class[question.first].data() + z;
-  const float* second = tables_.by_class[question.second].data() + z;
-  const size_t lanes = tables_.lanes;
-  const SetDraw draw = DrawInSet(question, question.width, random.Next<uint32_t>(), [&](size_t i) {
-    const auto [a, b] = question.halves[set[i]];
-    return first[a * lanes] * second[b * lanes];
-  });
-  const std::array<std::array<Code, 2>, 2> choices = {
-      {{priors_[question.first].Draw(z, draw.bits), DrawFromClass(z, question.second, random)},
-       question.halves[set[draw.place]]}};
-  return choices[draw.inside];
-}
 
 void Restorer::DrawTile(const Posteriors& tile, const Reports& reports, RandomStream& random,
                         Draws& draws) const {
   const size_t first = tile.first();
   std::vector<uint32_t> bits(tile.last() - first);
   const auto refill = [&](size_t count) {
-    random.Fill(std::as_writable_bytes(std::span(bits).first(count)));
+    random.FillShort(std::as_writable_bytes(std::span(bits).first(count)));
   };
   uint16_t* classes = draws.classes.data();
   refill(bits.size());
   tile.PickClasses(first, bits, classes + first);
-  for (const size_t c : unasked_) {
-    refill(bits.size());
-    Code* codes = draws.codes.columns[c].data() + first;
-    for (size_t i = 0; i < bits.size(); ++i)
-      codes[i] = priors_[c].Draw(classes[first + i], bits[i]);
+  for (const auto& [c, prior] : predrawn_) {
+    prior.Draw({classes + first, bits.size()}, random, draws.codes.columns[c].data() + first);
   }
   for (const Posteriors::Run& run : tile.runs()) {
     const Tables::Likelihood& question = tables_.questions[run.question];
-    Code* one = draws.codes.columns[question.first].data();
-    Code* other = draws.codes.columns[question.second].data();
-    if (question.halves.empty()) {
-      refill(run.people.size());
-      DrawSingles(tables_, priors_[question.first], run, classes, bits.data(), one);
-      continue;
-    }
-    const Code* set = run.sets;
-    for (const uint32_t person : run.people) {
-      const std::array<Code, 2> both = DrawPair(question, set, classes[person], random);
-      one[person] = both[0];
-      other[person] = both[1];
-      set += question.width;
-    }
+    refill(run.people.size());
+    DrawRun(
+        tables_, priors_, run, classes, bits.data(),
+        {draws.codes.columns[question.first].data(), draws.codes.columns[question.second].data()});
   }
   for (const auto& [q, reverse] : reversed_) {
     for (size_t person = first; person < tile.last(); ++person) {
@@ -136,19 +142,13 @@ size_t Restorer::Redraw(const Posteriors& tile, const Reports& reports, size_t p
   uint16_t z = 0;
   for (int redraw = 0; redraw < kRedraws; ++redraw) {
     tile.PickClasses(person, std::array{random.Next<uint32_t>()}, &z);
-    for (const size_t c : unasked_) row[c] = DrawFromClass(z, c, random);
+    for (const auto& [c, prior] : predrawn_) row[c] = DrawFromClass(z, c, random);
     for (const Posteriors::Run& answer : answers) {
+      constexpr std::array<uint32_t, 1> kAlone = {0};
       const Tables::Likelihood& question = tables_.questions[answer.question];
-      if (question.halves.empty()) {
-        constexpr std::array<uint32_t, 1> kAlone = {0};
-        const auto bits = random.Next<uint32_t>();
-        DrawSingles(tables_, priors_[question.first], {answer.question, kAlone, answer.sets}, &z,
-                    &bits, &row[question.first]);
-      } else {
-        const std::array<Code, 2> both = DrawPair(question, answer.sets, z, random);
-        row[question.first] = both[0];
-        row[question.second] = both[1];
-      }
+      const auto bits = random.Next<uint32_t>();
+      DrawRun(tables_, priors_, {answer.question, kAlone, answer.sets}, &z, &bits,
+              {&row[question.first], &row[question.second]});
     }
     for (const auto& [q, reverse] : reversed_) {
       row[tables_.questions[q].first] =

@@ -25,6 +25,17 @@ TEST(RandomStream, IsChaCha20) {
   EXPECT_EQ(random.Next<uint64_t>(), 0x903df1a0ade0b876U);
 }
 
+TEST(RandomStream, ShortFillsGiveEachByteOfTheStreamOnce) {
+  std::vector<std::byte> whole(200 * 199 / 2);
+  RandomStream(TestKey(1)).Fill(whole);
+  std::vector<std::byte> pieces(whole.size());
+  RandomStream random(TestKey(1));
+  for (size_t size = 0, done = 0; size < 200; done += size++) {
+    random.FillShort(std::span(pieces).subspan(done, size));
+  }
+  EXPECT_EQ(pieces, whole);
+}
+
 TEST(RandomStream, StreamsAndSubkeysDiffer) {
   const Key key = TestKey(1);
   const auto first = [](const Key& k, uint64_t s) { return RandomStream(k, s).Next<uint64_t>(); };
