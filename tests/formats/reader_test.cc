@@ -134,6 +134,20 @@ TEST(Footer, IsNotedAndIsNeverARowCutShortOrACommonValue) {
   EXPECT_EQ(Read("loss,age\nTotal,30\nPartial,40\nTotal,50\n").rows.size(), 3);
 }
 
+TEST(Footer, IsFoundWhereverABlockEnds) {
+  const std::string footer = "Total,,130\n,,\nSource: " + Repeat("a survey ", 20) + ",,\n";
+  // Short rows fill a block by their number, and long ones by their bytes.
+  for (const std::string& row : {std::string("F,Sète,3\n"), "F," + Repeat("x", 1019) + ",3\n"}) {
+    const size_t full = Read(kHeader + Repeat(row, 2 * kBlockRows)).block_rows[0];
+    for (size_t people = full - 20; people < full + 20; ++people) {
+      const Table table = Read(kHeader + Repeat(row, people) + footer + (people % 2 ? "\x1A" : ""));
+      ASSERT_EQ(table.rows.size(), people);
+      ASSERT_EQ(table.lines.back(), people + 1);
+      ASSERT_TRUE(Has(table.notes, "line " + std::to_string(people + 2) + ":"));
+    }
+  }
+}
+
 TEST(Header, SkipRowsIgnoresQuotes) {
   const Table table = Read("\"open\nx,y,z\n" + kHeader + kBody, {.skip_rows = 2});
   EXPECT_EQ(table.rows, kRows);

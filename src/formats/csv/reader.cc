@@ -129,8 +129,23 @@ class Reader : public TableReader {
     if (block.positions.empty()) block.positions.resize(1);
     block.positions[0] = cutter_.line();
     if (!cutter_.Next(block.bytes)) return false;
-    if (text_.Peek(1).empty()) RemoveFooter(block.bytes, block.positions[0]);
-    return true;
+    if (near_end_) return true;
+    // Where a block ends follows from the lengths of protected cells, so it must not decide which
+    // rows are a footer. The end of the file is therefore looked at in one piece, and cut again.
+    const std::string_view rest = text_.Peek(FooterBytes() + 1);
+    if (rest.size() > FooterBytes()) return true;
+    near_end_ = true;
+    block.bytes.Append(rest);
+    text_.Skip(rest.size());
+    RemoveEndMark(block.bytes);
+    RemoveFooter(block.bytes, block.positions[0]);
+    cutter_.PutBack(block.bytes.view(), block.positions[0]);
+    return cutter_.Next(block.bytes);
+  }
+
+  /// How far from the end of the file a footer may start.
+  [[nodiscard]] size_t FooterBytes() const {
+    return (size_t{16} << 10) + 64 * info().columns.size();
   }
 
   /// `bytes` holds the last rows of the file, from `line` on.
@@ -145,6 +160,8 @@ class Reader : public TableReader {
       return true;
     });
     starts.erase(starts.begin(), starts.end() - std::min(starts.size(), kFooterRows));
+    std::erase_if(starts, [&](size_t start) { return bytes.size() - start > FooterBytes(); });
+    if (starts.empty()) return;
     const std::string_view text = bytes.view().substr(starts[0]);
     const TextSample tail = Tokenize(text, /*whole=*/true, dialect, 0, kFooterRows);
     if (tail.rows.empty() || tail.ends.back() != text.size() ||
@@ -172,6 +189,7 @@ class Reader : public TableReader {
   NoteTaker note_;
   CellBlock first_;
   bool encoding_told_ = false;
+  bool near_end_ = false;
   uint64_t footer_line_ = 0;
   mutable std::atomic<uint64_t> blank_rows_ = 0;
 };

@@ -21,6 +21,12 @@ class RowCutter {
   /// Replaces `bytes` with the next rows. Returns false when there are none.
   bool Next(Buffer& bytes);
 
+  /// Goes back to cut `rows`, which begin on `line`, before whatever is left of the text.
+  void PutBack(std::string_view rows, uint64_t line) {
+    text_.Unread(rows);
+    line_ = line;
+  }
+
   /// The line on which the next block begins.
   [[nodiscard]] uint64_t line() const { return line_; }
 
@@ -32,5 +38,8 @@ class RowCutter {
   /// How much to read: less than kBlockBytes when rows are so short that it would go unused.
   size_t appetite_ = kBlockBytes;
 };
+
+/// Removes the Ctrl-Z with which DOS programs end a file, given the file's last rows.
+void RemoveEndMark(Buffer& bytes);
 
 }  // namespace twofold
