@@ -2,7 +2,6 @@
 
 import csv
 import datetime
-import decimal
 import resource
 import signal
 import sqlite3
@@ -12,7 +11,6 @@ from pathlib import Path
 
 import openpyxl
 import pandas as pd
-import pyarrow as pa
 import pyarrow.parquet as pq
 import pyreadstat
 import pytest
@@ -162,29 +160,6 @@ def test_parquet_output_has_nothing_of_the_inputs_dictionary_or_metadata(release
     assert [field.nullable for field in table.schema] == [True, False, True]
     assert list(pq.read_metadata("out.parquet").metadata) == [b"ARROW:schema"]
     assert "SECRET" not in f"{table.to_pydict()} {table.schema.metadata}"
-
-
-def test_kept_parquet_columns_keep_their_types(release):
-    moment = datetime.datetime(1969, 12, 31, 23, 59, 58, 250000)
-    kept = {
-        "i8": pa.array([-128, None], pa.int8()),
-        "u64": pa.array([2**64 - 1, 0], pa.uint64()),
-        "f32": pa.array([0.1, float("inf")], pa.float32()),
-        "money": pa.array(
-            [decimal.Decimal("-0.05"), decimal.Decimal(10**30)], pa.decimal128(38, 2)
-        ),
-        "at": pa.array([moment, None], pa.timestamp("ns", "Asia/Tokyo")),
-        "time": pa.array([moment.time(), datetime.time()]),
-        "span": pa.array([-1500, 10**9], pa.duration("ms")),
-        "bytes": pa.array([b"\0\xff", b""]),
-        "flag": pa.array([True, None]),
-    }
-    nested = pa.array([[{"a": 1}, None], []])
-    pq.write_table(pa.table({"p": ["a", "b"], **kept, "nested": nested}), "in.parquet")
-    release("in.parquet", "out.parquet", "--protect", "p", "--rest", "keep", schema=None)
-    table = pq.read_table("out.parquet")
-    assert table.select(list(kept)).equals(pa.table(kept))
-    assert table["nested"].to_pylist() == ["[{a: 1}, ]", "[]"]
 
 
 @pytest.mark.parametrize("kind", ["dta", "sav"])

@@ -40,6 +40,12 @@ uint64_t LoadUnsigned(const void* buffer, int64_t slot, int64_t width) {
   return static_cast<uint64_t>(LoadSigned(buffer, slot, width)) & (UINT64_MAX >> (64 - 8 * width));
 }
 
+/// Where a value starts among the array's bytes, or a list among its elements. Not for views.
+int64_t StartOf(const ArrowArray& array, int64_t slot, const ArrowFormat& format) {
+  return format.layout == Layout::kFixed ? slot * format.width
+                                         : LoadSigned(array.buffers[1], slot, format.width);
+}
+
 /// Calls `visit(i, entry)` for those of `count` cells, from `slot` on, that are not null.
 template <typename Visit>
 void ForEachEntry(const ArrowArray& array, int64_t slot, int64_t count, int64_t width,
@@ -173,18 +179,24 @@ size_t ArrowCells::Bytes(const ArrowArray& array, int64_t first, int64_t count) 
     });
     return bytes;
   }
-  const bool nested = format_.kind == Kind::kList || format_.kind == Kind::kStruct;
-  if (!nested && format_.layout == Layout::kFixed) return count * format_.width;
-  if (!nested && format_.layout == Layout::kOffsets) {
-    return LoadSigned(array.buffers[1], slot + count, format_.width) -
-           LoadSigned(array.buffers[1], slot, format_.width);
+  // A nested value also has a separator, and a field its name.
+  if (format_.kind == Kind::kStruct) {
+    for (size_t i = 0; i < children_.size(); ++i) {
+      bytes += children_[i].Bytes(*array.children[i], slot, count) +
+               count * (children_[i].name_.size() + 4);
+    }
+    return bytes;
   }
-  std::string scratch;
-  for (int64_t i = 0; i < count; ++i) {
-    if (IsNull(array, slot + i)) continue;
-    bytes += (nested ? At(array, first + i, scratch) : LoadBytes(array, slot + i, format_)).size();
+  if (format_.layout == Layout::kView) {
+    for (int64_t i = slot; i < slot + count; ++i) {
+      if (!IsNull(array, i)) bytes += LoadBytes(array, i, format_).size();
+    }
+    return bytes;
   }
-  return bytes;
+  const int64_t start = StartOf(array, slot, format_);
+  const int64_t length = StartOf(array, slot + count, format_) - start;
+  if (format_.kind != Kind::kList) return length;
+  return length == 0 ? 0 : children_[0].Bytes(*array.children[0], start, length) + 2 * length;
 }
 
 void ArrowCells::Copy(const ArrowArray& array, int64_t first, int64_t count, Target target) const {
@@ -269,10 +281,7 @@ void ArrowCells::SpellNested(const ArrowArray& array, int64_t slot, std::string&
     out += '}';
     return;
   }
-  const auto start = [&](int64_t i) {
-    return format_.layout == Layout::kFixed ? i * format_.width
-                                            : LoadSigned(array.buffers[1], i, format_.width);
-  };
+  const auto start = [&](int64_t i) { return StartOf(array, i, format_); };
   out += '[';
   for (int64_t i = start(slot); i < start(slot + 1); ++i) {
     if (i > start(slot)) out += ", ";

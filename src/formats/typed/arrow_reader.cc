@@ -37,7 +37,8 @@ class ArrowReader final : public TableReader {
       const int64_t last =
           std::min<int64_t>((*batch_)->length, first + kBlockRows - block.positions.size());
       // The block ends with the row that fills it, which ever shorter steps approach.
-      for (int64_t step = kLongestStep; next_ < last && bytes < kBlockBytes;) {
+      for (int64_t step = std::max<int64_t>(last_rows_ / 2, 1);
+           next_ < last && bytes < kBlockBytes;) {
         step = std::min(step, last - next_);
         const size_t more = BytesOfNext(step);
         if (step > 1 && bytes + more >= kBlockBytes) {
@@ -45,6 +46,7 @@ class ArrowReader final : public TableReader {
         } else {
           bytes += more;
           next_ += step;
+          if (bytes + 4 * more < kBlockBytes) step *= 2;
         }
       }
       slices.push_back({batch_, (*batch_)->offset + first, next_ - first});
@@ -54,6 +56,7 @@ class ArrowReader final : public TableReader {
       row_ += next_ - first;
     }
     block.rows = block.positions.size();
+    last_rows_ = static_cast<int64_t>(block.rows);
     block.fetched = std::move(slices);
     return block.rows > 0;
   }
@@ -88,7 +91,6 @@ class ArrowReader final : public TableReader {
     int64_t first;
     int64_t count;
   };
-  static constexpr int64_t kLongestStep = 2048;
 
   [[nodiscard]] size_t BytesOfNext(int64_t rows) const {
     size_t bytes = rows * cells_.size();
@@ -137,6 +139,8 @@ class ArrowReader final : public TableReader {
   TableInfo info_;
   std::vector<ArrowCells> cells_;
   int64_t next_ = 0;
+  /// Of the block before, as a guess at the next.
+  int64_t last_rows_ = 0;
   bool done_ = false;
   std::atomic<uint64_t> row_ = 0;
   uint64_t total_;

@@ -7,11 +7,15 @@
 #include <arrow/util/compression.h>
 #include <parquet/arrow/reader.h>
 #include <parquet/arrow/writer.h>
+#include <parquet/column_page.h>
+#include <parquet/column_reader.h>
 #include <parquet/file_reader.h>
 #include <parquet/metadata.h>
 #include <parquet/schema.h>
 
 #include <algorithm>
+#include <cstring>
+#include <unordered_set>
 #include <utility>
 
 #include "twofold/export.h"
@@ -38,20 +42,42 @@ Status Guarded(Action action) noexcept {
 /// pandas stores a frame's index as columns with this name. They are not part of the table.
 bool IsPandasIndex(const arrow::Field& field) { return field.name().starts_with("__index_level_"); }
 
-/// Whether a column is text that every row group stores as a small dictionary. It is then read as
-/// one, which spares spelling and checking each cell. Arrow would copy a large one for every batch.
-bool HasFewTexts(const parquet::FileMetaData& file, int column) {
-  constexpr int64_t kSmall = 16 << 10;
-  const parquet::ColumnDescriptor& declared = *file.schema()->Column(column);
-  if (!declared.logical_type()->is_string() || declared.path()->ToDotVector().size() > 1 ||
-      declared.max_repetition_level() > 0) {
+constexpr int64_t kSmallDictionary = 16 << 10;
+
+/// Whether a page is a small dictionary of texts, none of them twice. Arrow drops a repeated entry
+/// without renumbering the rest, which would change cells.
+bool IsSmallDictionary(const parquet::Page* page) {
+  if (page == nullptr || page->type() != parquet::PageType::DICTIONARY_PAGE ||
+      page->size() > kSmallDictionary) {
     return false;
   }
-  for (int group = 0; group < file.num_row_groups(); ++group) {
-    const auto chunk = file.RowGroup(group)->ColumnChunk(column);
-    if (!chunk->has_dictionary_page() ||
-        chunk->data_page_offset() - chunk->dictionary_page_offset() > kSmall ||
-        chunk->total_uncompressed_size() > 2 * chunk->num_values() + kSmall) {
+  // Each text follows its length, in four bytes.
+  std::string_view rest(reinterpret_cast<const char*>(page->data()), page->size());
+  std::unordered_set<std::string_view> texts;
+  for (uint32_t size = 0; rest.size() >= sizeof size; rest.remove_prefix(size)) {
+    std::memcpy(&size, rest.data(), sizeof size);
+    rest.remove_prefix(sizeof size);
+    if (size > rest.size() || !texts.insert(rest.substr(0, size)).second) return false;
+  }
+  return true;
+}
+
+/// Whether a column is text that long row groups all store by a small dictionary. It is then read
+/// as one, which spares spelling and checking each cell. Arrow would copy a large one for every
+/// batch, and end a batch with every row group.
+bool HasFewTexts(parquet::ParquetFileReader& file, int column) {
+  const parquet::FileMetaData& metadata = *file.metadata();
+  const parquet::ColumnDescriptor& declared = *metadata.schema()->Column(column);
+  if (!declared.logical_type()->is_string() || declared.path()->ToDotVector().size() > 1 ||
+      declared.max_repetition_level() > 0 ||
+      metadata.num_rows() < int64_t{2048} * metadata.num_row_groups()) {
+    return false;
+  }
+  for (int index = 0; index < metadata.num_row_groups(); ++index) {
+    const auto group = file.RowGroup(index);
+    const auto chunk = group->metadata()->ColumnChunk(column);
+    if (chunk->total_uncompressed_size() - kSmallDictionary > chunk->num_values() * 2 ||
+        !IsSmallDictionary(group->GetColumnPageReader(column)->NextPage().get())) {
       return false;
     }
   }
@@ -72,7 +98,7 @@ class Batches final : public arrow::RecordBatchReader {
     ARROW_RETURN_NOT_OK(builder.OpenFile(path, /*memory_map=*/false, pages));
     const auto metadata = builder.raw_reader()->metadata();
     for (int c = 0; c < metadata->num_columns(); ++c) {
-      columns.set_read_dictionary(c, HasFewTexts(*metadata, c));
+      columns.set_read_dictionary(c, HasFewTexts(*builder.raw_reader(), c));
     }
     ARROW_ASSIGN_OR_RAISE(file_, builder.properties(columns)->Build());
     ARROW_ASSIGN_OR_RAISE(batches_, file_->GetRecordBatchReader());
