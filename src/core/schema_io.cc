@@ -95,13 +95,13 @@ std::string_view TypeName(ColumnType type) {
 void WarnOfDomains(const Schema& schema, bool drafted, Monitor& monitor) {
   if (!schema.read_from_data) return;
   monitor.Warn(fmt::format(
-      "{} read from the data. They show that a rare value exists and where numbers lie, and ε "
-      "holds only given them.\n{}",
+      "{} read from the data. They are published, and show that a rare value exists and where "
+      "numbers lie, so ε holds only given them.\n{}",
       drafted ? "without a schema the value lists and bounds are"
               : fmt::format("the value lists and bounds in {} were", schema.source),
       drafted ? "Draft a schema with `twofold schema`, review it, and pass it with --schema."
-              : "Once they are what you would have declared without looking, set domains = "
-                "\"declared\" in the schema."));
+              : "Once they are what you would have declared without looking, set the schema's "
+                "`domains` to \"declared\", and start again from it."));
 }
 
 std::string DescribeCode(const Column& column, Code code) {
