@@ -33,6 +33,14 @@ def twofold(program, tmp_path, monkeypatch):
     return run
 
 
+@pytest.fixture(autouse=True)
+def needs_arrow(request, root):
+    """Skips the program's tests that name Parquet where it was built without."""
+    wanted = request.path.parent.name == "program" and "parquet" in request.node.nodeid
+    if wanted and not (root / "build/lib/libtwofold_parquet.so").exists():
+        pytest.skip("built without Apache Arrow")
+
+
 @pytest.fixture(scope="session")
 def data():
     """The folder of public data sets, which are not part of the project."""

@@ -9,12 +9,6 @@ import pyarrow.parquet as pq
 import pytest
 
 
-@pytest.fixture(autouse=True)
-def needs_arrow(root):
-    if not (root / "build/lib/libtwofold_parquet.so").exists():
-        pytest.skip("built without Apache Arrow")
-
-
 def released(twofold):
     roles = ["--protect", "p", "--rest", "keep"]
     twofold("release", "in.parquet", "-o", "out.parquet", "--column-epsilon", 40, *roles)

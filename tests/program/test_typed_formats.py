@@ -40,12 +40,6 @@ PEOPLE = pd.DataFrame(
 )
 
 
-@pytest.fixture(autouse=True)
-def needs_arrow(request, root):
-    if "parquet" in request.node.name and not (root / "build/lib/libtwofold_parquet.so").exists():
-        pytest.skip("built without Apache Arrow")
-
-
 @pytest.fixture
 def release(twofold):
     def run(source, output, *options, schema=SCHEMA, **keywords):
