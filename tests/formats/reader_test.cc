@@ -140,7 +140,8 @@ TEST(Footer, IsFoundWhereverABlockEnds) {
   for (const std::string& row : {std::string("F,Sète,3\n"), "F," + Repeat("x", 1019) + ",3\n"}) {
     const size_t full = Read(kHeader + Repeat(row, 2 * kBlockRows)).block_rows[0];
     for (size_t people = full - 20; people < full + 20; ++people) {
-      const Table table = Read(kHeader + Repeat(row, people) + footer + (people % 2 ? "\x1A" : ""));
+      const Table table =
+          Read((kHeader + Repeat(row, people)).append(footer).append(people % 2, '\x1A'));
       ASSERT_EQ(table.rows.size(), people);
       ASSERT_EQ(table.lines.back(), people + 1);
       ASSERT_TRUE(Has(table.notes, "line " + std::to_string(people + 2) + ":"));
