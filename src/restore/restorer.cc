@@ -71,9 +71,20 @@ void Restorer::PrepareByColumn() {
     if (tables_.plan.questions[q].estimate_only) continue;
     const double outside = tables_.questions[q].outside;
     const std::vector<double> prior = InClass(tables_.questions[q].first, 0);
-    ByColumn& column = by_column_.emplace_back(ByColumn{q, DrawTable(2), DrawTable(prior.size())});
-    column.prior.Add(prior);
-    for (const double share : prior) column.choice.Add(std::array{(1 - outside) * share, outside});
+    constexpr size_t kMostTabled = 64;
+    const bool tabled = prior.size() <= kMostTabled;
+    ByColumn& column = by_column_.emplace_back(ByColumn{q, DrawTable(tabled ? prior.size() : 2)});
+    if (!tabled) column.prior.emplace(prior.size()).Add(prior);
+    for (size_t y = 0; y < prior.size(); ++y) {
+      const double inside = (1 - outside) * prior[y];
+      std::vector<double> weights = {inside, outside};
+      if (tabled) {
+        weights = prior;
+        for (double& weight : weights) weight *= outside;
+        weights[y] += inside;
+      }
+      column.by_report.Add(weights);
+    }
   }
 }
 
@@ -98,11 +109,12 @@ void Restorer::RestoreByColumn(const Reports& reports, RandomStream& random,
                                CodeBatch& codes) const {
   std::vector<Code> from_prior(codes.rows);
   const std::vector<uint16_t> classes(codes.rows);
-  for (const auto& [q, choice, prior] : by_column_) {
+  for (const auto& [q, by_report, prior] : by_column_) {
     const std::vector<Code>& reported = reports.answers[q].codes;
     Code* restored = codes.columns[tables_.questions[q].first].data();
-    choice.Draw(reported, random, from_prior.data());
-    prior.Draw(classes, random, restored);
+    by_report.Draw(reported, random, prior ? from_prior.data() : restored);
+    if (!prior) continue;
+    prior->Draw(classes, random, restored);
     for (size_t row = 0; row < codes.rows; ++row) {
       const auto mask = static_cast<Code>(-from_prior[row]);
       restored[row] = (restored[row] & mask) | (reported[row] & ~mask);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -81,9 +82,10 @@ class Restorer {
   /// itself and the prior.
   struct ByColumn {
     size_t question;
-    /// For each report, 1 for the prior and 0 for the report.
-    DrawTable choice;
-    DrawTable prior;
+    /// For each report, its posterior. Where those would be too many, `prior` is set, and this
+    /// gives 1 for a draw from it and 0 for the report.
+    DrawTable by_report;
+    std::optional<DrawTable> prior;
   };
   std::vector<ByColumn> by_column_;
   /// For each question with its own matrix, the posterior for each report.

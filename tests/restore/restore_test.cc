@@ -134,6 +134,22 @@ TEST(Restorer, ThePerColumnMethodsReverseTheirChannels) {
   EXPECT_LT(gap(Method::kInvariant, {{2}, {1}, {0}}), Tolerance(kRows, kPeople));
 }
 
+TEST(Restorer, AColumnOfManyValuesIsReversedToo) {
+  constexpr size_t kSize = 100;
+  constexpr Code kReport = 70;
+  const auto plan =
+      SharedPlan(SchemaOfSizes({kSize}), {.column_epsilon = 4, .method = Method::kInvariant});
+  const Model model = SomeModel(plan, 1, kPeople);
+  std::vector<double> gaps = model.columns[0].by_class;
+  for (size_t v = 0; v < kSize; ++v) gaps[v] *= model.columns[0].weights[v];
+  gaps[kReport] *= std::exp(plan->questions[0].channel.Loss());
+  const double sum = std::accumulate(gaps.begin(), gaps.end(), 0.0);
+  RandomStream random(TestKey(2));
+  const CodeBatch codes = Restorer(model).Restore(SameReports({{kReport}}), random);
+  for (const Code code : codes.columns[0]) gaps[code] -= sum / kPeople;
+  for (const double gap : gaps) EXPECT_NEAR(gap / sum, 0, Tolerance(kSize, kPeople));
+}
+
 TEST(Restorer, ARuleConditionsThePosterior) {
   const Model model =
       SomeModel(PairAndSingle({{{{0, {0, 2}}, {2, {1}}}}, {{{1, {0}}, {3, {1}}}}}), 3, 100);
