@@ -66,7 +66,7 @@ class RawPass {
         key_(std::move(key)) {
     // Where a short cell becomes a long report, a whole block's reports would not fit in memory.
     const size_t rows = BatchRows(plan);
-    if (key_ || (rows < 4 * kKeyedRows && rows * plan.schema.columns.size() < 16 * kKeyedRows)) {
+    if (key_ || (rows < kKeyedRows && rows * plan.schema.columns.size() < 16 * kKeyedRows)) {
       reader_ = Reblocked(std::move(reader_), std::min(rows, kKeyedRows));
     }
   }

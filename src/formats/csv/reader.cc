@@ -63,6 +63,11 @@ std::vector<size_t> EscapedColumns(const TableInfo& table, const Schema* schema)
   return escaped;
 }
 
+/// Removes the Ctrl-Z with which DOS programs end a file, given the file's last rows.
+void RemoveEndMark(Buffer& bytes) {
+  if (bytes.view() == "\x1A" || bytes.view().ends_with("\n\x1A")) bytes.Resize(bytes.size() - 1);
+}
+
 class Reader : public TableReader {
  public:
   Reader(std::unique_ptr<Decoder> decoder, const std::string& name, const ReadOptions& options,

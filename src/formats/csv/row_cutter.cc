@@ -44,10 +44,6 @@ TWOFOLD_VECTORIZED WholeRows FindRows(Scanner& scanner, std::string_view text, W
 
 }  // namespace
 
-void RemoveEndMark(Buffer& bytes) {
-  if (bytes.view() == "\x1A" || bytes.view().ends_with("\n\x1A")) bytes.Resize(bytes.size() - 1);
-}
-
 bool RowCutter::Next(Buffer& bytes) {
   Scanner scanner(dialect_);
   WholeRows rows;
@@ -58,7 +54,6 @@ bool RowCutter::Next(Buffer& bytes) {
     bytes.Resize(have + text_.Limit(wanted + 1 - have));
     bytes.Resize(have + text_.Read(bytes.data() + have, bytes.size() - have));
     const bool ended = bytes.size() <= wanted;
-    if (ended) RemoveEndMark(bytes);
     if (ended) bytes.data()[bytes.size()] = '\0';
     rows = FindRows(scanner, bytes.view().substr(0, wanted), rows);
     if (ended && !rows.full()) return bytes.size() > 0;

@@ -39,7 +39,4 @@ class RowCutter {
   size_t appetite_ = kBlockBytes;
 };
 
-/// Removes the Ctrl-Z with which DOS programs end a file, given the file's last rows.
-void RemoveEndMark(Buffer& bytes);
-
 }  // namespace twofold

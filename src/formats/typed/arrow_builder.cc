@@ -113,7 +113,7 @@ void ArrowBuilder::AddNull() {
   if (IsVariable(format_)) {
     offsets_.push_back(offsets_.back());
   } else if (format_.kind == Kind::kBoolean) {
-    PushBit(values_, false);
+    PushBit(false);
   } else {
     values_.resize(values_.size() + format_.width);
   }
@@ -168,7 +168,7 @@ void ArrowBuilder::AddFixed(const void* value) {
 }
 
 void ArrowBuilder::AddBoolean(bool value) {
-  PushBit(values_, value);
+  PushBit(value);
   EndValue();
 }
 
@@ -179,9 +179,9 @@ void ArrowBuilder::AddVariable(std::string_view bytes) {
   EndValue();
 }
 
-void ArrowBuilder::PushBit(std::vector<uint8_t>& bits, bool value) const {
-  if (length_ % 8 == 0) bits.push_back(0);
-  if (value) bits.back() |= 1 << (length_ % 8);
+void ArrowBuilder::PushBit(bool value) {
+  if (length_ % 8 == 0) values_.push_back(0);
+  if (value) values_.back() |= 1 << (length_ % 8);
 }
 
 void ArrowBuilder::EndValue() {

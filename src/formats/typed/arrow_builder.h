@@ -41,7 +41,7 @@ class ArrowBuilder {
   void AddFixed(const void* value);
   void AddBoolean(bool value);
   void AddVariable(std::string_view bytes);
-  void PushBit(std::vector<uint8_t>& bits, bool value) const;
+  void PushBit(bool value);
   void EndValue();
   /// Makes the value at `index` a null, after its place among the values is filled.
   void MarkNull(int64_t index);
