@@ -19,7 +19,8 @@ file(GLOB sources CONFIGURE_DEPENDS ${src}/core/scalar*.cc ${src}/core/schema_*.
      ${src}/formats/charset*.cc ${src}/formats/csv/*.cc)
 foreach(name core/encoder core/word_table core/fail core/files core/json core/names core/text table/table_info
         formats/byte_source formats/compression formats/descriptor formats/encoding
-        formats/footer formats/formula formats/header formats/notation formats/row_evidence
+        formats/footer formats/formula formats/guess_check formats/header formats/notation
+        formats/row_check formats/row_evidence raw/column_match
         lines/cursor lines/line_parser lines/line_writer)
   list(APPEND sources ${src}/${name}.cc)
 endforeach()

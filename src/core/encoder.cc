@@ -171,10 +171,12 @@ std::string Encoder::Explain(std::string_view cell, std::string_view schema_sour
         "the value could be any of several that {} declares.\nSpell it exactly as one of them.",
         schema_source);
   }
+  const bool ascii = std::ranges::all_of(cell, [](unsigned char c) { return c < 0x80; });
   return fmt::format(
       "the value is not among the {} that {} declares.\n"
-      "Add it to `values`, or set `other` for this column.",
-      known.column.present(), schema_source);
+      "Add it to `values`, or set `other` for this column.{}",
+      known.column.present(), schema_source,
+      ascii ? "" : " If it is there already, name the file's encoding with --encoding.");
 }
 
 }  // namespace twofold

@@ -132,7 +132,8 @@ std::optional<int64_t> ParseUnits(std::string_view text, const Column& column,
                                   const Notation& notation) {
   text = Trim(text);
   if (column.type == ColumnType::kDate) {
-    const auto order = notation.date_order ? notation.date_order : column.date_order;
+    auto order = notation.date_order ? notation.date_order : column.date_order;
+    if (!order && column.is_protected()) order = notation.likely_order;
     if (column.bins.empty()) return ParseDate(text, order);
     const int64_t middle = (column.bins.front() + column.bins.back()) / 2;
     return ParseDate(text, order, static_cast<int>(Civil(middle).year()));

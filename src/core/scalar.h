@@ -17,6 +17,8 @@ struct Notation {
   /// If set, each protected number is read alone, so that nobody's cell decides how another's is
   /// read: with either mark, and with this one where its column does not settle the matter.
   std::optional<char> likely_decimal;
+  /// The order that several people's protected dates show. It is for protected columns alone.
+  std::optional<DateOrder> likely_order;
 };
 
 /// `mantissa` × 10^`exponent`, to 18 significant digits. The mantissa has no trailing zeros.

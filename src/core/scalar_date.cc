@@ -124,14 +124,15 @@ std::optional<int64_t> ParseDate(std::string_view text, std::optional<DateOrder>
   };
   constexpr auto kYearFirst = static_cast<size_t>(DateOrder::kYearMonthDay);
   if (digits.size() == 4) return read(kYearFirst);
+  // In any other order, 20120112 would lie before the year 1232.
+  if (digits.size() == 8 && (digits.starts_with("19") || digits.starts_with("20"))) {
+    if (const auto date = read(kYearFirst)) return date;
+  }
   const bool named = !compact && std::ranges::any_of(*fields, [](Field f) { return f.width == 0; });
   if (order) {
     // A stated order binds dates in figures: 13/01/2024 under mdy is a mistake, not 13 January.
     const auto date = read(static_cast<size_t>(*order));
     if (date || !(named || digits.size() == 8)) return date;
-  }
-  if (digits.size() == 8 && (digits.starts_with("19") || digits.starts_with("20"))) {
-    if (const auto date = read(kYearFirst)) return date;
   }
   std::optional<int64_t> only;
   // Nobody means the year 2005 by 05-Jan-24.

@@ -71,6 +71,11 @@ struct Schema {
   bool read_from_data = false;
   std::vector<Column> columns;
   std::vector<ForbidRule> forbid;
+  /// How the table's file is read, where no flag says. It is no part of a plan.
+  ReadOptions reading;
+  /// Set if a person may have several rows: the columns that say whose a row is, or none if the
+  /// table alone does not tell.
+  std::optional<std::vector<size_t>> owner;
 
   [[nodiscard]] std::optional<size_t> Find(std::string_view name) const {
     for (size_t c = 0; c < columns.size(); ++c) {
@@ -80,5 +85,11 @@ struct Schema {
   }
   [[nodiscard]] std::string missing_spelling() const { return missing.empty() ? "" : missing[0]; }
 };
+
+/// Whether `schema` is given and was not read from the data. A table is then read so that one
+/// person's protected cells can stop the run, and cannot change it otherwise.
+[[nodiscard]] inline bool IsDeclared(const Schema* schema) {
+  return schema != nullptr && !schema->read_from_data;
+}
 
 }  // namespace twofold

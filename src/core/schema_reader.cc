@@ -88,6 +88,10 @@ void ReadMatrix(const SchemaNode& node, Column& column) {
   }
 }
 
+DateOrder ReadDateOrder(const SchemaNode& node) {
+  return static_cast<DateOrder>(node.Choice({"ymd", "dmy", "mdy"}));
+}
+
 void ReadDomain(const SchemaNode& node, const Schema& schema, Column& column) {
   if (const auto type = node.Find("type")) {
     column.type = static_cast<ColumnType>(type->Choice({"category", "integer", "decimal", "date"}));
@@ -105,7 +109,7 @@ void ReadDomain(const SchemaNode& node, const Schema& schema, Column& column) {
   }
   if (const auto order =
           find("date_order", column.type == ColumnType::kDate, "`type = \"date\"`")) {
-    column.date_order = static_cast<DateOrder>(order->Choice({"ymd", "dmy", "mdy"}));
+    column.date_order = ReadDateOrder(*order);
   }
   if (const auto values =
           find("values", !column.binned(), "a column with no `type`; this one takes `bins`")) {
@@ -208,6 +212,29 @@ ForbidRule ReadRule(const SchemaNode& node, const Schema& schema,
   return rule;
 }
 
+char ReadDelimiter(const SchemaNode& node) {
+  const std::string text = node.String();
+  if (text == "tab") return '\t';
+  if (text.size() != 1 || text.find_first_of(std::string_view("\"\r\n\0", 4)) == 0) {
+    node.Fail("`delimiter` takes one ASCII character other than a quote or a line end.");
+  }
+  return text[0];
+}
+
+ReadOptions ReadReading(const SchemaNode& node) {
+  node.AllowKeys({"encoding", "delimiter", "decimal", "date_order", "skip_rows", "sheet"});
+  ReadOptions reading;
+  if (const auto encoding = node.Find("encoding")) reading.encoding = encoding->String();
+  if (const auto delimiter = node.Find("delimiter")) reading.delimiter = ReadDelimiter(*delimiter);
+  if (const auto mark = node.Find("decimal")) {
+    reading.decimal = mark->Choice({".", ","}) == 0 ? '.' : ',';
+  }
+  if (const auto order = node.Find("date_order")) reading.date_order = ReadDateOrder(*order);
+  if (const auto rows = node.Find("skip_rows")) reading.skip_rows = rows->Integer(0, INT32_MAX);
+  if (const auto sheet = node.Find("sheet")) reading.sheet = sheet->String();
+  return reading;
+}
+
 }  // namespace
 
 std::optional<std::string> RuleProblem(const ForbidRule& rule, const Schema& schema) {
@@ -244,6 +271,7 @@ void ReadSettings(const SchemaNode& root, Schema& schema) {
   if (const auto domains = root.Find("domains")) {
     schema.read_from_data = domains->Choice({"declared", "read-from-data"}) == 1;
   }
+  if (const auto reading = root.Find("reading")) schema.reading = ReadReading(*reading);
 }
 
 void ReadColumns(const SchemaNode& table, bool linked, Schema& schema) {

@@ -54,6 +54,7 @@ void ReadRows(TableReader& reader, const Schema& schema, std::vector<ColumnCoder
         const std::string_view cell = block.at(row, columns[c].position);
         const std::optional<uint32_t> code = coders[c].Encode(cell);
         if (!code) {
+          RefuseRepeatedHeader(info, block, row);
           FailInput("{}: {}", info.Where(block.positions[row], columns[c].position),
                     coders[c].Explain(cell, schema.source));
         }
@@ -94,9 +95,10 @@ TablePair ReadPair(const TableSource& original, const TableSource& released,
   const TableInfo& original_info = original_reader->info();
   const std::vector<std::optional<size_t>> in_original = MatchColumns(schema, original_info);
 
-  // A release always has a header.
+  // A release always has a header, and is not saved as the original was.
   Schema expected = schema;
   expected.header = true;
+  expected.reading = {};
   const std::unique_ptr<TableReader> released_reader = released.open(&expected);
   const TableInfo& released_info = released_reader->info();
 

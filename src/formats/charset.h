@@ -2,7 +2,6 @@
 
 #include <iconv.h>
 
-#include <span>
 #include <string>
 #include <string_view>
 
@@ -35,10 +34,5 @@ class Converter {
 
 /// The length of the longest beginning of `text` that is UTF-8.
 [[nodiscard]] size_t Utf8Length(std::string_view text);
-
-/// The likeliest encoding of `sample`, which has bytes beyond ASCII and is not UTF-16 or UTF-32.
-/// `expected` holds texts that the sample probably has, folded and sorted.
-[[nodiscard]] std::string GuessEncoding(std::string_view sample,
-                                        std::span<const std::string> expected);
 
 }  // namespace twofold

@@ -7,7 +7,9 @@
 #include "core/fail.h"
 #include "core/text.h"
 #include "formats/charset.h"
+#include "formats/charset_guess.h"
 #include "formats/csv/plain_tokenizer.h"
+#include "formats/guess_check.h"
 
 namespace twofold {
 namespace {
@@ -15,6 +17,7 @@ namespace {
 using namespace std::string_view_literals;
 
 constexpr size_t kSampleBytes = size_t{1} << 20;
+constexpr size_t kLeadBytes = 256;
 constexpr size_t kConvertBytes = size_t{1} << 16;
 
 struct Mark {
@@ -48,31 +51,11 @@ std::string IconvName(const std::string& given) {
   return plain == "MACROMAN" ? "MACINTOSH" : given;
 }
 
-/// The schema's names and values that go beyond ASCII, cut where a sample is cut.
-std::vector<std::string> ExpectedTexts(const Schema& schema) {
-  std::vector<std::string> texts;
-  const auto add = [&](std::string_view text) {
-    if (AsciiLength(text) == text.size()) return;
-    for (size_t start = 0; start < text.size();) {
-      const size_t end = std::min(text.find_first_of(",;|\t\"\r\n", start), text.size());
-      const std::string_view piece = text.substr(start, end - start);
-      if (AsciiLength(piece) < piece.size()) texts.push_back(Folded(piece));
-      start = end + 1;
-    }
-  };
-  for (const Column& column : schema.columns) {
-    add(column.name);
-    std::ranges::for_each(column.values, add);
-  }
-  std::ranges::sort(texts);
-  return texts;
-}
-
 }  // namespace
 
 Decoder::Decoder(std::unique_ptr<ByteSource> source, const std::optional<std::string>& encoding,
                  const Schema* schema, const std::string& name)
-    : source_(std::move(source)) {
+    : source_(std::move(source)), name_(name) {
   const std::string_view top = source_.Peek(4096);
   const auto* mark = std::ranges::find_if(kMarks, [&](Mark m) { return top.starts_with(m.bytes); });
   const bool marked = mark != kMarks.end();
@@ -81,7 +64,8 @@ Decoder::Decoder(std::unique_ptr<ByteSource> source, const std::optional<std::st
   if (!encoding) {
     if (!evident.empty()) Use(evident);
     if (converter_) detected_ = evident;
-    if (!decided_ && schema != nullptr) expected_ = ExpectedTexts(*schema);
+    evident_ = decided_;
+    if (!decided_ && IsDeclared(schema)) declared_ = *schema;
     return;
   }
   const std::string given = IconvName(*encoding);
@@ -91,7 +75,10 @@ Decoder::Decoder(std::unique_ptr<ByteSource> source, const std::optional<std::st
               Quoted(*encoding));
   }
   if (marked && !evident.starts_with(given)) {
-    FailInput("{} begins with the byte-order mark of {}.\nLeave out --encoding.", name, evident);
+    FailInput(
+        "{} begins with the byte-order mark of {}.\nLeave out --encoding, and `encoding` under "
+        "[reading] in the schema.",
+        name, evident);
   }
   Use(evident.starts_with(given) ? evident : given);
 }
@@ -102,29 +89,47 @@ size_t Decoder::Read(char* out, size_t size) {
   if (converter_) return ReadConverted(out, size);
   const size_t count = source_.Read(out, size);
   const std::string_view bytes(out, count);
-  const size_t ascii = decided_ ? count : AsciiLength(bytes);
+  if (decided_) return count;
+  const size_t ascii = AsciiLength(bytes);
+  lead_ += bytes.substr(0, ascii).substr(ascii - std::min(ascii, kLeadBytes));
+  lead_.erase(0, lead_.size() - std::min(lead_.size(), kLeadBytes));
   if (ascii == count) return count;
-
   source_.Unread(bytes.substr(ascii));
-  // The sample takes in the start of the first word, and ends with a whole line.
-  const size_t context = std::min<size_t>(ascii, 256);
-  std::string sample(bytes.substr(ascii - context, context));
-  sample += source_.Peek(kSampleBytes);
-  if (const size_t end = sample.find_last_of("\r\n");
-      sample.size() >= kSampleBytes && end != std::string::npos && end > context) {
-    sample.resize(end);
-  }
-  const std::string guess = GuessEncoding(sample, expected_);
-  Use(guess);
-  if (converter_) detected_ = guess;
+  Guess();
   return ascii + Read(out + ascii, size - ascii);
+}
+
+void Decoder::Guess() {
+  const std::string_view ahead = source_.Peek(kSampleBytes);
+  std::string text = lead_ + std::string(ahead);
+  // A line that is cut short may end inside a character.
+  if (const size_t end = ahead.find_last_of("\r\n");
+      ahead.size() == kSampleBytes && end != std::string_view::npos) {
+    text.resize(lead_.size() + end);
+  }
+  EncodingSample sample;
+  for (const std::string& line : Phrases(text, "\r\n")) {
+    if (!sample.full()) sample.Add(Phrases(line));
+  }
+  const std::string guess = sample.Guess();
+  Use(guess);
+  // UTF-8 needs no check: all of the text must fit it, and so does the text without any one line.
+  if (!converter_) return;
+  detected_ = guess;
+  if (!declared_) return;
+  check_ = std::make_unique<GuessCheck>(guess, *declared_, name_);
+  check_->Add(lead_, /*last=*/false);
 }
 
 void Decoder::Use(const std::string& encoding) {
   decided_ = true;
   if (encoding == "UTF-8") return;
   converter_ = std::make_unique<Converter>(encoding);
-  if (!converter_->known()) FailSystem("this system's iconv cannot read {}.", encoding);
+  if (converter_->known()) return;
+  FailInput(
+      "{}: the text seems to be in {}, which iconv does not know by that name.\nName its encoding "
+      "with --encoding.",
+      name_, encoding);
 }
 
 size_t Decoder::ReadConverted(char* out, size_t size) {
@@ -137,7 +142,10 @@ size_t Decoder::ReadConverted(char* out, size_t size) {
     converted_.clear();
     served_ = 0;
     const std::string_view bytes = source_.Peek(kConvertBytes);
-    source_.Skip(converter_->Convert(bytes, bytes.size() < kConvertBytes, converted_));
+    const bool last = bytes.size() < kConvertBytes;
+    const size_t used = converter_->Convert(bytes, last, converted_);
+    if (check_) check_->Add(bytes.substr(0, used), last);
+    source_.Skip(used);
     if (bytes.empty() && converted_.empty()) return done;
   }
 }

@@ -5,7 +5,6 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "core/schema.h"
 #include "formats/byte_source.h"
@@ -13,13 +12,15 @@
 namespace twofold {
 
 class Converter;
+class GuessCheck;
 
 /// Text in any encoding, read as UTF-8 without a byte-order mark. A byte that the encoding lacks
 /// comes out as one that UTF-8 lacks, so that RequireText finds its line.
 class Decoder : public ByteSource {
  public:
   /// Without `encoding`, the choice waits for the first byte beyond ASCII, however late it comes.
-  /// The names and values of `schema`, if not null, are evidence. `name` is for messages.
+  /// If `schema` is a declared one, Read refuses a guess that does not
+  /// stand without any one person. `name` is for messages.
   Decoder(std::unique_ptr<ByteSource> source, const std::optional<std::string>& encoding,
           const Schema* schema, const std::string& name);
   ~Decoder() override;
@@ -29,13 +30,21 @@ class Decoder : public ByteSource {
 
   /// The encoding that was detected; empty if it was given, or is ASCII or UTF-8.
   [[nodiscard]] const std::string& detected() const { return detected_; }
+  /// The same, but empty too if a byte-order mark or the zeros of UTF-16 showed it.
+  [[nodiscard]] std::string guessed() const { return evident_ ? "" : detected_; }
 
  private:
+  void Guess();
   void Use(const std::string& encoding);
   size_t ReadConverted(char* out, size_t size);
 
   Lookahead source_;
-  std::vector<std::string> expected_;
+  std::optional<Schema> declared_;
+  std::string name_;
+  /// The last bytes read while all were ASCII, for the start of the first word that is not.
+  std::string lead_;
+  bool evident_ = false;
+  std::unique_ptr<GuessCheck> check_;
   bool decided_ = false;
   std::string detected_;
   std::unique_ptr<Converter> converter_;

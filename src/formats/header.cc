@@ -8,7 +8,9 @@
 #include "core/names.h"
 #include "core/text.h"
 #include "formats/formula.h"
+#include "formats/row_check.h"
 #include "formats/row_evidence.h"
+#include "raw/column_match.h"
 
 namespace twofold {
 namespace {
@@ -33,6 +35,7 @@ class HeaderFinder {
     }
     std::ranges::sort(extents);
     width_ = extents.empty() ? 0 : extents[extents.size() * 3 / 4];
+    if (schema != nullptr) in_order_ = RowCheck(schema, HeaderOf(*schema));
   }
 
   Header Find() {
@@ -44,14 +47,17 @@ class HeaderFinder {
       MakeNames();
       return std::move(header_);
     }
-    const bool named = options_.header != false && Locate();
-    if (!named) header_.top = FirstPerson();
-    PassTitles(named);
-    header_.body = header_.top + (named ? 1 : 0);
-    if (named) {
-      PassSubheaders();
+    header_.named = options_.header != false && Locate();
+    if (header_.named) {
+      header_.body = header_.top + 1;
       ReadNames();
+      RefusePeopleAbove();
+      NoteTitles();
+      PassSubheaders();
+      if (schema_ == nullptr) RefuseRepeats();
     } else {
+      header_.body = header_.top = FirstPerson();
+      NoteTitles();
       MakeNames();
     }
     return std::move(header_);
@@ -79,20 +85,24 @@ class HeaderFinder {
       most = std::max(most, count);
     }
     const SampleRow& best = rows_[header_.top];
-    if (most == columns && !(FitsSchema(best, *schema_) && options_.header != true)) return true;
+    const bool expected = options_.header.value_or(schema_->header);
+    if (most == columns && (expected || !in_order_.IsPerson(best))) return true;
     if (options_.header == true) {
       if (2 * most <= Filled(best)) header_.top = FirstBelowTitles();
       return true;
     }
-    if (!schema_->header) return false;
-    if (FitsSchema(rows_[FirstPerson()], *schema_)) {
-      if (most == columns) return true;
+    if (!expected) return false;
+    // Where the names are valid values too, a person could have them, so a header is not guessed
+    // away.
+    if (in_order_.IsPerson(rows_[FirstPerson()]) &&
+        !in_order_.IsPerson({.cells = HeaderOf(*schema_).names})) {
       Note(FirstPerson(), "this is a person, so the columns are the schema's, in order.");
       return false;
     }
     if (2 * most > Filled(best) || (most > 0 && LikenessOf(header_.top).like_header())) return true;
     FailInput(
-        "{}: the first row holds neither the column names of {} nor a value for each of its {}.\n"
+        "{}: the first row does not hold the column names of {}, and is not clearly a person with "
+        "its {}.\n"
         "Check that the schema is for this file. --header, --no-header, --skip-rows and "
         "--delimiter "
         "say how the file is laid out.",
@@ -102,11 +112,13 @@ class HeaderFinder {
   /// With no header to stop at, only a comment too short to be a person is passed over.
   [[nodiscard]] size_t FirstPerson() const {
     const size_t length = UsualLength(rows_);
-    const auto first = std::ranges::find_if(candidates_, [&](size_t r) {
-      const bool comment = IsComment(rows_[r]) || CellAt(rows_[r], 0).starts_with('|');
-      return !comment || rows_[r].cells.size() == length;
-    });
-    return first != candidates_.end() ? *first : candidates_[0];
+    for (size_t r = 0; r <= candidates_.back(); ++r) {
+      const SampleRow& row = rows_[r];
+      if (in_order_.IsPerson(row)) return r;
+      const bool comment = IsComment(row) || CellAt(row, 0).starts_with('|');
+      if (Extent(row) > 0 && (!comment || row.cells.size() == length)) return r;
+    }
+    return candidates_[0];
   }
 
   [[nodiscard]] size_t FirstBelowTitles() const {
@@ -143,20 +155,25 @@ class HeaderFinder {
     return CellAt(rows_[candidates_[i]], 0).empty() && Filled(rows_[candidates_[i - 1]]) > 1;
   }
 
-  void PassTitles(bool named) {
-    size_t count = 0;
-    for (; candidates_[count] < header_.top; ++count) {
-      const size_t r = candidates_[count];
-      const bool person = (schema_ != nullptr && FitsSchema(rows_[r], *schema_)) ||
-                          (2 * Filled(rows_[r]) > width_ && !IsComment(rows_[r]) &&
-                           rows_[r].cells.size() >= width_ && IsPerson(LikenessOf(r)));
-      if (named && person) {
+  /// No row above the header is read, so one that may be a person stops the run.
+  void RefusePeopleAbove() const {
+    if (header_.top == candidates_[0]) return;
+    const RowCheck by_name(schema_, header_);
+    for (size_t i = 0; candidates_[i] < header_.top; ++i) {
+      const size_t r = candidates_[i];
+      if (by_name.HasValues(rows_[r]) ||
+          (2 * Filled(rows_[r]) > width_ && !IsComment(rows_[r]) &&
+           rows_[r].cells.size() >= width_ && IsPerson(LikenessOf(r)))) {
         FailInput(
             "{}: this row looks like a person, and lies above the header on {} {}.\n"
             "Move the header to the top, or pass over the rows above it with --skip-rows.",
             Where(r), unit_, rows_[header_.top].position);
       }
     }
+  }
+
+  void NoteTitles() {
+    const size_t count = std::ranges::lower_bound(candidates_, header_.top) - candidates_.begin();
     if (count == 0) return;
     Note(header_.top, fmt::format("the table begins here, below {} of titles or comments.",
                                   Counted(count, unit_)));
@@ -175,13 +192,15 @@ class HeaderFinder {
       // Nothing in it may resemble the rows below, and most of it must stand out.
       const bool questions = likeness.unlike >= 3 && 2 * likeness.unlike > Filled(row);
       const bool units = likeness.units > 0 && likeness.units == Filled(row) && width_ > 1;
-      if (likeness.alike > 0 || !(questions || units) || row.cells.size() < width_ ||
-          (schema_ != nullptr && FitsSchema(row, *schema_))) {
-        return;
-      }
+      if (likeness.alike > 0 || !(questions || units) || row.cells.size() < width_) return;
+      // The columns that the first header leaves without a name may need the second to get one.
+      const RowCheck by_name(schema_, header_);
+      const bool all_named = header_.names.size() == Filled(rows_[header_.top]);
+      if (by_name.IsPerson(row) && (by_name.complete() || all_named)) return;
       Note(header_.body++,
            "this is a second header, and was passed over; with --header it is "
            "read as a person.");
+      ReadNames();
     }
   }
 
@@ -190,6 +209,8 @@ class HeaderFinder {
     const bool has_subheader = header_.body > header_.top + 1;
     // A few values beyond this come from rows that an unquoted separator has shifted.
     const size_t reach = std::max(Extent(row), width_);
+    header_.names.clear();
+    header_.places.clear();
     std::string question;
     for (size_t place = 0; place < row.cells.size(); ++place) {
       std::string name(Unescaped(CellAt(row, place)));
@@ -206,7 +227,6 @@ class HeaderFinder {
       header_.names.push_back(std::move(name));
       header_.places.push_back(place);
     }
-    if (schema_ == nullptr) RefuseRepeats();
   }
 
   void MakeNames() {
@@ -260,10 +280,32 @@ class HeaderFinder {
   /// The first rows that are not blank.
   std::vector<size_t> candidates_;
   size_t width_ = 0;
+  /// For rows whose cells are in the order of the schema's columns.
+  RowCheck in_order_;
   Header header_;
 };
 
 }  // namespace
+
+Header HeaderOf(const Schema& schema) {
+  Header header;
+  for (const Column& column : schema.columns) {
+    header.places.push_back(header.names.size());
+    header.names.push_back(column.name);
+  }
+  return header;
+}
+
+std::vector<const Column*> ColumnsOf(const Header& header, const Schema& schema) {
+  TableInfo table;
+  for (const std::string& name : header.names) table.columns.push_back({.name = name});
+  const std::vector<std::optional<size_t>> positions = FindColumns(schema, table);
+  std::vector<const Column*> columns(header.names.size());
+  for (size_t c = 0; c < positions.size(); ++c) {
+    if (positions[c]) columns[*positions[c]] = &schema.columns[c];
+  }
+  return columns;
+}
 
 Header FindHeader(std::span<const SampleRow> rows, const ReadOptions& options, const Schema* schema,
                   const std::string& source, std::string_view unit) {

@@ -30,9 +30,17 @@ struct Header {
   size_t top = 0;
   /// The index of the first sample row below the header.
   size_t body = 0;
+  /// Whether the names come from the file.
+  bool named = false;
   /// What was decided, for Monitor::Note.
   std::vector<std::string> notes;
 };
+
+/// What a table without a header has in its place: the schema's columns, in order.
+[[nodiscard]] Header HeaderOf(const Schema& schema);
+
+/// For each name of `header`, its column in `schema`, or null.
+[[nodiscard]] std::vector<const Column*> ColumnsOf(const Header& header, const Schema& schema);
 
 /// Finds the header below any titles and comments, and passes over a second one. It never takes a
 /// row that looks like a person for a header or a title: that is an input error, as is a sample

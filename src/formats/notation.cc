@@ -1,9 +1,11 @@
 #include "formats/notation.h"
 
 #include <algorithm>
-#include <functional>
 #include <set>
 
+#include "core/encoder.h"
+#include "core/fail.h"
+#include "core/names.h"
 #include "core/text.h"
 #include "formats/row_evidence.h"
 
@@ -32,21 +34,15 @@ struct Votes {
   }
 };
 
-/// Counts the columns that hold mostly numbers or dates, except those that are `left_out`.
-Votes CountVotes(std::span<const SampleRow> rows, const Header& header, const Schema* schema,
-                 const std::function<bool(const Column&)>& left_out) {
-  std::set<std::string> names;
-  for (size_t c = 0; schema != nullptr && c < schema->columns.size(); ++c) {
-    if (left_out(schema->columns[c])) names.insert(Folded(schema->columns[c].name));
-  }
+/// Counts those of the `places` that hold mostly numbers or dates.
+Votes CountVotes(std::span<const SampleRow> rows, const std::vector<size_t>& places) {
   Votes votes;
-  for (size_t c = 0; c < header.names.size(); ++c) {
-    if (names.contains(Folded(header.names[c]))) continue;
+  for (const size_t place : places) {
     Votes with_column = votes;
     size_t quantities = 0;
     size_t others = 0;
     for (const SampleRow& row : rows) {
-      const std::string_view cell = CellAt(row, header.places[c]);
+      const std::string_view cell = CellAt(row, place);
       if (std::ranges::any_of(cell, IsDigit)) ++(with_column.Add(cell) ? quantities : others);
     }
     if (quantities > others) votes = with_column;
@@ -59,40 +55,96 @@ bool PreferComma(const Votes& votes, char likely_decimal) {
          (votes.point == 0 && votes.either_with_comma > 0 && likely_decimal == ',');
 }
 
+/// Tells people apart. Where the table does not say whose a row is, all may be one person's.
+std::string OwnerOf(const SampleRow& row, const Schema& schema, const std::vector<size_t>& key) {
+  if (!schema.owner) return std::to_string(row.position);
+  std::string owner;
+  for (const size_t place : key) owner += LooseSpelling(CellAt(row, place)) + '\n';
+  return owner;
+}
+
+/// The order that the protected dates of two people need, if nobody's need the other. Whatever one
+/// of them had instead, the other's date would still rule out the opposite order.
+std::optional<DateOrder> OrderOfProtected(std::span<const SampleRow> rows, const Header& header,
+                                          const Schema& schema, const std::string& source) {
+  const std::vector<const Column*> columns = ColumnsOf(header, schema);
+  std::vector<size_t> dates;
+  std::vector<size_t> key;
+  for (size_t c = 0; c < columns.size(); ++c) {
+    const Column* column = columns[c];
+    if (column == nullptr) continue;
+    if (column->is_protected() && column->type == ColumnType::kDate && !column->date_order) {
+      dates.push_back(header.places[c]);
+    }
+    if (schema.owner && std::ranges::count(*schema.owner, column - schema.columns.data()) > 0) {
+      key.push_back(header.places[c]);
+    }
+  }
+  std::set<std::string> day_first;
+  std::set<std::string> month_first;
+  bool unclear = false;
+  for (const SampleRow& row : rows) {
+    for (const size_t place : dates) {
+      const std::string_view cell = CellAt(row, place);
+      const bool as_day = ParseDate(cell, DateOrder::kDayMonthYear).has_value();
+      const bool as_month = ParseDate(cell, DateOrder::kMonthDayYear).has_value();
+      unclear |= (as_day || as_month) && !ParseDate(cell, std::nullopt);
+      // Six digits, as in 240229, are more often written with the year first.
+      if (as_day == as_month || std::ranges::all_of(cell, IsDigit)) continue;
+      (as_day ? day_first : month_first).insert(OwnerOf(row, schema, key));
+    }
+  }
+  if (day_first.empty() == month_first.empty()) return std::nullopt;
+  const DateOrder order = month_first.empty() ? DateOrder::kDayMonthYear : DateOrder::kMonthDayYear;
+  if (day_first.size() + month_first.size() > 1) return order;
+  if (!unclear) return std::nullopt;
+  FailInput(
+      "{0}: the order of day and month seems to be {1}, but that may rest on one person's "
+      "protected dates.\nIf it is right, pass --date-order {1}, or set `date_order` under "
+      "[reading] in the schema.",
+      source, Name(order));
+}
+
 }  // namespace
 
-Notation DetectNotation(std::span<const SampleRow> rows, const Header& header,
-                        const ReadOptions& options, const Schema* schema, char likely_decimal,
-                        std::vector<std::string>& findings) {
+void DetectNotation(std::span<const SampleRow> rows, const Header& header,
+                    const ReadOptions& options, const Schema* schema, char likely_decimal,
+                    TableInfo& table, std::vector<std::string>& findings) {
   // A draft's columns count as they did when it was drafted, without a schema.
-  const Schema* declared = schema != nullptr && !schema->read_from_data ? schema : nullptr;
-  const Votes votes =
-      CountVotes(rows, header, declared, [](const Column& c) { return !c.binned(); });
-  const Votes open = CountVotes(rows, header, declared, [](const Column& c) {
-    return c.role != Role::kKeep || !c.values.empty();
-  });
+  const bool declared = IsDeclared(schema);
+  std::vector<size_t> places = header.places;
+  if (declared) {
+    places.clear();
+    const std::vector<const Column*> columns = ColumnsOf(header, *schema);
+    for (size_t c = 0; c < columns.size(); ++c) {
+      if (columns[c] != nullptr && columns[c]->role == Role::kKeep && columns[c]->values.empty()) {
+        places.push_back(header.places[c]);
+      }
+    }
+  }
+  const Votes votes = CountVotes(rows, places);
 
-  Notation notation{.decimal = options.decimal.value_or('.'), .date_order = options.date_order};
-  if (!options.decimal) {
-    if (PreferComma(votes, likely_decimal)) findings.emplace_back("decimal commas (--decimal)");
-    if (PreferComma(open, likely_decimal)) notation.decimal = ',';
-    const bool shown = open.comma != open.point;
-    if (declared != nullptr) notation.likely_decimal = shown ? notation.decimal : likely_decimal;
+  Notation& notation = table.notation;
+  notation = {.decimal = options.decimal.value_or('.'), .date_order = options.date_order};
+  if (!options.decimal && PreferComma(votes, likely_decimal)) {
+    table.detected.decimal = notation.decimal = ',';
+    findings.emplace_back("decimal commas (--decimal)");
   }
-  // Without an order an unclear date is an error, so protected cells can only let a run go on. If
-  // the schema gives an order, they could change what it reads.
-  const bool ordered =
-      declared != nullptr && std::ranges::any_of(declared->columns, [](const Column& c) {
-        return c.date_order.has_value();
-      });
-  const Votes& dates = ordered ? open : votes;
-  if (!options.date_order && (dates.day_first > 0) != (dates.month_first > 0)) {
-    const bool day_first = dates.day_first > 0;
-    notation.date_order = day_first ? DateOrder::kDayMonthYear : DateOrder::kMonthDayYear;
-    findings.emplace_back(day_first ? "dates with the day first (--date-order)"
-                                    : "dates with the month first (--date-order)");
+  if (!options.decimal && declared) {
+    notation.likely_decimal = votes.comma != votes.point ? notation.decimal : likely_decimal;
   }
-  return notation;
+
+  if (options.date_order) return;
+  if ((votes.day_first > 0) != (votes.month_first > 0)) {
+    table.detected.date_order = notation.date_order =
+        votes.day_first > 0 ? DateOrder::kDayMonthYear : DateOrder::kMonthDayYear;
+  } else if (declared) {
+    notation.likely_order = OrderOfProtected(rows, header, *schema, table.source);
+  }
+  if (const auto order = notation.date_order ? notation.date_order : notation.likely_order) {
+    findings.push_back(fmt::format("dates with the {} first (--date-order)",
+                                   order == DateOrder::kDayMonthYear ? "day" : "month"));
+  }
 }
 
 }  // namespace twofold

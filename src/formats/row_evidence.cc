@@ -16,11 +16,6 @@ namespace {
 /// With fewer cells below it, a value's absence says nothing.
 constexpr size_t kFewestCells = 8;
 
-bool IsQuantity(std::string_view cell) {
-  return ParseNumber(cell, '.') || ParseNumber(cell, ',') ||
-         ParseDate(cell, DateOrder::kDayMonthYear) || ParseDate(cell, DateOrder::kMonthDayYear);
-}
-
 bool IsPlaceholder(std::string_view cell) {
   constexpr std::array<std::string_view, 13> kSpellings = {
       "", "?", ".", "-", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "\\N"};
@@ -73,6 +68,11 @@ void CompareCell(std::string_view cell, size_t place, std::span<const SampleRow>
 }
 
 }  // namespace
+
+bool IsQuantity(std::string_view cell) {
+  return ParseNumber(cell, '.') || ParseNumber(cell, ',') ||
+         ParseDate(cell, DateOrder::kDayMonthYear) || ParseDate(cell, DateOrder::kMonthDayYear);
+}
 
 std::string_view CellAt(const SampleRow& row, size_t place) {
   return place < row.cells.size() ? Trim(row.cells[place]) : std::string_view();
@@ -130,27 +130,6 @@ size_t CountNames(const SampleRow& row, const Schema& schema) {
   for (const std::string& cell : row.cells) cells.insert(Folded(Unescaped(cell)));
   return std::ranges::count_if(
       schema.columns, [&](const Column& column) { return cells.contains(Folded(column.name)); });
-}
-
-bool FitsSchema(const SampleRow& row, const Schema& schema) {
-  const size_t width = schema.columns.size();
-  if (row.cells.size() < width || Extent(row) > width) return false;
-  bool declared = false;
-  for (size_t c = 0; c < width; ++c) {
-    const Column& column = schema.columns[c];
-    const std::string cell = Folded(CellAt(row, c));
-    const auto is_cell = [&](const std::string& value) { return Folded(value) == cell; };
-    if (column.present() == 0 || cell.empty() || std::ranges::any_of(schema.missing, is_cell)) {
-      continue;
-    }
-    if (column.binned() ? IsQuantity(CellAt(row, c))
-                        : std::ranges::any_of(column.values, is_cell)) {
-      declared = true;
-    } else if (!column.other) {
-      return false;
-    }
-  }
-  return declared;
 }
 
 }  // namespace twofold

@@ -11,6 +11,8 @@ namespace twofold {
 
 // What a row near the top of a table says about being a title, a header or a person.
 
+/// Whether the text is a number or a date, in any notation.
+[[nodiscard]] bool IsQuantity(std::string_view cell);
 /// The trimmed cell at `place`; empty beyond the row's end.
 [[nodiscard]] std::string_view CellAt(const SampleRow& row, size_t place);
 /// The number of cells that are not blank.
@@ -44,9 +46,5 @@ struct Likeness {
 
 /// How many of the schema's column names the row holds, in any order and letter case.
 [[nodiscard]] size_t CountNames(const SampleRow& row, const Schema& schema);
-
-/// Whether the row holds a value for each of the schema's columns, in order, and at least one of
-/// them is declared.
-[[nodiscard]] bool FitsSchema(const SampleRow& row, const Schema& schema);
 
 }  // namespace twofold

@@ -30,20 +30,14 @@ void CheckDelimiter(std::optional<char> delimiter, std::string_view option) {
   }
 }
 
-TableSource TextSource(const fs::path& path, const ReadOptions& options, bool repeatable,
-                       bool may_be_empty, Monitor& monitor) {
-  if (options.sheet) {
+FileOpener TextOpener(const fs::path& path, const ReadOptions& flags, bool may_be_empty) {
+  if (flags.sheet) {
     FailUsage("--sheet is for workbooks and databases, and {} is neither.", InputName(path));
   }
-  CheckDelimiter(options.delimiter, "--delimiter");
-  const auto note = [&monitor,
-                     told = std::make_shared<std::set<std::string>>()](const std::string& message) {
-    if (told->insert(message).second) monitor.Note(message);
-  };
-  const auto open = [path, options, note, may_be_empty](const Schema* schema) {
+  CheckDelimiter(flags.delimiter, "--delimiter");
+  return [=](const ReadOptions& options, const Schema* schema, const NoteTaker& note) {
     return CsvReader(OpenBytes(path), InputName(path), options, schema, note, may_be_empty);
   };
-  return {.open = open, .repeatable = repeatable};
 }
 
 TableSink TextSink(const fs::path& path, const WriteOptions& options, OutputSet& outputs,
@@ -78,10 +72,18 @@ bool IsStream(const fs::path& path) {
 TableSource FileSource(const fs::path& path, const ReadOptions& options, Monitor& monitor,
                        const fs::path& destination, bool may_be_empty) {
   const bool stream = IsStream(path);
-  if (!stream) {
-    if (auto typed = TypedSource(path, options, monitor, destination)) return std::move(*typed);
-  }
-  return TextSource(path, options, /*repeatable=*/!stream, may_be_empty, monitor);
+  FileOpener opener = stream ? nullptr : TypedOpener(path, options, destination);
+  if (!opener) opener = TextOpener(path, options, may_be_empty);
+  const NoteTaker note =
+      [&monitor, told = std::make_shared<std::set<std::string>>()](const std::string& message) {
+        if (told->insert(message).second) monitor.Note(message);
+      };
+  const auto open = [opener, options, note](const Schema* schema) {
+    if (schema == nullptr) return opener(options, nullptr, note);
+    return opener(Completed(options, schema->reading), schema->columns.empty() ? nullptr : schema,
+                  note);
+  };
+  return {.open = open, .repeatable = !stream, .flags = options};
 }
 
 TableSink FileSink(const fs::path& path, const WriteOptions& options, OutputSet& outputs,

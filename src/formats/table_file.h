@@ -10,11 +10,13 @@
 
 namespace twofold {
 
-/// A table file of any supported format, or "-" for standard input. What was detected goes to
-/// `monitor` once, however often the source is opened. An option that cannot take effect on this
-/// format is a usage error. If the kept cells will go straight to a FileSink, `destination` is its
-/// path: between two Stata or two SPSS files, they then keep their kinds of missing value. A text
-/// file without rows is an input error unless it `may_be_empty`, as a table of children may.
+/// A table file of any supported format, or "-" for standard input. It is read as `options` say,
+/// then as the `reading` of the schema that it is opened with says, and otherwise as detected. What
+/// was detected goes to `monitor` once, however often the source is opened. One of `options` that
+/// cannot take effect on this format is a usage error. If the kept cells will go straight to a
+/// FileSink, `destination` is its path: between two Stata or two SPSS files, they then keep their
+/// kinds of missing value. A text file without rows is an input error unless it `may_be_empty`, as
+/// a table of children may.
 [[nodiscard]] TableSource FileSource(const std::filesystem::path& path, const ReadOptions& options,
                                      Monitor& monitor,
                                      const std::filesystem::path& destination = {},

@@ -47,6 +47,7 @@ Draft DraftSchema(const TableSource& source, const Roles& roles, size_t threads,
   const TableProfile table = ProfileTable(*reader, wanted, threads, monitor);
   if (table.rows == 0) FailInput("{}: the table has no rows.", info.source);
   RefuseRepeatedHeader(table);
+  schema.reading = Completed(Completed({}, source.flags), info.detected);
   std::vector<const ColumnProfile*> profiles;
   profiles.reserve(table.columns.size());
   for (const ColumnProfile& profile : table.columns) profiles.push_back(&profile);

@@ -21,9 +21,10 @@ struct Draft {
 [[nodiscard]] Draft DraftSchema(const TableSource& source, const Roles& roles, size_t threads,
                                 Monitor& monitor);
 
-/// The parts of RenderDraft that a linked draft shares: the opening comment and settings, and the
-/// columns, each under `[[heading]]`.
+/// The parts of RenderDraft that a linked draft shares: the opening comment and settings, the
+/// `[reading]` table unless it is empty, and the columns, each under `[[heading]]`.
 [[nodiscard]] std::string RenderSettings(const Schema& schema);
+[[nodiscard]] std::string RenderReading(const ReadOptions& reading);
 [[nodiscard]] std::string RenderColumns(const Draft& draft, std::string_view heading);
 
 /// Commented TOML, which ParseSchema reads back as `draft.schema`.

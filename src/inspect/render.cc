@@ -72,6 +72,20 @@ format = 1
   return out;
 }
 
+std::string RenderReading(const ReadOptions& reading) {
+  std::string out;
+  const auto add = [&out](std::string_view key, std::string_view text) {
+    out += fmt::format("{} = {}\n", key, Quoted(text));
+  };
+  if (reading.encoding) add("encoding", *reading.encoding);
+  if (reading.delimiter) add("delimiter", {&*reading.delimiter, 1});
+  if (reading.decimal) add("decimal", {&*reading.decimal, 1});
+  if (reading.date_order) add("date_order", Name(*reading.date_order));
+  if (reading.skip_rows) out += fmt::format("skip_rows = {}\n", *reading.skip_rows);
+  if (reading.sheet) add("sheet", *reading.sheet);
+  return out.empty() ? out : "\n# How the file is read. Flags override this.\n[reading]\n" + out;
+}
+
 std::string RenderColumns(const Draft& draft, std::string_view heading) {
   std::string out;
   for (size_t c = 0; c < draft.schema.columns.size(); ++c) {
@@ -83,7 +97,8 @@ std::string RenderColumns(const Draft& draft, std::string_view heading) {
 }
 
 std::string RenderDraft(const Draft& draft) {
-  return RenderSettings(draft.schema) + RenderColumns(draft, "columns");
+  return RenderSettings(draft.schema) + RenderReading(draft.schema.reading) +
+         RenderColumns(draft, "columns");
 }
 
 }  // namespace twofold

@@ -45,6 +45,22 @@ size_t RoundBound(size_t rows) {
   }
 }
 
+/// What was given or detected alike for every table.
+ReadOptions SharedReading(const LinkedInput& input) {
+  // The tables of a database are read in one way only.
+  if (!input.declared.empty()) return {};
+  std::optional<ReadOptions> shared;
+  for (const auto& [name, source] : input.tables) {
+    const ReadOptions own = Completed(source.flags, source.open(nullptr)->info().detected);
+    if (!shared) shared = own;
+    if (shared->encoding != own.encoding) shared->encoding.reset();
+    if (shared->delimiter != own.delimiter) shared->delimiter.reset();
+    if (shared->decimal != own.decimal) shared->decimal.reset();
+    if (shared->date_order != own.date_order) shared->date_order.reset();
+  }
+  return shared.value_or(ReadOptions());
+}
+
 class LinkedDrafter {
  public:
   LinkedDrafter(const LinkedInput& input, const std::optional<std::string>& unit, Monitor& monitor)
@@ -74,7 +90,7 @@ class LinkedDrafter {
         "# A person is a row of this table with all the rows below it, under one epsilon.\nunit = "
         "{}\n",
         Quoted(tree_[0].table->name));
-    text += RenderOthers();
+    text += RenderReading(SharedReading(input_)) + RenderOthers();
     for (size_t b = 0; b < tree_.size(); ++b) text += RenderPrivate(b, given[b]);
     return text;
   }

@@ -81,13 +81,22 @@ LinkedSchema Coding(LinkedSchema schema) {
   return schema;
 }
 
+/// A release always has a header, and is not saved as the original was.
+LinkedSchema AsReleased(LinkedSchema schema) {
+  for (PrivateTable& table : schema.tables) {
+    table.schema.header = true;
+    table.schema.reading = {};
+  }
+  return schema;
+}
+
 class LinkedComparison {
  public:
   LinkedComparison(const LinkedSchema& schema, const LinkedInput& original,
                    const LinkedInput& released, size_t threads, Monitor& monitor)
       : schema_(schema),
         coding_(Coding(schema)),
-        headed_(WithHeaders(coding_)),
+        headed_(AsReleased(coding_)),
         before_(coding_, original, monitor),
         after_(headed_, released, monitor),
         threads_(threads),
@@ -113,12 +122,6 @@ class LinkedComparison {
   }
 
  private:
-  /// A release always has a header.
-  static LinkedSchema WithHeaders(LinkedSchema schema) {
-    for (PrivateTable& table : schema.tables) table.schema.header = true;
-    return schema;
-  }
-
   static Json MeanOrNull(const std::vector<double>& values) {
     return values.empty() ? Json() : Json(Mean(values));
   }
@@ -233,8 +236,8 @@ Json EvaluateByPerson(const TableSource& original, const TableSource& released,
   ProgressOnly quiet(monitor);
   const LinkedSchema schema =
       PrepareByPerson(original, options.schema, grouping, options.roles, threads, quiet);
-  return LinkedComparison(schema, InputByPerson(original, schema), InputByPerson(released, schema),
-                          threads, monitor)
+  return LinkedComparison(schema, InputByPerson(original, schema),
+                          InputByPerson(released, AsReleased(schema)), threads, monitor)
       .Run();
 }
 

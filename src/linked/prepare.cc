@@ -68,8 +68,17 @@ LinkedSchema PrepareByPerson(const TableSource& source, const std::optional<Sche
 }
 
 LinkedInput InputByPerson(const TableSource& source, const LinkedSchema& schema) {
+  // Both passes must find the same rows and read them alike, so they open the file with one schema.
+  Schema whole = schema.tables[1].schema;
+  whole.owner = schema.tables[1].links[0].columns;
+  for (size_t c = 0; c < whole.columns.size(); ++c) {
+    const Column& personal = schema.tables[0].schema.columns[c];
+    if (personal.role != Role::kDrop) whole.columns[c] = personal;
+  }
   const TableSource table =
-      source.repeatable ? source : HeldInMemory(*source.open(&schema.tables[1].schema));
+      source.repeatable
+          ? TableSource{[source, whole](const Schema*) { return source.open(&whole); }}
+          : HeldInMemory(*source.open(&whole));
   return {"the input", {{schema.tables[0].name, table}, {schema.tables[1].name, table}}};
 }
 

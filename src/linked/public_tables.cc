@@ -75,9 +75,10 @@ std::vector<std::string> KeysIn(TableReader& reader, size_t position, const Link
 }  // namespace
 
 void ReadPublicKeys(const LinkedInput& input, LinkedSchema& schema) {
+  const Schema reading = schema.PublicReading();
   for (size_t p = 0; p < schema.public_tables.size(); ++p) {
     const PublicTable& table = schema.public_tables[p];
-    const std::unique_ptr<TableReader> reader = input.at(table.name).open(nullptr);
+    const std::unique_ptr<TableReader> reader = input.at(table.name).open(&reading);
     RefusePrivateKeys(table, reader->info(), input, schema);
     const std::vector<size_t> positions = PositionsOf(table.key, reader->info());
     std::vector<std::string> keys;
@@ -108,8 +109,9 @@ DatabaseTable KeysOfPublic(const LinkedSchema& schema, size_t index, const Linke
   return keys;
 }
 
-void CopyTable(const TableSource& source, const TableSink& sink, Monitor& monitor) {
-  const std::unique_ptr<TableReader> reader = source.open(nullptr);
+void CopyTable(const TableSource& source, const Schema& reading, const TableSink& sink,
+               Monitor& monitor) {
+  const std::unique_ptr<TableReader> reader = source.open(&reading);
   OutputLayout layout;
   for (const ColumnInfo& column : reader->info().columns) {
     layout.columns.push_back({{column.name, Role::kKeep}, layout.columns.size(), column});

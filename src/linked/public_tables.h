@@ -15,7 +15,8 @@ void ReadPublicKeys(const LinkedInput& input, LinkedSchema& schema);
 [[nodiscard]] DatabaseTable KeysOfPublic(const LinkedSchema& schema, size_t index,
                                          const LinkedInput& input);
 
-/// Copies every cell as it is read.
-void CopyTable(const TableSource& source, const TableSink& sink, Monitor& monitor);
+/// Copies every cell as it is read. `reading` is the linked schema's PublicReading.
+void CopyTable(const TableSource& source, const Schema& reading, const TableSink& sink,
+               Monitor& monitor);
 
 }  // namespace twofold

@@ -165,8 +165,8 @@ Released ReleaseLinked(const LinkedInput& given, const LinkedSink& sink,
   sinks.reserve(schema.tables.size());
   for (size_t t = 0; t < schema.tables.size(); ++t) sinks.push_back(sink(KeysOfPrivate(schema, t)));
   for (size_t p = 0; p < schema.public_tables.size(); ++p) {
-    CopyTable(input.at(schema.public_tables[p].name), sink(KeysOfPublic(schema, p, input)),
-              monitor);
+    CopyTable(input.at(schema.public_tables[p].name), schema.PublicReading(),
+              sink(KeysOfPublic(schema, p, input)), monitor);
   }
   return ReleasePeople(schema, input, sinks, options.budget, options.keying, options.threads,
                        monitor);

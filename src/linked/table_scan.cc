@@ -5,6 +5,7 @@
 #include "core/fail.h"
 #include "core/names.h"
 #include "core/text.h"
+#include "raw/column_match.h"
 #include "table/reblock.h"
 
 namespace twofold {
@@ -86,6 +87,7 @@ RawBatch TableScan::Encode(size_t t, const RawEncoder& encoder, const CellBlock&
       const Encoder keys(column, schema.missing, tables_[t].info.notation);
       for (size_t row = 0; row < block.rows; ++row) {
         if (keys.Encode(block.at(row, *encoder.position(c)))) continue;
+        RefuseRepeatedHeader(tables_[t].info, block, row);
         FailInput(
             "{}: the value is not a key of the public table {}.\nCorrect it, or add its row there.",
             tables_[t].info.Where(block.positions[row], *encoder.position(c)),
@@ -128,6 +130,7 @@ void TableScan::Attach(size_t t, std::vector<KeyReader>& links, const CellBlock&
     if (!text && i > 0) continue;
     const std::optional<uint32_t> found = text ? tables_[target].keys.Find(*text) : std::nullopt;
     if (!found) {
+      RefuseRepeatedHeader(table.info, block, row);
       FailInput(
           "{}: this row is an orphan: {}, so it belongs to nobody.\nRemove it, or give it a parent "
           "in {}.",

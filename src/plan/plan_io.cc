@@ -152,6 +152,8 @@ Plan PlanFromJson(const Json& json, const std::string& source, Claims claims) {
               .schema = SchemaFromJson(json.at("schema"), source),
               .budget = BudgetFromJson(json, source),
               .epsilon = json.at("epsilon_per_person").get<double>()};
+    // Whoever sends a plan has no say in how a file is read.
+    read.schema.reading = {};
     for (const Json& question : json.at("questions")) {
       read.questions.push_back(QuestionFromJson(question, read, source));
     }

@@ -78,12 +78,21 @@ std::vector<std::string> DistinctNames(const TableInfo& table) {
   return names;
 }
 
-Positions MatchColumns(const Schema& schema, const TableInfo& table) {
+Positions FindColumns(const Schema& schema, const TableInfo& table) {
   const std::vector<std::string> names = DistinctNames(table);
   Positions positions(schema.columns.size());
   std::vector<bool> taken(names.size());
   Pair(schema, names, Normalized, positions, taken);
   Pair(schema, names, Folded, positions, taken);
+  return positions;
+}
+
+Positions MatchColumns(const Schema& schema, const TableInfo& table) {
+  Positions positions = FindColumns(schema, table);
+  std::vector<bool> taken(table.columns.size());
+  for (const std::optional<size_t> position : positions) {
+    if (position) taken[*position] = true;
+  }
   if (std::ranges::find(taken, false) != taken.end()) FailUnknown(schema, table, positions, taken);
   for (size_t c = 0; c < positions.size(); ++c) {
     if (positions[c] || schema.columns[c].role == Role::kDrop) continue;
@@ -91,6 +100,21 @@ Positions MatchColumns(const Schema& schema, const TableInfo& table) {
               table.source, Quoted(schema.columns[c].name), schema.source);
   }
   return positions;
+}
+
+void RefuseRepeatedHeader(const TableInfo& table, const CellBlock& block, size_t row) {
+  size_t names = 0;
+  for (size_t c = 0; c < block.columns; ++c) {
+    std::string_view cell = block.at(row, c);
+    // Each of the joined files may have begun with a byte-order mark.
+    if (cell.starts_with("\uFEFF")) cell.remove_prefix(std::string_view("\uFEFF").size());
+    if (!cell.empty() && Folded(cell) == Folded(table.columns[c].name)) ++names;
+  }
+  if (2 * names <= block.columns) return;
+  FailInput(
+      "{}, {} {}: the header occurs again among the rows, as it does when files are joined.\n"
+      "Remove its copies.",
+      table.source, table.has_lines ? "line" : "row", block.positions[row]);
 }
 
 }  // namespace twofold

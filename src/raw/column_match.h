@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/schema.h"
+#include "table/cell_block.h"
 #include "table/table_info.h"
 
 namespace twofold {
@@ -13,9 +14,18 @@ namespace twofold {
 /// has none, and "age_2" for a second "age".
 [[nodiscard]] std::vector<std::string> DistinctNames(const TableInfo& table);
 
-/// Where each of the schema's columns is in the table. Names match as cells match values. A column
-/// that the schema does not name is an input error, and so is an absent one unless it is dropped.
+/// Where each of the schema's columns is in the table, if it is there. Names match as cells match
+/// values.
+[[nodiscard]] std::vector<std::optional<size_t>> FindColumns(const Schema& schema,
+                                                             const TableInfo& table);
+
+/// Like FindColumns, but a column that the schema does not name is an input error, and so is an
+/// absent one unless it is dropped.
 [[nodiscard]] std::vector<std::optional<size_t>> MatchColumns(const Schema& schema,
                                                               const TableInfo& table);
+
+/// For a row that is about to be refused: names the cause if most of its cells are the names of
+/// their columns.
+void RefuseRepeatedHeader(const TableInfo& table, const CellBlock& block, size_t row);
 
 }  // namespace twofold

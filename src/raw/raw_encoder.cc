@@ -97,6 +97,7 @@ void RawEncoder::FailAtFirst(const CellBlock& block, const std::vector<Coded>& c
     for (const auto& [column, encoder] : columns) {
       const std::string_view cell = block.at(row, *positions_[column]);
       if (encoder.CodeOf(cell) != kNoCode) continue;
+      RefuseRepeatedHeader(table_, block, row);
       FailInput("{}: {}", table_.Where(block.positions[row], *positions_[column]),
                 encoder.Explain(cell, schema_source_));
     }

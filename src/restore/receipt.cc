@@ -153,13 +153,14 @@ Json MakeReceipt(const Model& model, const Coverage& coverage, bool shuffled,
   receipt["rows"] = coverage.rows;
   receipt["domains"] = plan.schema.read_from_data ? "read-from-data" : "declared";
   receipt["guarantee"] = fmt::format(
-      "Local differential privacy: whatever one person's protected values are, the probability of "
-      "any output differs by a factor of at most e^{}. The schema, the number of people, {}and "
-      "kept columns are public.{}",
+      "Local differential privacy: whatever valid values one person's protected cells "
+      "have, the probability of any output differs by a factor of at most e^{}. The schema, the "
+      "number of people, {}and kept columns are public. Whether a run stops with an error is not "
+      "covered.{}",
       plan.epsilon, shuffled ? "" : "the order of the rows ",
-      plan.schema.read_from_data
-          ? " The lists of values were read from the data, so this holds only given those lists."
-          : "");
+      plan.schema.read_from_data ? " The lists of values and the layout of the file were read from "
+                                   "the data, so this holds only given those."
+                                 : "");
   receipt["repetition"] = Repetition(randomness);
   receipt["shuffled"] = shuffled;
   receipt["model_only_share"] =

@@ -36,10 +36,13 @@ class TableReader {
 
 /// A table that can be opened: a file, a stream or a data frame.
 struct TableSource {
-  /// `schema`, if not null, tells a text reader what header to expect.
+  /// `schema`, if not null, says how a file is read and what header and rows to expect. One without
+  /// columns says only the former.
   std::function<std::unique_ptr<TableReader>(const Schema* schema)> open;
   /// False for a pipe, which can be opened once.
   bool repeatable = true;
+  /// What the user said about reading a file.
+  ReadOptions flags;
 };
 
 }  // namespace twofold

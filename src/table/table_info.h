@@ -48,9 +48,15 @@ struct TableInfo {
   /// Whether CellBlock::positions counts lines or rows.
   bool has_lines = false;
   Notation notation;
+  /// What was detected, where it differs from plain CSV. An encoding may be added as late as the
+  /// last Fetch.
+  ReadOptions detected;
 
   /// `people.csv, line 12, column "job"`.
   [[nodiscard]] std::string Where(uint64_t position, size_t column) const;
 };
+
+/// `first`, with what it leaves open taken from `second`.
+[[nodiscard]] ReadOptions Completed(ReadOptions first, const ReadOptions& second);
 
 }  // namespace twofold

@@ -14,14 +14,14 @@ void NameNoRow(const Column& declared, Json& column) {
 
 std::string LinkedGuarantee(const LinkedSchema& schema, double epsilon) {
   return fmt::format(
-      "Local differential privacy for a person with all their rows: whatever their protected "
-      "values "
-      "are, and however many rows they have, the probability of any output differs by a factor of "
-      "at most e^{}. The schema, the number of people, {}and kept columns are public.{}",
+      "Local differential privacy for a person with all their rows: whatever valid values their "
+      "protected cells have, and however many rows they have, the probability of any output "
+      "differs by a factor of at most e^{}. The schema, the number of people, {}and kept columns "
+      "are public. Whether a run stops with an error is not covered.{}",
       epsilon, schema.public_tables.empty() ? "" : "the public tables ",
       schema.tables[0].schema.read_from_data
-          ? " The lists of values and the bounds were read from the data, so this holds only given "
-            "those."
+          ? " The lists of values, the bounds and the layout of the files were read from the data, "
+            "so this holds only given those."
           : "");
 }
 

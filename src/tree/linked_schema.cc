@@ -119,6 +119,7 @@ void ReadParent(const SchemaNode& node, size_t parent, size_t declared, const Li
     columns.Fail(fmt::format("the key of {} has {}, and this list must match it.",
                              Quoted(above.name), Counted(above.key.size(), "column")));
   }
+  table.schema.owner = parent == 0 ? link.columns : std::vector<size_t>();
   table.count = ReadCount(node);
   const auto inherited = [&](size_t column) {
     return std::ranges::count(link.columns, column) > 0;
@@ -203,7 +204,7 @@ LinkedSchema ReadLinkedSchema(const SchemaDocument& document) {
   if (const auto rules = root.Find("forbid")) {
     rules->Fail("a rule holds within one table.\nPut it below that table, as [[tables.forbid]].");
   }
-  root.AllowKeys({"format", "unit", "missing", "domains", "tables"});
+  root.AllowKeys({"format", "unit", "missing", "domains", "reading", "tables"});
   Schema settings{.source = source};
   ReadSettings(root, settings);
 

@@ -58,6 +58,8 @@ struct LinkedSchema {
 
   /// The place of a public table in `public_tables`.
   [[nodiscard]] std::optional<size_t> FindPublic(std::string_view name) const;
+  /// What a public table is opened with: `[reading]`, and no columns.
+  [[nodiscard]] Schema PublicReading() const { return {.reading = tables[0].schema.reading}; }
   /// "TABLE.COLUMN", or in one file the column's own name.
   [[nodiscard]] std::string NameOf(size_t table, size_t column) const;
 };

@@ -38,7 +38,7 @@ def release(twofold):
 SAVED = {
     "excel": (CLEAN.replace(",", ";").replace("\n", "\r\n").encode("cp1252"), "1252"),
     "unicode-text": (CLEAN.replace(",", "\t").encode("utf-16"), "UTF-16"),
-    "old-mac": (CLEAN.replace("\n", "\r").encode("mac_roman"), "MACINTOSH"),
+    "carriage-returns": (CLEAN.replace("\n", "\r").encode("cp1252"), "1252"),
     "titles": ("Survey,,\n,,\n" + CLEAN, "line 3"),
     "padded": (CLEAN.replace(",", ", "), "spaces"),
     "no-header": (BODY, "this is a person"),
@@ -92,6 +92,18 @@ def test_joined_files_are_refused_however_late_the_header_recurs(twofold):
     Path("in.csv").write_text(HEADER + BODY * 100 + CLEAN, encoding="utf-8")
     done = twofold("release", "in.csv", "-o", "out.csv", "--epsilon", 4, status=3)
     assert "header occurs again" in done.stderr
+
+
+@pytest.mark.parametrize("mark", ["", "\ufeff"])
+def test_a_header_that_recurs_is_named_under_a_schema(release, mark):
+    assert "line 22: the header occurs again" in release(CLEAN + mark + CLEAN, status=3).stderr
+
+
+def test_an_encoding_that_is_never_guessed_is_asked_for(release):
+    content = CLEAN.encode("mac_roman")
+    assert "--encoding" in release(content, status=3).stderr
+    release(content, "--encoding", "macintosh")
+    assert Path("out.csv").read_bytes() == CLEAN.encode()
 
 
 @pytest.mark.parametrize(

@@ -50,19 +50,19 @@ TextSample Tokenize(std::string_view text, bool whole, const CsvDialect& dialect
   TextSample sample;
   std::string_view rest = text;
   uint64_t line = first_line;
-  for (size_t cells = 0;
-       !rest.empty() && sample.rows.size() < max_rows && cells < kMaxSampleCells;) {
+  for (size_t cells = 0; !rest.empty() && !sample.full;) {
     const std::string_view start = rest;
     SampleRow row{.position = line};
     bool well_formed = TakeCell(rest, dialect, row.cells.emplace_back());
     while (rest.starts_with(dialect.delimiter) && row.cells.size() <= kMaxColumns) {
-      const bool spaced =
-          (rest.data() > start.data() && rest.data()[-1] == ' ') || rest.substr(1).starts_with(' ');
+      const TextSample::Gap gap{
+          .row = sample.rows.size(),
+          .place = row.cells.size(),
+          .space_before = rest.data() > start.data() && rest.data()[-1] == ' ',
+          .space_after = rest.substr(1).starts_with(' ')};
       rest.remove_prefix(1);
       well_formed &= TakeCell(rest, dialect, row.cells.emplace_back());
-      if (row.cells.back().empty()) continue;
-      ++sample.gaps;
-      if (spaced) ++sample.padded_gaps;
+      if (!row.cells.back().empty()) sample.gaps.push_back(gap);
     }
     const bool too_wide = row.cells.size() > kMaxColumns;
     if (!whole && !too_wide && (rest.empty() || rest == "\r")) break;
@@ -72,7 +72,7 @@ TextSample Tokenize(std::string_view text, bool whole, const CsvDialect& dialect
     sample.rows.push_back(std::move(row));
     sample.ends.push_back(text.size() - rest.size());
     sample.misquoted.push_back(!well_formed);
-    if (too_wide) break;
+    sample.full = too_wide || sample.rows.size() >= max_rows || cells >= kMaxSampleCells;
   }
   return sample;
 }

@@ -16,9 +16,17 @@ struct TextSample {
   std::vector<size_t> ends;
   /// For each row, whether it has a quote that is never closed, or text after a closing quote.
   std::vector<bool> misquoted;
-  /// Delimiters before a cell that is not empty, and how many of those have a space beside them.
-  size_t gaps = 0;
-  size_t padded_gaps = 0;
+  /// A delimiter before a cell that is not empty.
+  struct Gap {
+    size_t row = 0;
+    /// That of the cell after it.
+    size_t place = 0;
+    bool space_before = false;
+    bool space_after = false;
+  };
+  std::vector<Gap> gaps;
+  /// Whether it ends at a limit, so that more text would add nothing.
+  bool full = false;
 };
 
 /// Reads up to `max_rows` rows a byte at a time, and never fails. This is the definition that the

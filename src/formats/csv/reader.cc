@@ -23,8 +23,6 @@
 namespace twofold {
 namespace {
 
-using NoteTaker = std::function<void(const std::string&)>;
-
 /// Names what a file is, where it would otherwise be refused only as not being text.
 void RefuseOtherFormats(std::string_view top, const std::string& name) {
   constexpr std::string_view kUnpack = "Unpack it first: only gzip and zstd are read as they are.";
@@ -77,7 +75,8 @@ class Reader : public TableReader {
         layout_(Sniff(text_, options, schema, name)),
         cutter_(text_, layout_.shape.dialect, layout_.first_line, name),
         escaped_(EscapedColumns(layout_.table, schema)),
-        note_(std::move(note)) {
+        note_(std::move(note)),
+        needs_line_end_(info().columns.size() == 1 && AllowsBlankPerson(schema)) {
     NoteFindings(layout_.findings);
     for (const std::string& message : layout_.notes) note_(message);
     // The first rows are split here too, so that a table without any is refused at once.
@@ -138,11 +137,21 @@ class Reader : public TableReader {
     // Where a block ends follows from the lengths of protected cells, so it must not decide which
     // rows are a footer. The end of the file is therefore looked at in one piece, and cut again.
     const std::string_view rest = text_.Peek(FooterBytes() + 1);
+    if (!decoder_.guessed().empty() && !info().detected.encoding) {
+      layout_.table.detected.encoding = decoder_.guessed();
+    }
     if (rest.size() > FooterBytes()) return true;
     near_end_ = true;
     block.bytes.Append(rest);
     text_.Skip(rest.size());
     RemoveEndMark(block.bytes);
+    if (const std::string_view end = block.bytes.view();
+        needs_line_end_ && !end.empty() && !end.ends_with('\n') && !end.ends_with('\r')) {
+      FailInput(
+          "{}: the last line has no line end, so a last person with a missing value would go "
+          "unseen.\nEnd every line of a table with one column.",
+          info().source);
+    }
     RemoveFooter(block.bytes, block.positions[0]);
     cutter_.PutBack(block.bytes.view(), block.positions[0]);
     return cutter_.Next(block.bytes);
@@ -172,7 +181,9 @@ class Reader : public TableReader {
     if (tail.rows.empty() || tail.ends.back() != text.size() ||
         std::ranges::count(tail.misquoted, true) > 0)
       return;
-    const size_t footer = FindFooter(tail.rows, info().columns.size(), layout_.totals_stand_out);
+    const size_t footer =
+        std::max(FindFooter(tail.rows, info().columns.size(), layout_.totals_stand_out),
+                 layout_.people.ThroughLastPerson(tail.rows));
     if (footer == tail.rows.size()) return;
     bytes.Resize(starts[footer]);
     footer_line_ = line + CountLineEnds(bytes.view());
@@ -192,6 +203,8 @@ class Reader : public TableReader {
   RowCutter cutter_;
   std::vector<size_t> escaped_;
   NoteTaker note_;
+  /// Without its line end, a last person whose only cell is empty would leave no trace.
+  bool needs_line_end_;
   CellBlock first_;
   bool encoding_told_ = false;
   bool near_end_ = false;

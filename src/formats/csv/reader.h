@@ -1,10 +1,10 @@
 #pragma once
 
-#include <functional>
 #include <memory>
 #include <string>
 
 #include "formats/byte_source.h"
+#include "formats/file_opener.h"
 #include "table/reader.h"
 #include "twofold/options.h"
 
@@ -15,8 +15,10 @@ namespace twofold {
 ///
 /// `schema` may be null, and `name` is what messages call the table. `note` receives what was
 /// detected, when the reader is made and when it is destroyed.
-[[nodiscard]] std::unique_ptr<TableReader> CsvReader(
-    std::unique_ptr<ByteSource> bytes, const std::string& name, const ReadOptions& options,
-    const Schema* schema, std::function<void(const std::string&)> note, bool may_be_empty = false);
+[[nodiscard]] std::unique_ptr<TableReader> CsvReader(std::unique_ptr<ByteSource> bytes,
+                                                     const std::string& name,
+                                                     const ReadOptions& options,
+                                                     const Schema* schema, NoteTaker note,
+                                                     bool may_be_empty = false);
 
 }  // namespace twofold

@@ -1,6 +1,7 @@
 #include "formats/csv/sniffer.h"
 
 #include <algorithm>
+#include <set>
 #include <tuple>
 
 #include "core/fail.h"
@@ -16,9 +17,10 @@
 namespace twofold {
 namespace {
 
-/// A sample grows beyond a block's size until it has this many rows.
+/// Fewer rows do not show a rare separator.
 constexpr size_t kFewestRows = 8;
 constexpr size_t kDelimiterRows = 200;
+constexpr size_t kSepLineBytes = size_t{1} << 16;
 /// Separators that are too common inside values to be taken without asking.
 constexpr std::string_view kRareDelimiters = "^~: ";
 
@@ -28,6 +30,35 @@ std::string Describe(char delimiter) {
   return delimiter == '\t' ? "tabs" : Quoted({&delimiter, 1});
 }
 
+/// Whether spaces around cells are layout: two thirds of the gaps have one, in the header or below
+/// it. Under a declared schema, the spaces of kept cells alone count there.
+bool IsPadded(const TextSample& sample, const Header& header, const Schema* schema) {
+  std::set<size_t> kept;
+  if (IsDeclared(schema)) {
+    const std::vector<const Column*> columns = ColumnsOf(header, *schema);
+    for (size_t c = 0; c < columns.size(); ++c) {
+      if (columns[c] != nullptr && columns[c]->role == Role::kKeep) kept.insert(header.places[c]);
+    }
+    // Nothing public could show it, and nothing that is published would lose its spaces.
+    if (kept.empty() && !header.named) return true;
+  }
+  const auto mostly_spaced = [&](size_t first_row, size_t end_row, bool all_count) {
+    size_t gaps = 0;
+    size_t spaced = 0;
+    for (const TextSample::Gap& gap : sample.gaps) {
+      if (gap.row < first_row || gap.row >= end_row) continue;
+      if (!all_count && !kept.contains(gap.place)) continue;
+      ++gaps;
+      if (gap.space_after || (gap.space_before && (all_count || kept.contains(gap.place - 1)))) {
+        ++spaced;
+      }
+    }
+    return 3 * spaced > 2 * gaps;
+  };
+  return (header.named && mostly_spaced(header.top, header.top + 1, true)) ||
+         mostly_spaced(header.body, sample.rows.size(), !IsDeclared(schema));
+}
+
 class Sniffer {
  public:
   Sniffer(Lookahead& text, const ReadOptions& options, const Schema* schema,
@@ -35,31 +66,42 @@ class Sniffer {
       : text_(text), options_(options), schema_(schema), name_(name) {}
 
   CsvLayout Run() {
+    const std::string opening(text_.Peek(kSepLineBytes));
     std::optional<char> delimiter = TakeSepLine();
+    const bool has_sep_line = delimiter.has_value();
     SkipLines(options_.skip_rows.value_or(0) -
               std::min<size_t>(options_.skip_rows.value_or(0), line_ - 1));
     if (options_.delimiter) delimiter = options_.delimiter;
     CsvDialect& dialect = layout_.shape.dialect;
-    dialect.delimiter = delimiter ? *delimiter : ChooseDelimiter();
+    dialect = {delimiter ? *delimiter : ChooseDelimiter(), /*padded=*/true};
+    layout_.table = {.source = name_, .has_lines = true};
     if (!options_.delimiter && dialect.delimiter != ',') {
+      layout_.table.detected.delimiter = dialect.delimiter;
       layout_.findings.push_back(Describe(dialect.delimiter) + " between cells (--delimiter)");
     }
-    TextSample sample = Sample({dialect.delimiter, /*padded=*/true}, kSampleRows);
-    dialect.padded = 3 * sample.padded_gaps > 2 * sample.gaps;
-    if (dialect.padded) {
-      layout_.findings.emplace_back("spaces around cells");
-    } else {
-      sample = Sample(dialect, kSampleRows);
-    }
+    TextSample sample = Sample(dialect, kSampleRows);
     Check(sample);
-
-    const Header header = FindHeader(sample.rows, options_, schema_, name_, "line");
+    Header header = FindHeader(sample.rows, options_, schema_, name_, "line");
+    if (!IsPadded(sample, header, schema_)) {
+      dialect.padded = false;
+      sample = Sample(dialect, kSampleRows);
+      Check(sample);
+      header = FindHeader(sample.rows, options_, schema_, name_, "line");
+    }
     CheckHeader(sample, header);
+    layout_.notes = header.notes;
+    if (dialect.padded && std::ranges::any_of(sample.gaps, [](const TextSample::Gap& gap) {
+          return gap.space_before || gap.space_after;
+        })) {
+      layout_.notes.push_back(name_ + ": detected spaces around cells.");
+    }
+    if (IsDeclared(schema_)) layout_.people = RowCheck(schema_, header);
+    if (has_sep_line && !header.named) RefusePersonAsSepLine(opening);
+
     const std::span<const SampleRow> body = std::span(sample.rows).subspan(header.body);
-    layout_.table = {.source = name_, .has_lines = true};
     for (const std::string& name : header.names) layout_.table.columns.emplace_back().name = name;
-    layout_.table.notation = DetectNotation(body, header, options_, schema_,
-                                            dialect.delimiter == ';' ? ',' : '.', layout_.findings);
+    DetectNotation(body, header, options_, schema_, dialect.delimiter == ';' ? ',' : '.',
+                   layout_.table, layout_.findings);
     layout_.shape.places = header.places;
     layout_.shape.most_cells =
         std::max(header.places.back() + 1, sample.rows[header.top].cells.size());
@@ -68,9 +110,8 @@ class Sniffer {
         std::ranges::all_of(body, [&](const SampleRow& row) { return Extent(row) < usual; })) {
       layout_.shape.most_cells = std::max(layout_.shape.most_cells, usual);
     }
-    layout_.shape.blank_is_person = BlankIsPerson(header.names.size());
+    layout_.shape.blank_is_person = BlankIsPerson(schema_, header.names.size());
     layout_.totals_stand_out = TotalsStandOut(body, schema_);
-    layout_.notes = header.notes;
     // Without a header, blank rows at the top are judged as those further down are.
     const bool from_start = std::all_of(sample.rows.begin(), sample.rows.begin() + header.body,
                                         [](const SampleRow& row) { return Extent(row) == 0; });
@@ -96,6 +137,15 @@ class Sniffer {
     return delimiter;
   }
 
+  void RefusePersonAsSepLine(std::string_view opening) const {
+    const TextSample first = Tokenize(opening, /*whole=*/true, layout_.shape.dialect, 1, 1);
+    if (options_.skip_rows.value_or(0) > 0 || !layout_.people.IsPerson(first.rows[0])) return;
+    FailInput(
+        "{}: this line could name the separator, or be a person.\nPass over it with --skip-rows 1, "
+        "or add a header.",
+        Where(1));
+  }
+
   /// Quotes have no meaning in what is skipped.
   void SkipLines(size_t count) {
     while (count > 0) {
@@ -114,15 +164,52 @@ class Sniffer {
     for (size_t size = kBlockBytes;; size *= 4) {
       const std::string_view top = text_.Peek(size);
       TextSample sample = Tokenize(top, top.size() < size, dialect, line_, max_rows);
-      if (top.size() < size || size >= kMaxRowBytes || sample.rows.size() >= kFewestRows ||
-          (!sample.rows.empty() && sample.rows.back().cells.size() > kMaxColumns)) {
-        return sample;
-      }
+      // The lengths of protected cells must not decide how many rows there are to look at.
+      if (top.size() < size || size >= kMaxRowBytes || sample.full) return sample;
     }
+  }
+
+  /// Under a declared schema, the delimiter that makes a header of a row, or else people of the
+  /// most rows. A lead of one row is not enough, since that row's cells could turn it around.
+  std::optional<char> DelimiterBySchema() {
+    const Schema& schema = *schema_;
+    const RowCheck in_order(schema_, HeaderOf(schema));
+    const size_t needed =
+        schema.columns.size() - std::ranges::count(schema.columns, Role::kDrop, &Column::role);
+    // Negated, so that the best comes first and the comma wins a tie.
+    std::vector<std::tuple<ptrdiff_t, size_t>> people;
+    for (size_t d = 0; d < kCommonDelimiters.size(); ++d) {
+      const TextSample sample = Sample({kCommonDelimiters[d], /*padded=*/true}, kDelimiterRows);
+      const auto is_header = [&](const SampleRow& row) {
+        const size_t names = CountNames(row, schema);
+        return names > 0 && names >= needed && names == Filled(row);
+      };
+      if (options_.header.value_or(schema.header) && std::ranges::any_of(sample.rows, is_header)) {
+        return kCommonDelimiters[d];
+      }
+      people.emplace_back(
+          -std::ranges::count_if(sample.rows,
+                                 [&](const SampleRow& row) { return in_order.IsPerson(row); }),
+          d);
+    }
+    if (schema.columns.size() == 1) return ',';
+    std::ranges::sort(people);
+    const auto [most, best] = people[0];
+    const auto [next, second] = people[1];
+    if (most == 0) return std::nullopt;
+    if (next != 0 && next - most < 2)
+      FailTwoDelimiters(kCommonDelimiters[best], kCommonDelimiters[second]);
+    return kCommonDelimiters[best];
+  }
+
+  [[noreturn]] void FailTwoDelimiters(char first, char second) const {
+    FailInput("{}: both {} and {} divide the rows evenly.\nName the separator with --delimiter.",
+              name_, Describe(first), Describe(second));
   }
 
   /// The delimiter that finds the schema's names, or else cuts most rows to one length.
   char ChooseDelimiter() {
+    if (const auto shown = IsDeclared(schema_) ? DelimiterBySchema() : std::nullopt) return *shown;
     using Score = std::tuple<size_t, double, bool>;
     Score best;
     std::string winners = ",";
@@ -150,10 +237,7 @@ class Sniffer {
       if (score >= best && regular > 0) winners += delimiter;
       best = std::max(best, score);
     }
-    if (winners.size() > 1 && std::get<1>(best) > 0) {
-      FailInput("{}: both {} and {} divide the rows evenly.\nName the separator with --delimiter.",
-                name_, Describe(winners[0]), Describe(winners[1]));
-    }
+    if (winners.size() > 1 && std::get<1>(best) > 0) FailTwoDelimiters(winners[0], winners[1]);
     if (best == Score() && (schema_ == nullptr || schema_->columns.size() > 1))
       RefuseRareDelimiter();
     return winners.empty() ? ',' : winners[0];
@@ -205,15 +289,6 @@ class Sniffer {
                             Where(row.position));
       }
     }
-  }
-
-  /// Whether a person may lack every value. A draft was made without such rows, so it does not say.
-  [[nodiscard]] bool BlankIsPerson(size_t width) const {
-    if (schema_ == nullptr) return width == 1;
-    if (schema_->read_from_data && width > 1) return false;
-    return std::ranges::all_of(schema_->columns, [](const Column& column) {
-      return column.nullable || !column.is_protected();
-    });
   }
 
   [[nodiscard]] std::string Where(uint64_t line) const {

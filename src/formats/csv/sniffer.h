@@ -6,6 +6,7 @@
 
 #include "formats/byte_source.h"
 #include "formats/csv/splitter.h"
+#include "formats/row_check.h"
 #include "twofold/options.h"
 
 namespace twofold {
@@ -18,6 +19,8 @@ struct CsvLayout {
   uint64_t first_line = 1;
   /// Whether a last row of totals can be told from a person.
   bool totals_stand_out = false;
+  /// The rows that are never a footer.
+  RowCheck people;
   /// What differs from plain CSV, each as a phrase.
   std::vector<std::string> findings;
   /// What was decided about the header, each as a message.

@@ -73,10 +73,10 @@ Dialect DialectOf(Format format) {
 
 }  // namespace
 
-std::optional<TableSource> TypedSource(const fs::path& path, const ReadOptions& options,
-                                       Monitor& monitor, const fs::path& destination) {
+FileOpener TypedOpener(const fs::path& path, const ReadOptions& options,
+                       const fs::path& destination) {
   const std::optional<Format> format = ByContents(path);
-  if (!format) return std::nullopt;
+  if (!format) return nullptr;
   const bool workbook = format == Format::kXlsx;
   const bool package = format == Format::kStata || format == Format::kSpss;
   Refuse(options.delimiter.has_value(), "--delimiter", path);
@@ -87,12 +87,14 @@ std::optional<TableSource> TypedSource(const fs::path& path, const ReadOptions& 
   Refuse(options.date_order && !workbook, "--date-order", path);
   Refuse(options.sheet && !workbook && format != Format::kSqlite, "--sheet", path);
 
-  if (workbook) return XlsxSource(path, options, monitor);
-  if (format == Format::kSqlite) return DatabaseSource(path, options.sheet);
-  if (format == Format::kParquet) return ParquetSource(path);
-  return StatSource(
-      path, DialectOf(*format),
-      {.encoding = options.encoding, .carry_missing_codes = ByExtension(destination) == format});
+  const bool same_format = ByExtension(destination) == format;
+  return [=](const ReadOptions& reading, const Schema* schema, const NoteTaker& note) {
+    if (workbook) return OpenWorksheet(path, reading, schema, note);
+    if (format == Format::kSqlite) return DatabaseSource(path, reading.sheet).open(schema);
+    if (format == Format::kParquet) return ParquetSource(path).open(schema);
+    const StatOptions stat{.encoding = reading.encoding, .carry_missing_codes = same_format};
+    return StatSource(path, DialectOf(*format), stat).open(schema);
+  };
 }
 
 std::optional<TableSink> TypedSink(const fs::path& path, const WriteOptions& options,

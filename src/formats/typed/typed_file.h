@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <optional>
 
+#include "formats/file_opener.h"
 #include "formats/output_set.h"
 #include "table/reader.h"
 #include "table/writer.h"
@@ -15,9 +16,8 @@
 namespace twofold {
 
 /// Recognizes a regular file by its first bytes, or failing that by its extension.
-[[nodiscard]] std::optional<TableSource> TypedSource(const std::filesystem::path& path,
-                                                     const ReadOptions& options, Monitor& monitor,
-                                                     const std::filesystem::path& destination);
+[[nodiscard]] FileOpener TypedOpener(const std::filesystem::path& path, const ReadOptions& options,
+                                     const std::filesystem::path& destination);
 
 [[nodiscard]] std::optional<TableSink> TypedSink(const std::filesystem::path& path,
                                                  const WriteOptions& options, OutputSet& outputs,

@@ -3,18 +3,19 @@
 #include <filesystem>
 #include <string>
 
+#include "formats/file_opener.h"
 #include "formats/output_set.h"
 #include "table/reader.h"
 #include "table/writer.h"
-#include "twofold/monitor.h"
 #include "twofold/options.h"
 
 namespace twofold {
 
 /// The worksheet that `options` names, or the only visible one that has any cells. Titles, headers
 /// and footers are found as in a text file.
-[[nodiscard]] TableSource XlsxSource(const std::filesystem::path& path, const ReadOptions& options,
-                                     Monitor& monitor);
+[[nodiscard]] std::unique_ptr<TableReader> OpenWorksheet(const std::filesystem::path& path,
+                                                         const ReadOptions& options,
+                                                         const Schema* schema, NoteTaker note);
 
 /// A workbook of one sheet. `name` is what messages call the file.
 [[nodiscard]] TableSink XlsxSink(StagedFile& file, const std::string& name);

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <atomic>
-#include <set>
 #include <utility>
 
 #include "core/fail.h"
@@ -10,6 +9,7 @@
 #include "core/text.h"
 #include "formats/footer.h"
 #include "formats/notation.h"
+#include "formats/row_check.h"
 #include "formats/row_evidence.h"
 #include "formats/typed/checks.h"
 #include "formats/typed/xlsx.h"
@@ -17,8 +17,6 @@
 
 namespace twofold {
 namespace {
-
-using NoteTaker = std::function<void(const std::string&)>;
 
 bool HasCells(const std::filesystem::path& path, const Workbook& book,
               const Workbook::Sheet& sheet) {
@@ -55,7 +53,7 @@ class XlsxReader final : public TableReader {
   XlsxReader(const std::filesystem::path& path, ReadOptions options, const Schema* schema,
              NoteTaker note)
       : book_(Workbook::Load(path)),
-        sheet_(path, book_, ChooseSheet(path, book_, options.sheet)),
+        sheet_(path, book_, ChooseSheet(path, book_, options.sheet), AllowsBlankPerson(schema)),
         note_(std::move(note)) {
     info_.source = sheet_.source();
     for (size_t left = options.skip_rows.value_or(0); left > 0 && sheet_.Fill(1); --left) {
@@ -64,7 +62,7 @@ class XlsxReader final : public TableReader {
     const size_t count = sheet_.Fill(kSampleRows) ? kSampleRows : sheet_.waiting().size();
     std::vector<SampleRow> sample(sheet_.waiting().begin(), sheet_.waiting().begin() + count);
     // In a text file, every row would have all of its separators.
-    size_t width = 0;
+    size_t width = schema != nullptr ? schema->columns.size() : 0;
     for (const SampleRow& row : sample) width = std::max(width, row.cells.size());
     for (SampleRow& row : sample) row.cells.resize(width);
     const Header header = FindHeader(sample, options, schema, info_.source, "row");
@@ -77,23 +75,24 @@ class XlsxReader final : public TableReader {
     const auto body = std::span<const SampleRow>(sample).subspan(header.body);
     std::vector<std::string> findings;
     options.decimal = '.';
-    info_.notation = DetectNotation(body, header, options, schema, '.', findings);
+    DetectNotation(body, header, options, schema, '.', info_, findings);
     if (!findings.empty()) {
       note_(fmt::format("{}: detected {}.", info_.source, fmt::join(findings, ", ")));
     }
     totals_stand_out_ = TotalsStandOut(body, schema);
-    // As in a text file: only a declared schema, or a single column, makes a blank row a person.
-    blank_is_person_ = schema == nullptr || schema->read_from_data
-                           ? places_.size() == 1
-                           : std::ranges::all_of(schema->columns, [](const Column& column) {
-                               return column.nullable || !column.is_protected();
-                             });
+    blank_is_person_ = BlankIsPerson(schema, places_.size());
+    if (IsDeclared(schema)) people_ = RowCheck(schema, header);
   }
 
   // Blocks are read on any thread, so what they showed is told only now.
   ~XlsxReader() override {
     try {
-      if (footer_rows_ == 0 || std::uncaught_exceptions() > 0) return;
+      if (std::uncaught_exceptions() > 0) return;
+      if (blank_people_ > 0) {
+        note_(fmt::format("{}: read {} without any value, since a person may lack them all.",
+                          info_.source, Counted(blank_people_, "row")));
+      }
+      if (footer_rows_ == 0) return;
       note_(fmt::format("{}: passed over {} of notes or totals at the end.", info_.source,
                         Counted(footer_rows_, "row")));
     } catch (...) {  // NOLINT(bugprone-empty-catch): a destructor cannot fail for want of a note.
@@ -109,7 +108,9 @@ class XlsxReader final : public TableReader {
       if (!ended_ && !sheet_.Fill(kFooterRows + 1)) FindEnd();
       if (sheet_.waiting().size() == footer_rows_) break;
       const SampleRow row = sheet_.Take();
-      if (blank_is_person_ || Extent(row) > 0) Add(row, block);
+      if (Extent(row) == 0 && !blank_is_person_) continue;
+      if (Extent(row) == 0) ++blank_people_;
+      Add(row, block);
     }
     progress_ = sheet_.progress();
     return block.rows > 0;
@@ -119,6 +120,8 @@ class XlsxReader final : public TableReader {
   void FindEnd() {
     ended_ = true;
     std::vector<SampleRow> last(sheet_.waiting().begin(), sheet_.waiting().end());
+    for (SampleRow& row : last) row.cells.resize(std::max(places_.back() + 1, row.cells.size()));
+    const size_t people = people_.ThroughLastPerson(last);
     const size_t width = places_.back() + 1 - places_.front();
     for (SampleRow& row : last) {
       // Notes and totals begin in the table's first column, or in the margin to its left.
@@ -127,7 +130,7 @@ class XlsxReader final : public TableReader {
       }
       row.cells.resize(std::max(width, row.cells.size()));
     }
-    footer_rows_ = last.size() - FindFooter(last, width, totals_stand_out_);
+    footer_rows_ = last.size() - std::max(people, FindFooter(last, width, totals_stand_out_));
   }
 
   void Add(const SampleRow& row, CellBlock& block) const {
@@ -149,6 +152,9 @@ class XlsxReader final : public TableReader {
   NoteTaker note_;
   TableInfo info_;
   std::vector<size_t> places_;
+  /// The rows that are never a footer.
+  RowCheck people_;
+  size_t blank_people_ = 0;
   bool totals_stand_out_ = false;
   bool blank_is_person_ = false;
   bool ended_ = false;
@@ -158,15 +164,10 @@ class XlsxReader final : public TableReader {
 
 }  // namespace
 
-TableSource XlsxSource(const std::filesystem::path& path, const ReadOptions& options,
-                       Monitor& monitor) {
-  const auto note = [&monitor,
-                     told = std::make_shared<std::set<std::string>>()](const std::string& message) {
-    if (told->insert(message).second) monitor.Note(message);
-  };
-  return {[=](const Schema* schema) {
-    return std::make_unique<XlsxReader>(path, options, schema, note);
-  }};
+std::unique_ptr<TableReader> OpenWorksheet(const std::filesystem::path& path,
+                                           const ReadOptions& options, const Schema* schema,
+                                           NoteTaker note) {
+  return std::make_unique<XlsxReader>(path, options, schema, std::move(note));
 }
 
 }  // namespace twofold

@@ -15,10 +15,11 @@ constexpr size_t kMaxHeldBytes = size_t{256} << 20;
 }  // namespace
 
 SheetRows::SheetRows(const std::filesystem::path& path, const Workbook& book,
-                     const Workbook::Sheet& sheet)
+                     const Workbook::Sheet& sheet, bool blank_end)
     : source_(fmt::format("{}, sheet {}", path.string(), Quoted(sheet.name))),
       book_(book),
-      part_(path, sheet.part, *this) {}
+      part_(path, sheet.part, *this),
+      blank_end_(blank_end) {}
 
 bool SheetRows::Fill(size_t count) {
   while (waiting_.size() < count && part_.Advance()) {
@@ -95,7 +96,7 @@ void SheetRows::EndCell() {
 }
 
 void SheetRows::EndRow() {
-  if (row_.cells.empty()) return;
+  if (row_.cells.empty() && !blank_end_) return;
   while (++last_filled_ < row_.position) waiting_.push_back({last_filled_});
   waiting_.push_back({row_.position, std::exchange(row_.cells, {})});
 }

@@ -9,11 +9,13 @@
 
 namespace twofold {
 
-/// Streams the rows of a worksheet up to the last that has a value. Rows end at their last value,
-/// and those that the file leaves out come as blank ones.
+/// Streams the rows of a worksheet up to the last that has a value, or with `blank_end` the last
+/// that the file lists. Rows end at their last value, and those that the file leaves out come as
+/// blank ones.
 class SheetRows final : private XmlHandler {
  public:
-  SheetRows(const std::filesystem::path& path, const Workbook& book, const Workbook::Sheet& sheet);
+  SheetRows(const std::filesystem::path& path, const Workbook& book, const Workbook::Sheet& sheet,
+            bool blank_end = false);
 
   /// What messages call the sheet.
   [[nodiscard]] const std::string& source() const { return source_; }
@@ -35,6 +37,7 @@ class SheetRows final : private XmlHandler {
   std::string source_;
   const Workbook& book_;
   XmlPart part_;
+  bool blank_end_;
   std::deque<SampleRow> waiting_;
   size_t held_bytes_ = 0;
   uint64_t last_filled_ = 0;

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "table/reader.h"
+#include "twofold/options.h"
+
+namespace twofold {
+
+/// Receives what a reader detected or passed over.
+using NoteTaker = std::function<void(const std::string&)>;
+
+/// Opens one file, passing over the options that its format has no use for. `schema` may be null.
+using FileOpener = std::function<std::unique_ptr<TableReader>(
+    const ReadOptions& options, const Schema* schema, const NoteTaker& note)>;
+
+}  // namespace twofold

@@ -1,0 +1,83 @@
+#include "formats/row_check.h"
+
+#include <algorithm>
+
+#include "formats/formula.h"
+#include "formats/row_evidence.h"
+
+namespace twofold {
+namespace {
+
+bool AllMayBeMissing(const Schema& schema) {
+  return std::ranges::all_of(
+      schema.columns, [](const Column& column) { return column.nullable || !column.coded(); });
+}
+
+}  // namespace
+
+RowCheck::RowCheck(const Schema* schema, const Header& header) : declared_(IsDeclared(schema)) {
+  if (schema == nullptr) return;
+  places_ = header.places;
+  const std::vector<const Column*> columns = ColumnsOf(header, *schema);
+  size_t found = 0;
+  for (size_t c = 0; c < columns.size(); ++c) {
+    if (columns[c] == nullptr || columns[c]->role == Role::kDrop) continue;
+    ++found;
+    if (!columns[c]->coded()) continue;
+    Column plain = *columns[c];
+    plain.other.reset();
+    plain.nullable = true;
+    coded_.push_back({.place = places_[c],
+                      .encoder = Encoder(plain, schema->missing),
+                      .missing = plain.present(),
+                      .binned = plain.binned(),
+                      .nullable = columns[c]->nullable,
+                      .has_other = columns[c]->other.has_value()});
+  }
+  const size_t dropped = std::ranges::count(schema->columns, Role::kDrop, &Column::role);
+  complete_ = found + dropped == schema->columns.size();
+}
+
+RowCheck::Fit RowCheck::FitOf(const SampleRow& row) const {
+  if (places_.empty() || row.cells.size() <= places_.back()) return Fit::kNone;
+  const size_t filled =
+      std::ranges::count_if(places_, [&](size_t place) { return !CellAt(row, place).empty(); });
+  if (filled != Filled(row)) return Fit::kNone;
+  Fit fit = Fit::kWithoutValues;
+  for (const Coded& column : coded_) {
+    const std::string_view cell = CellAt(row, column.place);
+    std::optional<Code> code = column.encoder.Encode(cell);
+    if (!code) code = column.encoder.Encode(LooseSpelling(cell, ','));
+    if (code == column.missing) {
+      if (!column.nullable) return Fit::kNone;
+    } else if (code || (column.binned && IsQuantity(Unescaped(cell)))) {
+      fit = Fit::kWithValues;
+    } else if (!column.has_other) {
+      return Fit::kNone;
+    }
+  }
+  return fit;
+}
+
+bool RowCheck::IsPerson(const SampleRow& row) const {
+  return FitOf(row) >= (declared_ ? Fit::kWithoutValues : Fit::kWithValues);
+}
+
+bool RowCheck::HasValues(const SampleRow& row) const { return FitOf(row) == Fit::kWithValues; }
+
+size_t RowCheck::ThroughLastPerson(std::span<const SampleRow> rows) const {
+  size_t count = rows.size();
+  while (count > 0 && !IsPerson(rows[count - 1])) --count;
+  return count;
+}
+
+bool AllowsBlankPerson(const Schema* schema) {
+  return IsDeclared(schema) && AllMayBeMissing(*schema);
+}
+
+bool BlankIsPerson(const Schema* schema, size_t width) {
+  if (width > 1) return AllowsBlankPerson(schema);
+  return schema == nullptr || AllMayBeMissing(*schema);
+}
+
+}  // namespace twofold

@@ -1,0 +1,154 @@
+"""Two files that differ in one person's protected cells are read alike, or one is refused.
+
+At an ε of 40 a release equals its input. Bins of width one keep numbers as they are.
+"""
+
+import csv
+from pathlib import Path
+
+import openpyxl
+import pytest
+
+HIV = '{ name = "hiv", values = ["no", "yes"], nullable = true }'
+NAME = '{ name = "name", role = "keep" }'
+SCORE = '{ name = "score", type = "integer", bins = [1, 2, 3, 4], nullable = true }'
+JOB = '{ name = "job", values = ["clerk", "else"], other = "else", nullable = true }'
+BORN = '{ name = "born", type = "date", bins = [2000-01-01, 2000-04-01, 2001-01-01] }'
+FAITH = '{ name = "faith", values = ["none", "křesťanské"] }'
+
+
+@pytest.fixture
+def release(twofold):
+    def run(columns, content, *flags, settings="", status=0, name="in.csv"):
+        Path("s.toml").write_text(f"{settings}\ncolumns = [{', '.join(columns)}]", encoding="utf-8")
+        if content is not None:
+            Path(name).write_bytes(content.encode() if isinstance(content, str) else content)
+        fixed = ["-o", "out.csv", "--force", "--schema", "s.toml", "--column-epsilon", 40]
+        done = twofold("release", name, *fixed, *flags, status=status)
+        if status != 0:
+            return done.stderr
+        with open("out.csv", encoding="utf-8", newline="") as file:
+            return list(csv.reader(file))[1:]
+
+    return run
+
+
+@pytest.mark.parametrize("loss", ["Partial", "Total"])
+def test_a_last_row_like_a_total_is_a_person(release, loss):
+    columns = [SCORE, '{ name = "loss", values = ["None", "Partial", "Total"] }']
+    rows = release(columns, "loss,score\n" + "None,1\n" * 20 + f"{loss},3\n")
+    assert rows == [["None", "1"]] * 20 + [[loss, "3"]]
+
+
+@pytest.mark.parametrize("last", ["Ann Lee,no", "Ann Lee,", "Source: us,"])
+def test_a_last_row_like_a_note_is_a_person(release, last):
+    rows = release([NAME, HIV], "name,hiv\n" + "Bo,no\n" * 20 + f"\n{last}\n")
+    assert rows == [["Bo", "no"]] * 20 + [last.split(",")]
+
+
+def test_a_footer_that_is_no_valid_person_is_still_left_out(release):
+    assert release([HIV, SCORE], "hiv,score\n" + "no,1\n" * 20 + "Total,20\n") == [["no", "1"]] * 20
+
+
+@pytest.mark.parametrize("first", ["Refused,Refused", "Refused,", "-,-"])
+def test_a_first_row_like_a_second_header_is_a_person(release, first):
+    columns = [SCORE, SCORE.replace("score", "mark")]
+    settings = 'missing = ["", "Refused", "-"]'
+    rows = release(columns, f"mark,score\n{first}\n" + "1,2\n" * 20, settings=settings)
+    assert rows == [["", ""]] + [["1", "2"]] * 20
+
+
+@pytest.mark.parametrize("first", ["no,1", ","])
+@pytest.mark.parametrize("above", ["", "# export\n"])
+def test_without_a_header_a_blank_first_row_is_a_person(release, above, first):
+    rows = release([HIV, SCORE], f"{above}{first}\n" + "yes,2\n" * 9)
+    assert rows == [first.split(",")] + [["yes", "2"]] * 9
+
+
+@pytest.mark.parametrize("first", ["job", "sep", "#x"])
+def test_a_person_who_spells_the_header_is_a_person(release, first):
+    table = f"{first}\n" + "clerk\n" * 9
+    assert release([JOB], table, settings="header = false") == [["else"]] + [["clerk"]] * 9
+
+
+def test_a_header_is_not_guessed_away_where_a_person_could_spell_it(release):
+    assert "--no-header" in release([JOB], "clerk\n" * 9, status=3)
+
+
+def test_a_person_is_not_taken_for_a_sep_line(release):
+    table = "sep=,\n" + "clerk,no\n" * 9
+    assert "--skip-rows" in release([JOB, HIV], table, "--no-header", status=3)
+
+
+@pytest.mark.parametrize("last", ["clerk", "clerk;"])
+def test_values_do_not_choose_the_separator_of_one_column(release, last):
+    rows = release([JOB], "job\n" + "clerk;\n" * 5 + "clerk\n" * 5 + last + "\n")
+    assert rows[:10] == [["else"]] * 5 + [["clerk"]] * 5
+
+
+def test_one_row_does_not_choose_between_two_separators(release):
+    table = "a;b,c\n" * 9 + "a;b\n"
+    assert "--delimiter" in release([NAME, JOB], table, "--no-header", status=3)
+
+
+def test_one_column_needs_its_last_line_end_if_a_value_may_be_missing(release):
+    assert "line end" in release([HIV], "hiv\nno\nyes", status=3)
+    assert release([HIV], "hiv\nno\n\n") == [["no"], [""]]
+    assert release([HIV.replace("true", "false")], "hiv\nno\nyes") == [["no"], ["yes"]]
+
+
+@pytest.mark.parametrize("last", ["no", " no"])
+def test_protected_spaces_do_not_strip_kept_cells(release, last):
+    table = "name,hiv\n" + " Bo, no\n" * 4 + f" Bo,no\n Bo,{last}\n"
+    assert release([NAME, HIV], table) == [[" Bo", "no"]] * 6
+
+
+@pytest.mark.parametrize("place", [0, 20])
+@pytest.mark.parametrize("header", [[], [["hiv", "score"]]])
+def test_a_worksheet_may_begin_or_end_with_a_person_without_values(release, header, place):
+    people = [["no", "1"]] * 20
+    people.insert(place, ["", ""])
+    book = openpyxl.Workbook()
+    for row in header + people:
+        book.active.append([cell or None for cell in row])
+    book.save("in.xlsx")
+    assert release([HIV, SCORE], None, name="in.xlsx") == people
+
+
+def quarters(rows):
+    return [row[-1] < "2000-04" for row in rows]
+
+
+@pytest.mark.parametrize(("last", "order"), [("13/01/2000", "dmy"), ("01/13/2000", "mdy")])
+def test_the_order_of_dates_needs_two_people(release, last, order):
+    table = "born\n" + "01/07/2000\n" * 9 + last + "\n"
+    assert f"--date-order {order}" in release([BORN], table, status=3)
+    expected = [order == "mdy"] * 9 + [True]
+    assert quarters(release([BORN], table, settings=f'reading.date_order = "{order}"')) == expected
+    assert quarters(release([BORN], table + last + "\n")) == [*expected, True]
+
+
+def test_two_rows_of_one_person_do_not_show_the_order_of_dates(release):
+    columns = ['{ name = "id", role = "drop" }', BORN]
+    table = "id,born\n1,01/07/2000\n2,13/01/2000\n"
+    flags = ["--person", "id", "--max-rows", 2]
+    assert "--date-order dmy" in release(columns, table + "2,14/01/2000\n", *flags, status=3)
+    rows = release(columns, table + "3,14/01/2000\n", *flags)
+    assert sorted(quarters(rows)) == [False, True, True]
+
+
+@pytest.mark.parametrize("others", ["", "Sète,none\n" * 3])
+@pytest.mark.parametrize("gap", [0, 200_000])
+def test_one_person_does_not_choose_the_encoding(release, others, gap):
+    """In Windows-1250 the bytes of Sète spell Sčte."""
+    rest = (others + "Brno,none\n" * gap).encode("cp1252")
+    table = b"name,faith\nS\xe8te,%s\n" + rest
+    assert release([NAME, FAITH], table % b"none")[0] == ["Sète", "none"]
+    table %= "křesťanské".encode("cp1250")
+    assert "--encoding" in release([NAME, FAITH], table, status=3)
+    assert release([NAME, FAITH], table, "--encoding", "cp1250")[0] == ["Sčte", "křesťanské"]
+
+
+def test_a_late_kept_cell_is_not_read_by_one_early_person(release):
+    text = "name,faith\nBrno,křesťanské\n" + "Brno,none\n" * 200_000 + "Sčte,none\n"
+    assert "--encoding" in release([NAME, FAITH], text.encode("cp1250"), status=3)
