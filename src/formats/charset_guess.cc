@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <memory>
+#include <optional>
 #include <set>
 
 #include "formats/charset.h"
@@ -16,26 +17,30 @@ namespace {
 constexpr size_t kGuessLines = 200;
 constexpr size_t kGuessBytes = size_t{8} << 10;
 
-/// A name that uchardet gives, and the Windows code page that programs save under it.
+/// A name that uchardet gives, and the Windows code page to read in its place.
 struct CodePage {
-  std::string_view standard;
+  std::string_view guess;
   const char* windows;
-  /// If not, the two differ in letters, and only a byte that the standard lacks shows Windows.
-  bool extends = true;
+  /// If set, only where the text has bytes from 0x80 to 0x9F, or only where it has none. ISO pages
+  /// have no letters there, and DOS and Mac pages have their commonest.
+  std::optional<bool> low_bytes;
 };
 
 constexpr auto kCodePages = std::to_array<CodePage>({{"", "WINDOWS-1252"},
                                                      {"ASCII", "WINDOWS-1252"},
                                                      {"ISO-8859-1", "WINDOWS-1252"},
-                                                     {"ISO-8859-2", "WINDOWS-1250", false},
-                                                     {"ISO-8859-7", "WINDOWS-1253", false},
                                                      {"ISO-8859-9", "WINDOWS-1254"},
                                                      {"ISO-8859-11", "CP874"},
-                                                     {"ISO-8859-15", "WINDOWS-1252", false},
                                                      {"TIS-620", "CP874"},
                                                      {"SHIFT_JIS", "CP932"},
                                                      {"EUC-KR", "CP949"},
-                                                     {"UHC", "CP949"}});
+                                                     {"UHC", "CP949"},
+                                                     {"ISO-8859-2", "WINDOWS-1250", true},
+                                                     {"ISO-8859-7", "WINDOWS-1253", true},
+                                                     {"ISO-8859-15", "WINDOWS-1252", true},
+                                                     {"IBM852", "WINDOWS-1252", false},
+                                                     {"IBM865", "WINDOWS-1252", false},
+                                                     {"MAC-CENTRALEUROPE", "WINDOWS-1252", false}});
 
 /// Also true of UTF-8 with a few damaged bytes, which another encoding would garble throughout.
 bool IsMostlyUtf8(std::string_view text) {
@@ -55,9 +60,9 @@ std::string AskUchardet(std::string_view text) {
   uchardet_handle_data(detector.get(), text.data(), text.size());
   uchardet_data_end(detector.get());
   const std::string name = uchardet_get_charset(detector.get());
-  const auto* page = std::ranges::find(kCodePages, name, &CodePage::standard);
-  const bool beyond_iso = std::ranges::any_of(text, [](unsigned char c) { return c >> 5 == 4; });
-  return page != kCodePages.end() && (page->extends || beyond_iso) ? page->windows : name;
+  const auto* page = std::ranges::find(kCodePages, name, &CodePage::guess);
+  const bool low = std::ranges::any_of(text, [](unsigned char c) { return c >> 5 == 4; });
+  return page != kCodePages.end() && page->low_bytes.value_or(low) == low ? page->windows : name;
 }
 
 }  // namespace

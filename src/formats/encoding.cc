@@ -38,6 +38,12 @@ std::string UnmarkedUtf16(std::string_view top) {
   return zeros[1] > 4 * zeros[0] ? "UTF-16LE" : zeros[0] > 4 * zeros[1] ? "UTF-16BE" : "";
 }
 
+/// `top` may end inside a character.
+bool IsUtf8BeyondAscii(std::string_view top) {
+  top = top.substr(0, top.find_last_of("\r\n"));
+  return AsciiLength(top) < top.size() && Utf8Length(top) == top.size();
+}
+
 /// iconv's name for an encoding that people may spell as Python, R or Windows does.
 std::string IconvName(const std::string& given) {
   std::string plain;
@@ -79,6 +85,14 @@ Decoder::Decoder(std::unique_ptr<ByteSource> source, const std::optional<std::st
         "{} begins with the byte-order mark of {}.\nLeave out --encoding, and `encoding` under "
         "[reading] in the schema.",
         name, evident);
+  }
+  // A schema outlives the file that it was drafted from, and a code page garbles UTF-8 silently.
+  if (schema != nullptr && schema->reading.encoding == encoding && !given.starts_with("UTF") &&
+      IsUtf8BeyondAscii(source_.Peek(kSampleBytes))) {
+    FailInput(
+        "{} seems to be in UTF-8, and {} says {}.\nPass --encoding utf-8, or remove `encoding` "
+        "under [reading].",
+        name, schema->source, Quoted(*encoding));
   }
   Use(evident.starts_with(given) ? evident : given);
 }

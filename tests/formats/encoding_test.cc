@@ -19,21 +19,19 @@ std::string Encode(std::string text, const char* encoding) {
   return encoded;
 }
 
-void ExpectDetected(const std::string& text, const char* encoding, const Schema* schema = nullptr) {
-  const Table table = Read(Encode(text, encoding), {}, schema);
+void ExpectDetected(const std::string& text, const char* encoding) {
+  const Table table = Read(Encode(text, encoding));
   EXPECT_EQ(table.names, Read(text).names) << encoding << ": " << table.notes;
   EXPECT_EQ(table.rows, Read(text).rows) << encoding << ": " << table.notes;
 }
 
 TEST(Encoding, IsDetectedFromAFewLabels) {
-  ExpectDetected("sex,n\n男,1\n女,2\n", "GBK");
   ExpectDetected("性别,地区,年龄\n男性,东南部,1\n女性,西北部,2\n", "GBK");
   ExpectDetected("姓名,年龄\n王𠮷祥,1\n李小明,2\n张伟,3\n刘洋,4\n", "GB18030");
   ExpectDetected("town,n\nSète,1\n", "CP1252");
   ExpectDetected("Größe,n\ngroß,1\nMüller’s – 5 €,2\n", "CP1252");
   ExpectDetected("região,n\nSão Paulo,1\nConceição,2\n¿Qué?,3\n", "CP1252");
   ExpectDetected("name,n\nSøren,1\nMüller,2\nJosé,3\nMuñoz,4\nFrançois,5\n", "CP1252");
-  ExpectDetected("town,n\nSète,1\nNîmes,2\nOrléans,3\nBesançon,4\n", "MACINTOSH");
   ExpectDetected("cinsiyet,şehir,yaş\nkadın,İzmir,1\nerkek,Muğla,2\n", "CP1254");
   ExpectDetected("φύλο,πόλη,ηλικία\nγυναίκα,Αθήνα,1\nάνδρας,Θεσσαλονίκη,2\n", "CP1253");
   ExpectDetected("пол,город,возраст\nмужской,Москва,1\nженский,Новосибирск,2\n", "CP1251");
@@ -52,9 +50,12 @@ TEST(Encoding, UnicodeIsDetectedWithOrWithoutAMark) {
   }
 }
 
-TEST(Encoding, TheSchemaSettlesWhatTheBytesCannot) {
-  const Schema schema{.columns = {{.name = "a", .values = {"ano", "ně"}}, {.name = "n"}}};
-  ExpectDetected("a,n\nně,1\n", "CP1250", &schema);
+TEST(Encoding, ThatTheBytesDoNotShowIsReadOnceGiven) {
+  for (const auto& [label, encoding] :
+       {std::pair("男", "GBK"), std::pair("ně", "CP1250"), std::pair("Sète", "MACINTOSH")}) {
+    const std::string bytes = Encode(std::string("a,n\n") + label + ",1\n", encoding);
+    EXPECT_EQ(Read(bytes, {.encoding = encoding}).rows[0][0], label);
+  }
 }
 
 TEST(Encoding, MayShowOnlyLateInTheFile) {

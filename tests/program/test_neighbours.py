@@ -24,6 +24,8 @@ def release(twofold):
         if content is not None:
             Path(name).write_bytes(content.encode() if isinstance(content, str) else content)
         fixed = ["-o", "out.csv", "--force", "--schema", "s.toml", "--column-epsilon", 40]
+        if "--person" in flags:
+            fixed[-2:] = ["--epsilon", 200]
         done = twofold("release", name, *fixed, *flags, status=status)
         if status != 0:
             return done.stderr

@@ -42,6 +42,12 @@ def test_flags_come_first(twofold):
     assert Path("out.csv").read_text("utf-8") == CLEAN
 
 
+def test_a_code_page_is_not_applied_to_a_file_in_utf8(twofold):
+    Path("in.csv").write_text(SAVED.decode("mac_roman"), "utf-8")
+    done = twofold("release", "in.csv", "-o", "out.csv", *EXACT, status=3)
+    assert "--encoding utf-8" in done.stderr
+
+
 def test_a_format_takes_the_keys_that_it_has_a_use_for(twofold):
     Path("s.toml").write_text(READING + 'sheet = "b"\n' + COLUMNS)
     with closing(sqlite3.connect("in.db")) as database:
@@ -87,14 +93,18 @@ def test_linked_tables_share_it_with_the_public_ones(twofold):
     flags = ["--unit", "people", "--delimiter", ":", "--encoding", "macintosh"]
     draft = twofold("schema", "in", *flags).stdout
     Path("s.toml").write_text(draft.replace("# public", "public"), "utf-8")
-    twofold("release", "in", "-o", "out", *EXACT)
+    twofold("release", "in", "-o", "out", "--schema", "s.toml", "--epsilon", 200)
     assert Path("out/towns.csv").read_text("utf-8") == tables["towns"]
     assert "é" in Path("out/visits.csv").read_text("utf-8")
     done = twofold("evaluate", "in", "out", "--schema", "s.toml", "--json")
     assert json.loads(done.stdout)["tables"][1]["released_rows"] == 60
 
 
-@pytest.mark.parametrize("line", ['delimiter = ";;"', 'decimal = ";"', "skip_rows = -1", "head = 1"])
+@pytest.mark.parametrize(
+    "line", ['delimiter = ";;"', 'decimal = ";"', "skip_rows = -1", "head = 1"]
+)
 def test_a_wrong_key_is_refused_by_its_line(twofold, line):
     Path("s.toml").write_text(f"[reading]\n{line}\n{COLUMNS}")
-    assert "s.toml, line 2" in twofold("release", "in.csv", "-o", "out.csv", *EXACT, status=3).stderr
+    assert (
+        "s.toml, line 2" in twofold("release", "in.csv", "-o", "out.csv", *EXACT, status=3).stderr
+    )
