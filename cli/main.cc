@@ -6,6 +6,7 @@
 #endif
 
 #include "command.h"
+#include "core/files.h"
 #include "twofold/error.h"
 
 namespace twofold::cli {
@@ -34,6 +35,7 @@ int ExitStatus(ErrorKind kind) {
 int Run(int argc, char** argv) {
   Console console;
   try {
+    ReserveStandardDescriptors();
     const std::vector<Verb> verbs = {
         {"release", "Publish a table under local differential privacy", DeclareRelease},
         {"evaluate", "Compare a release with its original (private)", DeclareEvaluate},

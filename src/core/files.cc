@@ -1,5 +1,8 @@
 #include "core/files.h"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <array>
 #include <cerrno>
 #include <cstdio>
@@ -27,6 +30,17 @@ std::string ReadSmallFile(const std::filesystem::path& path, size_t max_bytes) {
   }
   if (std::ferror(file.get()) != 0) fail();
   return text;
+}
+
+void ReserveStandardDescriptors() {
+  for (const int number : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(number, F_GETFD) >= 0) continue;
+    // The lowest free number is given out, which is this one unless another thread came first.
+    const int opened =
+        open("/dev/null", (number == STDIN_FILENO ? O_WRONLY : O_RDONLY) | O_CLOEXEC);
+    if (opened < 0) FailErrno("cannot open /dev/null in place of a closed standard stream");
+    if (opened > STDERR_FILENO) close(opened);
+  }
 }
 
 }  // namespace twofold

@@ -8,6 +8,7 @@
 #include <string>
 
 #include "core/fail.h"
+#include "core/files.h"
 
 namespace twofold {
 namespace {
@@ -25,6 +26,7 @@ std::string TemporaryFolder() {
 }  // namespace
 
 Spool::Spool() {
+  ReserveStandardDescriptors();
 #ifdef O_TMPFILE
   descriptor_ = open(TemporaryFolder().c_str(), O_TMPFILE | O_RDWR | O_EXCL | O_CLOEXEC, 0600);
   if (descriptor_ >= 0) return;

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "core/fail.h"
+#include "core/files.h"
 #include "core/key.h"
 
 namespace twofold {
@@ -25,6 +26,7 @@ std::filesystem::path HiddenName(const std::filesystem::path& folder) {
 
 TemporaryFile::TemporaryFile(std::filesystem::path folder, mode_t mode, std::string name)
     : folder_(std::move(folder)), name_(std::move(name)) {
+  ReserveStandardDescriptors();
 #ifdef O_TMPFILE
   file_ = Descriptor(open(folder_.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, mode), name_);
   if (file_.is_open() && access(ProcPath().c_str(), F_OK) == 0) return;

@@ -1,6 +1,9 @@
 """Nothing of a protected cell may reach an output by a way round its report."""
 
 import json
+import os
+import subprocess
+import sys
 import zlib
 from pathlib import Path
 
@@ -91,3 +94,47 @@ def test_a_kept_cell_is_never_picked_from_among_a_persons_rows(twofold):
     person = ["--person", "id", "--max-rows", 2, "--per-person", "ward", "--keep", "ward"]
     done = twofold("release", "in.csv", "-o", "out.csv", "--epsilon", 1, *person, status=3)
     assert "differs within a person" in done.stderr
+
+
+SORTED = [("no", 5, "a")] * 50 + [("positive-and-confirmed-twice", 5, "a")] * 50
+# A host that prints to its standard streams, whether or not they are open, while the library works.
+HOST = """
+import contextlib, os, sys, warnings, twofold
+
+def show(message, *_):
+    for number in (0, 1, 2):
+        with contextlib.suppress(OSError):
+            os.write(number, str(message).encode() * 100)
+
+warnings.showwarning = show
+for number in sys.argv[1:]:
+    os.close(int(number))
+twofold.release("in.csv", output="out.csv", schema="in.toml", column_epsilon=40)
+"""
+
+
+@pytest.mark.parametrize("closed", [[2], [1, 2], [0, 2], [0, 1, 2]], ids=str)
+@pytest.mark.parametrize("caller", ["program", "library"])
+def test_warnings_reach_no_output_when_standard_streams_are_closed(twofold, caller, closed):
+    write(SORTED)
+    flags = ["release", "in.csv", "--schema", "in.toml", "--column-epsilon", 40, "-o"]
+    assert "sorted" in twofold(*flags, "open.csv").stderr
+    if caller == "program":
+        twofold(*flags, "out.csv", preexec_fn=lambda: [os.close(number) for number in closed])
+    else:
+        command = [sys.executable, "-c", HOST, *map(str, closed)]
+        subprocess.run(command, check=True, capture_output=True, stdin=subprocess.DEVNULL)
+    rows = [line.split(",") for line in Path("out.csv").read_text().splitlines()[1:]]
+    assert [(row[0], row[-1]) for row in rows] == [(result, ward) for result, _, ward in SORTED]
+    assert json.loads(Path("out.csv.receipt.json").read_text())["rows"] == len(SORTED)
+
+
+@pytest.mark.parametrize(
+    ("closed", "source", "output"), [(0, "-", "out.csv"), (1, "in.csv", "-")], ids=["in", "out"]
+)
+def test_a_closed_stream_is_an_error_to_read_or_write(twofold, closed, source, output):
+    write(SORTED)
+    flags = ["--schema", "in.toml", "--epsilon", 1, "--receipt", "r.json", "-o", output]
+    done = twofold("release", source, *flags, status=1, preexec_fn=lambda: os.close(closed))
+    assert "Bad file descriptor" in done.stderr
+    assert sorted(path.name for path in Path().iterdir()) == ["in.csv", "in.toml"]
