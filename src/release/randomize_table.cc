@@ -140,6 +140,12 @@ Randomized RandomizeTable(const TableSource& source, const Plan& plan,
   const Key noise = digest ? RunKey(*key, plan, *digest).Derive("randomize") : Key::Fresh();
 
   RawPass pass(source, plan, key);
+  if (pass.info().secret_order && !settings.shuffled) {
+    FailInput(
+        "{}: the order of its rows may follow a protected column, and no kept columns tell the "
+        "rows apart.\nPass --shuffle.",
+        pass.info().source);
+  }
   TrapWatch traps(plan.schema, pass.info(), pass.encoder());
   std::optional<IdCheck> ids;
   if (id) {

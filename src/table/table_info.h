@@ -51,6 +51,8 @@ struct TableInfo {
   /// What was detected, where it differs from plain CSV. An encoding may be added as late as the
   /// last Fetch.
   ReadOptions detected;
+  /// Whether protected cells may decide the order of the rows, so that it must not be published.
+  bool secret_order = false;
 
   /// `people.csv, line 12, column "job"`.
   [[nodiscard]] std::string Where(uint64_t position, size_t column) const;

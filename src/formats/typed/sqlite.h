@@ -33,7 +33,8 @@ struct DatabaseTable {
 /// spelled as their tables declare them.
 [[nodiscard]] std::vector<DatabaseTable> ListTables(const std::filesystem::path& path);
 
-/// A table or view, in its stored order. Without a name, the file must hold exactly one table.
+/// A table or view, in its stored order unless the schema's protected columns may decide that.
+/// Without a name, the file must hold exactly one table.
 [[nodiscard]] TableSource DatabaseSource(const std::filesystem::path& path,
                                          const std::optional<std::string>& table);
 

@@ -4,6 +4,7 @@
 #include <fstream>
 
 #include "core/fail.h"
+#include "core/text.h"
 #include "formats/typed/checks.h"
 #include "formats/typed/spelling.h"
 #include "formats/typed/sqlite.h"
@@ -97,13 +98,92 @@ std::string ChooseTable(const SqliteConnection& database, const std::optional<st
             fmt::join(names, ", "));
 }
 
+bool HasRole(const Schema* schema, const std::string& name, Role role) {
+  return schema != nullptr && std::ranges::any_of(schema->columns, [&](const Column& column) {
+           return column.role == role && Folded(column.name) == Folded(name);
+         });
+}
+
+/// A walk through a table as it is stored, and never through another index.
+struct Walk {
+  /// What follows the table's name in a query.
+  std::string clause = " NOT INDEXED";
+  /// The columns that the rows are then sorted by. A hidden row id is not among them.
+  Row key;
+
+  Walk(const SqliteConnection& database, const std::string& table) {
+    const auto index =
+        Query(database, "SELECT name FROM pragma_index_list(?1) WHERE origin = 'pk'", table);
+    // A table WITHOUT ROWID is its own index, and ignores NOT INDEXED.
+    const bool is_index = !Query(database, "SELECT 1 FROM pragma_index_info(?1)", table).empty();
+    if (is_index) clause = " INDEXED BY " + SqlName(index.at(0)[0]);
+    if (is_index || index.empty()) key = PrimaryKey(database, table);
+  }
+
+  [[nodiscard]] bool IsPublic(const Schema* schema) const {
+    return std::ranges::none_of(
+        key, [&](const std::string& name) { return HasRole(schema, name, Role::kProtect); });
+  }
+};
+
+/// Copies the views into the connection's own schema, where they find each table behind a view that
+/// walks it. Returns whether the copy of `view` is nothing but one such walk, in a public order.
+bool WalksOneTable(const SqliteConnection& database, const std::string& view,
+                   const Schema* schema) {
+  constexpr std::string_view kAlias = "twofold_public_walk";
+  try {
+    Row statements = FirstColumn(
+        Query(database, "SELECT 'CREATE TEMP' || substr(sql, 7) FROM sqlite_master WHERE type = ?1",
+              "view"));
+    for (const std::string& table : Names(database, "table")) {
+      // A view can rename a part of a key, which then passes for unprotected.
+      const Walk walk(database, table);
+      if (walk.key.size() > 1 || !walk.IsPublic(schema)) continue;
+      statements.push_back(fmt::format("CREATE TEMP VIEW {0} AS SELECT * FROM main.{0} AS {1}{2}",
+                                       SqlName(table), kAlias, walk.clause));
+    }
+    for (const std::string& statement : statements) database.Step(database.Prepare(statement));
+    const auto plan = database.Prepare("EXPLAIN QUERY PLAN SELECT * FROM temp." + SqlName(view));
+    return database.Step(plan) && TextAt(plan, 3).find(kAlias) != std::string_view::npos &&
+           !database.Step(plan);
+  } catch (const Error& error) {
+    // The copy lacks something that the view uses, such as a row id.
+    if (error.kind() != ErrorKind::kInput) throw;
+    return false;
+  }
+}
+
+/// The query for the rows of a table or view, in an order that no protected cell decides: as they
+/// are stored, or else by the kept columns. Where those leave ties, `info` is told.
+std::string SelectRows(const SqliteConnection& database, const std::string& table,
+                       const Schema* schema, TableInfo& info) {
+  std::string from = " FROM main." + SqlName(table);
+  if (Declared(Names(database, "table"), table)) {
+    const Walk walk(database, table);
+    from += walk.clause;
+    if (walk.IsPublic(schema)) return "SELECT *" + from;
+  } else if (WalksOneTable(database, table, schema)) {
+    return "SELECT * FROM temp." + SqlName(table);
+  }
+  Row kept;
+  for (const ColumnInfo& column : info.columns) {
+    if (HasRole(schema, column.name, Role::kKeep) && !HasRole(schema, column.name, Role::kProtect))
+      kept.push_back(SqlName(column.name) + " COLLATE BINARY");
+  }
+  const std::string by = fmt::format(" BY {}", fmt::join(kept, ", "));
+  info.secret_order =
+      kept.empty() ||
+      database.Step(database.Prepare("SELECT 1" + from + " GROUP" + by + " HAVING count(*) > 1"));
+  return "SELECT *" + from + (info.secret_order ? "" : " ORDER" + by);
+}
+
 class SqliteReader final : public TableReader {
  public:
-  SqliteReader(const std::filesystem::path& path, const std::optional<std::string>& wanted)
+  SqliteReader(const std::filesystem::path& path, const std::optional<std::string>& wanted,
+               const Schema* schema)
       : database_(path, path.string(), SqliteConnection::Mode::kRead) {
     const std::string table = ChooseTable(database_, wanted);
-    // An index would hand the rows over sorted by its columns, which may be protected.
-    select_ = database_.Prepare("SELECT * FROM " + SqlName(table) + " NOT INDEXED");
+    select_ = database_.Prepare("SELECT * FROM " + SqlName(table));
     info_.source = fmt::format("{}, table \"{}\"", path.string(), table);
     for (int c = 0; c < sqlite3_column_count(select_.get()); ++c) {
       const char* declared = sqlite3_column_decltype(select_.get(), c);
@@ -114,6 +194,7 @@ class SqliteReader final : public TableReader {
                                .type = type});
     }
     CheckColumns(info_);
+    select_ = database_.Prepare(SelectRows(database_, table, schema, info_));
   }
 
   [[nodiscard]] const TableInfo& info() const override { return info_; }
@@ -191,7 +272,8 @@ std::vector<DatabaseTable> ListTables(const std::filesystem::path& path) {
 
 TableSource DatabaseSource(const std::filesystem::path& path,
                            const std::optional<std::string>& table) {
-  return {[=](const Schema*) { return std::make_unique<SqliteReader>(path, table); }};
+  return {
+      [=](const Schema* schema) { return std::make_unique<SqliteReader>(path, table, schema); }};
 }
 
 }  // namespace twofold
