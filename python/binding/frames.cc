@@ -93,6 +93,15 @@ TableSource FrameSource(nb::handle table, std::string name) {
   }};
 }
 
+nb::list SpellCells(nb::handle table) {
+  const auto reader = ReadArrow(StreamOf(table), "the frame", 0);
+  nb::list cells;
+  for (CellBlock block; reader->Next(block);) {
+    for (size_t row = 0; row < block.rows; ++row) cells.append(std::string(block.at(row, 0)));
+  }
+  return cells;
+}
+
 class FrameSink::Writer final : public ArrowWriter {
  public:
   Writer(FrameSink& frame, const OutputLayout& layout) : ArrowWriter(layout), frame_(frame) {

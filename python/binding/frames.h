@@ -22,6 +22,9 @@ namespace nb = nanobind;
 /// Reads a pyarrow Table, which must outlive the source. Opening it takes the interpreter lock.
 [[nodiscard]] TableSource FrameSource(nb::handle table, std::string name);
 
+/// The cells of a pyarrow Table's first column, as every reader of Arrow spells them.
+[[nodiscard]] nb::list SpellCells(nb::handle table);
+
 /// Gathers an output table in memory, without the interpreter lock.
 class FrameSink {
  public:

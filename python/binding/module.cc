@@ -31,6 +31,7 @@ NB_MODULE(_core, module) {  // NOLINT: the macro's own names and casts.
   nanobind::register_exception_translator(python::Translate);
   python::UsePyarrowForParquet();
   module.attr("version") = python::ToPython(std::string(twofold::Version()));
+  module.def("spell", python::SpellCells);
   python::DefineSteps(module);
   python::DefineTables(module);
 }

@@ -5,6 +5,8 @@ from twofold._messages import Listener
 
 _Function: TypeAlias = Callable[[dict[str, Any], Listener], Any]
 
+def spell(table: Any, /) -> list[str]: ...
+
 version: str
 batch_rows: _Function
 count: _Function

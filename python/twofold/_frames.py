@@ -11,7 +11,9 @@ from typing import Any
 import pyarrow as pa
 
 from twofold._arrow import data_columns
+from twofold._kept import copy_arrow, copy_pandas, copy_polars
 from twofold._messages import InputError
+from twofold._objects import from_series
 
 
 def _is(value: object, module: str, name: str) -> bool:
@@ -21,7 +23,7 @@ def _is(value: object, module: str, name: str) -> bool:
 
 def to_arrow(frame: Any) -> pa.Table:
     if _is(frame, "pandas", "DataFrame"):
-        columns = [_from_series(column) for _, column in frame.items()]
+        columns = [from_series(column) for _, column in frame.items()]
         return pa.Table.from_arrays(columns, names=[str(name) for name in frame.columns])
     if _is(frame, "polars", "LazyFrame"):
         frame = frame.collect()
@@ -36,24 +38,6 @@ def to_arrow(frame: Any) -> pa.Table:
         raise TypeError(f"expected a data frame or a path, not {type(frame).__name__}")
     table = pa.table(frame)
     return table.select(data_columns(table.schema))
-
-
-def _from_series(column: Any) -> pa.Array:
-    # pyarrow's errors quote the cell that they stopped at, so none is passed on or chained.
-    try:
-        array = pa.array(column, from_pandas=True)
-        values = array.type.value_type if pa.types.is_dictionary(array.type) else array.type
-        if not isinstance(values, pa.BaseExtensionType):
-            return array
-    except (pa.ArrowException, TypeError, ValueError, OverflowError):
-        pass
-    # Mixed objects, intervals and periods are matched by how they print.
-    try:
-        text = column.astype(object).astype(str).to_numpy(dtype=object)
-        return pa.array(text, pa.large_string(), mask=column.isna().to_numpy(dtype=bool))
-    except (pa.ArrowException, TypeError, ValueError):
-        pass
-    raise InputError(f'column "{column.name}" holds a value that cannot be written as text.')
 
 
 def blank(frame: Any) -> Any:
@@ -73,8 +57,8 @@ def types_of(schema: pa.Schema, names: Collection[str]) -> pa.Schema:
 def like(original: Any, table: pa.Table, kept: Collection[str], *, same_rows: bool = False) -> Any:
     """`table` as the kind of frame that `original` is.
 
-    If both have the `same_rows` in the same order, the columns named in `kept` are copied from
-    `original`, so that types which Arrow lacks survive.
+    If both have the `same_rows` in the same order, the columns named in `kept` are copied by
+    value from `original`, so that types which Arrow lacks survive.
     """
     copied = kept if same_rows else ()
     if _is(original, "pandas", "DataFrame"):
@@ -86,8 +70,8 @@ def like(original: Any, table: pa.Table, kept: Collection[str], *, same_rows: bo
         return _to_polars(original, table, copied)
     if isinstance(original, pa.Table | pa.RecordBatch):
         for name in set(copied) & set(original.column_names):
-            if not pa.types.is_dictionary(original[name].type):
-                table = table.set_column(table.column_names.index(name), name, original[name])
+            if (copy := copy_arrow(original[name])) is not None:
+                table = table.set_column(table.column_names.index(name), name, copy)
     if isinstance(original, pa.RecordBatch):
         return pa.record_batch([c.combine_chunks() for c in table.columns], schema=table.schema)
     return table
@@ -103,11 +87,9 @@ def _to_pandas(
     for field, column in zip(table.schema, table.columns, strict=True):
         place = places.get(field.name)
         names.append(field.name if place is None else original.columns[place])
-        if place is not None and field.name in copied:
-            source = original.iloc[:, place]
-            if isinstance(source.dtype, pd.CategoricalDtype):
-                source = source.cat.remove_unused_categories()
-            columns.append(pd.Series(source.array, dtype=source.dtype, copy=True))
+        source = original.iloc[:, place] if place is not None and field.name in copied else None
+        if source is not None and (copy := copy_pandas(source.array)) is not None:
+            columns.append(pd.Series(copy, dtype=object if source.dtype == object else None))
         else:
             holes = column.null_count > 0 if field.name in kept else field.nullable
             mapper = nullable.get if holes else None
@@ -121,9 +103,9 @@ def _to_polars(original: Any, table: pa.Table, copied: Collection[str]) -> Any:
     pl = sys.modules["polars"]
     columns = []
     for name, column in zip(table.column_names, table.columns, strict=True):
-        # Categorical columns share their categories with one another, protected ones included.
-        if name in copied and original.schema.get(name, pl.Categorical) != pl.Categorical:
-            columns.append(original[name].clone())
+        known = name in copied and name in original.schema
+        if known and (copy := copy_polars(original[name])) is not None:
+            columns.append(copy)
         elif pa.types.is_dictionary(column.type):
             values = column.chunk(0).dictionary.to_pylist()
             codes = pa.chunked_array([chunk.indices for chunk in column.chunks])

@@ -157,6 +157,23 @@ def test_kept_columns_keep_their_cells_and_types(shuffle):
     assert frame.loc[0, 7] == 1
 
 
+@pytest.mark.parametrize(
+    "kept",
+    [
+        pa.array(["", None], pa.string_view()),
+        pa.array([1, None], pa.timestamp("ns", "Asia/Tokyo")),
+        pa.array([[1, None], None], pa.list_(pa.time64("ns"))),
+        pa.array([None, [1, 2]], pa.list_(pa.int8(), 2)),
+        pa.array([[("a", 1)], None], pa.map_(pa.string(), pa.int8())),
+        pa.array([{"a": [0.1]}, None]),
+    ],
+    ids=lambda kept: str(kept.type),
+)
+def test_a_kept_column_is_copied_with_a_type_that_cells_cannot_carry(kept):
+    table = pa.table({"job": ["Clerk", "Nurse"], "kept": kept})
+    assert exact(table, JOB, {"name": "kept", "role": "keep"})["kept"].equals(table["kept"])
+
+
 def test_a_slice_of_a_chunked_table_is_read_from_its_offset():
     table = pa.concat_tables([pa.table({"job": ["Unseen", None, "Clerk"]})] * 2).slice(1, 4)
     assert exact(table, JOB).to_pydict() == table.to_pydict()
