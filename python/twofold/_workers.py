@@ -15,7 +15,7 @@ from pyspark import TaskContext
 from twofold import _core
 from twofold._messages import Listener
 
-# Wide rows end a file before it has its number of reports.
+# Wide rows end a chunk, and long reports a file, before it has its number of rows.
 _CHUNK_BYTES = 64 << 20
 
 Batches = Iterable[pa.RecordBatch]
@@ -54,6 +54,21 @@ def _chunks(batches: Batches, rows: int) -> Iterator[pa.Table]:
         yield pa.Table.from_batches(held)
 
 
+def _files(lines: Iterable[bytes], rows: int) -> Iterator[bytes]:
+    """Joins reports into files, whose ends do not show how long the raw cells were."""
+    held: list[bytes] = []
+    held_bytes = 0
+    for line in lines:
+        held.append(line)
+        held_bytes += len(line)
+        if len(held) == rows or held_bytes >= _CHUNK_BYTES:
+            # Spark ends the last line.
+            yield b"\n".join(held)
+            held, held_bytes = [], 0
+    if held:
+        yield b"\n".join(held)
+
+
 @dataclass
 class Randomizer:
     """Gives one cell for each file of reports."""
@@ -64,6 +79,10 @@ class Randomizer:
     warnings: Any
 
     def __call__(self, batches: Batches) -> Iterator[pa.RecordBatch]:
+        for file in _files(self._lines(batches), self.file_rows):
+            yield pa.record_batch({"lines": pa.array([file], pa.string())})
+
+    def _lines(self, batches: Batches) -> Iterator[bytes]:
         task = TaskContext.get()
         assert task is not None
         before = 0
@@ -74,8 +93,7 @@ class Randomizer:
             lines, _ = _run(_core.randomize, heard, data=data, plan=self.plan, source=source)
             self.warnings.add({text.replace(source, "the frame") for text in heard.warnings})
             before += chunk.num_rows
-            # Spark ends the last line.
-            yield pa.record_batch({"lines": pa.array([lines[:-1]], pa.string())})
+            yield from lines.splitlines()
 
 
 def merge(plan: bytes, *parts: bytes) -> bytes:
@@ -100,10 +118,13 @@ class Restorer:
     types: pa.Schema
     order: dict[str, int]
     secret: str
+    shuffle: bool
 
     def table(self, name: str, lines: bytes) -> pa.Table:
         secret = f"{self.secret}/{name}"
         keywords = {"types": self.types.empty_table()} if self.types else {}
+        # Rows whose order is to be a secret must not be balanced against the rows before them.
+        keywords["shuffle"] = self.shuffle
         table, _ = _run(
             _core.restore, model=self.model, reports=[lines], part_secret=secret, **keywords
         )

@@ -97,7 +97,8 @@ def release(
     _, receipt, summary = call(_core.receipt, stored | {"model": model})
 
     order = {name: place for place, name in enumerate(frame.columns)}
-    restorer = _workers.Restorer(model, types_of(no_rows.schema, kept), order, secrets.token_hex())
+    types = types_of(no_rows.schema, kept)
+    restorer = _workers.Restorer(model, types, order, secrets.token_hex(), shuffle)
     partitions = max(
         frame.sparkSession.sparkContext.defaultParallelism, rows // _ROWS_IN_A_PARTITION
     )

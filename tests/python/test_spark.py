@@ -2,7 +2,10 @@
 
 import datetime
 import decimal
+import json
+import statistics
 import sys
+from unittest import mock
 
 import pyarrow as pa
 import pytest
@@ -136,6 +139,38 @@ def test_types_come_from_the_schema_and_kept_columns_keep_theirs(spark, tmp_path
     ).table
     assert table.dtypes == [(n, "bigint" if n == "n" else kind) for n, kind in frame.dtypes]
     assert sorted(table.collect(), key=str) == sorted(frame.collect(), key=str)
+
+
+@pytest.mark.filterwarnings("ignore:this release is mostly noise")
+@pytest.mark.parametrize(("shuffle", "balanced"), [(True, False), (False, True)])
+def test_rows_are_balanced_only_where_their_order_is_public(
+    spark, tmp_path, monkeypatch, shuffle, balanced
+):
+    restorers = []
+    monkeypatch.setattr(twofold.spark, "_restore", lambda _, made, __: restorers.append(made))
+    rows, folder = 2000, tmp_path / "reports"
+    people = spark.range(rows, numPartitions=1).selectExpr("if(id % 2 = 0, 'low', 'high') AS half")
+    schema = {"columns": NUMBERED["columns"][1:]}
+    twofold.spark.release(people, epsilon=0.1, schema=schema, reports_path=folder, shuffle=shuffle)
+    lines = next(folder.glob("part-*")).read_bytes()
+    tables = [restorers[0].table(str(name), lines) for name in range(400)]
+    counts = [table["half"].to_pylist().count("low") for table in tables]
+    # The reports say next to nothing, so independent draws are binomial. Balancing leaves far less
+    # than half of that variance, and an estimate from 400 counts strays by 7%.
+    share = statistics.mean(counts) / rows
+    assert (statistics.variance(counts) < 0.5 * rows * share * (1 - share)) == balanced
+
+
+def test_files_of_reports_do_not_show_the_lengths_of_protected_cells(monkeypatch):
+    workers = twofold.spark._workers
+    monkeypatch.setattr(workers, "_CHUNK_BYTES", 20_000)
+    monkeypatch.setattr(workers.TaskContext, "get", lambda: mock.Mock())
+    schema = {"columns": [{"name": "job", "values": ["a", "b"], "other": "b"}]}
+    plan = json.dumps(twofold.plan(schema, epsilon=1)).encode()
+    for first in ("a", "b" * 30_000):
+        batches = [pa.record_batch({"job": [job] * 10}) for job in (first, "a", "a")]
+        files = workers.Randomizer(plan, ["job"], 25, mock.Mock())(batches)
+        assert [len(file["lines"][0].as_py().splitlines()) for file in files] == [25, 5]
 
 
 def test_adult_meets_its_target(spark, data, tmp_path):
