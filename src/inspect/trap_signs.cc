@@ -3,12 +3,16 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <unordered_map>
 
 #include "core/text.h"
 #include "core/text_index.h"
 
 namespace twofold {
 namespace {
+
+/// Fewer rows than this say nothing of a cell or a code.
+constexpr size_t kFewestRows = 5;
 
 /// The chance that two rows drawn at random differ.
 double ChanceToDiffer(const std::vector<uint64_t>& counts) {
@@ -79,6 +83,46 @@ bool Determines(const std::vector<std::pair<uint32_t, uint32_t>>& alike,
     differ += codes[a] != codes[b] ? 1 : 0;
   }
   return FarBelow(differ, static_cast<double>(alike.size()) * ChanceToDiffer(counts), 0.1);
+}
+
+std::vector<std::vector<uint32_t>> CommonCells(const std::vector<CellSign>& cells) {
+  std::unordered_map<uint64_t, std::vector<uint32_t>> rows;
+  for (uint32_t row = 0; row < cells.size(); ++row) rows[cells[row].hash].push_back(row);
+  // In a large sample, a few rows with one cell are often one household, alike in much else.
+  const size_t fewest = std::max(kFewestRows, cells.size() / 600);
+  std::vector<std::vector<uint32_t>> groups;
+  for (auto& [hash, group] : rows) {
+    if (group.size() >= fewest && group.size() < cells.size()) groups.push_back(std::move(group));
+  }
+  return groups;
+}
+
+bool SomeGroupTells(const std::vector<std::vector<uint32_t>>& groups,
+                    const std::vector<Code>& codes) {
+  // A code is typical of a group if it is this many times as frequent inside as outside.
+  constexpr size_t kTypical = 10;
+  constexpr double kNearlyAll = 0.95;
+  constexpr double kChance = 1e-9;
+  if (groups.empty()) return false;
+  std::vector<size_t> everywhere(std::ranges::max(codes) + 1);
+  for (const Code code : codes) ++everywhere[code];
+  std::vector<size_t> inside(everywhere.size());
+  for (const std::vector<uint32_t>& group : groups) {
+    for (const uint32_t row : group) ++inside[codes[row]];
+    const size_t others = codes.size() - group.size();
+    double told = 0;
+    double share = 0;
+    for (const uint32_t row : group) {
+      const size_t count = std::exchange(inside[codes[row]], 0);
+      const size_t all = everywhere[codes[row]];
+      if (count < kFewestRows || count * others < kTypical * (all - count) * group.size()) continue;
+      told += static_cast<double>(count);
+      share += static_cast<double>(all) / static_cast<double>(codes.size());
+    }
+    if (told >= kNearlyAll * static_cast<double>(group.size()) && std::pow(share, told) < kChance)
+      return true;
+  }
+  return false;
 }
 
 bool IsRepeatedId(NameHint hint, std::vector<CellSign> sample, uint64_t rows, double adjacent) {

@@ -51,6 +51,14 @@ struct CellSign {
 [[nodiscard]] bool Determines(const std::vector<std::pair<uint32_t, uint32_t>>& alike,
                               const std::vector<Code>& codes);
 
+/// The rows of each cell that is common enough to be judged by itself. Missing is such a cell.
+[[nodiscard]] std::vector<std::vector<uint32_t>> CommonCells(const std::vector<CellSign>& cells);
+
+/// Whether nearly all the rows of some group have codes that are rare outside it, and not by
+/// chance.
+[[nodiscard]] bool SomeGroupTells(const std::vector<std::vector<uint32_t>>& groups,
+                                  const std::vector<Code>& codes);
+
 /// Judges from a sample of a table of `rows` rows, in which a share `adjacent` of the cells equal
 /// the one above.
 [[nodiscard]] bool IsRepeatedId(NameHint hint, std::vector<CellSign> sample, uint64_t rows,

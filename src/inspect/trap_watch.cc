@@ -98,11 +98,23 @@ struct TrapWatch::State {
   void ReportTwins(const Watched& kept, const std::vector<CellSign>& cells,
                    Monitor& monitor) const {
     const std::vector<std::pair<uint32_t, uint32_t>> pairs = AlikePairs(cells);
+    const std::vector<std::vector<uint32_t>> groups = CommonCells(cells);
     std::vector<std::string> twins;
+    std::vector<std::string> told;
     std::vector<Code> codes(sample.size());
     for (size_t p = 0; p < protecteds.size(); ++p) {
       for (size_t row = 0; row < sample.size(); ++row) codes[row] = sample[row].codes[p];
-      if (Determines(pairs, codes)) twins.push_back(protecteds[p].name);
+      if (Determines(pairs, codes)) {
+        twins.push_back(protecteds[p].name);
+      } else if (SomeGroupTells(groups, codes)) {
+        told.push_back(protecteds[p].name);
+      }
+    }
+    if (!told.empty()) {
+      monitor.Warn(fmt::format(
+          "a value of the kept column {0} all but determines the protected {1} for the people who "
+          "have it, and so gives them away.\nDrop or protect {0}.",
+          Quoted(kept.name), ListNames(told)));
     }
     if (twins.empty()) return;
     monitor.Warn(fmt::format(

@@ -11,9 +11,9 @@
 namespace twofold {
 
 /// Looks for ways in which an input leaks although the mechanism is correct: rows sorted or
-/// grouped by a protected column, a kept column that determines a protected one, a repeated person
-/// id. It reads raw values, so it speaks to the operator alone. Time and memory are small and
-/// bounded for each block.
+/// grouped by a protected column, a kept column or value that determines a protected one, a
+/// repeated person id. It reads raw values, so it speaks to the operator alone. Time and memory are
+/// small and bounded for each block.
 class TrapWatch {
  public:
   TrapWatch(const Schema& schema, const TableInfo& table, const RawEncoder& encoder);
@@ -23,7 +23,7 @@ class TrapWatch {
 
   /// Warns of what was found. The order of rows does not matter if the output is `shuffled`.
   void Report(bool shuffled, Monitor& monitor) const;
-  /// Warns of kept columns that determine protected ones, and of nothing else.
+  /// Warns of kept columns and values that determine protected ones, and of nothing else.
   void ReportTwins(Monitor& monitor) const;
 
  private:

@@ -48,6 +48,28 @@ TEST(TrapWatch, SeesTwinsAmongCodesAndAmongMeasurements) {
   EXPECT_TRUE(Contains(Warnings("k", 500, level), "determines"));
 }
 
+TEST(TrapWatch, SeesOneKeptValueThatMarksAProtectedOne) {
+  // One in 30 has the weight 0 and smokes. So does one in `others` of the rest.
+  const auto weights = [](uint64_t others) {
+    return [others](size_t, uint64_t n) {
+      const bool marked = n % 30 == 0;
+      return std::pair(marked ? 0 : 1 + n / 30 % 90, marked || n / 9000 % others == 0);
+    };
+  };
+  for (const size_t rows : {1000, 30000}) {
+    EXPECT_TRUE(Contains(Warnings("k", rows, weights(50)),
+                         "a value of the kept column \"k\" all but determines the protected"));
+    EXPECT_EQ(Warnings("k", rows, weights(2)), "");
+  }
+}
+
+TEST(TrapWatch, IsQuietOnManyKeptValuesBesideARareProtectedOne) {
+  for (size_t rows = 50; rows < 9000; rows += 250) {
+    const auto apart = [](size_t, uint64_t n) { return std::pair(n % 400, n / 400 % 12 == 0); };
+    EXPECT_EQ(Warnings("k", rows, apart), "") << rows;
+  }
+}
+
 TEST(TrapWatch, SeesARepeatedPersonIdButNotAUniqueOne) {
   const auto repeated = [](size_t row, uint64_t noise) {
     return std::pair(row % 9000, noise % 2 == 0);
