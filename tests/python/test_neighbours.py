@@ -92,7 +92,9 @@ def load(path):
     """A file's cells by column, and what it declares about them."""
     if path.suffix == ".xlsx":
         sheet = openpyxl.load_workbook(path).active
-        return by_column(*sheet.iter_rows(values_only=True)), None
+        # openpyxl does not count last rows without cells, so here the receipt counts the people.
+        rows = sheet.iter_rows(max_row=max(sheet.max_row, 1 + PEOPLE), values_only=True)
+        return by_column(*rows), None
     if path.suffix == ".parquet":
         table = pq.read_table(path)
         return table.to_pydict(), table.schema.serialize().to_pybytes()
@@ -124,7 +126,8 @@ def test_files(kind, name):
         save(table, source, family.encoding)
         receipt = exact(family, source, output=output, force=True).receipt
         cells, declared = load(output)
-        return cells, (declared, receipt["rows"])
+        assert receipt["rows"] == PEOPLE
+        return cells, declared
 
     assert leaks(family, release) == []
 
