@@ -1,12 +1,12 @@
-#include "audit/audit.h"
+#include "inspect/audit/audit.h"
 
 #include <memory>
 
+#include "base/json.h"
 #include "command.h"
-#include "core/json.h"
-#include "core/schema_io.h"
-#include "plan/plan_io.h"
+#include "schema/schema_io.h"
 #include "shared_options.h"
+#include "steps/plan/plan_io.h"
 
 namespace twofold::cli {
 namespace {

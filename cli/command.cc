@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <charconv>
 
-#include "core/fail.h"
-#include "core/text.h"
+#include "base/fail.h"
+#include "base/text.h"
 #include "twofold/version.h"
 
 namespace twofold::cli {

@@ -7,7 +7,7 @@
 #include <cstdio>
 #include <string>
 
-#include "core/fail.h"
+#include "base/fail.h"
 
 namespace twofold::cli {
 namespace {

@@ -1,8 +1,8 @@
 #include <memory>
 
-#include "collect/estimates.h"
-#include "core/json.h"
-#include "core/names.h"
+#include "base/json.h"
+#include "base/names.h"
+#include "output/companion/estimates.h"
 #include "step.h"
 
 namespace twofold::cli {

@@ -1,13 +1,13 @@
-#include "evaluate/evaluate.h"
+#include "inspect/evaluate/evaluate.h"
 
 #include <memory>
 
+#include "base/json.h"
 #include "command.h"
-#include "core/json.h"
-#include "core/schema_io.h"
-#include "formats/table_file.h"
-#include "linked/evaluate_linked.h"
-#include "linked/linked_files.h"
+#include "input/linked/linked_files.h"
+#include "input/table_file.h"
+#include "inspect/evaluate/evaluate_linked.h"
+#include "schema/schema_io.h"
 #include "shared_options.h"
 
 namespace twofold::cli {

@@ -1,11 +1,11 @@
-#include "experiment/experiment.h"
+#include "inspect/experiment/experiment.h"
 
 #include <memory>
 
+#include "base/fail.h"
 #include "command.h"
-#include "core/fail.h"
-#include "core/schema_io.h"
-#include "formats/table_file.h"
+#include "input/table_file.h"
+#include "schema/schema_io.h"
 #include "shared_options.h"
 
 namespace twofold::cli {

@@ -1,9 +1,9 @@
 #include <memory>
 
-#include "core/json.h"
-#include "core/names.h"
-#include "model/model_io.h"
+#include "base/json.h"
+#include "base/names.h"
 #include "step.h"
+#include "steps/fit/model_io.h"
 
 namespace twofold::cli {
 

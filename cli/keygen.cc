@@ -1,7 +1,7 @@
 #include <memory>
 
-#include "core/fail.h"
-#include "release/key_file.h"
+#include "base/fail.h"
+#include "privacy/random/key_file.h"
 #include "step.h"
 
 namespace twofold::cli {

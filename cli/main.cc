@@ -5,8 +5,8 @@
 #include <malloc.h>
 #endif
 
+#include "base/files.h"
 #include "command.h"
-#include "core/files.h"
 #include "twofold/error.h"
 
 namespace twofold::cli {

@@ -1,12 +1,12 @@
 #include <memory>
 
-#include "collect/estimates.h"
-#include "core/json.h"
-#include "core/names.h"
-#include "core/schema_io.h"
-#include "plan/plan_io.h"
+#include "base/json.h"
+#include "base/names.h"
+#include "output/companion/estimates.h"
+#include "schema/schema_io.h"
 #include "shared_options.h"
 #include "step.h"
+#include "steps/plan/plan_io.h"
 
 namespace twofold::cli {
 namespace {

@@ -1,11 +1,11 @@
 #include <memory>
 
-#include "core/fail.h"
-#include "core/names.h"
-#include "core/pipeline.h"
+#include "base/fail.h"
+#include "base/names.h"
+#include "base/pipeline.h"
 #include "formats/compression.h"
-#include "formats/table_file.h"
-#include "release/key_file.h"
+#include "input/table_file.h"
+#include "privacy/random/key_file.h"
 #include "shared_options.h"
 #include "step.h"
 

@@ -1,11 +1,11 @@
 #include <memory>
 
-#include "core/json.h"
-#include "formats/table_file.h"
-#include "model/model_io.h"
-#include "release/key_file.h"
+#include "base/json.h"
+#include "input/table_file.h"
+#include "privacy/random/key_file.h"
 #include "shared_options.h"
 #include "step.h"
+#include "steps/fit/model_io.h"
 
 namespace twofold::cli {
 namespace {

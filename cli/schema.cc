@@ -1,12 +1,12 @@
 #include <memory>
 
+#include "base/fail.h"
+#include "base/pipeline.h"
 #include "command.h"
-#include "core/fail.h"
-#include "core/pipeline.h"
-#include "formats/table_file.h"
-#include "inspect/draft.h"
-#include "linked/draft_linked.h"
-#include "linked/linked_files.h"
+#include "input/linked/linked_files.h"
+#include "input/table_file.h"
+#include "inspect/draft/draft.h"
+#include "inspect/draft/draft_linked.h"
 #include "shared_options.h"
 
 namespace twofold::cli {

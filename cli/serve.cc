@@ -1,9 +1,9 @@
 #include <memory>
 
-#include "core/fail.h"
-#include "core/names.h"
-#include "serve/survey_server.h"
+#include "base/fail.h"
+#include "base/names.h"
 #include "step.h"
+#include "steps/serve/survey_server.h"
 
 namespace twofold::cli {
 

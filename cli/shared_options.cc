@@ -1,7 +1,7 @@
 #include "shared_options.h"
 
-#include "core/fail.h"
-#include "core/names.h"
+#include "base/fail.h"
+#include "base/names.h"
 
 namespace twofold::cli {
 namespace {

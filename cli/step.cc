@@ -1,12 +1,12 @@
 #include "step.h"
 
-#include "core/files.h"
-#include "core/json.h"
-#include "core/names.h"
-#include "core/pipeline.h"
-#include "core/text.h"
-#include "plan/plan_io.h"
-#include "tally/tally_io.h"
+#include "base/files.h"
+#include "base/json.h"
+#include "base/names.h"
+#include "base/pipeline.h"
+#include "base/text.h"
+#include "steps/plan/plan_io.h"
+#include "steps/tally/tally_io.h"
 
 namespace twofold::cli {
 

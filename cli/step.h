@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "collect/steps.h"
 #include "command.h"
-#include "formats/output_set.h"
+#include "output/tables/output_set.h"
+#include "verbs/steps.h"
 
 namespace twofold::cli {
 

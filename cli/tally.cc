@@ -1,9 +1,9 @@
 #include <memory>
 
-#include "core/json.h"
-#include "core/names.h"
+#include "base/json.h"
+#include "base/names.h"
 #include "step.h"
-#include "tally/tally_io.h"
+#include "steps/tally/tally_io.h"
 
 namespace twofold::cli {
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "formats/csv/reader.h"
-#include "formats/csv/writer.h"
+#include "input/csv/reader.h"
+#include "output/tables/csv_writer.h"
 #include "twofold/error.h"
 
 namespace twofold {

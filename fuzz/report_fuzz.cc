@@ -3,9 +3,9 @@
 #include <cstdint>
 #include <cstdlib>
 
-#include "core/json.h"
-#include "lines/line_parser.h"
-#include "lines/line_writer.h"
+#include "base/json.h"
+#include "steps/lines/line_parser.h"
+#include "steps/lines/line_writer.h"
 
 namespace twofold {
 namespace {

@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <cstdlib>
 
-#include "core/json.h"
-#include "core/schema_io.h"
+#include "base/json.h"
+#include "schema/schema_io.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   twofold::Schema schema;

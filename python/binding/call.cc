@@ -8,16 +8,16 @@
 #include <iterator>
 #include <utility>
 
-#include "core/files.h"
-#include "core/json.h"
-#include "core/names.h"
-#include "core/pipeline.h"
-#include "core/schema_io.h"
-#include "formats/table_file.h"
-#include "linked/linked_files.h"
-#include "plan/plan_io.h"
-#include "release/key_file.h"
-#include "tree/settle.h"
+#include "base/files.h"
+#include "base/json.h"
+#include "base/names.h"
+#include "base/pipeline.h"
+#include "input/linked/linked_files.h"
+#include "input/table_file.h"
+#include "privacy/random/key_file.h"
+#include "schema/linked/settle.h"
+#include "schema/schema_io.h"
+#include "steps/plan/plan_io.h"
 
 namespace twofold::python {
 namespace {

@@ -10,15 +10,15 @@
 #include <utility>
 #include <vector>
 
-#include "collect/report_source.h"
-#include "core/json_fwd.h"
-#include "core/schema.h"
-#include "formats/output_set.h"
+#include "base/json_fwd.h"
 #include "frames.h"
-#include "linked/linked_tables.h"
+#include "input/linked/linked_tables.h"
+#include "output/tables/output_set.h"
+#include "privacy/boundary/table_people.h"
 #include "python_monitor.h"
-#include "release/randomize_table.h"
-#include "tree/linked_schema.h"
+#include "schema/linked/linked_schema.h"
+#include "schema/schema.h"
+#include "steps/collect/report_source.h"
 #include "twofold/grouping.h"
 #include "twofold/options.h"
 

@@ -6,8 +6,8 @@
 #include <memory>
 #include <utility>
 
-#include "formats/typed/arrow.h"
-#include "formats/typed/parquet.h"
+#include "input/typed/arrow.h"
+#include "input/typed/parquet.h"
 
 namespace twofold::python {
 namespace {

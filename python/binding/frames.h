@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "formats/typed/arrow_abi.h"
-#include "table/reader.h"
-#include "table/writer.h"
+#include "input/reader.h"
+#include "output/tables/writer.h"
 
 // Tables cross between Python and C++ as Arrow capsules.
 

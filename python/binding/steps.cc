@@ -1,16 +1,16 @@
-#include "collect/steps.h"
+#include "verbs/steps.h"
 
 #include <algorithm>
 
+#include "base/json.h"
 #include "call.h"
-#include "collect/estimates.h"
-#include "core/json.h"
-#include "model/model_io.h"
-#include "plan/accounting.h"
-#include "plan/plan_io.h"
-#include "release/key_file.h"
-#include "restore/calibrate.h"
-#include "tally/tally_io.h"
+#include "output/companion/estimates.h"
+#include "privacy/mechanism/accounting.h"
+#include "privacy/random/key_file.h"
+#include "steps/fit/model_io.h"
+#include "steps/plan/plan_io.h"
+#include "steps/restore/calibrate.h"
+#include "steps/tally/tally_io.h"
 
 namespace twofold::python {
 namespace {

@@ -1,14 +1,14 @@
 #include <map>
 
+#include "base/json.h"
 #include "call.h"
-#include "companion/companion.h"
-#include "core/json.h"
-#include "evaluate/evaluate.h"
-#include "inspect/draft.h"
-#include "linked/draft_linked.h"
-#include "linked/evaluate_linked.h"
-#include "linked/release_linked.h"
-#include "tally/tally_io.h"
+#include "inspect/draft/draft.h"
+#include "inspect/draft/draft_linked.h"
+#include "inspect/evaluate/evaluate.h"
+#include "inspect/evaluate/evaluate_linked.h"
+#include "output/companion/companion.h"
+#include "steps/tally/tally_io.h"
+#include "verbs/release_linked.h"
 
 namespace twofold::python {
 namespace {

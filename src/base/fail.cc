@@ -1,4 +1,4 @@
-#include "core/fail.h"
+#include "base/fail.h"
 
 #include <cerrno>
 #include <system_error>

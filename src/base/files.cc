@@ -1,4 +1,4 @@
-#include "core/files.h"
+#include "base/files.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -9,7 +9,7 @@
 #include <memory>
 #include <system_error>
 
-#include "core/fail.h"
+#include "base/fail.h"
 
 namespace twofold {
 

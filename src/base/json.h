@@ -4,8 +4,8 @@
 #include <string>
 #include <string_view>
 
-#include "core/fail.h"
-#include "core/json_fwd.h"
+#include "base/fail.h"
+#include "base/json_fwd.h"
 
 namespace twofold {
 

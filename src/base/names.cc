@@ -1,8 +1,8 @@
-#include "core/names.h"
+#include "base/names.h"
 
 #include <array>
 
-#include "core/fail.h"
+#include "base/fail.h"
 
 namespace twofold {
 namespace {

@@ -1,4 +1,4 @@
-#include "core/pipeline.h"
+#include "base/pipeline.h"
 
 #include <sched.h>
 
@@ -10,8 +10,8 @@
 #include <thread>
 #include <vector>
 
-#include "core/fail.h"
-#include "core/waiting.h"
+#include "base/fail.h"
+#include "base/waiting.h"
 
 namespace twofold {
 namespace {

@@ -1,4 +1,4 @@
-#include "core/spool.h"
+#include "base/spool.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -7,8 +7,8 @@
 #include <cstdlib>
 #include <string>
 
-#include "core/fail.h"
-#include "core/files.h"
+#include "base/fail.h"
+#include "base/files.h"
 
 namespace twofold {
 namespace {

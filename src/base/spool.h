@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "core/buffer.h"
+#include "base/buffer.h"
 
 namespace twofold {
 

@@ -1,4 +1,4 @@
-#include "core/text.h"
+#include "base/text.h"
 
 #include <fmt/format.h>
 #include <utf8proc.h>

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/buffer.h"
+#include "base/buffer.h"
 
 namespace twofold {
 

@@ -1,9 +1,9 @@
-#include "core/text_index.h"
+#include "base/text_index.h"
 
 #include <algorithm>
 #include <functional>
 
-#include "core/fail.h"
+#include "base/fail.h"
 
 namespace twofold {
 

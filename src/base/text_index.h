@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/text_column.h"
+#include "base/text_column.h"
 
 namespace twofold {
 

@@ -1,4 +1,4 @@
-#include "core/word_table.h"
+#include "base/word_table.h"
 
 namespace twofold {
 

@@ -11,7 +11,7 @@
 #include <utility>
 #include <vector>
 
-#include "core/codes.h"
+#include "base/codes.h"
 
 namespace twofold {
 

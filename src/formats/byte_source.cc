@@ -10,7 +10,7 @@
 #include <cstdint>
 #include <utility>
 
-#include "core/fail.h"
+#include "base/fail.h"
 #include "formats/descriptor.h"
 
 namespace twofold {

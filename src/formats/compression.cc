@@ -7,7 +7,7 @@
 #include <new>
 #include <utility>
 
-#include "core/fail.h"
+#include "base/fail.h"
 #include "formats/limits.h"
 
 namespace twofold {

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/buffer.h"
+#include "base/buffer.h"
 #include "formats/byte_source.h"
 
 namespace twofold {

@@ -9,8 +9,8 @@
 #include <climits>
 #include <utility>
 
-#include "core/fail.h"
-#include "core/waiting.h"
+#include "base/fail.h"
+#include "base/waiting.h"
 
 namespace twofold {
 

@@ -1,4 +1,4 @@
-#include "table/table_info.h"
+#include "formats/table_info.h"
 
 #include <fmt/format.h>
 

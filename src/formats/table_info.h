@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "core/scalar.h"
+#include "schema/scalar.h"
 
 namespace twofold {
 

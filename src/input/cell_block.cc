@@ -1,6 +1,6 @@
-#include "table/cell_block.h"
+#include "input/cell_block.h"
 
-#include "core/fail.h"
+#include "base/fail.h"
 
 namespace twofold {
 

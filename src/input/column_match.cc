@@ -1,11 +1,11 @@
-#include "raw/column_match.h"
+#include "input/column_match.h"
 
 #include <algorithm>
 #include <unordered_map>
 #include <unordered_set>
 
-#include "core/fail.h"
-#include "core/text.h"
+#include "base/fail.h"
+#include "base/text.h"
 
 namespace twofold {
 namespace {

@@ -4,7 +4,7 @@
 #include <memory>
 #include <string>
 
-#include "table/reader.h"
+#include "input/reader.h"
 #include "twofold/options.h"
 
 namespace twofold {

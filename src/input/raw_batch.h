@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "core/codes.h"
+#include "base/codes.h"
 
 namespace twofold {
 

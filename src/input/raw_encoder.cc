@@ -1,11 +1,11 @@
-#include "raw/raw_encoder.h"
+#include "input/raw_encoder.h"
 
 #include <algorithm>
 #include <cstring>
 #include <stdexcept>
 
-#include "core/fail.h"
-#include "raw/column_match.h"
+#include "base/fail.h"
+#include "input/column_match.h"
 
 namespace twofold {
 namespace {

@@ -3,12 +3,12 @@
 #include <optional>
 #include <vector>
 
-#include "core/encoder.h"
-#include "core/schema.h"
-#include "core/text_column.h"
-#include "raw/raw_batch.h"
-#include "table/cell_block.h"
-#include "table/table_info.h"
+#include "base/text_column.h"
+#include "formats/table_info.h"
+#include "input/cell_block.h"
+#include "input/raw_batch.h"
+#include "schema/encoder.h"
+#include "schema/schema.h"
 
 namespace twofold {
 

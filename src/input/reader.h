@@ -3,9 +3,9 @@
 #include <functional>
 #include <memory>
 
-#include "core/schema.h"
-#include "table/cell_block.h"
-#include "table/table_info.h"
+#include "formats/table_info.h"
+#include "input/cell_block.h"
+#include "schema/schema.h"
 
 namespace twofold {
 

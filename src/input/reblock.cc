@@ -1,4 +1,4 @@
-#include "table/reblock.h"
+#include "input/reblock.h"
 
 #include <vector>
 

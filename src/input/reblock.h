@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "table/reader.h"
+#include "input/reader.h"
 
 namespace twofold {
 

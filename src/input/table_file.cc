@@ -1,15 +1,15 @@
-#include "formats/table_file.h"
+#include "input/table_file.h"
 
 #include <algorithm>
 #include <array>
 #include <set>
 #include <string>
 
-#include "core/fail.h"
-#include "core/text.h"
-#include "formats/csv/reader.h"
-#include "formats/csv/writer.h"
-#include "formats/typed/typed_file.h"
+#include "base/fail.h"
+#include "base/text.h"
+#include "input/csv/reader.h"
+#include "input/typed/typed_file.h"
+#include "output/tables/csv_writer.h"
 
 namespace twofold {
 namespace {

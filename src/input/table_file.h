@@ -2,9 +2,9 @@
 
 #include <filesystem>
 
-#include "formats/output_set.h"
-#include "table/reader.h"
-#include "table/writer.h"
+#include "input/reader.h"
+#include "output/tables/output_set.h"
+#include "output/tables/writer.h"
 #include "twofold/monitor.h"
 #include "twofold/options.h"
 

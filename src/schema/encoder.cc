@@ -1,11 +1,11 @@
-#include "core/encoder.h"
+#include "schema/encoder.h"
 
 #include <fmt/format.h>
 
 #include <unordered_map>
 
-#include "core/buffer.h"
-#include "core/text.h"
+#include "base/buffer.h"
+#include "base/text.h"
 
 namespace twofold {
 namespace {

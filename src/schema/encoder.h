@@ -7,9 +7,9 @@
 #include <string_view>
 #include <vector>
 
-#include "core/scalar.h"
-#include "core/schema.h"
-#include "core/word_table.h"
+#include "base/word_table.h"
+#include "schema/scalar.h"
+#include "schema/schema.h"
 
 namespace twofold {
 

@@ -1,4 +1,4 @@
-#include "core/scalar.h"
+#include "schema/scalar.h"
 
 #include <algorithm>
 #include <array>
@@ -6,7 +6,7 @@
 #include <chrono>
 #include <cmath>
 
-#include "core/text.h"
+#include "base/text.h"
 
 namespace twofold {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/schema.h"
+#include "schema/schema.h"
 
 namespace twofold {
 

@@ -2,8 +2,8 @@
 #include <array>
 #include <chrono>
 
-#include "core/scalar.h"
-#include "core/text.h"
+#include "base/text.h"
+#include "schema/scalar.h"
 
 namespace twofold {
 namespace {

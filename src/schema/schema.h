@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/codes.h"
+#include "base/codes.h"
 #include "twofold/options.h"
 
 namespace twofold {

@@ -1,13 +1,13 @@
-#include "core/schema_io.h"
+#include "schema/schema_io.h"
 
 #include <array>
 #include <cmath>
 
-#include "core/files.h"
-#include "core/names.h"
-#include "core/scalar.h"
-#include "core/schema_reader.h"
-#include "core/text.h"
+#include "base/files.h"
+#include "base/names.h"
+#include "base/text.h"
+#include "schema/scalar.h"
+#include "schema/schema_reader.h"
 
 namespace twofold {
 namespace {

@@ -4,8 +4,8 @@
 #include <string>
 #include <string_view>
 
-#include "core/json_fwd.h"
-#include "core/schema.h"
+#include "base/json_fwd.h"
+#include "schema/schema.h"
 #include "twofold/monitor.h"
 
 namespace twofold {

@@ -1,11 +1,11 @@
-#include "core/schema_node.h"
+#include "schema/schema_node.h"
 
 #include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
 
-#include "core/text.h"
+#include "base/text.h"
 
 namespace twofold {
 

@@ -1,13 +1,13 @@
-#include "core/schema_reader.h"
+#include "schema/schema_reader.h"
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 #include <unordered_set>
 
-#include "core/encoder.h"
-#include "core/scalar.h"
-#include "core/text.h"
+#include "base/text.h"
+#include "schema/encoder.h"
+#include "schema/scalar.h"
 
 namespace twofold {
 namespace {

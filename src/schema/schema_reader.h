@@ -3,8 +3,8 @@
 #include <optional>
 #include <string>
 
-#include "core/schema.h"
-#include "core/schema_node.h"
+#include "schema/schema.h"
+#include "schema/schema_node.h"
 
 namespace twofold {
 

@@ -23,7 +23,7 @@
 #include <toml++/toml.h>
 // clang-format on
 
-#include "core/schema_node.h"
+#include "schema/schema_node.h"
 
 namespace twofold {
 namespace {

@@ -1,14 +1,13 @@
+#include "base/pipeline.h"
+#include "input/linked/linked_files.h"
+#include "input/table_file.h"
+#include "output/companion/companion.h"
+#include "privacy/random/key_file.h"
+#include "schema/schema_io.h"
+#include "steps/tally/tally_io.h"
 #include "twofold/release.h"
-
-#include "companion/companion.h"
-#include "core/pipeline.h"
-#include "core/schema_io.h"
-#include "formats/table_file.h"
-#include "linked/linked_files.h"
-#include "linked/release_linked.h"
-#include "release/key_file.h"
-#include "release/release_table.h"
-#include "tally/tally_io.h"
+#include "verbs/release_linked.h"
+#include "verbs/release_table.h"
 
 namespace twofold {
 namespace {

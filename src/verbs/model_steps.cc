@@ -1,12 +1,12 @@
-#include "collect/opened_source.h"
-#include "collect/report_reader.h"
-#include "collect/steps.h"
-#include "core/fail.h"
-#include "core/json.h"
-#include "core/names.h"
-#include "model/model_io.h"
-#include "release/learn.h"
-#include "release/restore_table.h"
+#include "base/fail.h"
+#include "base/json.h"
+#include "base/names.h"
+#include "steps/collect/opened_source.h"
+#include "steps/collect/report_reader.h"
+#include "steps/fit/model_io.h"
+#include "steps/publish/learn.h"
+#include "steps/publish/table_rows.h"
+#include "verbs/steps.h"
 
 namespace twofold {
 namespace {

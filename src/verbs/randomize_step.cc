@@ -1,12 +1,12 @@
 #include <tuple>
 
-#include "collect/steps.h"
-#include "core/fail.h"
-#include "core/schema_io.h"
-#include "core/text.h"
-#include "lines/line_writer.h"
-#include "release/report_store.h"
-#include "table/shuffle.h"
+#include "base/fail.h"
+#include "base/text.h"
+#include "output/tables/shuffle.h"
+#include "schema/schema_io.h"
+#include "steps/lines/line_writer.h"
+#include "steps/reports/report_store.h"
+#include "verbs/steps.h"
 
 namespace twofold {
 namespace {

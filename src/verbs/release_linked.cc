@@ -1,24 +1,24 @@
-#include "linked/release_linked.h"
+#include "verbs/release_linked.h"
 
 #include <fmt/ranges.h>
 
 #include <algorithm>
 #include <numeric>
 
-#include "core/names.h"
-#include "core/progress_only.h"
-#include "core/schema_io.h"
-#include "core/text.h"
-#include "linked/flatten.h"
-#include "linked/prepare.h"
-#include "linked/public_tables.h"
-#include "linked/tree_writer.h"
-#include "randomize/randomize.h"
-#include "release/kept_domains.h"
-#include "release/learn.h"
-#include "tree/agree.h"
-#include "tree/linked_receipt.h"
-#include "tree/regrow.h"
+#include "base/names.h"
+#include "base/progress_only.h"
+#include "base/text.h"
+#include "inspect/draft/prepare.h"
+#include "inspect/draft/public_tables.h"
+#include "privacy/boundary/flatten.h"
+#include "privacy/boundary/randomize.h"
+#include "schema/schema_io.h"
+#include "steps/fit/agree.h"
+#include "steps/plan/kept_domains.h"
+#include "steps/publish/learn.h"
+#include "steps/publish/linked_rows.h"
+#include "steps/receipt/linked_receipt.h"
+#include "steps/restore/regrow.h"
 
 namespace twofold {
 namespace {

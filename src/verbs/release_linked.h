@@ -3,12 +3,12 @@
 #include <optional>
 #include <string>
 
-#include "linked/linked_tables.h"
-#include "release/release_table.h"
-#include "tree/linked_schema.h"
+#include "input/linked/linked_tables.h"
+#include "schema/linked/linked_schema.h"
 #include "twofold/grouping.h"
 #include "twofold/monitor.h"
 #include "twofold/options.h"
+#include "verbs/release_table.h"
 
 namespace twofold {
 

@@ -1,12 +1,12 @@
-#include "release/release_table.h"
+#include "verbs/release_table.h"
 
 #include <algorithm>
 
-#include "core/schema_io.h"
-#include "inspect/draft.h"
-#include "release/kept_domains.h"
-#include "release/learn.h"
-#include "release/restore_table.h"
+#include "inspect/draft/draft.h"
+#include "schema/schema_io.h"
+#include "steps/plan/kept_domains.h"
+#include "steps/publish/learn.h"
+#include "steps/publish/table_rows.h"
 
 namespace twofold {
 namespace {

@@ -2,12 +2,12 @@
 
 #include <optional>
 
-#include "core/json.h"
-#include "core/schema.h"
-#include "release/randomize_table.h"
-#include "table/reader.h"
-#include "table/writer.h"
-#include "tally/tally.h"
+#include "base/json.h"
+#include "input/reader.h"
+#include "output/tables/writer.h"
+#include "privacy/boundary/table_people.h"
+#include "schema/schema.h"
+#include "steps/tally/tally.h"
 #include "twofold/monitor.h"
 #include "twofold/options.h"
 

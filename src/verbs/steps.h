@@ -6,14 +6,14 @@
 #include <optional>
 #include <string_view>
 
-#include "collect/report_source.h"
-#include "core/key.h"
-#include "model/model.h"
-#include "plan/accounting.h"
-#include "release/randomize_table.h"
-#include "table/reader.h"
-#include "table/writer.h"
-#include "tally/tally.h"
+#include "input/reader.h"
+#include "output/tables/writer.h"
+#include "privacy/boundary/table_people.h"
+#include "privacy/mechanism/accounting.h"
+#include "privacy/random/key.h"
+#include "steps/collect/report_source.h"
+#include "steps/fit/model.h"
+#include "steps/tally/tally.h"
 #include "twofold/monitor.h"
 
 namespace twofold {

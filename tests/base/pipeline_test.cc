@@ -1,10 +1,10 @@
-#include "core/pipeline.h"
+#include "base/pipeline.h"
 
 #include <numeric>
 #include <thread>
 #include <vector>
 
-#include "core/fail.h"
+#include "base/fail.h"
 #include "support/checks.h"
 
 namespace twofold {

@@ -1,7 +1,7 @@
 #include <iconv.h>
 
-#include "formats/csv_support.h"
 #include "formats/limits.h"
+#include "support/csv.h"
 
 namespace twofold::csv_test {
 namespace {

@@ -1,9 +1,9 @@
-#include "raw/raw_encoder.h"
+#include "input/raw_encoder.h"
 
 #include <gtest/gtest.h>
 
-#include "core/schema_io.h"
-#include "raw/column_match.h"
+#include "input/column_match.h"
+#include "schema/schema_io.h"
 #include "support/checks.h"
 #include "support/contains.h"
 #include "support/text_table.h"

@@ -1,5 +1,5 @@
-#include "formats/csv_support.h"
 #include "formats/limits.h"
+#include "support/csv.h"
 
 namespace twofold::csv_test {
 namespace {

@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "core/files.h"
-#include "core/json.h"
-#include "core/random.h"
-#include "formats/csv/plain_tokenizer.h"
-#include "formats/csv/row_cutter.h"
-#include "formats/csv/splitter.h"
-#include "formats/csv_support.h"
+#include "base/files.h"
+#include "base/json.h"
+#include "input/csv/plain_tokenizer.h"
+#include "input/csv/row_cutter.h"
+#include "input/csv/splitter.h"
+#include "privacy/random/random.h"
+#include "support/csv.h"
 
 namespace twofold::csv_test {
 namespace {

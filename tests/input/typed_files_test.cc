@@ -2,11 +2,11 @@
 
 #include <fstream>
 
-#include "core/files.h"
-#include "core/random.h"
-#include "formats/csv_support.h"
-#include "formats/table_file.h"
-#include "formats/typed/sqlite.h"
+#include "base/files.h"
+#include "input/table_file.h"
+#include "input/typed/sqlite.h"
+#include "privacy/random/random.h"
+#include "support/csv.h"
 
 namespace twofold {
 namespace {

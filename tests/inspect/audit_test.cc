@@ -1,4 +1,4 @@
-#include "audit/audit.h"
+#include "inspect/audit/audit.h"
 
 #include <gtest/gtest.h>
 

@@ -1,14 +1,14 @@
-#include "inspect/draft.h"
+#include "inspect/draft/draft.h"
 
 #include <gtest/gtest.h>
 
 #include <functional>
 
-#include "core/encoder.h"
-#include "core/json.h"
-#include "core/schema_io.h"
-#include "core/text_index.h"
-#include "inspect/bins.h"
+#include "base/json.h"
+#include "base/text_index.h"
+#include "inspect/draft/bins.h"
+#include "schema/encoder.h"
+#include "schema/schema_io.h"
 #include "support/checks.h"
 #include "support/contains.h"
 #include "support/text_table.h"

@@ -1,4 +1,4 @@
-#include "evaluate/figures.h"
+#include "inspect/evaluate/figures.h"
 
 #include <gtest/gtest.h>
 
@@ -7,7 +7,7 @@
 #include <map>
 #include <set>
 
-#include "core/random.h"
+#include "privacy/random/random.h"
 #include "support/checks.h"
 #include "tables.h"
 

@@ -1,8 +1,8 @@
-#include "experiment/ranking.h"
+#include "inspect/experiment/ranking.h"
 
 #include <gtest/gtest.h>
 
-#include "core/random.h"
+#include "privacy/random/random.h"
 #include "support/checks.h"
 
 namespace twofold {

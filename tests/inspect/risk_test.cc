@@ -1,11 +1,11 @@
-#include "evaluate/risk.h"
+#include "inspect/evaluate/risk.h"
 
 #include <gtest/gtest.h>
 
 #include <algorithm>
 
-#include "core/random.h"
-#include "evaluate/figures.h"
+#include "inspect/evaluate/figures.h"
+#include "privacy/random/random.h"
 #include "support/checks.h"
 #include "tables.h"
 

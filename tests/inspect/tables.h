@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "evaluate/coded_table.h"
+#include "inspect/evaluate/coded_table.h"
 
 namespace twofold {
 

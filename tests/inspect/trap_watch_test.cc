@@ -1,9 +1,9 @@
-#include "inspect/trap_watch.h"
+#include "inspect/traps/trap_watch.h"
 
 #include <gtest/gtest.h>
 
-#include "core/schema_io.h"
-#include "core/text_index.h"
+#include "base/text_index.h"
+#include "schema/schema_io.h"
 #include "support/contains.h"
 #include "support/text_table.h"
 

@@ -1,10 +1,10 @@
-#include "pages/html.h"
+#include "output/pages/html.h"
 
 #include <gtest/gtest.h>
 
-#include "pages/charts.h"
-#include "pages/numbers.h"
-#include "pages/plain_text.h"
+#include "output/pages/charts.h"
+#include "output/pages/numbers.h"
+#include "output/pages/plain_text.h"
 
 namespace twofold {
 namespace {

@@ -1,11 +1,11 @@
-#include "formats/output_set.h"
+#include "output/tables/output_set.h"
 
 #include <fstream>
 #include <map>
 
-#include "core/files.h"
-#include "formats/csv_support.h"
-#include "formats/temporary_file.h"
+#include "base/files.h"
+#include "output/tables/temporary_file.h"
+#include "support/csv.h"
 
 namespace twofold::csv_test {
 namespace {

@@ -1,7 +1,7 @@
 #include <map>
 
-#include "formats/csv_support.h"
-#include "table/shuffle.h"
+#include "output/tables/shuffle.h"
+#include "support/csv.h"
 
 namespace twofold::csv_test {
 namespace {

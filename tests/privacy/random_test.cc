@@ -1,4 +1,4 @@
-#include "core/random.h"
+#include "privacy/random/random.h"
 
 #include <algorithm>
 #include <vector>

@@ -1,4 +1,4 @@
-#include "randomize/randomize.h"
+#include "privacy/boundary/randomize.h"
 
 #include <algorithm>
 #include <bit>
@@ -6,9 +6,9 @@
 #include <numeric>
 #include <set>
 
-#include "plan/accounting.h"
-#include "randomize/bulk_draws.h"
-#include "randomize/sampler.h"
+#include "privacy/mechanism/accounting.h"
+#include "privacy/mechanism/bulk_draws.h"
+#include "privacy/mechanism/sampler.h"
 #include "support/plans.h"
 
 namespace twofold {

@@ -1,10 +1,10 @@
-#include "core/encoder.h"
+#include "schema/encoder.h"
 
 #include <gtest/gtest.h>
 
-#include "core/buffer.h"
-#include "core/random.h"
-#include "core/text_column.h"
+#include "base/buffer.h"
+#include "base/text_column.h"
+#include "privacy/random/random.h"
 #include "support/checks.h"
 #include "support/contains.h"
 

@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 
-#include "core/json.h"
-#include "core/schema_io.h"
+#include "base/json.h"
+#include "schema/schema_io.h"
 #include "support/checks.h"
 #include "support/contains.h"
 

@@ -1,10 +1,10 @@
 #include <algorithm>
 
-#include "core/schema_io.h"
-#include "randomize/randomize.h"
+#include "privacy/boundary/randomize.h"
+#include "schema/schema_io.h"
+#include "steps/tally/counter.h"
+#include "steps/tally/estimate.h"
 #include "support/checks.h"
-#include "tally/counter.h"
-#include "tally/estimate.h"
 
 namespace twofold {
 namespace {

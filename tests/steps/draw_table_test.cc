@@ -1,4 +1,4 @@
-#include "restore/draw_table.h"
+#include "steps/restore/draw_table.h"
 
 #include <numeric>
 

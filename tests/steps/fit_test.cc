@@ -1,7 +1,7 @@
 #include <numeric>
 
-#include "model/minimize.h"
-#include "model/mixture.h"
+#include "steps/fit/minimize.h"
+#include "steps/fit/mixture.h"
 #include "support/plans.h"
 
 namespace twofold {

@@ -1,8 +1,8 @@
 #include <set>
 
-#include "core/json.h"
-#include "plan/accounting.h"
-#include "plan/plan_io.h"
+#include "base/json.h"
+#include "privacy/mechanism/accounting.h"
+#include "steps/plan/plan_io.h"
 #include "support/plans.h"
 
 namespace twofold {

@@ -1,7 +1,7 @@
-#include "randomize/randomize.h"
-#include "release/learn.h"
-#include "release/release_codes.h"
-#include "restore/calibrate.h"
+#include "inspect/experiment/release_codes.h"
+#include "privacy/boundary/randomize.h"
+#include "steps/publish/learn.h"
+#include "steps/restore/calibrate.h"
 #include "support/plans.h"
 
 namespace twofold {

@@ -1,13 +1,13 @@
 #include <array>
 #include <map>
 
-#include "collect/line_cutter.h"
-#include "core/json.h"
-#include "core/schema_io.h"
+#include "base/json.h"
 #include "formats/limits.h"
-#include "lines/line_parser.h"
-#include "lines/line_writer.h"
-#include "plan/plan_io.h"
+#include "schema/schema_io.h"
+#include "steps/collect/line_cutter.h"
+#include "steps/lines/line_parser.h"
+#include "steps/lines/line_writer.h"
+#include "steps/plan/plan_io.h"
 #include "support/checks.h"
 #include "twofold/device.h"
 

@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <numeric>
 
-#include "restore/calibrate.h"
-#include "restore/restorer.h"
+#include "steps/restore/calibrate.h"
+#include "steps/restore/restorer.h"
 #include "support/plans.h"
 
 namespace twofold {

@@ -1,9 +1,9 @@
 #include <algorithm>
 
-#include "randomize/randomize.h"
+#include "privacy/boundary/randomize.h"
+#include "steps/tally/counter.h"
+#include "steps/tally/estimate.h"
 #include "support/plans.h"
-#include "tally/counter.h"
-#include "tally/estimate.h"
 
 namespace twofold {
 namespace {

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <string>
 
-#include "core/key.h"
+#include "privacy/random/key.h"
 #include "twofold/error.h"
 
 namespace twofold {

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "formats/byte_source.h"
-#include "formats/csv/reader.h"
-#include "formats/csv/writer.h"
+#include "input/csv/reader.h"
+#include "output/tables/csv_writer.h"
 #include "support/checks.h"
 
 namespace twofold::csv_test {

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "core/random.h"
-#include "plan/plan.h"
+#include "privacy/random/random.h"
+#include "steps/plan/plan.h"
 #include "support/checks.h"
 
 namespace twofold {

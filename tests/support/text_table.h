@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "table/reader.h"
+#include "input/reader.h"
 #include "twofold/monitor.h"
 
 namespace twofold {

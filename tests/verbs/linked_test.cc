@@ -4,12 +4,12 @@
 #include <map>
 #include <set>
 
-#include "linked/flatten.h"
-#include "linked/prepare.h"
-#include "randomize/randomize.h"
+#include "inspect/draft/prepare.h"
+#include "privacy/boundary/flatten.h"
+#include "privacy/boundary/randomize.h"
+#include "steps/fit/agree.h"
 #include "support/checks.h"
 #include "support/text_table.h"
-#include "tree/agree.h"
 
 namespace twofold {
 namespace {

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string_view>
 
-#include "table/table_info.h"
+#include "formats/table_info.h"
 
 namespace twofold {
 

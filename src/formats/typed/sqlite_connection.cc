@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "core/fail.h"
+#include "base/fail.h"
 #include "formats/typed/spelling.h"
 
 namespace twofold {

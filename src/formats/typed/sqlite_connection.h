@@ -8,7 +8,7 @@
 #include <string>
 #include <string_view>
 
-#include "table/table_info.h"
+#include "formats/table_info.h"
 
 namespace twofold {
 

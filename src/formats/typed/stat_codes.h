@@ -4,8 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "formats/table_info.h"
 #include "formats/typed/spelling.h"
-#include "table/table_info.h"
 
 // How Stata and SPSS store values. The reader and the writer both follow this.
 

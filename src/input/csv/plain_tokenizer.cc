@@ -1,4 +1,4 @@
-#include "formats/csv/plain_tokenizer.h"
+#include "input/csv/plain_tokenizer.h"
 
 #include <utility>
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "formats/csv/dialect.h"
-#include "formats/header.h"
+#include "input/text/header.h"
 
 namespace twofold {
 

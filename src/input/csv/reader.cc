@@ -1,4 +1,4 @@
-#include "formats/csv/reader.h"
+#include "input/csv/reader.h"
 
 #include <fmt/ranges.h>
 
@@ -8,17 +8,17 @@
 #include <exception>
 #include <utility>
 
-#include "core/fail.h"
-#include "core/names.h"
-#include "core/text.h"
+#include "base/fail.h"
+#include "base/names.h"
+#include "base/text.h"
 #include "formats/compression.h"
-#include "formats/csv/plain_tokenizer.h"
-#include "formats/csv/row_cutter.h"
-#include "formats/csv/scanner.h"
-#include "formats/csv/sniffer.h"
-#include "formats/encoding.h"
-#include "formats/footer.h"
 #include "formats/formula.h"
+#include "input/csv/plain_tokenizer.h"
+#include "input/csv/row_cutter.h"
+#include "input/csv/scanner.h"
+#include "input/csv/sniffer.h"
+#include "input/text/encoding.h"
+#include "input/text/footer.h"
 
 namespace twofold {
 namespace {

@@ -4,8 +4,8 @@
 #include <string>
 
 #include "formats/byte_source.h"
-#include "formats/file_opener.h"
-#include "table/reader.h"
+#include "input/file_opener.h"
+#include "input/reader.h"
 #include "twofold/options.h"
 
 namespace twofold {

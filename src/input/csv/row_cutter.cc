@@ -1,13 +1,13 @@
-#include "formats/csv/row_cutter.h"
+#include "input/csv/row_cutter.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>
 
-#include "core/vectorized.h"
-#include "formats/csv/scanner.h"
-#include "formats/csv/splitter.h"
+#include "base/vectorized.h"
+#include "input/csv/scanner.h"
+#include "input/csv/splitter.h"
 
 namespace twofold {
 namespace {

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string>
 
-#include "core/buffer.h"
+#include "base/buffer.h"
 #include "formats/byte_source.h"
 #include "formats/csv/dialect.h"
 #include "formats/limits.h"

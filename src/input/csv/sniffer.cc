@@ -1,18 +1,18 @@
-#include "formats/csv/sniffer.h"
+#include "input/csv/sniffer.h"
 
 #include <algorithm>
 #include <set>
 #include <tuple>
 
-#include "core/fail.h"
-#include "core/text.h"
-#include "formats/csv/plain_tokenizer.h"
-#include "formats/csv/swallowed_rows.h"
-#include "formats/encoding.h"
-#include "formats/footer.h"
+#include "base/fail.h"
+#include "base/text.h"
 #include "formats/limits.h"
-#include "formats/notation.h"
-#include "formats/row_evidence.h"
+#include "input/csv/plain_tokenizer.h"
+#include "input/csv/swallowed_rows.h"
+#include "input/text/encoding.h"
+#include "input/text/footer.h"
+#include "input/text/notation.h"
+#include "input/text/row_evidence.h"
 
 namespace twofold {
 namespace {

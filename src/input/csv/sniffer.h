@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "formats/byte_source.h"
-#include "formats/csv/splitter.h"
-#include "formats/row_check.h"
+#include "input/csv/splitter.h"
+#include "input/text/row_check.h"
 #include "twofold/options.h"
 
 namespace twofold {

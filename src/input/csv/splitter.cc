@@ -1,18 +1,18 @@
-#include "formats/csv/splitter.h"
+#include "input/csv/splitter.h"
 
 #include <algorithm>
 #include <bit>
 #include <cstring>
 #include <span>
 
-#include "core/fail.h"
-#include "core/names.h"
-#include "core/vectorized.h"
-#include "formats/csv/plain_tokenizer.h"
-#include "formats/csv/scanner.h"
-#include "formats/csv/swallowed_rows.h"
-#include "formats/encoding.h"
+#include "base/fail.h"
+#include "base/names.h"
+#include "base/vectorized.h"
 #include "formats/limits.h"
+#include "input/csv/plain_tokenizer.h"
+#include "input/csv/scanner.h"
+#include "input/csv/swallowed_rows.h"
+#include "input/text/encoding.h"
 
 namespace twofold {
 namespace {

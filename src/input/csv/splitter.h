@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "formats/csv/dialect.h"
-#include "table/cell_block.h"
-#include "table/table_info.h"
+#include "formats/table_info.h"
+#include "input/cell_block.h"
 
 namespace twofold {
 

@@ -1,9 +1,9 @@
-#include "formats/csv/swallowed_rows.h"
+#include "input/csv/swallowed_rows.h"
 
 #include <algorithm>
 #include <vector>
 
-#include "core/fail.h"
+#include "base/fail.h"
 
 namespace twofold {
 namespace {

@@ -1,10 +1,10 @@
-#include "linked/key_reader.h"
+#include "input/linked/key_reader.h"
 
 #include <algorithm>
 
-#include "core/fail.h"
-#include "core/text.h"
-#include "raw/column_match.h"
+#include "base/fail.h"
+#include "base/text.h"
+#include "input/column_match.h"
 
 namespace twofold {
 

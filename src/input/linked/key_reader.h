@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "table/cell_block.h"
-#include "table/table_info.h"
+#include "formats/table_info.h"
+#include "input/cell_block.h"
 
 namespace twofold {
 

@@ -1,15 +1,15 @@
-#include "linked/linked_files.h"
+#include "input/linked/linked_files.h"
 
 #include <algorithm>
 #include <array>
 
-#include "core/files.h"
-#include "core/schema_node.h"
-#include "core/text.h"
-#include "formats/table_file.h"
-#include "formats/typed/typed_file.h"
-#include "linked/find_links.h"
-#include "tree/settle.h"
+#include "base/files.h"
+#include "base/text.h"
+#include "input/table_file.h"
+#include "input/typed/typed_file.h"
+#include "inspect/draft/find_links.h"
+#include "schema/linked/settle.h"
+#include "schema/schema_node.h"
 
 namespace twofold {
 namespace {

@@ -4,9 +4,9 @@
 #include <optional>
 #include <string>
 
-#include "formats/output_set.h"
-#include "linked/linked_tables.h"
-#include "tree/linked_schema.h"
+#include "input/linked/linked_tables.h"
+#include "output/tables/output_set.h"
+#include "schema/linked/linked_schema.h"
 #include "twofold/grouping.h"
 #include "twofold/monitor.h"
 #include "twofold/options.h"

@@ -1,7 +1,7 @@
-#include "linked/linked_tables.h"
+#include "input/linked/linked_tables.h"
 
-#include "core/fail.h"
-#include "core/text.h"
+#include "base/fail.h"
+#include "base/text.h"
 
 namespace twofold {
 

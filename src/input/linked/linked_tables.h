@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "formats/typed/sqlite.h"
-#include "table/reader.h"
-#include "table/writer.h"
+#include "input/reader.h"
+#include "input/typed/sqlite.h"
+#include "output/tables/writer.h"
 
 namespace twofold {
 

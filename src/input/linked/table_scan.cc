@@ -1,12 +1,12 @@
-#include "linked/table_scan.h"
+#include "input/linked/table_scan.h"
 
 #include <algorithm>
 
-#include "core/fail.h"
-#include "core/names.h"
-#include "core/text.h"
-#include "raw/column_match.h"
-#include "table/reblock.h"
+#include "base/fail.h"
+#include "base/names.h"
+#include "base/text.h"
+#include "input/column_match.h"
+#include "input/reblock.h"
 
 namespace twofold {
 namespace {

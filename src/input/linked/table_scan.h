@@ -6,11 +6,11 @@
 #include <optional>
 #include <vector>
 
-#include "core/text_index.h"
-#include "linked/key_reader.h"
-#include "linked/linked_tables.h"
-#include "raw/raw_encoder.h"
-#include "tree/linked_schema.h"
+#include "base/text_index.h"
+#include "input/linked/key_reader.h"
+#include "input/linked/linked_tables.h"
+#include "input/raw_encoder.h"
+#include "schema/linked/linked_schema.h"
 #include "twofold/monitor.h"
 
 namespace twofold {

@@ -1,4 +1,4 @@
-#include "formats/charset_guess.h"
+#include "input/text/charset_guess.h"
 
 #include <uchardet.h>
 

@@ -1,15 +1,15 @@
-#include "formats/encoding.h"
+#include "input/text/encoding.h"
 
 #include <algorithm>
 #include <array>
 #include <cctype>
 
-#include "core/fail.h"
-#include "core/text.h"
+#include "base/fail.h"
+#include "base/text.h"
 #include "formats/charset.h"
-#include "formats/charset_guess.h"
-#include "formats/csv/plain_tokenizer.h"
-#include "formats/guess_check.h"
+#include "input/csv/plain_tokenizer.h"
+#include "input/text/charset_guess.h"
+#include "input/text/guess_check.h"
 
 namespace twofold {
 namespace {

@@ -6,8 +6,8 @@
 #include <string>
 #include <string_view>
 
-#include "core/schema.h"
 #include "formats/byte_source.h"
+#include "schema/schema.h"
 
 namespace twofold {
 

@@ -1,8 +1,8 @@
-#include "formats/footer.h"
+#include "input/text/footer.h"
 
 #include <algorithm>
 
-#include "formats/row_evidence.h"
+#include "input/text/row_evidence.h"
 
 namespace twofold {
 namespace {

@@ -3,8 +3,8 @@
 #include <cstddef>
 #include <span>
 
-#include "core/schema.h"
-#include "formats/header.h"
+#include "input/text/header.h"
+#include "schema/schema.h"
 
 namespace twofold {
 

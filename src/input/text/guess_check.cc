@@ -1,10 +1,10 @@
-#include "formats/guess_check.h"
+#include "input/text/guess_check.h"
 
 #include <algorithm>
 #include <utility>
 
-#include "core/fail.h"
-#include "core/text.h"
+#include "base/fail.h"
+#include "base/text.h"
 
 namespace twofold {
 namespace {

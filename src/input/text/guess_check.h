@@ -6,9 +6,9 @@
 #include <string_view>
 #include <vector>
 
-#include "core/schema.h"
 #include "formats/charset.h"
-#include "formats/charset_guess.h"
+#include "input/text/charset_guess.h"
+#include "schema/schema.h"
 
 namespace twofold {
 

@@ -1,16 +1,16 @@
-#include "formats/header.h"
+#include "input/text/header.h"
 
 #include <algorithm>
 #include <map>
 #include <optional>
 
-#include "core/fail.h"
-#include "core/names.h"
-#include "core/text.h"
+#include "base/fail.h"
+#include "base/names.h"
+#include "base/text.h"
 #include "formats/formula.h"
-#include "formats/row_check.h"
-#include "formats/row_evidence.h"
-#include "raw/column_match.h"
+#include "input/column_match.h"
+#include "input/text/row_check.h"
+#include "input/text/row_evidence.h"
 
 namespace twofold {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "core/schema.h"
+#include "schema/schema.h"
 #include "twofold/options.h"
 
 namespace twofold {

@@ -1,13 +1,13 @@
-#include "formats/notation.h"
+#include "input/text/notation.h"
 
 #include <algorithm>
 #include <set>
 
-#include "core/encoder.h"
-#include "core/fail.h"
-#include "core/names.h"
-#include "core/text.h"
-#include "formats/row_evidence.h"
+#include "base/fail.h"
+#include "base/names.h"
+#include "base/text.h"
+#include "input/text/row_evidence.h"
+#include "schema/encoder.h"
 
 namespace twofold {
 namespace {

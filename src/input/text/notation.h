@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "core/scalar.h"
-#include "formats/header.h"
-#include "table/table_info.h"
+#include "formats/table_info.h"
+#include "input/text/header.h"
+#include "schema/scalar.h"
 
 namespace twofold {
 

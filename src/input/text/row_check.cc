@@ -1,9 +1,9 @@
-#include "formats/row_check.h"
+#include "input/text/row_check.h"
 
 #include <algorithm>
 
 #include "formats/formula.h"
-#include "formats/row_evidence.h"
+#include "input/text/row_evidence.h"
 
 namespace twofold {
 namespace {

@@ -4,9 +4,9 @@
 #include <span>
 #include <vector>
 
-#include "core/encoder.h"
-#include "core/schema.h"
-#include "formats/header.h"
+#include "input/text/header.h"
+#include "schema/encoder.h"
+#include "schema/schema.h"
 
 namespace twofold {
 

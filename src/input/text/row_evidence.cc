@@ -1,4 +1,4 @@
-#include "formats/row_evidence.h"
+#include "input/text/row_evidence.h"
 
 #include <algorithm>
 #include <array>
@@ -6,9 +6,9 @@
 #include <set>
 #include <string>
 
-#include "core/scalar.h"
-#include "core/text.h"
+#include "base/text.h"
 #include "formats/formula.h"
+#include "schema/scalar.h"
 
 namespace twofold {
 namespace {

@@ -4,8 +4,8 @@
 #include <span>
 #include <string_view>
 
-#include "core/schema.h"
-#include "formats/header.h"
+#include "input/text/header.h"
+#include "schema/schema.h"
 
 namespace twofold {
 

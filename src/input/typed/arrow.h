@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "formats/typed/arrow_abi.h"
-#include "formats/typed/arrow_builder.h"
-#include "table/reader.h"
-#include "table/writer.h"
+#include "input/reader.h"
+#include "output/tables/arrow_builder.h"
+#include "output/tables/writer.h"
 
 // Arrow record batches to cells and back, for Parquet files and data frames alike.
 

@@ -1,4 +1,4 @@
-#include "formats/typed/arrow_cells.h"
+#include "input/typed/arrow_cells.h"
 
 #include <fmt/format.h>
 

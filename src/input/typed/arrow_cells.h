@@ -7,7 +7,7 @@
 
 #include "formats/typed/arrow_abi.h"
 #include "formats/typed/arrow_format.h"
-#include "table/cell_block.h"
+#include "input/cell_block.h"
 
 namespace twofold {
 

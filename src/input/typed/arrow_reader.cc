@@ -4,10 +4,10 @@
 #include <numeric>
 #include <utility>
 
-#include "core/fail.h"
-#include "formats/typed/arrow.h"
-#include "formats/typed/arrow_cells.h"
-#include "formats/typed/checks.h"
+#include "base/fail.h"
+#include "input/typed/arrow.h"
+#include "input/typed/arrow_cells.h"
+#include "input/typed/checks.h"
 
 namespace twofold {
 namespace {

@@ -7,7 +7,7 @@
 #include <thread>
 #include <utility>
 
-#include "table/cell_block.h"
+#include "input/cell_block.h"
 
 namespace twofold {
 

@@ -1,9 +1,9 @@
-#include "formats/typed/checks.h"
+#include "input/typed/checks.h"
 
 #include <unordered_set>
 
-#include "core/fail.h"
-#include "core/names.h"
+#include "base/fail.h"
+#include "base/names.h"
 #include "formats/typed/spelling.h"
 
 namespace twofold {

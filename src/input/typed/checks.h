@@ -1,8 +1,8 @@
 #pragma once
 
 #include "formats/limits.h"
-#include "table/cell_block.h"
-#include "table/table_info.h"
+#include "formats/table_info.h"
+#include "input/cell_block.h"
 
 // What the readers of typed formats have in common.
 

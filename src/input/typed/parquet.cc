@@ -1,12 +1,12 @@
-#include "formats/typed/parquet.h"
+#include "input/typed/parquet.h"
 
 #include <dlfcn.h>
 
 #include <exception>
 #include <utility>
 
-#include "core/fail.h"
-#include "formats/typed/arrow.h"
+#include "base/fail.h"
+#include "input/typed/arrow.h"
 
 namespace twofold {
 namespace {

@@ -3,10 +3,10 @@
 #include <filesystem>
 #include <string>
 
-#include "formats/output_set.h"
 #include "formats/typed/parquet_library.h"
-#include "table/reader.h"
-#include "table/writer.h"
+#include "input/reader.h"
+#include "output/tables/output_set.h"
+#include "output/tables/writer.h"
 
 namespace twofold {
 

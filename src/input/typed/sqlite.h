@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "formats/output_set.h"
-#include "table/reader.h"
-#include "table/writer.h"
+#include "input/reader.h"
+#include "output/tables/output_set.h"
+#include "output/tables/writer.h"
 
 namespace twofold {
 

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <fstream>
 
-#include "core/fail.h"
-#include "core/text.h"
-#include "formats/typed/checks.h"
+#include "base/fail.h"
+#include "base/text.h"
 #include "formats/typed/spelling.h"
-#include "formats/typed/sqlite.h"
 #include "formats/typed/sqlite_connection.h"
+#include "input/typed/checks.h"
+#include "input/typed/sqlite.h"
 
 namespace twofold {
 namespace {

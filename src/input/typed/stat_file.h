@@ -4,9 +4,9 @@
 #include <optional>
 #include <string>
 
-#include "formats/output_set.h"
-#include "table/reader.h"
-#include "table/writer.h"
+#include "input/reader.h"
+#include "output/tables/output_set.h"
+#include "output/tables/writer.h"
 #include "twofold/monitor.h"
 
 // The files of two statistical packages, through ReadStat. `dialect` is kStata or kSpss.

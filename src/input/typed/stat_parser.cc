@@ -1,4 +1,4 @@
-#include "formats/typed/stat_parser.h"
+#include "input/typed/stat_parser.h"
 
 #include <algorithm>
 #include <cmath>
@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "core/fail.h"
+#include "base/fail.h"
 #include "formats/typed/stat_codes.h"
 
 namespace twofold {

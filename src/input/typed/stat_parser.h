@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-#include "table/table_info.h"
+#include "formats/table_info.h"
 
 namespace twofold {
 

@@ -4,13 +4,13 @@
 #include <unordered_set>
 #include <utility>
 
-#include "core/fail.h"
-#include "core/text.h"
-#include "formats/typed/block_channel.h"
-#include "formats/typed/checks.h"
+#include "base/fail.h"
+#include "base/text.h"
 #include "formats/typed/stat_codes.h"
-#include "formats/typed/stat_file.h"
-#include "formats/typed/stat_parser.h"
+#include "input/typed/block_channel.h"
+#include "input/typed/checks.h"
+#include "input/typed/stat_file.h"
+#include "input/typed/stat_parser.h"
 
 namespace twofold {
 namespace {

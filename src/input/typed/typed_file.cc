@@ -1,16 +1,16 @@
-#include "formats/typed/typed_file.h"
+#include "input/typed/typed_file.h"
 
 #include <array>
 #include <string>
 #include <utility>
 
-#include "core/fail.h"
+#include "base/fail.h"
 #include "formats/byte_source.h"
-#include "formats/typed/parquet.h"
 #include "formats/typed/spelling.h"
-#include "formats/typed/sqlite.h"
-#include "formats/typed/stat_file.h"
-#include "formats/typed/xlsx.h"
+#include "input/typed/parquet.h"
+#include "input/typed/sqlite.h"
+#include "input/typed/stat_file.h"
+#include "input/typed/xlsx.h"
 
 namespace twofold {
 namespace {

@@ -3,10 +3,10 @@
 #include <filesystem>
 #include <string>
 
-#include "formats/file_opener.h"
-#include "formats/output_set.h"
-#include "table/reader.h"
-#include "table/writer.h"
+#include "input/file_opener.h"
+#include "input/reader.h"
+#include "output/tables/output_set.h"
+#include "output/tables/writer.h"
 #include "twofold/options.h"
 
 namespace twofold {

@@ -4,16 +4,16 @@
 #include <atomic>
 #include <utility>
 
-#include "core/fail.h"
-#include "core/names.h"
-#include "core/text.h"
-#include "formats/footer.h"
-#include "formats/notation.h"
-#include "formats/row_check.h"
-#include "formats/row_evidence.h"
-#include "formats/typed/checks.h"
-#include "formats/typed/xlsx.h"
-#include "formats/typed/xlsx_sheet.h"
+#include "base/fail.h"
+#include "base/names.h"
+#include "base/text.h"
+#include "input/text/footer.h"
+#include "input/text/notation.h"
+#include "input/text/row_check.h"
+#include "input/text/row_evidence.h"
+#include "input/typed/checks.h"
+#include "input/typed/xlsx.h"
+#include "input/typed/xlsx_sheet.h"
 
 namespace twofold {
 namespace {

@@ -1,10 +1,10 @@
-#include "formats/typed/xlsx_sheet.h"
+#include "input/typed/xlsx_sheet.h"
 
 #include <cmath>
 #include <utility>
 
-#include "core/fail.h"
-#include "core/text.h"
+#include "base/fail.h"
+#include "base/text.h"
 
 namespace twofold {
 namespace {

@@ -4,8 +4,8 @@
 #include <filesystem>
 #include <string>
 
-#include "formats/header.h"
-#include "formats/typed/xlsx_workbook.h"
+#include "input/text/header.h"
+#include "input/typed/xlsx_workbook.h"
 
 namespace twofold {
 

@@ -1,10 +1,10 @@
-#include "formats/typed/xlsx_workbook.h"
+#include "input/typed/xlsx_workbook.h"
 
 #include <functional>
 #include <map>
 #include <utility>
 
-#include "core/fail.h"
+#include "base/fail.h"
 #include "formats/limits.h"
 
 namespace twofold {

@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "core/text_column.h"
+#include "base/text_column.h"
 #include "formats/typed/xlsx_cells.h"
-#include "formats/typed/xml_part.h"
+#include "input/typed/xml_part.h"
 
 namespace twofold {
 

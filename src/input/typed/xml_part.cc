@@ -1,4 +1,4 @@
-#include "formats/typed/xml_part.h"
+#include "input/typed/xml_part.h"
 
 #include <expat.h>
 #include <unzip.h>
@@ -6,7 +6,7 @@
 #include <cstring>
 #include <new>
 
-#include "core/fail.h"
+#include "base/fail.h"
 #include "formats/limits.h"
 
 namespace twofold {

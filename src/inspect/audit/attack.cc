@@ -1,13 +1,13 @@
-#include "audit/attack.h"
+#include "inspect/audit/attack.h"
 
 #include <algorithm>
 #include <atomic>
 #include <cmath>
 #include <mutex>
 
-#include "audit/contrast.h"
-#include "core/pipeline.h"
-#include "plan/accounting.h"
+#include "base/pipeline.h"
+#include "inspect/audit/contrast.h"
+#include "privacy/mechanism/accounting.h"
 
 namespace twofold {
 namespace {

@@ -3,12 +3,12 @@
 #include <cstdint>
 #include <functional>
 
-#include "audit/bounds.h"
-#include "core/key.h"
-#include "core/random.h"
-#include "plan/plan.h"
-#include "plan/reports.h"
-#include "raw/raw_batch.h"
+#include "input/raw_batch.h"
+#include "inspect/audit/bounds.h"
+#include "privacy/random/key.h"
+#include "privacy/random/random.h"
+#include "steps/plan/plan.h"
+#include "steps/reports/reports.h"
 
 namespace twofold {
 

@@ -1,4 +1,4 @@
-#include "audit/audit.h"
+#include "inspect/audit/audit.h"
 
 #include <fmt/ranges.h>
 
@@ -6,12 +6,12 @@
 #include <map>
 #include <tuple>
 
-#include "core/fail.h"
-#include "core/names.h"
-#include "core/pipeline.h"
-#include "core/schema_io.h"
-#include "plan/accounting.h"
-#include "plan/plan_io.h"
+#include "base/fail.h"
+#include "base/names.h"
+#include "base/pipeline.h"
+#include "privacy/mechanism/accounting.h"
+#include "schema/schema_io.h"
+#include "steps/plan/plan_io.h"
 
 namespace twofold {
 namespace {

@@ -5,11 +5,11 @@
 #include <string>
 #include <vector>
 
-#include "audit/attack.h"
-#include "core/json_fwd.h"
-#include "core/key.h"
-#include "plan/plan.h"
-#include "randomize/randomize.h"
+#include "base/json_fwd.h"
+#include "inspect/audit/attack.h"
+#include "privacy/boundary/randomize.h"
+#include "privacy/random/key.h"
+#include "steps/plan/plan.h"
 #include "twofold/monitor.h"
 
 namespace twofold {

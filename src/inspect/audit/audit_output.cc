@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "audit/audit.h"
-#include "core/json.h"
-#include "core/names.h"
-#include "pages/plain_text.h"
+#include "base/json.h"
+#include "base/names.h"
+#include "inspect/audit/audit.h"
+#include "output/pages/plain_text.h"
 
 namespace twofold {
 namespace {

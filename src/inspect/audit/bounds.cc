@@ -1,4 +1,4 @@
-#include "audit/bounds.h"
+#include "inspect/audit/bounds.h"
 
 #include <algorithm>
 #include <boost/math/special_functions/beta.hpp>

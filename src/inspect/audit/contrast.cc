@@ -1,4 +1,4 @@
-#include "audit/contrast.h"
+#include "inspect/audit/contrast.h"
 
 #include <algorithm>
 #include <cmath>

@@ -4,9 +4,9 @@
 #include <cstdint>
 #include <vector>
 
-#include "plan/plan.h"
-#include "plan/reports.h"
-#include "raw/raw_batch.h"
+#include "input/raw_batch.h"
+#include "steps/plan/plan.h"
+#include "steps/reports/reports.h"
 
 namespace twofold {
 

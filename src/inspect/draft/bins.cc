@@ -1,4 +1,4 @@
-#include "inspect/bins.h"
+#include "inspect/draft/bins.h"
 
 #include <algorithm>
 #include <chrono>

@@ -1,13 +1,13 @@
-#include "inspect/draft.h"
+#include "inspect/draft/draft.h"
 
 #include <algorithm>
 
-#include "core/fail.h"
-#include "core/schema_io.h"
-#include "core/text.h"
-#include "inspect/draft_column.h"
-#include "inspect/identifiers.h"
-#include "raw/column_match.h"
+#include "base/fail.h"
+#include "base/text.h"
+#include "input/column_match.h"
+#include "inspect/draft/draft_column.h"
+#include "inspect/draft/identifiers.h"
+#include "schema/schema_io.h"
 
 namespace twofold {
 namespace {

@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "core/schema.h"
-#include "table/reader.h"
+#include "input/reader.h"
+#include "schema/schema.h"
 #include "twofold/monitor.h"
 
 namespace twofold {

@@ -1,16 +1,16 @@
-#include "inspect/draft_column.h"
+#include "inspect/draft/draft_column.h"
 
 #include <algorithm>
 #include <cmath>
 #include <map>
 #include <tuple>
 
-#include "core/encoder.h"
-#include "core/fail.h"
-#include "core/names.h"
-#include "core/text.h"
-#include "inspect/bins.h"
-#include "inspect/identifiers.h"
+#include "base/fail.h"
+#include "base/names.h"
+#include "base/text.h"
+#include "inspect/draft/bins.h"
+#include "inspect/draft/identifiers.h"
+#include "schema/encoder.h"
 
 namespace twofold {
 namespace {

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "core/schema.h"
-#include "inspect/profile.h"
+#include "inspect/draft/profile.h"
+#include "schema/schema.h"
 
 namespace twofold {
 

@@ -1,21 +1,21 @@
-#include "linked/draft_linked.h"
+#include "inspect/draft/draft_linked.h"
 
 #include <fmt/ranges.h>
 
 #include <algorithm>
 
-#include "core/fail.h"
-#include "core/text.h"
-#include "inspect/draft.h"
-#include "inspect/draft_column.h"
-#include "inspect/identifiers.h"
-#include "linked/draft_tree.h"
-#include "linked/find_links.h"
-#include "linked/key_reader.h"
-#include "linked/personal_values.h"
-#include "linked/prepare.h"
-#include "raw/column_match.h"
-#include "tree/settle.h"
+#include "base/fail.h"
+#include "base/text.h"
+#include "input/column_match.h"
+#include "input/linked/key_reader.h"
+#include "inspect/draft/draft.h"
+#include "inspect/draft/draft_column.h"
+#include "inspect/draft/draft_tree.h"
+#include "inspect/draft/find_links.h"
+#include "inspect/draft/identifiers.h"
+#include "inspect/draft/personal_values.h"
+#include "inspect/draft/prepare.h"
+#include "schema/linked/settle.h"
 
 namespace twofold {
 namespace {

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "linked/linked_tables.h"
+#include "input/linked/linked_tables.h"
 #include "twofold/monitor.h"
 #include "twofold/options.h"
 

@@ -1,13 +1,13 @@
-#include "linked/draft_tree.h"
+#include "inspect/draft/draft_tree.h"
 
 #include <fmt/ranges.h>
 
 #include <algorithm>
 #include <set>
 
-#include "core/fail.h"
-#include "core/text.h"
-#include "linked/key_names.h"
+#include "base/fail.h"
+#include "base/text.h"
+#include "inspect/draft/key_names.h"
 
 namespace twofold {
 namespace {

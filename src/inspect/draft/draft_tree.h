@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "formats/typed/sqlite.h"
+#include "input/typed/sqlite.h"
 #include "twofold/monitor.h"
 
 namespace twofold {

@@ -1,16 +1,16 @@
-#include "linked/find_links.h"
+#include "inspect/draft/find_links.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "core/text.h"
-#include "core/text_index.h"
-#include "inspect/identifiers.h"
-#include "inspect/profile.h"
-#include "linked/key_names.h"
-#include "linked/key_reader.h"
-#include "raw/column_match.h"
+#include "base/text.h"
+#include "base/text_index.h"
+#include "input/column_match.h"
+#include "input/linked/key_reader.h"
+#include "inspect/draft/identifiers.h"
+#include "inspect/draft/key_names.h"
+#include "inspect/draft/profile.h"
 
 namespace twofold {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "linked/linked_tables.h"
+#include "input/linked/linked_tables.h"
 #include "twofold/monitor.h"
 
 namespace twofold {

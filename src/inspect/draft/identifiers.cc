@@ -1,11 +1,11 @@
-#include "inspect/identifiers.h"
+#include "inspect/draft/identifiers.h"
 
 #include <algorithm>
 #include <cmath>
 #include <initializer_list>
 #include <set>
 
-#include "core/text.h"
+#include "base/text.h"
 
 namespace twofold {
 namespace {

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "inspect/profile.h"
+#include "inspect/draft/profile.h"
 
 namespace twofold {
 

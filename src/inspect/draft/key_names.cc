@@ -1,4 +1,4 @@
-#include "linked/key_names.h"
+#include "inspect/draft/key_names.h"
 
 #include <fmt/ranges.h>
 
@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "inspect/identifiers.h"
+#include "inspect/draft/identifiers.h"
 
 namespace twofold {
 namespace {

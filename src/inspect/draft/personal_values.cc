@@ -1,11 +1,11 @@
-#include "linked/personal_values.h"
+#include "inspect/draft/personal_values.h"
 
 #include <fmt/format.h>
 
-#include "core/encoder.h"
-#include "core/text.h"
-#include "core/text_index.h"
-#include "linked/key_reader.h"
+#include "base/text.h"
+#include "base/text_index.h"
+#include "input/linked/key_reader.h"
+#include "schema/encoder.h"
 
 namespace twofold {
 namespace {

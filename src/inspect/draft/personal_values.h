@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "inspect/draft.h"
-#include "table/reader.h"
+#include "input/reader.h"
+#include "inspect/draft/draft.h"
 #include "twofold/monitor.h"
 
 namespace twofold {

@@ -1,15 +1,15 @@
-#include "linked/prepare.h"
+#include "inspect/draft/prepare.h"
 
-#include "core/fail.h"
-#include "core/schema_io.h"
-#include "core/text.h"
-#include "inspect/draft.h"
-#include "linked/draft_linked.h"
-#include "linked/personal_values.h"
-#include "linked/public_tables.h"
-#include "raw/column_match.h"
-#include "table/reblock.h"
-#include "tree/settle.h"
+#include "base/fail.h"
+#include "base/text.h"
+#include "input/column_match.h"
+#include "input/reblock.h"
+#include "inspect/draft/draft.h"
+#include "inspect/draft/draft_linked.h"
+#include "inspect/draft/personal_values.h"
+#include "inspect/draft/public_tables.h"
+#include "schema/linked/settle.h"
+#include "schema/schema_io.h"
 
 namespace twofold {
 

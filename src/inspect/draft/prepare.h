@@ -3,9 +3,9 @@
 #include <optional>
 #include <string>
 
-#include "core/schema.h"
-#include "linked/linked_tables.h"
-#include "tree/linked_schema.h"
+#include "input/linked/linked_tables.h"
+#include "schema/linked/linked_schema.h"
+#include "schema/schema.h"
 #include "twofold/grouping.h"
 #include "twofold/monitor.h"
 #include "twofold/options.h"

@@ -1,11 +1,11 @@
-#include "inspect/profile.h"
+#include "inspect/draft/profile.h"
 
 #include <algorithm>
 #include <bit>
 #include <cmath>
 
-#include "core/pipeline.h"
-#include "core/text.h"
+#include "base/pipeline.h"
+#include "base/text.h"
 
 namespace twofold {
 namespace {

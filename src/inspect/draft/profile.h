@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
-#include "core/scalar.h"
-#include "core/text_index.h"
-#include "table/reader.h"
+#include "base/text_index.h"
+#include "input/reader.h"
+#include "schema/scalar.h"
 #include "twofold/monitor.h"
 
 namespace twofold {

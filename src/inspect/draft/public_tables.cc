@@ -1,13 +1,13 @@
-#include "linked/public_tables.h"
+#include "inspect/draft/public_tables.h"
 
 #include <algorithm>
 
-#include "core/fail.h"
-#include "core/text.h"
-#include "core/text_index.h"
-#include "inspect/draft_column.h"
-#include "linked/key_names.h"
-#include "linked/key_reader.h"
+#include "base/fail.h"
+#include "base/text.h"
+#include "base/text_index.h"
+#include "input/linked/key_reader.h"
+#include "inspect/draft/draft_column.h"
+#include "inspect/draft/key_names.h"
 
 namespace twofold {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "linked/linked_tables.h"
-#include "tree/linked_schema.h"
+#include "input/linked/linked_tables.h"
+#include "schema/linked/linked_schema.h"
 #include "twofold/monitor.h"
 
 namespace twofold {

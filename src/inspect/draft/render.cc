@@ -1,11 +1,11 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "core/names.h"
-#include "core/scalar.h"
-#include "core/schema_io.h"
-#include "core/text.h"
-#include "inspect/draft.h"
+#include "base/names.h"
+#include "base/text.h"
+#include "inspect/draft/draft.h"
+#include "schema/scalar.h"
+#include "schema/schema_io.h"
 
 namespace twofold {
 namespace {

@@ -1,15 +1,15 @@
-#include "evaluate/accuracy.h"
+#include "inspect/evaluate/accuracy.h"
 
 #include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
 
-#include "core/json.h"
-#include "core/names.h"
-#include "evaluate/verdict.h"
-#include "evaluate/wording.h"
-#include "pages/numbers.h"
+#include "base/json.h"
+#include "base/names.h"
+#include "inspect/evaluate/verdict.h"
+#include "inspect/evaluate/wording.h"
+#include "output/pages/numbers.h"
 
 namespace twofold {
 namespace {

@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "core/json_fwd.h"
-#include "evaluate/table_pair.h"
+#include "base/json_fwd.h"
+#include "inspect/evaluate/table_pair.h"
 #include "twofold/monitor.h"
 
 namespace twofold {

@@ -1,4 +1,4 @@
-#include "evaluate/coded_table.h"
+#include "inspect/evaluate/coded_table.h"
 
 #include <algorithm>
 #include <bit>

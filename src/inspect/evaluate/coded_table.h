@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "core/codes.h"
+#include "base/codes.h"
 
 namespace twofold {
 

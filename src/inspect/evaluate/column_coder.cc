@@ -1,12 +1,12 @@
-#include "evaluate/column_coder.h"
+#include "inspect/evaluate/column_coder.h"
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 
-#include "core/schema_io.h"
-#include "core/text.h"
+#include "base/text.h"
 #include "formats/formula.h"
+#include "schema/schema_io.h"
 
 namespace twofold {
 

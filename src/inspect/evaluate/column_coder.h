@@ -7,10 +7,10 @@
 #include <string_view>
 #include <vector>
 
-#include "core/encoder.h"
-#include "core/scalar.h"
-#include "core/schema.h"
-#include "evaluate/coded_table.h"
+#include "inspect/evaluate/coded_table.h"
+#include "schema/encoder.h"
+#include "schema/scalar.h"
+#include "schema/schema.h"
 
 namespace twofold {
 

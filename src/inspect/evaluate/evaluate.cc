@@ -1,15 +1,15 @@
-#include "evaluate/evaluate.h"
+#include "inspect/evaluate/evaluate.h"
 
 #include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
 
-#include "core/json.h"
-#include "core/pipeline.h"
-#include "core/schema_io.h"
-#include "evaluate/accuracy.h"
-#include "evaluate/risk.h"
+#include "base/json.h"
+#include "base/pipeline.h"
+#include "inspect/evaluate/accuracy.h"
+#include "inspect/evaluate/risk.h"
+#include "schema/schema_io.h"
 
 namespace twofold {
 namespace {

@@ -4,10 +4,10 @@
 #include <string>
 #include <vector>
 
-#include "core/json_fwd.h"
-#include "core/schema.h"
-#include "evaluate/table_pair.h"
-#include "table/reader.h"
+#include "base/json_fwd.h"
+#include "input/reader.h"
+#include "inspect/evaluate/table_pair.h"
+#include "schema/schema.h"
 #include "twofold/monitor.h"
 #include "twofold/options.h"
 

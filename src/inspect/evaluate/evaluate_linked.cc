@@ -1,17 +1,17 @@
-#include "linked/evaluate_linked.h"
+#include "inspect/evaluate/evaluate_linked.h"
 
 #include <algorithm>
 #include <array>
 #include <map>
 
-#include "core/json.h"
-#include "core/names.h"
-#include "core/pipeline.h"
-#include "core/progress_only.h"
-#include "core/schema_io.h"
-#include "linked/prepare.h"
-#include "linked/table_scan.h"
-#include "tree/record.h"
+#include "base/json.h"
+#include "base/names.h"
+#include "base/pipeline.h"
+#include "base/progress_only.h"
+#include "input/linked/table_scan.h"
+#include "inspect/draft/prepare.h"
+#include "schema/linked/record.h"
+#include "schema/schema_io.h"
 
 namespace twofold {
 namespace {

@@ -3,10 +3,10 @@
 #include <optional>
 #include <string>
 
-#include "core/json_fwd.h"
-#include "evaluate/evaluate.h"
-#include "linked/linked_tables.h"
-#include "tree/linked_schema.h"
+#include "base/json_fwd.h"
+#include "input/linked/linked_tables.h"
+#include "inspect/evaluate/evaluate.h"
+#include "schema/linked/linked_schema.h"
 #include "twofold/grouping.h"
 #include "twofold/monitor.h"
 #include "twofold/options.h"

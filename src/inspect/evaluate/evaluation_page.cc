@@ -1,13 +1,13 @@
 #include <algorithm>
 #include <map>
 
-#include "core/json.h"
-#include "core/names.h"
-#include "evaluate/evaluate.h"
-#include "evaluate/wording.h"
-#include "pages/charts.h"
-#include "pages/numbers.h"
-#include "pages/page.h"
+#include "base/json.h"
+#include "base/names.h"
+#include "inspect/evaluate/evaluate.h"
+#include "inspect/evaluate/wording.h"
+#include "output/pages/charts.h"
+#include "output/pages/numbers.h"
+#include "output/pages/page.h"
 
 namespace twofold {
 namespace {

@@ -1,9 +1,9 @@
 #include <algorithm>
 
-#include "core/json.h"
-#include "evaluate/evaluate.h"
-#include "evaluate/wording.h"
-#include "pages/plain_text.h"
+#include "base/json.h"
+#include "inspect/evaluate/evaluate.h"
+#include "inspect/evaluate/wording.h"
+#include "output/pages/plain_text.h"
 
 namespace twofold {
 namespace {

@@ -1,11 +1,11 @@
 #include <numeric>
 
-#include "core/json.h"
-#include "evaluate/wording.h"
-#include "linked/evaluate_linked.h"
-#include "pages/numbers.h"
-#include "pages/page.h"
-#include "pages/plain_text.h"
+#include "base/json.h"
+#include "inspect/evaluate/evaluate_linked.h"
+#include "inspect/evaluate/wording.h"
+#include "output/pages/numbers.h"
+#include "output/pages/page.h"
+#include "output/pages/plain_text.h"
 
 namespace twofold {
 namespace {

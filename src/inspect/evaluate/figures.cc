@@ -1,12 +1,12 @@
-#include "evaluate/figures.h"
+#include "inspect/evaluate/figures.h"
 
 #include <algorithm>
 #include <atomic>
 #include <cmath>
 #include <numeric>
 
-#include "core/pipeline.h"
-#include "core/random.h"
+#include "base/pipeline.h"
+#include "privacy/random/random.h"
 
 namespace twofold {
 namespace {

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "evaluate/coded_table.h"
+#include "inspect/evaluate/coded_table.h"
 
 namespace twofold {
 

@@ -1,11 +1,11 @@
-#include "evaluate/risk.h"
+#include "inspect/evaluate/risk.h"
 
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <optional>
 
-#include "evaluate/figures.h"
+#include "inspect/evaluate/figures.h"
 
 namespace twofold {
 namespace {

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <span>
 
-#include "evaluate/coded_table.h"
+#include "inspect/evaluate/coded_table.h"
 
 namespace twofold {
 

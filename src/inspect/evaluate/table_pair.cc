@@ -1,15 +1,15 @@
-#include "evaluate/table_pair.h"
+#include "inspect/evaluate/table_pair.h"
 
 #include <algorithm>
 
-#include "core/fail.h"
-#include "core/names.h"
-#include "core/progress_only.h"
-#include "core/schema_io.h"
-#include "core/text.h"
-#include "evaluate/column_coder.h"
-#include "inspect/draft.h"
-#include "raw/column_match.h"
+#include "base/fail.h"
+#include "base/names.h"
+#include "base/progress_only.h"
+#include "base/text.h"
+#include "input/column_match.h"
+#include "inspect/draft/draft.h"
+#include "inspect/evaluate/column_coder.h"
+#include "schema/schema_io.h"
 
 namespace twofold {
 namespace {

@@ -4,10 +4,10 @@
 #include <string>
 #include <vector>
 
-#include "core/schema.h"
-#include "evaluate/coded_table.h"
-#include "evaluate/figures.h"
-#include "table/reader.h"
+#include "input/reader.h"
+#include "inspect/evaluate/coded_table.h"
+#include "inspect/evaluate/figures.h"
+#include "schema/schema.h"
 #include "twofold/monitor.h"
 
 namespace twofold {

@@ -1,4 +1,4 @@
-#include "evaluate/verdict.h"
+#include "inspect/evaluate/verdict.h"
 
 #include <fmt/format.h>
 

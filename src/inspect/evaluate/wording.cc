@@ -1,12 +1,12 @@
-#include "evaluate/wording.h"
+#include "inspect/evaluate/wording.h"
 
 #include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
 
-#include "core/json.h"
-#include "pages/numbers.h"
+#include "base/json.h"
+#include "output/pages/numbers.h"
 
 namespace twofold {
 namespace {

@@ -1,17 +1,17 @@
-#include "experiment/experiment.h"
+#include "inspect/experiment/experiment.h"
 
 #include <algorithm>
 #include <atomic>
 #include <cmath>
 
-#include "core/names.h"
-#include "core/pipeline.h"
-#include "core/schema_io.h"
-#include "evaluate/figures.h"
-#include "evaluate/table_pair.h"
-#include "experiment/population.h"
-#include "plan/accounting.h"
-#include "release/release_codes.h"
+#include "base/names.h"
+#include "base/pipeline.h"
+#include "inspect/evaluate/figures.h"
+#include "inspect/evaluate/table_pair.h"
+#include "inspect/experiment/population.h"
+#include "inspect/experiment/release_codes.h"
+#include "privacy/mechanism/accounting.h"
+#include "schema/schema_io.h"
 
 namespace twofold {
 namespace {

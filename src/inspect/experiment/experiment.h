@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "core/schema.h"
-#include "table/reader.h"
+#include "input/reader.h"
+#include "schema/schema.h"
 #include "twofold/monitor.h"
 #include "twofold/options.h"
 

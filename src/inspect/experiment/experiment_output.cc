@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "core/names.h"
-#include "evaluate/figures.h"
-#include "experiment/experiment.h"
-#include "experiment/ranking.h"
-#include "pages/line_chart.h"
+#include "base/names.h"
+#include "inspect/evaluate/figures.h"
+#include "inspect/experiment/experiment.h"
+#include "inspect/experiment/ranking.h"
+#include "output/pages/line_chart.h"
 
 namespace twofold {
 namespace {

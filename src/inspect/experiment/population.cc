@@ -1,10 +1,10 @@
-#include "experiment/population.h"
+#include "inspect/experiment/population.h"
 
 #include <algorithm>
 #include <numeric>
 
-#include "core/fail.h"
-#include "raw/raw_encoder.h"
+#include "base/fail.h"
+#include "input/raw_encoder.h"
 
 namespace twofold {
 namespace {

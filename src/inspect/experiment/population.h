@@ -2,10 +2,10 @@
 
 #include <cstddef>
 
-#include "core/codes.h"
-#include "core/random.h"
-#include "core/schema.h"
-#include "table/reader.h"
+#include "base/codes.h"
+#include "input/reader.h"
+#include "privacy/random/random.h"
+#include "schema/schema.h"
 #include "twofold/monitor.h"
 
 namespace twofold {

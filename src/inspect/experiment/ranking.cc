@@ -1,11 +1,11 @@
-#include "experiment/ranking.h"
+#include "inspect/experiment/ranking.h"
 
 #include <algorithm>
 #include <boost/math/distributions/students_t.hpp>
 #include <cmath>
 #include <numeric>
 
-#include "evaluate/figures.h"
+#include "inspect/evaluate/figures.h"
 
 namespace twofold {
 

@@ -1,11 +1,11 @@
-#include "release/release_codes.h"
+#include "inspect/experiment/release_codes.h"
 
 #include <algorithm>
 
-#include "randomize/randomize.h"
-#include "restore/calibrate.h"
-#include "restore/restorer.h"
-#include "tally/counter.h"
+#include "privacy/boundary/randomize.h"
+#include "steps/restore/calibrate.h"
+#include "steps/restore/restorer.h"
+#include "steps/tally/counter.h"
 
 namespace twofold {
 namespace {

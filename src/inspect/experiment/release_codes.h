@@ -2,9 +2,9 @@
 
 #include <memory>
 
-#include "core/codes.h"
-#include "core/key.h"
-#include "plan/plan.h"
+#include "base/codes.h"
+#include "privacy/random/key.h"
+#include "steps/plan/plan.h"
 
 namespace twofold {
 

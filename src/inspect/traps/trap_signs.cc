@@ -1,12 +1,12 @@
-#include "inspect/trap_signs.h"
+#include "inspect/traps/trap_signs.h"
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 #include <unordered_map>
 
-#include "core/text.h"
-#include "core/text_index.h"
+#include "base/text.h"
+#include "base/text_index.h"
 
 namespace twofold {
 namespace {

@@ -7,9 +7,9 @@
 #include <utility>
 #include <vector>
 
-#include "core/codes.h"
-#include "core/scalar.h"
-#include "inspect/identifiers.h"
+#include "base/codes.h"
+#include "inspect/draft/identifiers.h"
+#include "schema/scalar.h"
 
 namespace twofold {
 

@@ -1,4 +1,4 @@
-#include "inspect/trap_watch.h"
+#include "inspect/traps/trap_watch.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -7,10 +7,10 @@
 #include <atomic>
 #include <mutex>
 
-#include "core/text.h"
-#include "core/text_index.h"
-#include "inspect/identifiers.h"
-#include "inspect/trap_signs.h"
+#include "base/text.h"
+#include "base/text_index.h"
+#include "inspect/draft/identifiers.h"
+#include "inspect/traps/trap_signs.h"
 
 namespace twofold {
 namespace {

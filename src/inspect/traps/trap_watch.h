@@ -2,10 +2,10 @@
 
 #include <memory>
 
-#include "core/schema.h"
-#include "raw/raw_batch.h"
-#include "raw/raw_encoder.h"
-#include "table/cell_block.h"
+#include "input/cell_block.h"
+#include "input/raw_batch.h"
+#include "input/raw_encoder.h"
+#include "schema/schema.h"
 #include "twofold/monitor.h"
 
 namespace twofold {

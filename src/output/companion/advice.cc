@@ -1,11 +1,11 @@
-#include "companion/advice.h"
+#include "output/companion/advice.h"
 
 #include <cmath>
 
-#include "core/json.h"
-#include "core/names.h"
-#include "pages/numbers.h"
-#include "pages/page.h"
+#include "base/json.h"
+#include "base/names.h"
+#include "output/pages/numbers.h"
+#include "output/pages/page.h"
 
 namespace twofold {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/json_fwd.h"
-#include "pages/html.h"
+#include "base/json_fwd.h"
+#include "output/pages/html.h"
 
 namespace twofold {
 

@@ -1,15 +1,15 @@
-#include "companion/companion.h"
+#include "output/companion/companion.h"
 
 #include <algorithm>
 #include <cmath>
 
-#include "companion/advice.h"
-#include "core/json.h"
-#include "core/names.h"
-#include "pages/charts.h"
-#include "pages/numbers.h"
-#include "pages/page.h"
-#include "tally/estimate.h"
+#include "base/json.h"
+#include "base/names.h"
+#include "output/companion/advice.h"
+#include "output/pages/charts.h"
+#include "output/pages/numbers.h"
+#include "output/pages/page.h"
+#include "steps/tally/estimate.h"
 
 namespace twofold {
 namespace {

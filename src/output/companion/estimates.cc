@@ -1,13 +1,13 @@
-#include "collect/estimates.h"
+#include "output/companion/estimates.h"
 
 #include <algorithm>
 
-#include "core/json.h"
-#include "core/names.h"
-#include "core/schema_io.h"
-#include "core/text.h"
-#include "pages/plain_text.h"
-#include "tally/estimate.h"
+#include "base/json.h"
+#include "base/names.h"
+#include "base/text.h"
+#include "output/pages/plain_text.h"
+#include "schema/schema_io.h"
+#include "steps/tally/estimate.h"
 
 namespace twofold {
 namespace {

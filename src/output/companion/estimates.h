@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "core/json_fwd.h"
-#include "tally/tally.h"
+#include "base/json_fwd.h"
+#include "steps/tally/tally.h"
 
 namespace twofold {
 

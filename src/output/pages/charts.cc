@@ -1,4 +1,4 @@
-#include "pages/charts.h"
+#include "output/pages/charts.h"
 
 #include <fmt/format.h>
 
@@ -7,7 +7,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "pages/numbers.h"
+#include "output/pages/numbers.h"
 
 namespace twofold {
 namespace {

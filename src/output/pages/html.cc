@@ -1,8 +1,8 @@
-#include "pages/html.h"
+#include "output/pages/html.h"
 
 #include <fmt/format.h>
 
-#include "pages/plain_text.h"
+#include "output/pages/plain_text.h"
 
 namespace twofold {
 

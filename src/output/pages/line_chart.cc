@@ -1,4 +1,4 @@
-#include "pages/line_chart.h"
+#include "output/pages/line_chart.h"
 
 #include <fmt/format.h>
 
@@ -7,7 +7,7 @@
 #include <cmath>
 #include <span>
 
-#include "pages/html.h"
+#include "output/pages/html.h"
 
 namespace twofold {
 namespace {

@@ -1,4 +1,4 @@
-#include "pages/numbers.h"
+#include "output/pages/numbers.h"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "pages/page.h"
+#include "output/pages/page.h"
 
 #include <fmt/format.h>
 

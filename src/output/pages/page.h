@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "pages/html.h"
+#include "output/pages/html.h"
 
 namespace twofold {
 

@@ -1,4 +1,4 @@
-#include "pages/plain_text.h"
+#include "output/pages/plain_text.h"
 
 #include <algorithm>
 

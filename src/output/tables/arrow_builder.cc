@@ -1,10 +1,10 @@
-#include "formats/typed/arrow_builder.h"
+#include "output/tables/arrow_builder.h"
 
 #include <algorithm>
 #include <array>
 #include <charconv>
 
-#include "core/fail.h"
+#include "base/fail.h"
 #include "formats/typed/spelling.h"
 
 namespace twofold {

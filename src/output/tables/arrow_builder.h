@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "core/codes.h"
-#include "core/text_column.h"
+#include "base/codes.h"
+#include "base/text_column.h"
 #include "formats/typed/arrow_format.h"
 
 namespace twofold {

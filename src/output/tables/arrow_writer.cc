@@ -1,8 +1,8 @@
 #include <utility>
 
-#include "core/fail.h"
-#include "formats/typed/arrow.h"
-#include "formats/typed/output_cells.h"
+#include "base/fail.h"
+#include "input/typed/arrow.h"
+#include "output/tables/output_cells.h"
 
 namespace twofold {
 namespace {

@@ -1,4 +1,4 @@
-#include "formats/csv/writer.h"
+#include "output/tables/csv_writer.h"
 
 #include <fmt/format.h>
 
@@ -7,7 +7,7 @@
 #include <atomic>
 #include <cstring>
 
-#include "core/names.h"
+#include "base/names.h"
 #include "formats/csv/classify.h"
 #include "formats/csv/dialect.h"
 #include "formats/formula.h"

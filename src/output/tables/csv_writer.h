@@ -3,8 +3,8 @@
 #include <memory>
 
 #include "formats/compression.h"
-#include "formats/output_set.h"
-#include "table/writer.h"
+#include "output/tables/output_set.h"
+#include "output/tables/writer.h"
 #include "twofold/monitor.h"
 
 namespace twofold {

@@ -1,4 +1,4 @@
-#include "formats/typed/output_cells.h"
+#include "output/tables/output_cells.h"
 
 #include <algorithm>
 

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "table/writer.h"
+#include "output/tables/writer.h"
 
 namespace twofold {
 

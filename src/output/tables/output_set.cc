@@ -1,4 +1,4 @@
-#include "formats/output_set.h"
+#include "output/tables/output_set.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -12,9 +12,9 @@
 #include <string>
 #include <utility>
 
-#include "core/fail.h"
-#include "formats/renames.h"
-#include "formats/temporary_file.h"
+#include "base/fail.h"
+#include "output/tables/renames.h"
+#include "output/tables/temporary_file.h"
 
 namespace twofold {
 namespace {

@@ -1,11 +1,11 @@
-#include "formats/renames.h"
+#include "output/tables/renames.h"
 
 #include <unistd.h>
 
 #include <cstdio>
 
-#include "core/fail.h"
-#include "formats/temporary_file.h"
+#include "base/fail.h"
+#include "output/tables/temporary_file.h"
 
 namespace twofold {
 

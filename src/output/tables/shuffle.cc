@@ -1,11 +1,11 @@
-#include "table/shuffle.h"
+#include "output/tables/shuffle.h"
 
 #include <cstring>
 #include <optional>
 #include <utility>
 
-#include "core/random.h"
-#include "core/spool.h"
+#include "base/spool.h"
+#include "privacy/random/random.h"
 
 // Rao and Sandelius's shuffle: deal the rows to piles at random, shuffle each pile in the same
 // way, and join the piles. Every order is equally likely. Whether a pile is in memory or in the

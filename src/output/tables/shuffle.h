@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/key.h"
-#include "table/writer.h"
+#include "output/tables/writer.h"
+#include "privacy/random/key.h"
 
 namespace twofold {
 

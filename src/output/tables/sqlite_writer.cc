@@ -5,11 +5,11 @@
 #include <set>
 #include <utility>
 
-#include "core/fail.h"
-#include "formats/typed/output_cells.h"
+#include "base/fail.h"
 #include "formats/typed/spelling.h"
-#include "formats/typed/sqlite.h"
 #include "formats/typed/sqlite_connection.h"
+#include "input/typed/sqlite.h"
+#include "output/tables/output_cells.h"
 
 namespace twofold {
 namespace {

@@ -1,4 +1,4 @@
-#include "formats/typed/stat_names.h"
+#include "output/tables/stat_names.h"
 
 #include <utf8proc.h>
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "table/table_info.h"
+#include "formats/table_info.h"
 
 namespace twofold {
 

@@ -1,13 +1,13 @@
-#include "formats/typed/stat_variable.h"
+#include "output/tables/stat_variable.h"
 
 #include <algorithm>
 #include <cmath>
 #include <unordered_set>
 
-#include "core/scalar.h"
-#include "core/text.h"
-#include "formats/typed/output_cells.h"
+#include "base/text.h"
 #include "formats/typed/stat_codes.h"
+#include "output/tables/output_cells.h"
+#include "schema/scalar.h"
 
 namespace twofold {
 namespace {

@@ -8,7 +8,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "table/writer.h"
+#include "output/tables/writer.h"
 
 namespace twofold {
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/fail.h"
+#include "base/fail.h"
 #include "formats/typed/stat_codes.h"
-#include "formats/typed/stat_variable.h"
+#include "output/tables/stat_variable.h"
 
 namespace twofold {
 

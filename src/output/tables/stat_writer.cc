@@ -2,13 +2,13 @@
 #include <exception>
 #include <utility>
 
-#include "core/fail.h"
-#include "core/spool.h"
-#include "formats/typed/output_cells.h"
+#include "base/fail.h"
+#include "base/spool.h"
 #include "formats/typed/stat_codes.h"
-#include "formats/typed/stat_file.h"
-#include "formats/typed/stat_names.h"
-#include "formats/typed/stat_variable.h"
+#include "input/typed/stat_file.h"
+#include "output/tables/output_cells.h"
+#include "output/tables/stat_names.h"
+#include "output/tables/stat_variable.h"
 
 namespace twofold {
 namespace {

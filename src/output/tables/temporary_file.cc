@@ -1,4 +1,4 @@
-#include "formats/temporary_file.h"
+#include "output/tables/temporary_file.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -7,9 +7,9 @@
 #include <cerrno>
 #include <utility>
 
-#include "core/fail.h"
-#include "core/files.h"
-#include "core/key.h"
+#include "base/fail.h"
+#include "base/files.h"
+#include "privacy/random/key.h"
 
 namespace twofold {
 namespace {

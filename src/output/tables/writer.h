@@ -6,11 +6,11 @@
 #include <string>
 #include <vector>
 
-#include "core/buffer.h"
-#include "core/codes.h"
-#include "core/schema.h"
-#include "core/text_column.h"
-#include "table/table_info.h"
+#include "base/buffer.h"
+#include "base/codes.h"
+#include "base/text_column.h"
+#include "formats/table_info.h"
+#include "schema/schema.h"
 
 namespace twofold {
 

@@ -3,12 +3,12 @@
 #include <cmath>
 #include <utility>
 
-#include "core/fail.h"
-#include "formats/typed/output_cells.h"
+#include "base/fail.h"
 #include "formats/typed/spelling.h"
-#include "formats/typed/xlsx.h"
 #include "formats/typed/xlsx_cells.h"
-#include "formats/typed/zip_writer.h"
+#include "input/typed/xlsx.h"
+#include "output/tables/output_cells.h"
+#include "output/tables/zip_writer.h"
 
 namespace twofold {
 namespace {

@@ -1,10 +1,10 @@
-#include "formats/typed/zip_writer.h"
+#include "output/tables/zip_writer.h"
 
 #include <array>
 #include <new>
 #include <utility>
 
-#include "core/fail.h"
+#include "base/fail.h"
 
 namespace twofold {
 namespace {

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "formats/output_set.h"
+#include "output/tables/output_set.h"
 
 namespace twofold {
 

@@ -1,13 +1,13 @@
-#include "linked/flatten.h"
+#include "privacy/boundary/flatten.h"
 
 #include <fmt/ranges.h>
 
 #include <algorithm>
 #include <numeric>
 
-#include "core/fail.h"
-#include "core/text.h"
-#include "inspect/trap_watch.h"
+#include "base/fail.h"
+#include "base/text.h"
+#include "inspect/traps/trap_watch.h"
 
 namespace twofold {
 namespace {

@@ -3,12 +3,12 @@
 #include <optional>
 #include <vector>
 
-#include "core/key.h"
-#include "core/random.h"
-#include "core/text_column.h"
-#include "linked/table_scan.h"
-#include "raw/raw_batch.h"
-#include "tree/record.h"
+#include "base/text_column.h"
+#include "input/linked/table_scan.h"
+#include "input/raw_batch.h"
+#include "privacy/random/key.h"
+#include "privacy/random/random.h"
+#include "schema/linked/record.h"
 
 namespace twofold {
 

@@ -5,11 +5,11 @@
 #include <deque>
 #include <mutex>
 
-#include "core/key.h"
-#include "core/schema.h"
-#include "core/text_column.h"
-#include "table/cell_block.h"
-#include "table/table_info.h"
+#include "base/text_column.h"
+#include "formats/table_info.h"
+#include "input/cell_block.h"
+#include "privacy/random/key.h"
+#include "schema/schema.h"
 
 namespace twofold {
 

@@ -1,8 +1,8 @@
-#include "randomize/randomize.h"
+#include "privacy/boundary/randomize.h"
 
 #include <numeric>
 
-#include "randomize/sampler.h"
+#include "privacy/mechanism/sampler.h"
 
 namespace twofold {
 namespace {

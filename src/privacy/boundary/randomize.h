@@ -1,11 +1,11 @@
 #pragma once
 
-#include "core/key.h"
-#include "core/random.h"
-#include "core/text_column.h"
-#include "plan/plan.h"
-#include "plan/reports.h"
-#include "raw/raw_batch.h"
+#include "base/text_column.h"
+#include "input/raw_batch.h"
+#include "privacy/random/key.h"
+#include "privacy/random/random.h"
+#include "steps/plan/plan.h"
+#include "steps/reports/reports.h"
 
 namespace twofold {
 

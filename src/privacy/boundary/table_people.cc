@@ -1,17 +1,17 @@
-#include "release/randomize_table.h"
+#include "privacy/boundary/table_people.h"
 
 #include <algorithm>
 #include <utility>
 
-#include "core/fail.h"
-#include "core/pipeline.h"
-#include "core/text.h"
-#include "inspect/trap_watch.h"
-#include "randomize/randomize.h"
-#include "raw/raw_encoder.h"
-#include "release/batch_cutter.h"
-#include "release/id_check.h"
-#include "table/reblock.h"
+#include "base/fail.h"
+#include "base/pipeline.h"
+#include "base/text.h"
+#include "input/raw_encoder.h"
+#include "input/reblock.h"
+#include "inspect/traps/trap_watch.h"
+#include "privacy/boundary/id_check.h"
+#include "privacy/boundary/randomize.h"
+#include "steps/reports/batch_cutter.h"
 
 namespace twofold {
 namespace {

@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "core/key.h"
-#include "plan/reports.h"
-#include "restore/receipt.h"
-#include "table/reader.h"
+#include "input/reader.h"
+#include "privacy/random/key.h"
+#include "steps/receipt/receipt.h"
+#include "steps/reports/reports.h"
 #include "twofold/monitor.h"
 
 namespace twofold {

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
-#include "core/json.h"
-#include "core/text.h"
-#include "lines/line_parser.h"
-#include "lines/line_writer.h"
-#include "plan/accounting.h"
-#include "plan/plan_io.h"
-#include "randomize/randomize.h"
+#include "base/json.h"
+#include "base/text.h"
+#include "privacy/boundary/randomize.h"
+#include "privacy/mechanism/accounting.h"
+#include "steps/lines/line_parser.h"
+#include "steps/lines/line_writer.h"
+#include "steps/plan/plan_io.h"
 
 namespace twofold {
 

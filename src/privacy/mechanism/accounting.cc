@@ -1,4 +1,4 @@
-#include "plan/accounting.h"
+#include "privacy/mechanism/accounting.h"
 
 #include <algorithm>
 #include <cmath>
@@ -6,7 +6,7 @@
 #include <map>
 #include <numeric>
 
-#include "core/text.h"
+#include "base/text.h"
 
 namespace twofold {
 namespace {

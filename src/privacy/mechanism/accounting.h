@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "plan/plan.h"
+#include "steps/plan/plan.h"
 #include "twofold/monitor.h"
 
 namespace twofold {

@@ -1,4 +1,4 @@
-#include "randomize/bulk_draws.h"
+#include "privacy/mechanism/bulk_draws.h"
 
 #include <algorithm>
 #include <cstring>

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <span>
 
-#include "core/random.h"
+#include "privacy/random/random.h"
 
 namespace twofold {
 

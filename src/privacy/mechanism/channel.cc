@@ -1,10 +1,10 @@
-#include "plan/channel.h"
+#include "privacy/mechanism/channel.h"
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 
-#include "core/random.h"
+#include "privacy/random/random.h"
 
 namespace twofold {
 namespace {

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "core/epsilon.h"
+#include "privacy/mechanism/epsilon.h"
 
 namespace twofold {
 

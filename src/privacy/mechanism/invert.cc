@@ -2,7 +2,7 @@
 
 #include <Eigen/LU>
 
-#include "plan/channel.h"
+#include "privacy/mechanism/channel.h"
 
 namespace twofold {
 

@@ -1,11 +1,11 @@
-#include "randomize/sampler.h"
+#include "privacy/mechanism/sampler.h"
 
 #include <algorithm>
 #include <array>
 #include <bit>
 #include <vector>
 
-#include "randomize/bulk_draws.h"
+#include "privacy/mechanism/bulk_draws.h"
 
 namespace twofold {
 namespace {

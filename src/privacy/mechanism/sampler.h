@@ -2,9 +2,9 @@
 
 #include <span>
 
-#include "core/codes.h"
-#include "core/random.h"
-#include "plan/channel.h"
+#include "base/codes.h"
+#include "privacy/mechanism/channel.h"
+#include "privacy/random/random.h"
 
 namespace twofold {
 

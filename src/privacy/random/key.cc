@@ -1,10 +1,10 @@
-#include "core/key.h"
+#include "privacy/random/key.h"
 
 #include <sodium.h>
 
 #include <bit>
 
-#include "core/fail.h"
+#include "base/fail.h"
 
 namespace twofold {
 namespace {

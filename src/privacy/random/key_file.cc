@@ -1,9 +1,9 @@
-#include "release/key_file.h"
+#include "privacy/random/key_file.h"
 
 #include <charconv>
 
-#include "core/files.h"
-#include "core/json.h"
+#include "base/files.h"
+#include "base/json.h"
 
 namespace twofold {
 

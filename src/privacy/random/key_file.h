@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <string>
 
-#include "core/key.h"
+#include "privacy/random/key.h"
 
 namespace twofold {
 

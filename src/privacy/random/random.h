@@ -6,7 +6,7 @@
 #include <span>
 #include <utility>
 
-#include "core/key.h"
+#include "privacy/random/key.h"
 
 namespace twofold {
 

@@ -1,10 +1,10 @@
-#include "tree/linked_schema.h"
+#include "schema/linked/linked_schema.h"
 
 #include <algorithm>
 
-#include "core/names.h"
-#include "core/schema_reader.h"
-#include "core/text.h"
+#include "base/names.h"
+#include "base/text.h"
+#include "schema/schema_reader.h"
 
 namespace twofold {
 namespace {

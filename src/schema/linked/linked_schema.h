@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "core/json_fwd.h"
-#include "core/schema.h"
+#include "base/json_fwd.h"
+#include "schema/schema.h"
 
 namespace twofold {
 

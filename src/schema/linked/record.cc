@@ -1,10 +1,10 @@
-#include "tree/record.h"
+#include "schema/linked/record.h"
 
 #include <algorithm>
 
-#include "core/fail.h"
-#include "core/schema_io.h"
-#include "core/text.h"
+#include "base/fail.h"
+#include "base/text.h"
+#include "schema/schema_io.h"
 
 namespace twofold {
 namespace {

@@ -3,8 +3,8 @@
 #include <optional>
 #include <vector>
 
-#include "core/schema.h"
-#include "tree/linked_schema.h"
+#include "schema/linked/linked_schema.h"
+#include "schema/schema.h"
 
 namespace twofold {
 

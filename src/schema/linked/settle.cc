@@ -1,12 +1,12 @@
-#include "tree/settle.h"
+#include "schema/linked/settle.h"
 
 #include <algorithm>
 
-#include "core/fail.h"
-#include "core/names.h"
-#include "core/schema_io.h"
-#include "core/schema_reader.h"
-#include "core/text.h"
+#include "base/fail.h"
+#include "base/names.h"
+#include "base/text.h"
+#include "schema/schema_io.h"
+#include "schema/schema_reader.h"
 
 namespace twofold {
 namespace {

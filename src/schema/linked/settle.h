@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "core/schema.h"
-#include "tree/linked_schema.h"
+#include "schema/linked/linked_schema.h"
+#include "schema/schema.h"
 #include "twofold/grouping.h"
 #include "twofold/monitor.h"
 #include "twofold/options.h"

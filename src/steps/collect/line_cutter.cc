@@ -1,4 +1,4 @@
-#include "collect/line_cutter.h"
+#include "steps/collect/line_cutter.h"
 
 #include "formats/limits.h"
 

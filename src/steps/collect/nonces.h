@@ -6,7 +6,7 @@
 #include <string_view>
 #include <unordered_map>
 
-#include "core/key.h"
+#include "privacy/random/key.h"
 
 namespace twofold {
 

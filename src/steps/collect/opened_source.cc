@@ -1,10 +1,10 @@
-#include "collect/opened_source.h"
+#include "steps/collect/opened_source.h"
 
-#include "core/json.h"
+#include "base/json.h"
 #include "formats/compression.h"
-#include "formats/encoding.h"
-#include "plan/plan_io.h"
-#include "tally/tally_io.h"
+#include "input/text/encoding.h"
+#include "steps/plan/plan_io.h"
+#include "steps/tally/tally_io.h"
 
 namespace twofold {
 namespace {

@@ -3,8 +3,8 @@
 #include <memory>
 #include <optional>
 
-#include "collect/report_source.h"
-#include "tally/tally.h"
+#include "steps/collect/report_source.h"
+#include "steps/tally/tally.h"
 
 namespace twofold {
 

@@ -1,12 +1,12 @@
-#include "collect/report_reader.h"
+#include "steps/collect/report_reader.h"
 
 #include <utility>
 
-#include "collect/line_cutter.h"
-#include "core/fail.h"
-#include "core/names.h"
-#include "core/pipeline.h"
-#include "lines/line_limits.h"
+#include "base/fail.h"
+#include "base/names.h"
+#include "base/pipeline.h"
+#include "steps/collect/line_cutter.h"
+#include "steps/lines/line_limits.h"
 
 namespace twofold {
 namespace {

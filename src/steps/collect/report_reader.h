@@ -7,10 +7,10 @@
 #include <string>
 #include <vector>
 
-#include "collect/nonces.h"
-#include "collect/report_source.h"
-#include "collect/steps.h"
-#include "lines/line_parser.h"
+#include "steps/collect/nonces.h"
+#include "steps/collect/report_source.h"
+#include "steps/lines/line_parser.h"
+#include "verbs/steps.h"
 
 namespace twofold {
 

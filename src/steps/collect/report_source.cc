@@ -1,4 +1,4 @@
-#include "collect/report_source.h"
+#include "steps/collect/report_source.h"
 
 #include <sys/stat.h>
 
@@ -6,8 +6,8 @@
 #include <map>
 #include <utility>
 
-#include "core/fail.h"
-#include "core/text.h"
+#include "base/fail.h"
+#include "base/text.h"
 
 namespace twofold {
 namespace {

@@ -4,11 +4,11 @@
 #include <mutex>
 #include <set>
 
-#include "collect/opened_source.h"
-#include "collect/report_reader.h"
-#include "collect/steps.h"
-#include "core/fail.h"
-#include "tally/counter.h"
+#include "base/fail.h"
+#include "steps/collect/opened_source.h"
+#include "steps/collect/report_reader.h"
+#include "steps/tally/counter.h"
+#include "verbs/steps.h"
 
 namespace twofold {
 namespace {

@@ -1,4 +1,4 @@
-#include "tree/agree.h"
+#include "steps/fit/agree.h"
 
 #include <algorithm>
 #include <cmath>

@@ -2,10 +2,10 @@
 
 #include <vector>
 
-#include "model/model.h"
-#include "tally/estimate.h"
-#include "tree/linked_schema.h"
-#include "tree/record.h"
+#include "schema/linked/linked_schema.h"
+#include "schema/linked/record.h"
+#include "steps/fit/model.h"
+#include "steps/tally/estimate.h"
 
 namespace twofold {
 

@@ -3,12 +3,12 @@
 #include <map>
 #include <numeric>
 
-#include "core/fail.h"
-#include "core/pipeline.h"
-#include "core/random.h"
-#include "model/minimize.h"
-#include "model/mixture.h"
-#include "model/model.h"
+#include "base/fail.h"
+#include "base/pipeline.h"
+#include "privacy/random/random.h"
+#include "steps/fit/minimize.h"
+#include "steps/fit/mixture.h"
+#include "steps/fit/model.h"
 
 namespace twofold {
 namespace {

@@ -1,4 +1,4 @@
-#include "model/gamma_posterior.h"
+#include "steps/fit/gamma_posterior.h"
 
 #include <algorithm>
 #include <cmath>

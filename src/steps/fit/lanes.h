@@ -5,7 +5,7 @@
 #include <cstring>
 #include <vector>
 
-#include "core/vectorized.h"
+#include "base/vectorized.h"
 
 // Arithmetic over the classes of a mixture, four vector registers at a time.
 

@@ -1,4 +1,4 @@
-#include "model/minimize.h"
+#include "steps/fit/minimize.h"
 
 #include <lbfgs.h>
 

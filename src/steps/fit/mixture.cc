@@ -1,4 +1,4 @@
-#include "model/mixture.h"
+#include "steps/fit/mixture.h"
 
 #include <algorithm>
 #include <array>
@@ -6,7 +6,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "model/lanes.h"
+#include "steps/fit/lanes.h"
 
 namespace twofold {
 namespace {

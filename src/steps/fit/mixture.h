@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "model/moments.h"
+#include "steps/fit/moments.h"
 
 namespace twofold {
 

@@ -5,7 +5,7 @@
 #include <memory>
 #include <vector>
 
-#include "tally/tally.h"
+#include "steps/tally/tally.h"
 
 namespace twofold {
 

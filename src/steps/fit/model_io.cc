@@ -1,10 +1,10 @@
-#include "model/model_io.h"
+#include "steps/fit/model_io.h"
 
 #include <algorithm>
 #include <cmath>
 
-#include "core/json.h"
-#include "plan/plan_io.h"
+#include "base/json.h"
+#include "steps/plan/plan_io.h"
 
 namespace twofold {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "core/json_fwd.h"
-#include "model/model.h"
+#include "base/json_fwd.h"
+#include "steps/fit/model.h"
 
 namespace twofold {
 

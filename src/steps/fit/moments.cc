@@ -1,11 +1,11 @@
-#include "model/moments.h"
+#include "steps/fit/moments.h"
 
 #include <algorithm>
 #include <cmath>
 #include <map>
 #include <tuple>
 
-#include "tally/estimate.h"
+#include "steps/tally/estimate.h"
 
 namespace twofold {
 namespace {

@@ -3,8 +3,8 @@
 #include <array>
 #include <vector>
 
-#include "model/shares.h"
-#include "tally/tally.h"
+#include "steps/fit/shares.h"
+#include "steps/tally/tally.h"
 
 namespace twofold {
 

@@ -1,11 +1,11 @@
-#include "model/shares.h"
+#include "steps/fit/shares.h"
 
 #include <algorithm>
 #include <cmath>
 #include <functional>
 #include <numeric>
 
-#include "model/gamma_posterior.h"
+#include "steps/fit/gamma_posterior.h"
 
 namespace twofold {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "core/schema.h"
-#include "tally/estimate.h"
+#include "schema/schema.h"
+#include "steps/tally/estimate.h"
 
 namespace twofold {
 

@@ -1,6 +1,6 @@
-#include "lines/cursor.h"
+#include "steps/lines/cursor.h"
 
-#include "core/json.h"
+#include "base/json.h"
 
 namespace twofold {
 

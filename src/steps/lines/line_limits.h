@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 
-#include "plan/plan.h"
+#include "steps/plan/plan.h"
 
 namespace twofold {
 

@@ -1,14 +1,14 @@
-#include "lines/line_parser.h"
+#include "steps/lines/line_parser.h"
 
 #include <algorithm>
 #include <array>
 #include <functional>
 #include <span>
 
-#include "core/fail.h"
-#include "core/names.h"
-#include "core/text.h"
-#include "lines/line_limits.h"
+#include "base/fail.h"
+#include "base/names.h"
+#include "base/text.h"
+#include "steps/lines/line_limits.h"
 
 namespace twofold {
 namespace {

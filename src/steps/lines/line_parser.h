@@ -6,9 +6,9 @@
 #include <string_view>
 #include <vector>
 
-#include "core/encoder.h"
-#include "lines/cursor.h"
-#include "plan/reports.h"
+#include "schema/encoder.h"
+#include "steps/lines/cursor.h"
+#include "steps/reports/reports.h"
 
 namespace twofold {
 

@@ -1,11 +1,11 @@
-#include "lines/line_writer.h"
+#include "steps/lines/line_writer.h"
 
 #include <charconv>
 #include <numeric>
 #include <span>
 
-#include "core/fail.h"
-#include "lines/line_limits.h"
+#include "base/fail.h"
+#include "steps/lines/line_limits.h"
 
 namespace twofold {
 namespace {

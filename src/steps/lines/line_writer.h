@@ -5,8 +5,8 @@
 #include <utility>
 #include <vector>
 
-#include "core/buffer.h"
-#include "plan/reports.h"
+#include "base/buffer.h"
+#include "steps/reports/reports.h"
 
 namespace twofold {
 

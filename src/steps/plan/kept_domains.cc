@@ -1,13 +1,13 @@
-#include "release/kept_domains.h"
+#include "steps/plan/kept_domains.h"
 
 #include <algorithm>
 #include <map>
 #include <mutex>
 
-#include "core/encoder.h"
-#include "core/pipeline.h"
-#include "core/text.h"
-#include "plan/plan_io.h"
+#include "base/pipeline.h"
+#include "base/text.h"
+#include "schema/encoder.h"
+#include "steps/plan/plan_io.h"
 
 namespace twofold {
 namespace {

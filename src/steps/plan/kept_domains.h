@@ -2,8 +2,8 @@
 
 #include <memory>
 
-#include "core/scalar.h"
-#include "release/report_store.h"
+#include "schema/scalar.h"
+#include "steps/reports/report_store.h"
 
 namespace twofold {
 

@@ -1,4 +1,4 @@
-#include "plan/noise.h"
+#include "steps/plan/noise.h"
 
 namespace twofold {
 namespace {

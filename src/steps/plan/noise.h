@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-#include "plan/channel.h"
+#include "privacy/mechanism/channel.h"
 
 namespace twofold {
 

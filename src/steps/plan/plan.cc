@@ -1,13 +1,13 @@
-#include "plan/plan.h"
+#include "steps/plan/plan.h"
 
 #include <algorithm>
 #include <numeric>
 
-#include "core/fail.h"
-#include "core/names.h"
-#include "plan/accounting.h"
-#include "plan/plan_io.h"
-#include "plan/sampled_questions.h"
+#include "base/fail.h"
+#include "base/names.h"
+#include "privacy/mechanism/accounting.h"
+#include "steps/plan/plan_io.h"
+#include "steps/plan/sampled_questions.h"
 
 namespace twofold {
 namespace {

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "core/schema.h"
-#include "plan/channel.h"
+#include "privacy/mechanism/channel.h"
+#include "schema/schema.h"
 #include "twofold/options.h"
 
 namespace twofold {

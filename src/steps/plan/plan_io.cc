@@ -1,14 +1,14 @@
-#include "plan/plan_io.h"
+#include "steps/plan/plan_io.h"
 
 #include <algorithm>
 
-#include "core/files.h"
-#include "core/json.h"
-#include "core/key.h"
-#include "core/names.h"
-#include "core/random.h"
-#include "core/schema_io.h"
-#include "plan/accounting.h"
+#include "base/files.h"
+#include "base/json.h"
+#include "base/names.h"
+#include "privacy/mechanism/accounting.h"
+#include "privacy/random/key.h"
+#include "privacy/random/random.h"
+#include "schema/schema_io.h"
 
 namespace twofold {
 namespace {

@@ -3,8 +3,8 @@
 #include <filesystem>
 #include <string>
 
-#include "core/json_fwd.h"
-#include "plan/plan.h"
+#include "base/json_fwd.h"
+#include "steps/plan/plan.h"
 
 namespace twofold {
 

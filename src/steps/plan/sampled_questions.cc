@@ -1,10 +1,10 @@
-#include "plan/sampled_questions.h"
+#include "steps/plan/sampled_questions.h"
 
 #include <algorithm>
 #include <cmath>
 #include <tuple>
 
-#include "plan/noise.h"
+#include "steps/plan/noise.h"
 
 namespace twofold {
 namespace {

@@ -1,12 +1,12 @@
-#include "release/learn.h"
+#include "steps/publish/learn.h"
 
 #include <algorithm>
 #include <optional>
 
-#include "core/pipeline.h"
-#include "release/batch_cutter.h"
-#include "restore/calibrate.h"
-#include "tally/counter.h"
+#include "base/pipeline.h"
+#include "steps/reports/batch_cutter.h"
+#include "steps/restore/calibrate.h"
+#include "steps/tally/counter.h"
 
 namespace twofold {
 namespace {

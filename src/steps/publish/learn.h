@@ -1,9 +1,9 @@
 #pragma once
 
-#include "core/key.h"
-#include "model/model.h"
-#include "release/report_store.h"
-#include "tally/tally.h"
+#include "privacy/random/key.h"
+#include "steps/fit/model.h"
+#include "steps/reports/report_store.h"
+#include "steps/tally/tally.h"
 #include "twofold/monitor.h"
 
 namespace twofold {

@@ -1,11 +1,11 @@
-#include "linked/tree_writer.h"
+#include "steps/publish/linked_rows.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <set>
 
-#include "release/restore_table.h"
+#include "steps/publish/table_rows.h"
 
 namespace twofold {
 namespace {

@@ -5,11 +5,11 @@
 #include <string>
 #include <vector>
 
-#include "core/key.h"
-#include "core/random.h"
-#include "linked/table_scan.h"
-#include "table/writer.h"
-#include "tree/linked_schema.h"
+#include "input/linked/table_scan.h"
+#include "output/tables/writer.h"
+#include "privacy/random/key.h"
+#include "privacy/random/random.h"
+#include "schema/linked/linked_schema.h"
 
 namespace twofold {
 

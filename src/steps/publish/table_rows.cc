@@ -1,12 +1,12 @@
-#include "release/restore_table.h"
+#include "steps/publish/table_rows.h"
 
 #include <algorithm>
 #include <atomic>
 
-#include "core/pipeline.h"
-#include "core/scalar.h"
-#include "restore/restorer.h"
-#include "table/shuffle.h"
+#include "base/pipeline.h"
+#include "output/tables/shuffle.h"
+#include "schema/scalar.h"
+#include "steps/restore/restorer.h"
 
 namespace twofold {
 

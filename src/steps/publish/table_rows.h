@@ -3,11 +3,11 @@
 #include <span>
 #include <string_view>
 
-#include "core/random.h"
-#include "model/model.h"
-#include "release/report_store.h"
-#include "restore/receipt.h"
-#include "table/writer.h"
+#include "output/tables/writer.h"
+#include "privacy/random/random.h"
+#include "steps/fit/model.h"
+#include "steps/receipt/receipt.h"
+#include "steps/reports/report_store.h"
 #include "twofold/monitor.h"
 
 namespace twofold {

@@ -1,6 +1,6 @@
-#include "tree/linked_receipt.h"
+#include "steps/receipt/linked_receipt.h"
 
-#include "core/json.h"
+#include "base/json.h"
 
 namespace twofold {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/json_fwd.h"
-#include "tree/linked_schema.h"
-#include "tree/record.h"
+#include "base/json_fwd.h"
+#include "schema/linked/linked_schema.h"
+#include "schema/linked/record.h"
 
 namespace twofold {
 

@@ -1,15 +1,15 @@
-#include "restore/receipt.h"
+#include "steps/receipt/receipt.h"
 
 #include <algorithm>
 #include <cmath>
 #include <numbers>
 #include <numeric>
 
-#include "core/json.h"
-#include "core/names.h"
-#include "core/schema_io.h"
-#include "core/text.h"
-#include "plan/accounting.h"
+#include "base/json.h"
+#include "base/names.h"
+#include "base/text.h"
+#include "privacy/mechanism/accounting.h"
+#include "schema/schema_io.h"
 #include "twofold/version.h"
 
 namespace twofold {

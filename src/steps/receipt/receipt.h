@@ -4,9 +4,9 @@
 #include <optional>
 #include <string>
 
-#include "core/json_fwd.h"
-#include "model/model.h"
-#include "plan/reports.h"
+#include "base/json_fwd.h"
+#include "steps/fit/model.h"
+#include "steps/reports/reports.h"
 
 namespace twofold {
 

@@ -1,4 +1,4 @@
-#include "release/batch_cutter.h"
+#include "steps/reports/batch_cutter.h"
 
 #include <algorithm>
 #include <utility>

@@ -3,7 +3,7 @@
 #include <mutex>
 #include <vector>
 
-#include "plan/reports.h"
+#include "steps/reports/reports.h"
 
 namespace twofold {
 

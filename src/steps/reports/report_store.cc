@@ -1,4 +1,4 @@
-#include "release/report_store.h"
+#include "steps/reports/report_store.h"
 
 #include <algorithm>
 #include <cmath>
@@ -6,7 +6,7 @@
 #include <numeric>
 #include <span>
 
-#include "core/random.h"
+#include "privacy/random/random.h"
 
 namespace twofold {
 namespace {

@@ -4,9 +4,9 @@
 #include <memory>
 #include <vector>
 
-#include "core/key.h"
-#include "core/spool.h"
-#include "plan/reports.h"
+#include "base/spool.h"
+#include "privacy/random/key.h"
+#include "steps/reports/reports.h"
 
 namespace twofold {
 

@@ -1,4 +1,4 @@
-#include "plan/reports.h"
+#include "steps/reports/reports.h"
 
 #include <algorithm>
 

@@ -5,10 +5,10 @@
 #include <span>
 #include <vector>
 
-#include "core/codes.h"
-#include "core/encoder.h"
-#include "core/text_column.h"
-#include "plan/plan.h"
+#include "base/codes.h"
+#include "base/text_column.h"
+#include "schema/encoder.h"
+#include "steps/plan/plan.h"
 
 namespace twofold {
 

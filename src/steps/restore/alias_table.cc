@@ -1,4 +1,4 @@
-#include "restore/alias_table.h"
+#include "steps/restore/alias_table.h"
 
 #include <numeric>
 

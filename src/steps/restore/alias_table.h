@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "core/codes.h"
+#include "base/codes.h"
 
 namespace twofold {
 

@@ -1,4 +1,4 @@
-#include "restore/balancer.h"
+#include "steps/restore/balancer.h"
 
 #include <algorithm>
 

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "core/schema.h"
+#include "schema/schema.h"
 
 namespace twofold {
 

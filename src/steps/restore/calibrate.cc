@@ -1,13 +1,13 @@
-#include "restore/calibrate.h"
+#include "steps/restore/calibrate.h"
 
 #include <algorithm>
 #include <cmath>
 
-#include "core/pipeline.h"
-#include "model/minimize.h"
-#include "restore/restorer.h"
-#include "tally/counter.h"
-#include "tally/estimate.h"
+#include "base/pipeline.h"
+#include "steps/fit/minimize.h"
+#include "steps/restore/restorer.h"
+#include "steps/tally/counter.h"
+#include "steps/tally/estimate.h"
 
 namespace twofold {
 namespace {

@@ -3,8 +3,8 @@
 #include <span>
 #include <vector>
 
-#include "model/model.h"
-#include "plan/reports.h"
+#include "steps/fit/model.h"
+#include "steps/reports/reports.h"
 
 namespace twofold {
 

@@ -4,8 +4,8 @@
 #include <span>
 #include <vector>
 
-#include "core/random.h"
-#include "restore/alias_table.h"
+#include "privacy/random/random.h"
+#include "steps/restore/alias_table.h"
 
 namespace twofold {
 

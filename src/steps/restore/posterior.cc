@@ -1,4 +1,4 @@
-#include "restore/posterior.h"
+#include "steps/restore/posterior.h"
 
 #include <algorithm>
 #include <array>

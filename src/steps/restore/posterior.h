@@ -4,8 +4,8 @@
 #include <span>
 #include <vector>
 
-#include "plan/reports.h"
-#include "restore/tables.h"
+#include "steps/reports/reports.h"
+#include "steps/restore/tables.h"
 
 namespace twofold {
 

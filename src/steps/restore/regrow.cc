@@ -1,4 +1,4 @@
-#include "tree/regrow.h"
+#include "steps/restore/regrow.h"
 
 #include <algorithm>
 

@@ -4,14 +4,14 @@
 #include <span>
 #include <vector>
 
-#include "core/random.h"
-#include "model/model.h"
-#include "plan/reports.h"
-#include "restore/alias_table.h"
-#include "restore/restorer.h"
-#include "restore/rules.h"
-#include "tree/linked_schema.h"
-#include "tree/record.h"
+#include "privacy/random/random.h"
+#include "schema/linked/linked_schema.h"
+#include "schema/linked/record.h"
+#include "steps/fit/model.h"
+#include "steps/reports/reports.h"
+#include "steps/restore/alias_table.h"
+#include "steps/restore/restorer.h"
+#include "steps/restore/rules.h"
 
 namespace twofold {
 

@@ -1,4 +1,4 @@
-#include "restore/restorer.h"
+#include "steps/restore/restorer.h"
 
 #include <algorithm>
 

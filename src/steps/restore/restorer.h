@@ -4,14 +4,14 @@
 #include <span>
 #include <vector>
 
-#include "core/random.h"
-#include "model/model.h"
-#include "plan/reports.h"
-#include "restore/alias_table.h"
-#include "restore/balancer.h"
-#include "restore/draw_table.h"
-#include "restore/posterior.h"
-#include "restore/rules.h"
+#include "privacy/random/random.h"
+#include "steps/fit/model.h"
+#include "steps/reports/reports.h"
+#include "steps/restore/alias_table.h"
+#include "steps/restore/balancer.h"
+#include "steps/restore/draw_table.h"
+#include "steps/restore/posterior.h"
+#include "steps/restore/rules.h"
 
 namespace twofold {
 

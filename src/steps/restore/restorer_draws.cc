@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "restore/restorer.h"
+#include "steps/restore/restorer.h"
 
 namespace twofold {
 namespace {

@@ -1,9 +1,9 @@
-#include "restore/rules.h"
+#include "steps/restore/rules.h"
 
 #include <map>
 #include <numeric>
 
-#include "core/fail.h"
+#include "base/fail.h"
 
 namespace twofold {
 

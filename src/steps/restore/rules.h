@@ -4,8 +4,8 @@
 #include <span>
 #include <vector>
 
-#include "core/random.h"
-#include "core/schema.h"
+#include "privacy/random/random.h"
+#include "schema/schema.h"
 
 namespace twofold {
 

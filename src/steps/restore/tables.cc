@@ -1,4 +1,4 @@
-#include "restore/tables.h"
+#include "steps/restore/tables.h"
 
 #include <algorithm>
 #include <cmath>

@@ -3,8 +3,8 @@
 #include <array>
 #include <vector>
 
-#include "model/lanes.h"
-#include "model/model.h"
+#include "steps/fit/lanes.h"
+#include "steps/fit/model.h"
 
 namespace twofold {
 

@@ -1,4 +1,4 @@
-#include "serve/report_log.h"
+#include "steps/serve/report_log.h"
 
 #include <sys/file.h>
 #include <unistd.h>
@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <cerrno>
 
-#include "core/fail.h"
-#include "lines/line_limits.h"
+#include "base/fail.h"
+#include "steps/lines/line_limits.h"
 
 namespace twofold {
 

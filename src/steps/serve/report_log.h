@@ -9,8 +9,8 @@
 #include <optional>
 #include <string>
 
-#include "lines/line_parser.h"
-#include "lines/line_writer.h"
+#include "steps/lines/line_parser.h"
+#include "steps/lines/line_writer.h"
 
 namespace twofold {
 

@@ -1,4 +1,4 @@
-#include "serve/survey_server.h"
+#include "steps/serve/survey_server.h"
 
 #include <httplib.h>
 
@@ -7,10 +7,10 @@
 #include <mutex>
 #include <utility>
 
-#include "core/json.h"
-#include "lines/line_limits.h"
-#include "plan/plan_io.h"
-#include "serve/report_log.h"
+#include "base/json.h"
+#include "steps/lines/line_limits.h"
+#include "steps/plan/plan_io.h"
+#include "steps/serve/report_log.h"
 
 namespace twofold {
 namespace {

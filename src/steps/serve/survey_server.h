@@ -5,7 +5,7 @@
 #include <functional>
 #include <string>
 
-#include "plan/plan.h"
+#include "steps/plan/plan.h"
 #include "twofold/monitor.h"
 
 namespace twofold {

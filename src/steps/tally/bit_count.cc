@@ -1,7 +1,7 @@
-#include "tally/bit_count.h"
+#include "steps/tally/bit_count.h"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "tally/bit_count.cc"
+#define HWY_TARGET_INCLUDE "steps/tally/bit_count.cc"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 

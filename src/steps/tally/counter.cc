@@ -1,9 +1,9 @@
-#include "tally/counter.h"
+#include "steps/tally/counter.h"
 
 #include <algorithm>
 #include <numeric>
 
-#include "tally/bit_count.h"
+#include "steps/tally/bit_count.h"
 
 namespace twofold {
 namespace {

@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
-#include "plan/reports.h"
-#include "tally/tally.h"
+#include "steps/reports/reports.h"
+#include "steps/tally/tally.h"
 
 namespace twofold {
 

@@ -1,4 +1,4 @@
-#include "tally/estimate.h"
+#include "steps/tally/estimate.h"
 
 #include <algorithm>
 #include <cmath>

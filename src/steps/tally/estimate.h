@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "tally/tally.h"
+#include "steps/tally/tally.h"
 
 namespace twofold {
 

@@ -2,7 +2,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "tally/estimate.h"
+#include "steps/tally/estimate.h"
 
 namespace twofold {
 namespace {

@@ -1,4 +1,4 @@
-#include "tally/tally.h"
+#include "steps/tally/tally.h"
 
 #include <algorithm>
 

@@ -5,8 +5,8 @@
 #include <memory>
 #include <vector>
 
-#include "plan/noise.h"
-#include "plan/plan.h"
+#include "steps/plan/noise.h"
+#include "steps/plan/plan.h"
 
 namespace twofold {
 

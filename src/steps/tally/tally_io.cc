@@ -1,10 +1,10 @@
-#include "tally/tally_io.h"
+#include "steps/tally/tally_io.h"
 
 #include <algorithm>
 #include <numeric>
 
-#include "core/json.h"
-#include "plan/plan_io.h"
+#include "base/json.h"
+#include "steps/plan/plan_io.h"
 
 namespace twofold {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "core/json_fwd.h"
-#include "tally/tally.h"
+#include "base/json_fwd.h"
+#include "steps/tally/tally.h"
 
 namespace twofold {
 
