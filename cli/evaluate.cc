@@ -4,11 +4,11 @@
 
 #include "base/json.h"
 #include "command.h"
-#include "input/linked/linked_files.h"
 #include "input/table_file.h"
 #include "inspect/evaluate/evaluate_linked.h"
 #include "schema/schema_io.h"
 #include "shared_options.h"
+#include "verbs/linked_files.h"
 
 namespace twofold::cli {
 namespace {

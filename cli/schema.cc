@@ -3,11 +3,11 @@
 #include "base/fail.h"
 #include "base/pipeline.h"
 #include "command.h"
-#include "input/linked/linked_files.h"
 #include "input/table_file.h"
 #include "inspect/draft/draft.h"
 #include "inspect/draft/draft_linked.h"
 #include "shared_options.h"
+#include "verbs/linked_files.h"
 
 namespace twofold::cli {
 namespace {

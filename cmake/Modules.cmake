@@ -5,24 +5,33 @@ function(twofold_warnings target)
                          $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 endfunction()
 
-# twofold_module(NAME [USES module...] [LINKS library...] [WITHOUT file...])
+# twofold_module([VECTORIZED] [USES folder...] [LINKS library...] [WITHOUT file...])
 #
-# Makes the static library twofold_NAME from the current folder. Its include root holds a link to
-# that folder alone, so `#include "raw/..."` compiles only in targets that declare the dependency.
-function(twofold_module name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;LINKS;WITHOUT")
+# Makes a static library from the current folder: twofold_steps_fit from src/steps/fit. Its include
+# root holds a link to that folder alone, so `#include "input/..."` compiles only in targets that
+# use `input`. VECTORIZED is for a module whose time goes into loops that -O2 leaves scalar.
+function(twofold_module)
+  cmake_parse_arguments(PARSE_ARGV 0 arg "VECTORIZED" "" "USES;LINKS;WITHOUT")
+  file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR}/src ${CMAKE_CURRENT_SOURCE_DIR})
+  string(REPLACE / _ name ${folder})
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cc)
   list(REMOVE_ITEM sources "" ${arg_WITHOUT})
   set(include_root ${PROJECT_BINARY_DIR}/modules/${name})
-  file(MAKE_DIRECTORY ${include_root})
-  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${include_root}/${name} SYMBOLIC)
+  cmake_path(GET folder PARENT_PATH above)
+  file(MAKE_DIRECTORY ${include_root}/${above})
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${include_root}/${folder} SYMBOLIC)
+  list(TRANSFORM arg_USES REPLACE / _)
   list(TRANSFORM arg_USES PREPEND twofold_)
 
   add_library(twofold_${name} STATIC ${sources})
   target_include_directories(twofold_${name} PUBLIC ${include_root} ${PROJECT_SOURCE_DIR}/include)
   target_link_libraries(twofold_${name} PUBLIC ${arg_USES} PRIVATE ${arg_LINKS})
   twofold_warnings(twofold_${name})
-  # Highway compiles these files several times over, by including them.
+  if(arg_VECTORIZED)
+    target_compile_options(twofold_${name} PRIVATE $<$<CONFIG:Release>:-O3>)
+  endif()
+  set_property(GLOBAL APPEND PROPERTY twofold_modules twofold_${name})
+# Highway compiles these files several times over, by including them.
   foreach(source IN LISTS sources)
     file(STRINGS ${source} highway REGEX "foreach_target.h")
     if(highway)
@@ -40,7 +49,26 @@ function(twofold_find_plain name header library)
                                            INTERFACE_INCLUDE_DIRECTORIES ${${name}_INCLUDE})
 endfunction()
 
-# For a module whose time goes into loops that -O2 leaves scalar.
-function(twofold_vectorize name)
-  target_compile_options(twofold_${name} PRIVATE $<$<CONFIG:Release>:-O3>)
+# Enforces the rule of the privacy boundary: only the modules named here may see true values. No
+# other module may link one of them, or get at their headers by a path.
+function(twofold_check_boundary)
+  set(raw_side "twofold_(input|inspect_[a-z]+|privacy_boundary|privacy_device|verbs)")
+  get_property(modules GLOBAL PROPERTY twofold_modules)
+  list(FILTER modules EXCLUDE REGEX "^${raw_side}$")
+  foreach(module IN LISTS modules)
+    foreach(property LINK_LIBRARIES INTERFACE_LINK_LIBRARIES INCLUDE_DIRECTORIES)
+      get_target_property(uses ${module} ${property})
+      if(uses MATCHES "${raw_side}" OR "${PROJECT_SOURCE_DIR}/src" IN_LIST uses)
+        message(FATAL_ERROR "${module} is after the privacy boundary, and may not use the raw side")
+      endif()
+    endforeach()
+    get_target_property(folder ${module} SOURCE_DIR)
+    file(GLOB_RECURSE files ${folder}/*.cc ${folder}/*.h)
+    foreach(file IN LISTS files)
+      file(STRINGS ${file} climbs REGEX "# *include *[\"<](/|[^\">]*[.][.]/)")
+      if(climbs)
+        message(FATAL_ERROR "${file} is after the privacy boundary, and may not include by a path")
+      endif()
+    endforeach()
+  endforeach()
 endfunction()

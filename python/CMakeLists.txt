@@ -8,7 +8,7 @@ nanobind_add_module(twofold_python NB_DOMAIN twofold NB_SUPPRESS_WARNINGS ${sour
 set(package ${PROJECT_BINARY_DIR}/python/twofold)
 set_target_properties(twofold_python PROPERTIES OUTPUT_NAME _core
                                                 LIBRARY_OUTPUT_DIRECTORY ${package})
-target_link_libraries(twofold_python PRIVATE twofold_collect twofold_companion twofold_linked)
+target_link_libraries(twofold_python PRIVATE twofold_verbs)
 twofold_warnings(twofold_python)
 add_dependencies(twofold_products twofold_python)
 

@@ -12,12 +12,12 @@
 #include "base/json.h"
 #include "base/names.h"
 #include "base/pipeline.h"
-#include "input/linked/linked_files.h"
 #include "input/table_file.h"
 #include "privacy/random/key_file.h"
 #include "schema/linked/settle.h"
 #include "schema/schema_io.h"
 #include "steps/plan/plan_io.h"
+#include "verbs/linked_files.h"
 
 namespace twofold::python {
 namespace {

@@ -126,4 +126,12 @@ std::string Quoted(std::string_view text) {
   return out + '"';
 }
 
+size_t CountLineEnds(std::string_view text) {
+  size_t count = 0;
+  for (size_t i = 0; i < text.size(); ++i) {
+    if (text[i] == '\n' || (text[i] == '\r' && !text.substr(i + 1).starts_with('\n'))) ++count;
+  }
+  return count;
+}
+
 }  // namespace twofold

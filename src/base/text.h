@@ -29,4 +29,6 @@ namespace twofold {
 
 [[nodiscard]] constexpr bool IsDigit(char c) { return c >= '0' && c <= '9'; }
 
+[[nodiscard]] size_t CountLineEnds(std::string_view text);
+
 }  // namespace twofold

@@ -43,6 +43,25 @@ size_t Converter::Convert(std::string_view bytes, bool last, std::string& out) {
   return bytes.size() - left;
 }
 
+size_t Converter::Read(Lookahead& source, char* out, size_t size, const Watch& watch) {
+  constexpr size_t kConvertBytes = size_t{1} << 16;
+  size_t done = 0;
+  while (true) {
+    const size_t copied = converted_.copy(out + done, size - done, served_);
+    served_ += copied;
+    done += copied;
+    if (done == size) return done;
+    converted_.clear();
+    served_ = 0;
+    const std::string_view bytes = source.Peek(kConvertBytes);
+    const bool last = bytes.size() < kConvertBytes;
+    const size_t used = Convert(bytes, last, converted_);
+    if (watch) watch(bytes.substr(0, used), last);
+    source.Skip(used);
+    if (bytes.empty() && converted_.empty()) return done;
+  }
+}
+
 size_t AsciiLength(std::string_view text) {
   size_t length = 0;
   for (std::array<uint64_t, 4> words; length + sizeof words <= text.size();

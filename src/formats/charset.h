@@ -2,8 +2,11 @@
 
 #include <iconv.h>
 
+#include <functional>
 #include <string>
 #include <string_view>
+
+#include "formats/byte_source.h"
 
 namespace twofold {
 
@@ -22,8 +25,15 @@ class Converter {
   /// cut short waits. An invalid byte becomes 0xFF, which UTF-8 never has.
   size_t Convert(std::string_view bytes, bool last, std::string& out);
 
+  /// Is shown the bytes that were converted, and whether they are the last.
+  using Watch = std::function<void(std::string_view bytes, bool last)>;
+  /// Reads `source` as UTF-8, in the manner of ByteSource::Read.
+  size_t Read(Lookahead& source, char* out, size_t size, const Watch& watch = {});
+
  private:
   iconv_t handle_;
+  std::string converted_;
+  size_t served_ = 0;
 };
 
 /// Whether a byte is beyond ASCII.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -60,5 +61,12 @@ struct TableInfo {
 
 /// `first`, with what it leaves open taken from `second`.
 [[nodiscard]] ReadOptions Completed(ReadOptions first, const ReadOptions& second);
+
+/// What the steps after the privacy boundary may know of one input table.
+struct TableShape {
+  TableInfo info;
+  /// Where each of its schema's columns is in the table, if it is there.
+  std::vector<std::optional<size_t>> positions;
+};
 
 }  // namespace twofold

@@ -2,23 +2,16 @@
 
 #include <fmt/ranges.h>
 
-#include <algorithm>
-#include <numeric>
-
 #include "base/names.h"
-#include "base/progress_only.h"
 #include "base/text.h"
 #include "inspect/draft/prepare.h"
 #include "inspect/draft/public_tables.h"
-#include "privacy/boundary/flatten.h"
-#include "privacy/boundary/randomize.h"
+#include "inspect/traps/trap_watch.h"
+#include "privacy/boundary/linked_people.h"
+#include "privacy/boundary/protect.h"
 #include "schema/schema_io.h"
-#include "steps/fit/agree.h"
-#include "steps/plan/kept_domains.h"
-#include "steps/publish/learn.h"
+#include "steps/plan/make_plan.h"
 #include "steps/publish/linked_rows.h"
-#include "steps/receipt/linked_receipt.h"
-#include "steps/restore/regrow.h"
 
 namespace twofold {
 namespace {
@@ -31,7 +24,7 @@ void CheckLinkedOptions(const Budget& budget, const Keying& keying) {
         "their rows, and that number is private.\nGive --epsilon, for a person with all their "
         "rows.");
   }
-  if (budget.method != Method::kJoint) {
+  if (!Preset::Of(budget.method).mixture()) {
     FailUsage(
         "--method {} treats each column alone, so it cannot tie a person's rows together.\nLeave "
         "--method out.",
@@ -55,100 +48,42 @@ void NoteLeftOut(const LinkedSchema& schema, const LinkedInput& input, Monitor& 
   }
 }
 
-/// What the steps after the privacy boundary may know of an input.
-struct PastBoundary {
-  std::vector<TableShape> shapes;
-  /// For the random choices of those steps. It tells nothing of the noise in the reports.
-  Key after;
-};
-
-/// Randomizes the records in a secret uniform order.
-void StoreReports(const Flattened& people, const Key& key, ReportStore& store, Monitor& monitor) {
-  const Plan& plan = *store.plan();
-  const CodeBatch& records = people.records.codes();
-  RandomStream random(key);
-  std::vector<uint32_t> order(records.rows);
-  std::iota(order.begin(), order.end(), 0);
-  random.Shuffle(std::span(order));
-  const size_t step = std::min<size_t>(BatchRows(plan), 4096);
-  for (size_t first = 0; first < order.size(); first += step) {
-    const auto part = std::span(order).subspan(first, std::min(step, order.size() - first));
-    CodeBatch codes{part.size(), std::vector<std::vector<Code>>(records.columns.size())};
-    TextColumns kept(records.columns.size());
-    for (size_t c = 0; c < kept.size(); ++c) {
-      const Role role = plan.schema.columns[c].role;
-      for (const uint32_t person : part) {
-        if (role == Role::kProtect) codes.columns[c].push_back(records.columns[c][person]);
-        if (role == Role::kKeep) kept[c].Add(people.kept[c][person]);
-      }
+/// Copies every cell of a public table as it is read.
+void CopyTable(const TableSource& source, const Schema& reading, const TableSink& sink,
+               Monitor& monitor) {
+  const std::unique_ptr<TableReader> reader = source.open(&reading);
+  OutputLayout layout;
+  for (const ColumnInfo& column : reader->info().columns) {
+    layout.columns.push_back({{column.name, Role::kKeep}, layout.columns.size(), column});
+  }
+  const std::unique_ptr<TableWriter> writer = sink(layout);
+  OutputBlock copy{.text = TextColumns(layout.columns.size())};
+  copy.codes.columns.resize(layout.columns.size());
+  for (CellBlock block; reader->Next(block);) {
+    if (block.rows == 0) continue;
+    copy.codes.rows = block.rows;
+    for (size_t c = 0; c < copy.text.size(); ++c) {
+      copy.text[c].Clear();
+      for (size_t row = 0; row < block.rows; ++row) copy.text[c].Add(block.at(row, c));
     }
-    Reports reports = Randomize(RawBatch(std::move(codes)), plan, random);
-    reports.kept = std::move(kept);
-    store.Add(reports);
-    monitor.Progress("Randomizing", first, order.size());
+    writer->Render(copy);
+    writer->Append(copy);
+    monitor.Progress("Copying", 0, 0);
   }
-}
-
-PastBoundary RandomizePeople(const LinkedSchema& schema, const Record& record,
-                             const LinkedInput& input, const std::optional<Key>& key,
-                             ReportStore& store, Monitor& monitor) {
-  // The same random bits on changed data would reveal both, so a key's bits follow from the data.
-  std::optional<Key> digest;
-  if (key) {
-    RandomStream unused(Key::Fresh());
-    ProgressOnly quiet(monitor);
-    digest = Flatten(schema, record, input, key, unused, quiet).digest;
-  }
-  const Key run = key ? Hasher(*key)
-                            .Add("linked run")
-                            .Add(store.plan()->id)
-                            .Add(ToHex(digest->bytes()))
-                            .Finish()
-                      : Key::Fresh();
-  RandomStream picks(run.Derive("pick"));
-  Flattened people = Flatten(schema, record, input, key, picks, monitor);
-  if (digest && digest->bytes() != people.digest.bytes()) {
-    FailInput("{}: a table changed while it was read.", input.source);
-  }
-  StoreReports(people, run.Derive("randomize"), store, monitor);
-  return {std::move(people.shapes), run.Derive("restore")};
+  writer->Finish();
 }
 
 Released ReleasePeople(const LinkedSchema& schema, const LinkedInput& input,
-                       const std::vector<TableSink>& sinks, const Budget& budget,
-                       const Keying& keying, size_t threads, Monitor& monitor) {
+                       std::vector<TableSink> sinks, const Budget& budget, const Keying& keying,
+                       size_t threads, Monitor& monitor) {
   const Record record = RecordOf(schema);
-  ReportStore store(std::make_shared<const Plan>(MakePlan(record.schema, budget)));
-  const auto [shapes, after] = RandomizePeople(schema, record, input, keying.key, store, monitor);
-
-  // Only reports and public inputs are used from here on.
-  const Notation& notation = shapes[0].info.notation;
-  const std::string asked = store.plan()->id;
-  store.Recode(WithKeptDomains(store, notation, after, threads), notation);
-  Tally tally = TallyReports(store, EmptyTally(store.plan()), threads, monitor);
-  const Model model = Learn(tally, store, after, threads, monitor, [&](Model& fitted) {
-    AgreeOnRows(schema, record, EstimateColumns(*tally.plan, tally.Total()), fitted);
-  });
-  const Regrower regrower(schema, record, model);
-  TreeWriter writer(schema, shapes, sinks, after.Derive("write"));
-  RandomStream draws(after.Derive("draws"));
-  Coverage coverage;
-  Reports reports;
-  for (size_t batch = 0, written = 0; batch < store.batches(); ++batch) {
-    store.Read(batch, reports);
-    coverage.Add(*model.plan, reports);
-    regrower.Regrow(reports, draws, [&](size_t table, size_t person, std::span<const Code> codes) {
-      writer.Add(table, codes, reports.kept, person);
-      if (++written % 4096 == 0) monitor.Progress("Restoring", batch, store.batches());
-    });
-  }
-  writer.Finish();
-
-  Json receipt = MakeReceipt(model, coverage, /*shuffled=*/true, keying.randomness());
-  receipt["plan"] = asked;
-  DescribeLinks(schema, record, receipt);
-  if (const std::optional<std::string> warning = NoiseWarning(receipt)) monitor.Warn(*warning);
-  return {std::move(receipt), std::move(tally)};
+  const auto plan = std::make_shared<const Plan>(MakePlan(record.schema, budget));
+  TrapWatch traps;
+  LinkedPeople people(schema, record, input, traps);
+  Sealed sealed = Protect(people, plan, keying, threads, monitor);
+  traps.ReportTwins(monitor);
+  LinkedRows rows(schema, record, std::move(sinks));
+  return Publish(std::move(sealed), rows, {.threads = threads}, monitor);
 }
 
 }  // namespace
@@ -168,8 +103,8 @@ Released ReleaseLinked(const LinkedInput& given, const LinkedSink& sink,
     CopyTable(input.at(schema.public_tables[p].name), schema.PublicReading(),
               sink(KeysOfPublic(schema, p, input)), monitor);
   }
-  return ReleasePeople(schema, input, sinks, options.budget, options.keying, options.threads,
-                       monitor);
+  return ReleasePeople(schema, input, std::move(sinks), options.budget, options.keying,
+                       options.threads, monitor);
 }
 
 Released ReleaseByPerson(const TableSource& source, const TableSink& sink,

@@ -3,9 +3,11 @@
 #include <algorithm>
 
 #include "inspect/draft/draft.h"
+#include "inspect/traps/trap_watch.h"
+#include "privacy/boundary/protect.h"
+#include "privacy/boundary/table_people.h"
 #include "schema/schema_io.h"
-#include "steps/plan/kept_domains.h"
-#include "steps/publish/learn.h"
+#include "steps/plan/make_plan.h"
 #include "steps/publish/table_rows.h"
 
 namespace twofold {
@@ -29,16 +31,6 @@ Schema SchemaFor(const TableSource& source, const TableOptions& options, Monitor
   return DraftSchema(source, options.roles, options.threads, monitor).schema;
 }
 
-/// The columns in the input's order, each with what the input declared about it.
-OutputLayout LayoutLike(const Randomized& input, const Schema& schema) {
-  OutputLayout layout = LayoutOf(schema);
-  const auto position = [&](const OutputColumn& column) { return *input.positions[column.index]; };
-  for (OutputColumn& column : layout.columns)
-    column.declared = input.table.columns[position(column)];
-  std::ranges::sort(layout.columns, {}, position);
-  return layout;
-}
-
 }  // namespace
 
 Released ReleaseTable(const TableSource& source, const TableSink& sink, const TableOptions& options,
@@ -47,31 +39,16 @@ Released ReleaseTable(const TableSource& source, const TableSink& sink, const Ta
   const size_t threads = options.threads;
   Schema schema = SchemaFor(source, options, monitor);
   WarnOfDomains(schema, !options.schema, monitor);
-  const auto asked = std::make_shared<const Plan>(MakePlan(std::move(schema), options.budget));
-
-  ReportStore store(asked);
-  const Randomized input = RandomizeTable(
-      source, *asked, {options.keying, threads, options.shuffle}, SinkOf(store), monitor);
-  if (store.rows() == 0) FailInput("{}: the table has no rows.", input.table.source);
-
-  // Only reports and public inputs are used from here on.
-  const bool crossed = options.full_tally || options.budget.method == Method::kJoint;
-  const Notation& notation = input.table.notation;
-  const auto plan = options.budget.method == Method::kJoint
-                        ? WithKeptDomains(store, notation, input.after, threads)
-                        : asked;
-  store.Recode(plan, notation);
-  Tally tally =
-      TallyReports(store, crossed ? EmptyTally(plan) : EmptyTally(plan, {}), threads, monitor);
-  const Model model = Learn(tally, store, input.after, threads, monitor);
-
-  const Coverage coverage =
-      RestoreTable(store, model, input.after, LayoutLike(input, asked->schema), sink,
-                   options.shuffle, threads, monitor);
-  Json receipt = MakeReceipt(model, coverage, options.shuffle, options.keying.randomness());
-  receipt["plan"] = asked->id;
-  if (const std::optional<std::string> warning = NoiseWarning(receipt)) monitor.Warn(*warning);
-  return {std::move(receipt), std::move(tally)};
+  const auto plan = std::make_shared<const Plan>(MakePlan(std::move(schema), options.budget));
+  TrapWatch traps;
+  TablePeople people(source, options.shuffle, traps);
+  Sealed sealed = Protect(people, plan, options.keying, threads, monitor);
+  traps.Report(options.shuffle, monitor);
+  if (sealed.rows() == 0) FailInput("{}: the table has no rows.", sealed.shapes[0].info.source);
+  TableRows rows(sink);
+  return Publish(std::move(sealed), rows,
+                 {.shuffle = options.shuffle, .threads = threads, .full_tally = options.full_tally},
+                 monitor);
 }
 
 }  // namespace twofold

@@ -2,12 +2,10 @@
 
 #include <optional>
 
-#include "base/json.h"
 #include "input/reader.h"
 #include "output/tables/writer.h"
-#include "privacy/boundary/table_people.h"
 #include "schema/schema.h"
-#include "steps/tally/tally.h"
+#include "steps/publish/publish.h"
 #include "twofold/monitor.h"
 #include "twofold/options.h"
 
@@ -23,12 +21,6 @@ struct TableOptions {
   /// Whether the tally crosses columns even if the method does not need that.
   bool full_tally = false;
   size_t threads = 1;
-};
-
-/// What may be published beside the table.
-struct Released {
-  Json receipt;
-  Tally tally;
 };
 
 /// All five steps for one table, in memory that does not grow with its rows. Warns `monitor` if

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "steps/plan/make_plan.h"
 #include "support/checks.h"
 
 namespace twofold {

@@ -23,7 +23,8 @@ std::string Warnings(const std::string& kept, size_t rows, Cells cells, bool shu
                                   {.name = "smoker", .values = {"no", "yes"}}}};
   const auto reader = SourceOf(table).open(nullptr);
   const RawEncoder encoder(schema, reader->info());
-  TrapWatch watch(schema, reader->info(), encoder);
+  TrapWatch watch;
+  watch.Start(schema, reader->info(), encoder);
   CellBlock block;
   for (size_t index = 0; reader->Next(block); ++index)
     watch.Observe(index, block, encoder.Encode(block));

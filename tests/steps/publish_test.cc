@@ -33,10 +33,12 @@ TEST(Learn, CalibratesTheReleasedSharesToTheEstimatedOnesOnAnyNumberOfThreads) {
   RandomStream random(TestKey(1));
   const std::vector reports = {
       Randomize(RawBatch(RelatedPeople(schema, 9000, 0.8, 2)), *plan, random)};
-  ReportStore store(plan);
+  const Sealed sealed(plan, 9000);
+  ReportStore& store = *sealed.reports;
   store.Add(reports[0]);
+  store.Finish();
   Monitor monitor;
-  const Tally tally = TallyReports(store, EmptyTally(plan), 2, monitor);
+  const Tally tally = TallyOf(sealed, false, 2, monitor);
   const Model model = Learn(tally, store, TestKey(3), 2, monitor);
   const Model alone = Learn(tally, store, TestKey(3), 1, monitor);
   const Expectation expected = Expect(model, reports, {});
@@ -55,11 +57,12 @@ TEST(ReportStore, ItsSampleFavoursNoPlace) {
   constexpr size_t kBatches = 200;
   constexpr size_t kRuns = 20'000;
   const auto plan = SharedPlan(SchemaOfSizes({2}), {.epsilon = 1});
-  ReportStore store(plan);
+  ReportStore store(plan, 3);
   RandomStream random(TestKey(1));
   for (size_t batch = 0; batch < kBatches; ++batch) {
     store.Add(Randomize(RawBatch(RelatedPeople(plan->schema, 3, 0, 1)), *plan, random));
   }
+  store.Finish();
   std::vector<double> taken(3 * kBatches);
   for (size_t run = 0; run < kRuns; ++run) {
     const auto sample = store.SampleRows(taken.size() / 4, TestKey(run));
@@ -84,8 +87,9 @@ TEST(ReportStore, GivesBackWhatItWasGiven) {
         given.kept[3].Add(
             std::string(row % 7 == 0 ? longest - 1 : random.Below(longest), 'a' + row % 26));
       }
-      ReportStore store(plan);
+      ReportStore store(plan, 50);
       store.Add(given);
+      store.Finish();
       Reports taken;
       store.Read(0, taken);
       EXPECT_EQ(taken.folds, given.folds);

@@ -4,8 +4,9 @@
 #include <string>
 #include <vector>
 
+#include "privacy/mechanism/plan.h"
 #include "privacy/random/random.h"
-#include "steps/plan/plan.h"
+#include "steps/plan/make_plan.h"
 #include "support/checks.h"
 
 namespace twofold {

@@ -8,6 +8,7 @@
 #include "privacy/boundary/flatten.h"
 #include "privacy/boundary/randomize.h"
 #include "steps/fit/agree.h"
+#include "steps/plan/make_plan.h"
 #include "support/checks.h"
 #include "support/text_table.h"
 
@@ -161,7 +162,8 @@ class LinkedTest : public testing::Test {
   }
 
   RawBatch Flat(const std::vector<Person>& people, RandomStream& random) {
-    return Flatten(schema_, record_, InputOf(people), std::nullopt, random, monitor_).records;
+    return Flatten(schema_, record_, InputOf(people), std::nullopt, random, nullptr, monitor_)
+        .records;
   }
 
   static constexpr size_t kCopies = 40'000;

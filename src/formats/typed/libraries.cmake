@@ -1,16 +1,13 @@
-# What the typed formats add to twofold_formats.
+# The libraries that the readers and the writers of typed formats share.
 
-find_package(EXPAT REQUIRED)
 pkg_check_modules(minizip REQUIRED IMPORTED_TARGET GLOBAL minizip)
-pkg_check_modules(sqlite REQUIRED IMPORTED_TARGET GLOBAL sqlite3)
 twofold_find_plain(readstat readstat.h readstat)
 # Debian's minizip.pc names the parent of the folder that holds its headers.
 find_path(minizip_HEADERS unzip.h HINTS ${minizip_INCLUDE_DIRS} PATH_SUFFIXES minizip REQUIRED)
-target_include_directories(twofold_formats SYSTEM PRIVATE ${minizip_HEADERS})
-target_link_libraries(twofold_formats PRIVATE EXPAT::EXPAT PkgConfig::minizip PkgConfig::sqlite
-                                              readstat ${CMAKE_DL_LIBS})
+target_include_directories(twofold_formats SYSTEM PUBLIC ${minizip_HEADERS})
+target_link_libraries(twofold_formats PUBLIC PkgConfig::minizip readstat)
 
-# parquet.cc loads this library when it meets a Parquet file.
+# parquet_plugin.cc loads this library when it meets a Parquet file.
 option(TWOFOLD_PARQUET "Read and write Parquet, if Apache Arrow is installed" ON)
 if(TWOFOLD_PARQUET)
   pkg_check_modules(parquet QUIET IMPORTED_TARGET parquet>=19)

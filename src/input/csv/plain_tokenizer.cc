@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "base/text.h"
 #include "formats/limits.h"
 
 namespace twofold {
@@ -75,14 +76,6 @@ TextSample Tokenize(std::string_view text, bool whole, const CsvDialect& dialect
     sample.full = too_wide || sample.rows.size() >= max_rows || cells >= kMaxSampleCells;
   }
   return sample;
-}
-
-size_t CountLineEnds(std::string_view text) {
-  size_t count = 0;
-  for (size_t i = 0; i < text.size(); ++i) {
-    if (text[i] == '\n' || (text[i] == '\r' && !text.substr(i + 1).starts_with('\n'))) ++count;
-  }
-  return count;
 }
 
 }  // namespace twofold

@@ -40,6 +40,4 @@ struct TextSample {
   return text.starts_with("\r\n") ? 2 : text.starts_with('\n') || text.starts_with('\r') ? 1 : 0;
 }
 
-[[nodiscard]] size_t CountLineEnds(std::string_view text);
-
 }  // namespace twofold

@@ -7,6 +7,7 @@
 
 #include "base/fail.h"
 #include "base/names.h"
+#include "base/text.h"
 #include "base/vectorized.h"
 #include "formats/limits.h"
 #include "input/csv/plain_tokenizer.h"

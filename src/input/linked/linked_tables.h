@@ -1,13 +1,11 @@
 #pragma once
 
-#include <functional>
 #include <map>
 #include <string>
 #include <vector>
 
+#include "formats/database.h"
 #include "input/reader.h"
-#include "input/typed/sqlite.h"
-#include "output/tables/writer.h"
 
 namespace twofold {
 
@@ -23,8 +21,5 @@ struct LinkedInput {
   /// The table that a schema calls `name`, or an input error.
   [[nodiscard]] const TableSource& at(const std::string& name) const;
 };
-
-/// Is called once for each table to publish, before the long work, with its name and keys.
-using LinkedSink = std::function<TableSink(const DatabaseTable& table)>;
 
 }  // namespace twofold

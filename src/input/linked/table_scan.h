@@ -15,13 +15,6 @@
 
 namespace twofold {
 
-/// What the steps after the privacy boundary may know of one input table.
-struct TableShape {
-  TableInfo info;
-  /// Where each of its schema's columns is in the table, if it is there.
-  std::vector<std::optional<size_t>> positions;
-};
-
 /// Reads the private tables and resolves their references. It keeps keys and no other cell.
 class TableScan {
  public:

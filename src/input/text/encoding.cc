@@ -7,7 +7,6 @@
 #include "base/fail.h"
 #include "base/text.h"
 #include "formats/charset.h"
-#include "input/csv/plain_tokenizer.h"
 #include "input/text/charset_guess.h"
 #include "input/text/guess_check.h"
 
@@ -18,7 +17,6 @@ using namespace std::string_view_literals;
 
 constexpr size_t kSampleBytes = size_t{1} << 20;
 constexpr size_t kLeadBytes = 256;
-constexpr size_t kConvertBytes = size_t{1} << 16;
 
 struct Mark {
   std::string_view bytes;
@@ -100,7 +98,11 @@ Decoder::Decoder(std::unique_ptr<ByteSource> source, const std::optional<std::st
 Decoder::~Decoder() = default;
 
 size_t Decoder::Read(char* out, size_t size) {
-  if (converter_) return ReadConverted(out, size);
+  if (converter_) {
+    return converter_->Read(source_, out, size, [this](std::string_view bytes, bool last) {
+      if (check_) check_->Add(bytes, last);
+    });
+  }
   const size_t count = source_.Read(out, size);
   const std::string_view bytes(out, count);
   if (decided_) return count;
@@ -144,24 +146,6 @@ void Decoder::Use(const std::string& encoding) {
       "{}: the text seems to be in {}, which iconv does not know by that name.\nName its encoding "
       "with --encoding.",
       name_, encoding);
-}
-
-size_t Decoder::ReadConverted(char* out, size_t size) {
-  size_t done = 0;
-  while (true) {
-    const size_t copied = converted_.copy(out + done, size - done, served_);
-    served_ += copied;
-    done += copied;
-    if (done == size) return done;
-    converted_.clear();
-    served_ = 0;
-    const std::string_view bytes = source_.Peek(kConvertBytes);
-    const bool last = bytes.size() < kConvertBytes;
-    const size_t used = converter_->Convert(bytes, last, converted_);
-    if (check_) check_->Add(bytes.substr(0, used), last);
-    source_.Skip(used);
-    if (bytes.empty() && converted_.empty()) return done;
-  }
 }
 
 void RequireText(std::string_view text, const std::string& name, uint64_t line) {

@@ -36,7 +36,6 @@ class Decoder : public ByteSource {
  private:
   void Guess();
   void Use(const std::string& encoding);
-  size_t ReadConverted(char* out, size_t size);
 
   Lookahead source_;
   std::optional<Schema> declared_;
@@ -48,8 +47,6 @@ class Decoder : public ByteSource {
   bool decided_ = false;
   std::string detected_;
   std::unique_ptr<Converter> converter_;
-  std::string converted_;
-  size_t served_ = 0;
 };
 
 /// Refuses `text`, which begins on `line` of `name`, unless it is UTF-8 without a NUL.

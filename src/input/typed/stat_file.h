@@ -5,8 +5,6 @@
 #include <string>
 
 #include "input/reader.h"
-#include "output/tables/output_set.h"
-#include "output/tables/writer.h"
 #include "twofold/monitor.h"
 
 // The files of two statistical packages, through ReadStat. `dialect` is kStata or kSpss.
@@ -24,9 +22,5 @@ struct StatOptions {
 /// A labelled value's cell is its label, unless the schema describes the column by its codes.
 [[nodiscard]] TableSource StatSource(const std::filesystem::path& path, Dialect dialect,
                                      const StatOptions& options);
-
-/// `name` is what messages call the file. `monitor` hears of columns that had to be renamed.
-[[nodiscard]] TableSink StatSink(StagedFile& file, const std::string& name, Dialect dialect,
-                                 Monitor& monitor);
 
 }  // namespace twofold

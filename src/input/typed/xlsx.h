@@ -5,8 +5,6 @@
 
 #include "input/file_opener.h"
 #include "input/reader.h"
-#include "output/tables/output_set.h"
-#include "output/tables/writer.h"
 #include "twofold/options.h"
 
 namespace twofold {
@@ -16,8 +14,5 @@ namespace twofold {
 [[nodiscard]] std::unique_ptr<TableReader> OpenWorksheet(const std::filesystem::path& path,
                                                          const ReadOptions& options,
                                                          const Schema* schema, NoteTaker note);
-
-/// A workbook of one sheet. `name` is what messages call the file.
-[[nodiscard]] TableSink XlsxSink(StagedFile& file, const std::string& name);
 
 }  // namespace twofold

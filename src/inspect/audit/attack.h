@@ -5,9 +5,9 @@
 
 #include "input/raw_batch.h"
 #include "inspect/audit/bounds.h"
+#include "privacy/mechanism/plan.h"
 #include "privacy/random/key.h"
 #include "privacy/random/random.h"
-#include "steps/plan/plan.h"
 #include "steps/reports/reports.h"
 
 namespace twofold {

@@ -8,8 +8,8 @@
 #include "base/json_fwd.h"
 #include "inspect/audit/attack.h"
 #include "privacy/boundary/randomize.h"
+#include "privacy/mechanism/plan.h"
 #include "privacy/random/key.h"
-#include "steps/plan/plan.h"
 #include "twofold/monitor.h"
 
 namespace twofold {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "input/raw_batch.h"
-#include "steps/plan/plan.h"
+#include "privacy/mechanism/plan.h"
 #include "steps/reports/reports.h"
 
 namespace twofold {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "input/typed/sqlite.h"
+#include "formats/database.h"
 #include "twofold/monitor.h"
 
 namespace twofold {

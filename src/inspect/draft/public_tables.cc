@@ -109,28 +109,4 @@ DatabaseTable KeysOfPublic(const LinkedSchema& schema, size_t index, const Linke
   return keys;
 }
 
-void CopyTable(const TableSource& source, const Schema& reading, const TableSink& sink,
-               Monitor& monitor) {
-  const std::unique_ptr<TableReader> reader = source.open(&reading);
-  OutputLayout layout;
-  for (const ColumnInfo& column : reader->info().columns) {
-    layout.columns.push_back({{column.name, Role::kKeep}, layout.columns.size(), column});
-  }
-  const std::unique_ptr<TableWriter> writer = sink(layout);
-  OutputBlock copy{.text = TextColumns(layout.columns.size())};
-  copy.codes.columns.resize(layout.columns.size());
-  for (CellBlock block; reader->Next(block);) {
-    if (block.rows == 0) continue;
-    copy.codes.rows = block.rows;
-    for (size_t c = 0; c < copy.text.size(); ++c) {
-      copy.text[c].Clear();
-      for (size_t row = 0; row < block.rows; ++row) copy.text[c].Add(block.at(row, c));
-    }
-    writer->Render(copy);
-    writer->Append(copy);
-    monitor.Progress("Copying", 0, 0);
-  }
-  writer->Finish();
-}
-
 }  // namespace twofold

@@ -15,8 +15,4 @@ void ReadPublicKeys(const LinkedInput& input, LinkedSchema& schema);
 [[nodiscard]] DatabaseTable KeysOfPublic(const LinkedSchema& schema, size_t index,
                                          const LinkedInput& input);
 
-/// Copies every cell as it is read. `reading` is the linked schema's PublicReading.
-void CopyTable(const TableSource& source, const Schema& reading, const TableSink& sink,
-               Monitor& monitor);
-
 }  // namespace twofold

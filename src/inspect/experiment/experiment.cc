@@ -12,6 +12,7 @@
 #include "inspect/experiment/release_codes.h"
 #include "privacy/mechanism/accounting.h"
 #include "schema/schema_io.h"
+#include "steps/plan/make_plan.h"
 
 namespace twofold {
 namespace {

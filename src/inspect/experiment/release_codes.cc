@@ -2,55 +2,56 @@
 
 #include <algorithm>
 
-#include "privacy/boundary/randomize.h"
-#include "steps/restore/calibrate.h"
-#include "steps/restore/restorer.h"
-#include "steps/tally/counter.h"
+#include "privacy/boundary/protect.h"
+#include "steps/publish/publish.h"
 
 namespace twofold {
 namespace {
 
-/// Some rows of the columns that have `role`.
-CodeBatch PartOf(const CodeBatch& table, const Schema& schema, Role role, size_t first,
-                 size_t count) {
-  CodeBatch part{count, std::vector<std::vector<Code>>(schema.columns.size())};
-  for (size_t c = 0; c < part.columns.size(); ++c) {
-    if (schema.columns[c].role != role || !schema.columns[c].coded()) continue;
-    part.columns[c].assign(&table.columns[c][first], table.columns[c].data() + first + count);
+class CodePeople : public People {
+ public:
+  explicit CodePeople(const CodeBatch& table) : table_(table) {}
+
+  PassResult Read(const Pass& pass) override {
+    Hasher digest;
+    for (const std::vector<Code>& codes : table_.columns) digest.Add(codes);
+    TextColumns kept(table_.columns.size());
+    RandomStream noise(pass.keys.reports());
+    pass.work(0, {RawBatch(table_), kept, TextColumn(), noise});
+    pass.finish(0);
+    return {.digest = digest.Finish()};
   }
-  return part;
-}
+
+ private:
+  const CodeBatch& table_;
+};
+
+/// For one thread, which has one slot.
+struct CodeRows : RowSink {
+  void Start(const Setting& setting) override {
+    table.columns.resize(setting.model.columns.size());
+  }
+  void Render(size_t, Restored& people, RandomStream&) override {
+    table.rows += people.codes.rows;
+    for (size_t c = 0; c < table.columns.size(); ++c) {
+      std::ranges::copy(people.codes.columns[c], std::back_inserter(table.columns[c]));
+    }
+  }
+  void Append(size_t) override {}
+  void Finish(Json&) override {}
+
+  CodeBatch table;
+};
 
 }  // namespace
 
 CodeBatch ReleaseCodes(const CodeBatch& table, const std::shared_ptr<const Plan>& plan,
                        const Key& key) {
-  const Schema& schema = plan->schema;
-  const size_t step = BatchRows(*plan) / 4;
-  RandomStream noise(key.Derive("randomize"));
-  Counter counter(plan->budget.method == Method::kJoint ? EmptyTally(plan) : EmptyTally(plan, {}));
-  std::vector<Reports> batches;
-  for (size_t first = 0; first < table.rows; first += step) {
-    const size_t count = std::min(step, table.rows - first);
-    RawBatch raw(PartOf(table, schema, Role::kProtect, first, count));
-    Reports& reports = batches.emplace_back(Randomize(std::move(raw), *plan, noise));
-    reports.kept_codes = PartOf(table, schema, Role::kKeep, first, count);
-    counter.Add(reports);
-  }
-
-  Model model = Fit(counter.tally());
-  Calibrate(counter.tally(), batches, {}, model);
-
-  const Restorer restorer(model);
-  RandomStream draws(key.Derive("restore"));
-  CodeBatch released = PartOf(table, schema, Role::kKeep, 0, table.rows);
-  for (const Reports& reports : batches) {
-    const CodeBatch restored = restorer.Restore(reports, draws);
-    for (size_t c = 0; c < restored.columns.size(); ++c) {
-      std::ranges::copy(restored.columns[c], std::back_inserter(released.columns[c]));
-    }
-  }
-  return released;
+  Monitor silent;
+  CodePeople people(table);
+  CodeRows rows;
+  std::ignore = Publish(Protect(people, plan, {.key = key}, 1, silent), rows, {}, silent);
+  return std::move(rows.table);
 }
 
 }  // namespace twofold

@@ -124,8 +124,8 @@ struct TrapWatch::State {
   }
 };
 
-TrapWatch::TrapWatch(const Schema& schema, const TableInfo& table, const RawEncoder& encoder)
-    : state_(std::make_shared<State>()) {
+void TrapWatch::Start(const Schema& schema, const TableInfo& table, const RawEncoder& encoder) {
+  state_ = std::make_shared<State>();
   State& state = *state_;
   state.source = table.source;
   state.notation = table.notation;

@@ -2,10 +2,7 @@
 
 #include <memory>
 
-#include "input/cell_block.h"
-#include "input/raw_batch.h"
-#include "input/raw_encoder.h"
-#include "schema/schema.h"
+#include "privacy/boundary/people.h"
 #include "twofold/monitor.h"
 
 namespace twofold {
@@ -14,12 +11,10 @@ namespace twofold {
 /// grouped by a protected column, a kept column or value that determines a protected one, a
 /// repeated person id. It reads raw values, so it speaks to the operator alone. Time and memory are
 /// small and bounded for each block.
-class TrapWatch {
+class TrapWatch : public RawObserver {
  public:
-  TrapWatch(const Schema& schema, const TableInfo& table, const RawEncoder& encoder);
-
-  /// Callable from several threads, in any order; `index` is the block's place in the table.
-  void Observe(size_t index, const CellBlock& block, const RawBatch& raw);
+  void Start(const Schema& schema, const TableInfo& table, const RawEncoder& encoder) override;
+  void Observe(size_t index, const CellBlock& block, const RawBatch& raw) override;
 
   /// Warns of what was found. The order of rows does not matter if the output is `shuffled`.
   void Report(bool shuffled, Monitor& monitor) const;

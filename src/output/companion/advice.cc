@@ -6,6 +6,7 @@
 #include "base/names.h"
 #include "output/pages/numbers.h"
 #include "output/pages/page.h"
+#include "privacy/mechanism/plan.h"
 
 namespace twofold {
 namespace {
@@ -150,12 +151,13 @@ Html ExplainMethod(const Json& receipt) {
 }
 
 Html ExplainAnalysis(const Json& receipt) {
-  const Method method = MethodOf(receipt);
+  const Preset& preset = Preset::Of(MethodOf(receipt));
+  const bool restored = preset.restore != Preset::Restore::kReport;
   std::vector<std::string_view> should;
   std::vector<std::string_view> should_not = {
       "Do not read a row as facts about a person, link it to other records, or decide anything "
       "about anybody from it."};
-  if (method == Method::kUniform) {
+  if (!restored) {
     should.emplace_back("Take shares from this page, which corrects for the noise.");
     should.emplace_back("Correct any other table with the matrices in the receipt.");
     should_not.emplace_back(
@@ -164,13 +166,13 @@ Html ExplainAnalysis(const Json& receipt) {
   } else {
     should.emplace_back("Count and plot single columns as you would in the original.");
   }
-  if (method == Method::kJoint) {
+  if (preset.mixture()) {
     should.emplace_back(
         "Use tables of two columns to see the direction and rough size of strong relations.");
     should_not.emplace_back(
         "Do not conclude that a relation is absent. Weak relations, and those among three or more "
         "columns, are flattened or lost, and the model may add faint ones of its own.");
-  } else if (method != Method::kUniform) {
+  } else if (restored) {
     should_not.emplace_back(
         "Do not study relations between columns in the file as it is. Each column was perturbed "
         "alone, so relations look weaker than they are, and may vanish.");

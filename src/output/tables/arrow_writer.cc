@@ -1,7 +1,8 @@
+#include "output/tables/arrow_writer.h"
+
 #include <utility>
 
 #include "base/fail.h"
-#include "input/typed/arrow.h"
 #include "output/tables/output_cells.h"
 
 namespace twofold {

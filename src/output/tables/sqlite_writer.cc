@@ -8,8 +8,8 @@
 #include "base/fail.h"
 #include "formats/typed/spelling.h"
 #include "formats/typed/sqlite_connection.h"
-#include "input/typed/sqlite.h"
 #include "output/tables/output_cells.h"
+#include "output/tables/typed_writers.h"
 
 namespace twofold {
 namespace {

@@ -5,10 +5,10 @@
 #include "base/fail.h"
 #include "base/spool.h"
 #include "formats/typed/stat_codes.h"
-#include "input/typed/stat_file.h"
 #include "output/tables/output_cells.h"
 #include "output/tables/stat_names.h"
 #include "output/tables/stat_variable.h"
+#include "output/tables/typed_writers.h"
 
 namespace twofold {
 namespace {

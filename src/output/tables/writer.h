@@ -9,6 +9,7 @@
 #include "base/buffer.h"
 #include "base/codes.h"
 #include "base/text_column.h"
+#include "formats/database.h"
 #include "formats/table_info.h"
 #include "schema/schema.h"
 
@@ -62,5 +63,8 @@ class TableWriter {
 
 /// Where a table goes: a file or a data frame.
 using TableSink = std::function<std::unique_ptr<TableWriter>(const OutputLayout& layout)>;
+
+/// Is called once for each table to publish, before the long work, with its name and keys.
+using LinkedSink = std::function<TableSink(const DatabaseTable& table)>;
 
 }  // namespace twofold

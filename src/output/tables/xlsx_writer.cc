@@ -6,8 +6,8 @@
 #include "base/fail.h"
 #include "formats/typed/spelling.h"
 #include "formats/typed/xlsx_cells.h"
-#include "input/typed/xlsx.h"
 #include "output/tables/output_cells.h"
+#include "output/tables/typed_writers.h"
 #include "output/tables/zip_writer.h"
 
 namespace twofold {

@@ -7,7 +7,6 @@
 
 #include "base/fail.h"
 #include "base/text.h"
-#include "inspect/traps/trap_watch.h"
 
 namespace twofold {
 namespace {
@@ -17,10 +16,12 @@ constexpr uint32_t kNoRow = UINT32_MAX;
 class Flattener {
  public:
   Flattener(const LinkedSchema& schema, const Record& record, const LinkedInput& input,
-            const std::optional<Key>& digest_key, RandomStream& random, Monitor& monitor)
+            const std::optional<Key>& digest_key, RandomStream& random, RawObserver* observer,
+            Monitor& monitor)
       : schema_(schema),
         record_(record),
         random_(random),
+        observer_(observer),
         monitor_(monitor),
         scan_(schema, input, monitor),
         picked_(schema.tables.size()),
@@ -39,20 +40,22 @@ class Flattener {
  private:
   TableShape ReadUnit() {
     const Schema& unit = schema_.tables[0].schema;
-    std::optional<TrapWatch> traps;
+
     size_t blocks = 0;
     TextColumns kept;
     std::vector<bool> varies(unit.columns.size());
     TableShape shape = scan_.Read(0, [&](const TableScan::Block& block) {
-      if (!traps) traps.emplace(unit, block.info, block.encoder);
-      traps->Observe(blocks++, block.cells, block.raw);
+      if (observer_ != nullptr) {
+        if (blocks == 0) observer_->Start(unit, block.info, block.encoder);
+        observer_->Observe(blocks++, block.cells, block.raw);
+      }
       block.encoder.Keep(block.cells, kept);
       Digest(0, block, kept);
       for (size_t row = 0; row < block.rows.size(); ++row) {
         AddPerson(block.rows[row], block.raw.codes(), kept, row, varies);
       }
     });
-    traps->ReportTwins(monitor_);
+
     for (size_t c = 0; c < varies.size(); ++c) {
       if (!varies[c]) continue;
       if (unit.columns[c].role == Role::kKeep) {
@@ -134,19 +137,12 @@ class Flattener {
 
   void Digest(size_t t, const TableScan::Block& block, const TextColumns& kept) {
     if (!digest_) return;
-    const auto add = [&](const auto& items) {
-      digest_->Add({reinterpret_cast<const char*>(items.data()), items.size() * sizeof(items[0])});
-    };
     const size_t parent = t > 0 ? schema_.tables[t].parent() : 0;
     std::vector<uint32_t> owners = block.rows;
     for (uint32_t& row : owners) row = scan_.Ancestor(t, row, parent);
-    digest_->Add(t).Add(parent);
-    add(owners);
-    for (const std::vector<Code>& codes : block.raw.codes().columns) add(codes);
-    for (const TextColumn& cells : kept) {
-      add(cells.ends());
-      add(cells.bytes().view());
-    }
+    digest_->Add(t).Add(parent).Add(owners);
+    for (const std::vector<Code>& codes : block.raw.codes().columns) digest_->Add(codes);
+    for (const TextColumn& cells : kept) digest_->Add(cells.ends()).Add(cells.bytes().view());
   }
 
   void NoteBound(size_t t) {
@@ -187,6 +183,7 @@ class Flattener {
   const LinkedSchema& schema_;
   const Record& record_;
   RandomStream& random_;
+  RawObserver* observer_;
   Monitor& monitor_;
   TableScan scan_;
   /// For each child table and each person, the picked row.
@@ -199,8 +196,9 @@ class Flattener {
 }  // namespace
 
 Flattened Flatten(const LinkedSchema& schema, const Record& record, const LinkedInput& input,
-                  const std::optional<Key>& digest_key, RandomStream& random, Monitor& monitor) {
-  return Flattener(schema, record, input, digest_key, random, monitor).Run();
+                  const std::optional<Key>& digest_key, RandomStream& random, RawObserver* observer,
+                  Monitor& monitor) {
+  return Flattener(schema, record, input, digest_key, random, observer, monitor).Run();
 }
 
 }  // namespace twofold

@@ -6,6 +6,7 @@
 #include "base/text_column.h"
 #include "input/linked/table_scan.h"
 #include "input/raw_batch.h"
+#include "privacy/boundary/people.h"
 #include "privacy/random/key.h"
 #include "privacy/random/random.h"
 #include "schema/linked/record.h"
@@ -24,9 +25,9 @@ struct Flattened {
 };
 
 /// Reads the private tables once. Of a parent's rows in a child table, each is exactly as likely to
-/// be picked, whatever they hold. Warns `monitor` of traps.
+/// be picked, whatever they hold. `observer`, if not null, sees the unit's table.
 [[nodiscard]] Flattened Flatten(const LinkedSchema& schema, const Record& record,
                                 const LinkedInput& input, const std::optional<Key>& digest_key,
-                                RandomStream& random, Monitor& monitor);
+                                RandomStream& random, RawObserver* observer, Monitor& monitor);
 
 }  // namespace twofold

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "privacy/mechanism/sampler.h"
+#include "privacy/random/keying.h"
 
 namespace twofold {
 namespace {
@@ -104,7 +105,7 @@ Reports RandomizeById(RawBatch raw, const Plan& plan, const Key& key, const Text
   std::vector<Key> people;
   people.reserve(raw.rows());
   for (uint32_t row = 0; row < raw.rows(); ++row) {
-    people.push_back(Hasher(key).Add("person").Add(plan.id).Add(ids[row]).Finish());
+    people.push_back(PersonKey(key, plan.id, ids[row]));
     RandomStream random(people.back());
     assigner.Assign(row, random, reports);
   }

@@ -2,9 +2,9 @@
 
 #include "base/text_column.h"
 #include "input/raw_batch.h"
+#include "privacy/mechanism/plan.h"
 #include "privacy/random/key.h"
 #include "privacy/random/random.h"
-#include "steps/plan/plan.h"
 #include "steps/reports/reports.h"
 
 namespace twofold {

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "steps/plan/plan.h"
+#include "privacy/mechanism/plan.h"
 #include "twofold/monitor.h"
 
 namespace twofold {

@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace twofold {
 
@@ -42,6 +43,11 @@ class Hasher {
 
   Hasher& Add(std::string_view field);
   Hasher& Add(uint64_t field);
+  /// Adds the bytes of an array of numbers as one field.
+  template <typename Number>
+  Hasher& Add(const std::vector<Number>& numbers) {
+    return Add({reinterpret_cast<const char*>(numbers.data()), numbers.size() * sizeof(Number)});
+  }
   [[nodiscard]] Key Finish();
 
  private:

@@ -59,7 +59,7 @@ void ReportReader::Read(const ReportSource& source, ByteSource& bytes) {
     } else if (source.is_file && item.first_line == 1 && item.reports.rows() >= kTellingLines) {
       RefuseCopy(source.name, item.text.view());
     }
-    if (item.in_order) item.in_order();
+    sink_.in_order(item.reports);
     accepted_ += item.reports.rows();
     skipped += item.skipped;
   };
@@ -136,10 +136,9 @@ void ReportReader::DropRepeats(const std::string& name, Item& item) {
 }
 
 void ReportReader::Pass(Item& item) const {
-  item.in_order = nullptr;
   if (item.reports.rows() == 0) return;
   coder_.Apply(item.reports);
-  item.in_order = sink_(item.reports);
+  sink_.any_order(item.reports);
 }
 
 void ReportReader::RefuseCopy(const std::string& name, std::string_view lines) {

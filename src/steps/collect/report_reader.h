@@ -7,12 +7,18 @@
 #include <string>
 #include <vector>
 
+#include "steps/collect/collect.h"
 #include "steps/collect/nonces.h"
 #include "steps/collect/report_source.h"
 #include "steps/lines/line_parser.h"
-#include "verbs/steps.h"
 
 namespace twofold {
+
+/// Is given each batch of reports twice: on any thread, and then in the order of the lines.
+struct ReportSink {
+  std::function<void(const Reports&)> any_order;
+  std::function<void(const Reports&)> in_order = [](const Reports&) {};
+};
 
 /// Reads the reports of one plan from any number of sources, and counts each nonce once.
 class ReportReader {
@@ -49,7 +55,6 @@ class ReportReader {
     /// The reports that have a nonce. If there are any, the sink has to wait for earlier blocks.
     std::vector<Marked> marked;
     Skipped skipped;
-    std::function<void()> in_order;
   };
 
   void Parse(const std::string& name, Item& item) const;

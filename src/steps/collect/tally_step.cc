@@ -5,10 +5,10 @@
 #include <set>
 
 #include "base/fail.h"
+#include "steps/collect/collect.h"
 #include "steps/collect/opened_source.h"
 #include "steps/collect/report_reader.h"
 #include "steps/tally/counter.h"
-#include "verbs/steps.h"
 
 namespace twofold {
 namespace {
@@ -70,21 +70,12 @@ class TallyCopies {
 
 }  // namespace
 
-void RequireTallyOf(const Plan& plan, const Tally& tally, const std::string& name) {
-  if (tally.plan->id == plan.id) return;
-  FailInput("{} belongs to another plan: {}, not {}.\nGive the plan that it was made with.", name,
-            tally.plan->id, plan.id);
-}
-
 Tally TallySources(const ReportSources& sources, const std::shared_ptr<const Plan>& plan,
                    const Intake& intake, Monitor& monitor) {
   Tally total = EmptyTally(plan);
   Counters counters(total);
-  const auto count = [&](const Reports& reports) {
-    counters.Add(reports);
-    return std::function<void()>();
-  };
-  ReportReader reader(*plan, intake, count, monitor);
+  ReportReader reader(*plan, intake, {[&](const Reports& reports) { counters.Add(reports); }},
+                      monitor);
   TallyCopies copies;
   for (const ReportSource& source : sources) {
     const auto [lines, tally] = OpenSource(source);

@@ -129,7 +129,7 @@ void AddClasses(const FoldedMoments& moments, const Effort& effort, Model& model
 Model Fit(const Tally& tally, const Effort& effort) {
   if (tally.rows() == 0) FailInput("there are no reports to fit a model to.");
   const Plan& plan = *tally.plan;
-  const bool joint = plan.budget.method == Method::kJoint;
+  const bool joint = plan.preset().mixture();
   std::vector<Shares> estimates = EstimateColumns(plan, tally.Total(), Using::kFirstReports);
   Model model{.plan = tally.plan,
               .rows = tally.rows(),

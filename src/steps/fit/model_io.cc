@@ -48,7 +48,7 @@ Model ModelFromJson(const Json& json, const std::string& source) {
                 .rows = WholeNumber(json.at("rows"), INT64_MAX),
                 .class_shares = ReadNumbers(json["class_shares"], classes, 1e-300, 1, source)};
     const std::vector<Column>& columns = model.plan->schema.columns;
-    const size_t most = model.plan->budget.method == Method::kJoint ? kMaxClasses : 1;
+    const size_t most = model.plan->preset().mixture() ? kMaxClasses : 1;
     if (classes == 0 || classes > most || json.at("columns").size() != columns.size())
       FailDamaged(source);
     for (size_t c = 0; c < columns.size(); ++c) {

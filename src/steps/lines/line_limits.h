@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 
-#include "steps/plan/plan.h"
+#include "privacy/mechanism/plan.h"
 
 namespace twofold {
 

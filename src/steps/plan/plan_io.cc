@@ -9,6 +9,7 @@
 #include "privacy/random/key.h"
 #include "privacy/random/random.h"
 #include "schema/schema_io.h"
+#include "steps/plan/make_plan.h"
 
 namespace twofold {
 namespace {
@@ -63,12 +64,12 @@ Question QuestionFromJson(const Json& json, const Plan& plan, const std::string&
     size *= c && plan.schema.columns[*c].is_protected() ? plan.schema.columns[*c].size() : 0;
     question.columns.push_back(c.value_or(0));
   }
-  const Method method = plan.budget.method;
-  const bool joint = method == Method::kJoint;
-  const bool shape = question.columns.size() == 1 || (joint && question.columns.size() == 2);
+  const Preset::Ask ask = plan.preset().ask;
+  const bool subset = ask == Preset::Ask::kSubset;
+  const bool shape = question.columns.size() == 1 || (subset && question.columns.size() == 2);
   if (!shape || size != channel.size || !channel.Valid() ||
-      (joint ? !channel.matrix.empty() : channel.width != 1) ||
-      (question.estimate_only && method != Method::kSecondary)) {
+      (subset ? !channel.matrix.empty() : channel.width != 1) ||
+      (question.estimate_only && ask != Preset::Ask::kValueTwice)) {
     FailInput("{}: question {} does not fit the plan's schema and method, or has no noise.", source,
               plan.questions.size());
   }
@@ -87,13 +88,14 @@ bool FormsAreSound(const Plan& plan) {
     total_weight += form.weight;
     if (form.weight == 0 || form.ask > form.questions.size()) return false;
     if (!std::ranges::is_sorted(form.questions)) return false;
-    if (plan.budget.method != Method::kJoint && form.ask != plan.questions.size()) return false;
+    if (plan.preset().ask != Preset::Ask::kSubset && form.ask != plan.questions.size())
+      return false;
     std::vector<int> on_form(columns);
     for (const uint32_t q : form.questions) {
       if (q >= uses.size() || uses[q]++ > 0) return false;
       const Question& question = plan.questions[q];
       for (const size_t c : question.columns) {
-        estimated[c] += question.estimate_only == (plan.budget.method == Method::kSecondary);
+        estimated[c] += question.estimate_only == (plan.preset().ask == Preset::Ask::kValueTwice);
         restored[c] += !question.estimate_only;
         if (!question.estimate_only && on_form[c]++ > 0) return false;
       }

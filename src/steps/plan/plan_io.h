@@ -4,7 +4,7 @@
 #include <string>
 
 #include "base/json_fwd.h"
-#include "steps/plan/plan.h"
+#include "privacy/mechanism/plan.h"
 
 namespace twofold {
 

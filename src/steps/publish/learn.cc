@@ -1,10 +1,10 @@
 #include "steps/publish/learn.h"
 
-#include <algorithm>
 #include <optional>
 
+#include "base/fail.h"
+#include "base/names.h"
 #include "base/pipeline.h"
-#include "steps/reports/batch_cutter.h"
 #include "steps/restore/calibrate.h"
 #include "steps/tally/counter.h"
 
@@ -30,28 +30,22 @@ std::vector<Reports> SampleReports(const ReportStore& store, const Key& key, con
 
 }  // namespace
 
-Tally TallyReports(const ReportStore& store, const Tally& start, size_t threads, Monitor& monitor) {
+Tally TallyOf(const Sealed& sealed, bool crossed, size_t threads, Monitor& monitor) {
+  const ReportStore& store = *sealed.reports;
+  const std::shared_ptr<const Plan>& plan = store.plan();
+  Tally tally = crossed || plan->preset().mixture() ? EmptyTally(plan) : EmptyTally(plan, {});
   struct Worker {
     std::optional<Counter> counter;
     Reports reports;
   };
   std::vector<Worker> workers(threads);
-  std::atomic<size_t> fetched = 0;
   const auto count = [&](size_t, size_t batch, size_t thread) {
     Worker& worker = workers[thread];
-    if (!worker.counter) worker.counter.emplace(EmptyTally(start.plan, start.crossings));
+    if (!worker.counter) worker.counter.emplace(tally);
     store.Read(batch, worker.reports);
     worker.counter->Add(worker.reports);
   };
-  Pipeline{.fetch = [&](size_t) { return fetched++ < store.batches(); },
-           .work = count,
-           .poll =
-               [&] {
-                 monitor.Progress("Tallying", std::min<size_t>(fetched, store.batches()),
-                                  store.batches());
-               }}
-      .Run(threads);
-  Tally tally = start;
+  OverBatches(store, "Tallying", monitor, count).Run(threads);
   for (const Worker& worker : workers) {
     if (worker.counter) tally += worker.counter->tally();
   }
@@ -67,6 +61,19 @@ Model Learn(const Tally& tally, const ReportStore& store, const Key& key, size_t
     Calibrate(tally, SampleReports(store, key.Derive("sample"), effort), effort, model);
   }
   return model;
+}
+
+Model Learn(const Sealed& sealed, const Tally* tally, size_t threads, Monitor& monitor) {
+  if (tally != nullptr) RequireTallyOf(*sealed.plan, *tally, "the tally");
+  if (sealed.rows() == 0) FailInput("there are no reports to fit a model to.");
+  if (tally != nullptr && tally->rows() < sealed.rows()) {
+    FailInput("the tally counts {}, fewer than the {} given.\nTally all of them first.",
+              Counted(tally->rows(), "person", "people"), Counted(sealed.rows(), "report"));
+  }
+  // This key only picks a sample of public reports, so it need be no secret.
+  const Key key = Hasher().Add("fit").Add(sealed.plan->id).Finish();
+  return Learn(tally != nullptr ? *tally : TallyOf(sealed, false, threads, monitor),
+               *sealed.reports, key, threads, monitor);
 }
 
 }  // namespace twofold

@@ -1,21 +1,27 @@
 #pragma once
 
-#include "privacy/random/key.h"
+#include <functional>
+
 #include "steps/fit/model.h"
-#include "steps/reports/report_store.h"
+#include "steps/reports/sealed.h"
 #include "steps/tally/tally.h"
 #include "twofold/monitor.h"
 
 namespace twofold {
 
-/// `start` with every report of `store` added.
-[[nodiscard]] Tally TallyReports(const ReportStore& store, const Tally& start, size_t threads,
-                                 Monitor& monitor);
+/// Counts every sealed report. Columns are crossed if the model needs that, or if `crossed`.
+[[nodiscard]] Tally TallyOf(const Sealed& sealed, bool crossed, size_t threads, Monitor& monitor);
 
 /// Fits a model to `tally` and calibrates it on a bounded sample of `store`, which `key` picks.
 /// In between, `revise` may improve the shares with what the caller knows of the columns.
 [[nodiscard]] Model Learn(const Tally& tally, const ReportStore& store, const Key& key,
                           size_t threads, Monitor& monitor,
                           const std::function<void(Model&)>& revise = {});
+
+/// A model of collected reports; the same reports give the same model. If there is a `tally`, it
+/// is fitted instead, and the reports need only be a random sample of CalibrationRows of those
+/// that it counts.
+[[nodiscard]] Model Learn(const Sealed& sealed, const Tally* tally, size_t threads,
+                          Monitor& monitor);
 
 }  // namespace twofold

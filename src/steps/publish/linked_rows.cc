@@ -1,16 +1,18 @@
 #include "steps/publish/linked_rows.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <numeric>
 #include <set>
 
-#include "steps/publish/table_rows.h"
+#include "base/fail.h"
+#include "steps/fit/agree.h"
+#include "steps/receipt/linked_receipt.h"
+#include "steps/restore/bins.h"
 
 namespace twofold {
 namespace {
 
-constexpr size_t kWrittenRows = 8192;
+constexpr size_t kPieceRows = 4096;
 
 std::vector<std::string> NamesOf(const PrivateTable& table, const std::vector<size_t>& columns) {
   std::vector<std::string> names;
@@ -37,25 +39,28 @@ DatabaseTable KeysOfPrivate(const LinkedSchema& schema, size_t t) {
   return keys;
 }
 
-TreeWriter::TreeWriter(const LinkedSchema& schema, const std::vector<TableShape>& shapes,
-                       const std::vector<TableSink>& sinks, const Key& key)
-    : schema_(schema),
-      missing_(schema.tables[0].schema.missing_spelling()),
-      random_(key),
-      tables_(schema.tables.size()) {
+void LinkedRows::Revise(const Tally& tally, Model& model) const {
+  AgreeOnRows(schema_, record_, EstimateColumns(*tally.plan, tally.Total()), model);
+}
+
+void LinkedRows::Start(const Setting& setting) {
+  regrower_.emplace(schema_, record_, setting.model);
+  batches_.resize(setting.slots);
+  threads_ = setting.threads;
+  blocks_.resize(Pipeline::Slots(threads_));
+  RandomStream random(setting.sealed.key.Derive("write"));
   std::set<uint64_t> tags;
   for (size_t t = 0; t < tables_.size(); ++t) {
     uint64_t tag = 0;
     do {
-      tag = random_.Below(uint64_t{1} << 24);
+      tag = random.Below(uint64_t{1} << 24);
     } while (!tags.insert(tag).second);
     tables_[t].key_prefix = fmt::format("new-{:06x}-", tag);
-    tables_[t].text.resize(schema.tables[t].schema.columns.size());
-    if (sinks[t]) Open(t, shapes[t], sinks[t]);
+    if (sinks_[t]) Open(t, setting.sealed.shapes[t], sinks_[t]);
   }
 }
 
-std::optional<TreeWriter::Origin> TreeWriter::OriginOf(size_t t, size_t column) const {
+std::optional<LinkedRows::Origin> LinkedRows::OriginOf(size_t t, size_t column) const {
   const PrivateTable& table = schema_.tables[t];
   for (const Link& link : table.links) {
     const auto found = std::ranges::find(link.columns, column);
@@ -67,9 +72,9 @@ std::optional<TreeWriter::Origin> TreeWriter::OriginOf(size_t t, size_t column) 
   return schema_.one_file && t > 0 ? OriginOf(0, column) : std::nullopt;
 }
 
-void TreeWriter::Open(size_t t, const TableShape& shape, const TableSink& sink) {
+void LinkedRows::Open(size_t t, const TableShape& shape, const TableSink& sink) {
   Table& table = tables_[t];
-  table.layout.missing = missing_;
+  table.layout.missing = schema_.tables[0].schema.missing_spelling();
   std::vector<std::optional<size_t>> by_position(shape.info.columns.size());
   for (size_t c = 0; c < shape.positions.size(); ++c) {
     if (shape.positions[c]) by_position[*shape.positions[c]] = c;
@@ -87,56 +92,92 @@ void TreeWriter::Open(size_t t, const TableShape& shape, const TableSink& sink) 
     table.layout.columns.push_back(std::move(output));
     table.origins.push_back(*origin);
   }
-  table.block.codes.columns.resize(table.origins.size());
-  table.block.text.resize(table.origins.size());
   table.writer = sink(table.layout);
 }
 
-void TreeWriter::Add(size_t t, std::span<const Code> codes, const TextColumns& kept,
-                     size_t person) {
-  Table& table = tables_[t];
-  table.key.assign(table.key_prefix).append(fmt::format_int(++table.rows).c_str());
-  table.codes.assign(codes.begin(), codes.end());
-  const std::vector<Column>& columns = schema_.tables[t].schema.columns;
-  for (size_t c = 0; c < columns.size(); ++c) {
-    if (columns[c].role == Role::kKeep) {
-      table.text[c].Clear();
-      table.text[c].Add(kept[c][person]);
-    } else if (columns[c].is_protected() && columns[c].binned()) {
-      DrawInBins(columns[c], codes.subspan(c, 1), missing_, random_, table.text[c]);
-    }
+void LinkedRows::Render(size_t slot, Restored& people, RandomStream& random) {
+  Batch& batch = batches_[slot];
+  batch.tables = regrower_->Regrow(people.codes, people.classes, random);
+  batch.unit_text.swap(people.kept);
+  const Schema& unit = schema_.tables[0].schema;
+  for (size_t c = 0; c < unit.columns.size(); ++c) {
+    if (!unit.columns[c].is_protected() || !unit.columns[c].binned()) continue;
+    DrawInBins(unit.columns[c], batch.tables[0].codes.columns[c], unit.missing_spelling(), random,
+               batch.unit_text[c]);
   }
-  if (!table.writer) return;
+  batch.key = Hasher().Add(random.Next<uint64_t>()).Add(random.Next<uint64_t>()).Finish();
+}
+
+void LinkedRows::Fill(const Batch& batch, Piece piece, RandomStream& random,
+                      OutputBlock& block) const {
+  // For the piece's table and each one above it: the row there to which each of the rows belongs.
+  std::vector<std::vector<uint32_t>> rows(tables_.size());
+  rows[piece.table].resize(piece.rows);
+  std::iota(rows[piece.table].begin(), rows[piece.table].end(), piece.first);
+  for (size_t t = piece.table; t > 0; t = schema_.tables[t].parent()) {
+    for (const uint32_t row : rows[t])
+      rows[schema_.tables[t].parent()].push_back(batch.tables[t].parents[row]);
+  }
+
+  const Table& table = tables_[piece.table];
+  block.codes = {piece.rows, std::vector<std::vector<Code>>(table.origins.size())};
+  block.text.resize(table.origins.size());
   for (size_t i = 0; i < table.origins.size(); ++i) {
-    const std::optional<size_t>& column = table.origins[i].column;
-    const Table& from = tables_[table.origins[i].table];
-    if (table.layout.columns[i].as_codes()) {
-      table.block.codes.columns[i].push_back(from.codes[*column]);
+    const auto& [from, column] = table.origins[i];
+    const OutputColumn& output = table.layout.columns[i];
+    TextColumn& cells = block.text[i];
+    cells.Clear();
+    if (!column) {
+      for (const uint32_t row : rows[from]) {
+        cells.bytes().Append(tables_[from].key_prefix);
+        cells.Add(fmt::format_int(tables_[from].rows + row + 1).c_str());
+      }
+    } else if (output.as_codes()) {
+      for (const uint32_t row : rows[from])
+        block.codes.columns[i].push_back(batch.tables[from].codes.columns[*column][row]);
+    } else if (from == 0) {
+      for (const uint32_t row : rows[0]) cells.Add(batch.unit_text[*column][row]);
     } else {
-      table.block.text[i].Add(column ? from.text[*column][0] : std::string_view(from.key));
+      const std::span<const Code> bins(batch.tables[from].codes.columns[*column]);
+      DrawInBins(output.column, bins.subspan(piece.first, piece.rows), table.layout.missing, random,
+                 cells);
     }
   }
-  const auto large = [](const TextColumn& cells) { return cells.bytes().size() > size_t{1} << 24; };
-  if (++table.block.codes.rows == kWrittenRows || std::ranges::any_of(table.block.text, large))
-    Flush(table);
 }
 
-void TreeWriter::Flush(Table& table) {
-  OutputBlock& block = table.block;
-  if (block.rows() == 0) return;
-  table.writer->Render(block);
-  table.writer->Append(block);
-  block.codes.rows = 0;
-  for (std::vector<Code>& codes : block.codes.columns) codes.clear();
-  for (TextColumn& cells : block.text) cells.Clear();
-}
-
-void TreeWriter::Finish() {
-  for (Table& table : tables_) {
-    if (!table.writer) continue;
-    Flush(table);
-    table.writer->Finish();
+void LinkedRows::Append(size_t slot) {
+  // Keys are numbered in order, so a batch's text is made only now, and then on every thread.
+  const Batch batch = std::move(batches_[slot]);
+  size_t longest = 1;
+  for (const TextColumn& cells : batch.unit_text) {
+    for (size_t row = 0; row < cells.size(); ++row) longest = std::max(longest, cells[row].size());
   }
+  const size_t step = std::clamp<size_t>((size_t{1} << 24) / longest, 1, kPieceRows);
+  std::vector<Piece> pieces;
+  for (size_t t = 0; t < tables_.size(); ++t) {
+    const size_t rows = tables_[t].writer ? batch.tables[t].codes.rows : 0;
+    for (size_t first = 0; first < rows; first += step)
+      pieces.push_back({t, first, std::min(step, rows - first)});
+  }
+  size_t fetched = 0;
+  size_t written = 0;
+  const auto render = [&](size_t place, size_t piece, size_t) {
+    RandomStream random(batch.key, piece);
+    Fill(batch, pieces[piece], random, blocks_[place]);
+    tables_[pieces[piece].table].writer->Render(blocks_[place]);
+  };
+  const auto append = [&](size_t place) {
+    tables_[pieces[written++].table].writer->Append(blocks_[place]);
+  };
+  Pipeline{[&](size_t) { return fetched++ < pieces.size(); }, render, append}.Run(threads_);
+  for (size_t t = 0; t < tables_.size(); ++t) tables_[t].rows += batch.tables[t].codes.rows;
+}
+
+void LinkedRows::Finish(Json& receipt) {
+  for (Table& table : tables_) {
+    if (table.writer) table.writer->Finish();
+  }
+  DescribeLinks(schema_, record_, receipt);
 }
 
 }  // namespace twofold

@@ -1,64 +1,75 @@
 #pragma once
 
 #include <memory>
-#include <span>
+#include <optional>
 #include <string>
 #include <vector>
 
-#include "input/linked/table_scan.h"
 #include "output/tables/writer.h"
-#include "privacy/random/key.h"
-#include "privacy/random/random.h"
-#include "schema/linked/linked_schema.h"
+#include "steps/publish/row_sink.h"
+#include "steps/restore/regrow.h"
 
 namespace twofold {
 
 /// The name and keys that a private table has in the release.
 [[nodiscard]] DatabaseTable KeysOfPrivate(const LinkedSchema& schema, size_t t);
 
-/// Writes restored rows with fresh keys, such as "new-3fa9c2-17": a random tag for each table and
-/// release, and the row's number in the output. They owe nothing to the original keys.
-class TreeWriter {
+/// Writes each person's rows with fresh keys, such as "new-3fa9c2-17": a random tag for each table
+/// and release, and the row's number in the output. They owe nothing to the original keys.
+class LinkedRows : public RowSink {
  public:
   /// `sinks` is indexed like the private tables. In one file, the unit's is empty and its columns
-  /// are written with each row of the child. `schema` must outlive the writer.
-  TreeWriter(const LinkedSchema& schema, const std::vector<TableShape>& shapes,
-             const std::vector<TableSink>& sinks, const Key& key);
+  /// are written with each row of the child. `schema` and `record` must outlive this.
+  LinkedRows(const LinkedSchema& schema, const Record& record, std::vector<TableSink> sinks)
+      : schema_(schema), record_(record), sinks_(std::move(sinks)), tables_(schema.tables.size()) {}
 
-  /// Adds a row below the latest rows of its ancestors. A row of the unit takes its kept cells from
-  /// row `person` of `kept`.
-  void Add(size_t t, std::span<const Code> codes, const TextColumns& kept, size_t person);
-  void Finish();
+  void Revise(const Tally& tally, Model& model) const override;
+  void Start(const Setting& setting) override;
+  void Render(size_t slot, Restored& people, RandomStream& random) override;
+  void Append(size_t slot) override;
+  void Finish(Json& receipt) override;
 
  private:
-  /// Where an output column's cell comes from: the latest row of a table.
+  /// Where an output column's cell comes from: the row itself, or its ancestor in `table`.
   struct Origin {
     size_t table = 0;
-    /// None for its fresh key.
+    /// None for that row's fresh key.
     std::optional<size_t> column;
   };
   struct Table {
     std::string key_prefix;
+    /// How many rows earlier batches had.
     uint64_t rows = 0;
-    /// Its latest row.
-    std::string key;
-    std::vector<Code> codes;
-    TextColumns text;
-
     OutputLayout layout;
     std::vector<Origin> origins;
-    OutputBlock block;
     std::unique_ptr<TableWriter> writer;
+  };
+  struct Batch {
+    std::vector<GrownRows> tables;
+    /// The unit's kept cells and numbers, which are the same in all of a person's rows.
+    TextColumns unit_text;
+    /// For the numbers of the other tables.
+    Key key = Key({});
+  };
+  /// Consecutive rows of one table of a batch.
+  struct Piece {
+    size_t table;
+    size_t first;
+    size_t rows;
   };
 
   [[nodiscard]] std::optional<Origin> OriginOf(size_t t, size_t column) const;
   void Open(size_t t, const TableShape& shape, const TableSink& sink);
-  static void Flush(Table& table);
+  void Fill(const Batch& batch, Piece piece, RandomStream& random, OutputBlock& block) const;
 
   const LinkedSchema& schema_;
-  std::string missing_;
-  RandomStream random_;
+  const Record& record_;
+  std::vector<TableSink> sinks_;
   std::vector<Table> tables_;
+  std::optional<Regrower> regrower_;
+  std::vector<Batch> batches_;
+  size_t threads_ = 1;
+  std::vector<OutputBlock> blocks_;
 };
 
 }  // namespace twofold

@@ -1,28 +1,30 @@
 #pragma once
 
-#include <span>
-#include <string_view>
+#include <memory>
+#include <utility>
+#include <vector>
 
 #include "output/tables/writer.h"
-#include "privacy/random/random.h"
-#include "steps/fit/model.h"
-#include "steps/receipt/receipt.h"
-#include "steps/reports/report_store.h"
-#include "twofold/monitor.h"
+#include "steps/publish/row_sink.h"
 
 namespace twofold {
 
-/// The columns that are not dropped, in the schema's order.
-[[nodiscard]] OutputLayout LayoutOf(const Schema& schema);
+/// Writes one row for each person. The columns are in the input's order, or for collected reports
+/// in the schema's.
+class TableRows : public RowSink {
+ public:
+  explicit TableRows(TableSink sink) : sink_(std::move(sink)) {}
 
-/// Replaces `cells` by a number or date drawn uniformly inside each of `bins`.
-void DrawInBins(const Column& column, std::span<const Code> bins, std::string_view missing,
-                RandomStream& random, TextColumn& cells);
+  void Start(const Setting& setting) override;
+  void Render(size_t slot, Restored& people, RandomStream& random) override;
+  void Append(size_t slot) override { writer_->Append(blocks_[slot]); }
+  void Finish(Json& /*receipt*/) override { writer_->Finish(); }
 
-/// Restores every report of `store` to `sink`, in random order if `shuffle`. The result depends on
-/// `key` and not on `threads`.
-[[nodiscard]] Coverage RestoreTable(const ReportStore& store, const Model& model, const Key& key,
-                                    const OutputLayout& layout, const TableSink& sink, bool shuffle,
-                                    size_t threads, Monitor& monitor);
+ private:
+  TableSink sink_;
+  OutputLayout layout_;
+  std::unique_ptr<TableWriter> writer_;
+  std::vector<OutputBlock> blocks_;
+};
 
 }  // namespace twofold

@@ -26,7 +26,7 @@ Json Perturbations(const Plan& plan, size_t column) {
     if (question.columns[0] != column) continue;
     const Channel& channel = question.channel;
     Json item = {{"epsilon", RoundUp(channel.Loss())}};
-    if (plan.budget.method == Method::kSecondary)
+    if (plan.preset().ask == Preset::Ask::kValueTwice)
       item["use"] = question.estimate_only ? "estimate" : "restore";
     if (channel.matrix.empty()) {
       item["keep"] = channel.hit();
@@ -56,7 +56,7 @@ Json DescribeColumn(const Model& model, size_t c, long double loss, const Json& 
   json["standard_errors"] = errors;
   json["expected_error"] = std::min(
       1.0, std::accumulate(errors.begin(), errors.end(), 0.0) / std::sqrt(2 * std::numbers::pi));
-  if (plan.budget.method != Method::kJoint) json["perturbations"] = Perturbations(plan, c);
+  if (plan.preset().ask != Preset::Ask::kSubset) json["perturbations"] = Perturbations(plan, c);
   return json;
 }
 

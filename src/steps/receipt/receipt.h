@@ -5,6 +5,7 @@
 #include <string>
 
 #include "base/json_fwd.h"
+#include "privacy/random/keying.h"
 #include "steps/fit/model.h"
 #include "steps/reports/reports.h"
 
@@ -19,14 +20,6 @@ struct Coverage {
   void Add(const Plan& plan, const Reports& reports);
   /// That of the reports which `tally` counts.
   [[nodiscard]] static Coverage Of(const Tally& tally);
-};
-
-/// Where the noise came from.
-enum class Randomness {
-  kFresh,
-  kKeyed,      ///< From a key and the whole input.
-  kKeyedById,  ///< From a key and each person's id and values.
-  kCollected,  ///< Drawn elsewhere, by whoever made the reports.
 };
 
 /// The public record of a release. It is made from the model, and so from reports alone.

@@ -86,8 +86,8 @@ Buffer& ScratchRecord() {
 
 }  // namespace
 
-ReportStore::ReportStore(std::shared_ptr<const Plan> plan)
-    : plan_(std::move(plan)), coder_(plan_->schema) {}
+ReportStore::ReportStore(std::shared_ptr<const Plan> plan, size_t batch_rows)
+    : plan_(std::move(plan)), coder_(plan_->schema), cutter_(batch_rows) {}
 
 ReportStore::Batch ReportStore::Write(const Reports& reports) {
   Batch batch{.rows = reports.rows()};
@@ -113,10 +113,23 @@ ReportStore::Batch ReportStore::Write(const Reports& reports) {
   return batch;
 }
 
-void ReportStore::Append(const Batch& batch) {
-  if (batch.rows == 0) return;
-  batches_.push_back(batch);
-  rows_ += batch.rows;
+void ReportStore::Flush() {
+  std::unique_lock lock(mutex_);
+  const std::vector<Reports> complete = cutter_.Take();
+  size_t place = batches_.size();
+  batches_.resize(place + complete.size());
+  for (const Reports& reports : complete) {
+    lock.unlock();
+    const Batch batch = Write(reports);
+    lock.lock();
+    batches_[place++] = batch;
+    rows_ += batch.rows;
+  }
+}
+
+void ReportStore::Finish() {
+  cutter_.Finish();
+  Flush();
 }
 
 void ReportStore::Recode(std::shared_ptr<const Plan> plan, Notation notation) {
@@ -192,6 +205,14 @@ void ReportStore::ReadKept(size_t batch, TextColumns& kept) const {
   for (size_t c = 0; c < kept.size(); ++c) {
     if (plan_->schema.columns[c].role == Role::kKeep) TakeCells(in, kept[c]);
   }
+}
+
+Pipeline OverBatches(const ReportStore& store, std::string_view stage, Monitor& monitor,
+                     decltype(Pipeline::work) work, decltype(Pipeline::finish) finish) {
+  const size_t batches = store.batches();
+  const auto fetched = std::make_shared<std::atomic<size_t>>(0);
+  return {[=](size_t) { return (*fetched)++ < batches; }, std::move(work), std::move(finish),
+          [=, &monitor] { monitor.Progress(stage, std::min<size_t>(*fetched, batches), batches); }};
 }
 
 }  // namespace twofold

@@ -2,31 +2,31 @@
 
 #include <cstdint>
 #include <memory>
+#include <mutex>
 #include <vector>
 
+#include "base/pipeline.h"
 #include "base/spool.h"
 #include "privacy/random/key.h"
+#include "steps/reports/batch_cutter.h"
 #include "steps/reports/reports.h"
+#include "twofold/monitor.h"
 
 namespace twofold {
 
 /// Reports that are written once and read by every later step, in an unlinked temporary file.
 class ReportStore {
  public:
-  /// Where one batch of reports lies.
-  struct Batch {
-    Spool::Extent answers;
-    Spool::Extent kept;
-    size_t rows = 0;
-  };
+  /// Batches will hold `batch_rows` people, however the reports are divided when they are added.
+  ReportStore(std::shared_ptr<const Plan> plan, size_t batch_rows);
 
-  explicit ReportStore(std::shared_ptr<const Plan> plan);
-
-  /// Stores a batch without giving it a place yet. Callable from several threads at once.
-  [[nodiscard]] Batch Write(const Reports& reports);
-  /// Makes a written batch the last one.
-  void Append(const Batch& batch);
-  void Add(const Reports& reports) { Append(Write(reports)); }
+  /// Takes the next people's reports. One call at a time, in row order.
+  void Add(const Reports& reports) { cutter_.Add(reports); }
+  /// Writes the batches completed so far. Any thread may call it, also during Add, so that the
+  /// writing does not hold up the rows that follow.
+  void Flush();
+  /// Writes the last batch. Reading starts after this.
+  void Finish();
 
   /// Changes how kept cells become codes. `plan` asks the same questions as the store's.
   void Recode(std::shared_ptr<const Plan> plan, Notation notation);
@@ -49,20 +49,28 @@ class ReportStore {
   [[nodiscard]] std::vector<std::vector<uint32_t>> SampleRows(size_t wanted, const Key& key) const;
 
  private:
+  /// Where one batch of reports lies.
+  struct Batch {
+    Spool::Extent answers;
+    Spool::Extent kept;
+    size_t rows = 0;
+  };
+
+  [[nodiscard]] Batch Write(const Reports& reports);
   void ReadUncoded(size_t batch, Reports& reports) const;
 
   std::shared_ptr<const Plan> plan_;
   KeptCoder coder_;
+  BatchCutter cutter_;
   Spool spool_;
+  std::mutex mutex_;
   std::vector<Batch> batches_;
   uint64_t rows_ = 0;
 };
 
-/// A ReportSink that adds every batch to `store`.
-[[nodiscard]] inline auto SinkOf(ReportStore& store) {
-  return [&store](const Reports& reports) {
-    return [&store, batch = store.Write(reports)] { store.Append(batch); };
-  };
-}
+/// A pipeline whose items are the batches of `store`, and which tells `monitor` how far `stage` is.
+[[nodiscard]] Pipeline OverBatches(const ReportStore& store, std::string_view stage,
+                                   Monitor& monitor, decltype(Pipeline::work) work,
+                                   decltype(Pipeline::finish) finish = {});
 
 }  // namespace twofold

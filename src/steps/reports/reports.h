@@ -7,8 +7,8 @@
 
 #include "base/codes.h"
 #include "base/text_column.h"
+#include "privacy/mechanism/plan.h"
 #include "schema/encoder.h"
-#include "steps/plan/plan.h"
 
 namespace twofold {
 

@@ -155,7 +155,7 @@ void MatchTargets(Table targets, std::span<const Reports> sample, const Effort& 
 }  // namespace
 
 bool NeedsCalibration(const Plan& plan) {
-  return plan.budget.method == Method::kJoint || !plan.schema.forbid.empty();
+  return plan.preset().mixture() || !plan.schema.forbid.empty();
 }
 
 size_t CalibrationRows(const Plan& plan, uint64_t rows) {
@@ -179,7 +179,7 @@ Expectation Expect(const Model& model, std::span<const Reports> reports, const E
 
 void Calibrate(const Tally& tally, std::span<const Reports> sample, const Effort& effort,
                Model& model) {
-  const bool joint = model.plan->budget.method == Method::kJoint;
+  const bool joint = model.plan->preset().mixture();
   const bool has_rules = !model.plan->schema.forbid.empty();
   if (!NeedsCalibration(*model.plan) || RowsOf(sample) == 0) return;
   const Table targets =

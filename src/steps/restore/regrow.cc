@@ -7,7 +7,7 @@ namespace twofold {
 struct Regrower::Person {
   const CodeBatch& restored;
   RandomStream& random;
-  const Emit& emit;
+  std::vector<GrownRows>& tables;
   size_t index = 0;
   size_t z = 0;
   std::vector<Code> row;
@@ -17,7 +17,7 @@ Regrower::Regrower(const LinkedSchema& schema, const Record& record, const Model
     : schema_(schema),
       record_(record),
       model_(model),
-      restorer_(model),
+
       children_(schema.tables.size()),
       sizes_(record.schema.columns.size()) {
   for (size_t t = 0; t < schema.tables.size(); ++t) {
@@ -36,14 +36,16 @@ Regrower::Regrower(const LinkedSchema& schema, const Record& record, const Model
   }
 }
 
-void Regrower::Regrow(const Reports& reports, RandomStream& random, const Emit& emit) const {
-  RestoreTrace trace;
-  const CodeBatch restored = restorer_.Restore(reports, random, &trace);
-  Person person{restored, random, emit};
-  for (; person.index < restored.rows; ++person.index) {
-    person.z = trace.classes[person.index];
+std::vector<GrownRows> Regrower::Regrow(const CodeBatch& records, std::span<const uint16_t> classes,
+                                        RandomStream& random) const {
+  std::vector<GrownRows> tables(schema_.tables.size());
+  for (size_t t = 0; t < tables.size(); ++t)
+    tables[t].codes.columns.resize(schema_.tables[t].schema.columns.size());
+  for (Person person{records, random, tables}; person.index < records.rows; ++person.index) {
+    person.z = classes[person.index];
     Grow(0, /*picked=*/true, person);
   }
+  return tables;
 }
 
 void Regrower::Grow(size_t table, bool picked, Person& person) const {
@@ -53,7 +55,12 @@ void Regrower::Grow(size_t table, bool picked, Person& person) const {
   }
   // The unit's row is never drawn again, and was restored under its rules.
   if (table > 0 && !rules_[table].empty()) ObeyRules(table, person);
-  person.emit(table, person.index, person.row);
+  GrownRows& grown = person.tables[table];
+  for (const auto [column, place] : record_.parts[table].cells)
+    grown.codes.columns[column].push_back(person.row[column]);
+  ++grown.codes.rows;
+  if (table > 0)
+    grown.parents.push_back(person.tables[schema_.tables[table].parent()].codes.rows - 1);
 
   for (const size_t child : children_[table]) {
     const std::vector<int64_t>& edges = schema_.tables[child].count.bins;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <span>
 #include <vector>
 
@@ -8,26 +7,30 @@
 #include "schema/linked/linked_schema.h"
 #include "schema/linked/record.h"
 #include "steps/fit/model.h"
-#include "steps/reports/reports.h"
 #include "steps/restore/alias_table.h"
-#include "steps/restore/restorer.h"
 #include "steps/restore/rules.h"
 
 namespace twofold {
 
-/// The second perturbation for linked tables: from a person's reports to all their rows. The
-/// arguments must outlive it.
+/// The rows that one batch of people has in one table.
+struct GrownRows {
+  /// Indexed like the table's columns; it holds the protected ones.
+  CodeBatch codes;
+  /// For a child table, each row's parent among the batch's rows of the table above.
+  std::vector<uint32_t> parents;
+};
+
+/// The second perturbation for linked tables: from a person's restored record to all their rows.
+/// The arguments must outlive it. Safe to share between threads.
 class Regrower {
  public:
-  /// Is given each row before its children. `person` is a row of the reports. `codes` is indexed
-  /// like the table's columns, and holds the protected ones.
-  using Emit = std::function<void(size_t table, size_t person, std::span<const Code> codes)>;
-
   Regrower(const LinkedSchema& schema, const Record& record, const Model& model);
 
-  /// Restores each person's record, which gives their counts and one row of each table. Every
-  /// other row comes from the person's class.
-  void Regrow(const Reports& reports, RandomStream& random, const Emit& emit) const;
+  /// A person's record gives their counts and one row of each table. Every other row comes from
+  /// the person's class. The result is indexed like the private tables.
+  [[nodiscard]] std::vector<GrownRows> Regrow(const CodeBatch& records,
+                                              std::span<const uint16_t> classes,
+                                              RandomStream& random) const;
 
  private:
   struct Person;
@@ -43,7 +46,7 @@ class Regrower {
   const LinkedSchema& schema_;
   const Record& record_;
   const Model& model_;
-  Restorer restorer_;
+
   /// For each table.
   std::vector<std::vector<size_t>> children_;
   std::vector<Rules> rules_;

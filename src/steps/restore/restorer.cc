@@ -9,7 +9,7 @@ namespace {
 size_t DrawsPerPerson(const Model& model, const Balancer& balancer) {
   constexpr size_t kMostDraws = 8;
   constexpr double kMostCounts = 4e7;
-  if (model.plan->budget.method != Method::kJoint) return 1;
+  if (model.plan->preset().restore != Preset::Restore::kBalancedDraw) return 1;
   const double counts =
       static_cast<double>(model.rows) * static_cast<double>(balancer.tables() + 8);
   size_t draws = 1;
@@ -53,7 +53,7 @@ Restorer::Restorer(const Model& model, Order order)
       reverse.Add(weights);
     }
   }
-  if (plan.budget.method != Method::kJoint && rules_.empty() && reversed_.empty()) {
+  if (!plan.preset().mixture() && rules_.empty() && reversed_.empty()) {
     PrepareByColumn();
   }
 }
@@ -93,7 +93,7 @@ CodeBatch Restorer::Restore(const Reports& reports, RandomStream& random,
   const Plan& plan = tables_.plan;
   CodeBatch codes{reports.rows(), std::vector<std::vector<Code>>(plan.schema.columns.size())};
   for (const size_t c : protected_) codes.columns[c].resize(codes.rows);
-  if (plan.budget.method == Method::kUniform) {
+  if (plan.preset().restore == Preset::Restore::kReport) {
     for (size_t q = 0; q < plan.questions.size(); ++q) {
       codes.columns[plan.questions[q].columns[0]] = reports.answers[q].codes;
     }

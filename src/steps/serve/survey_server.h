@@ -5,7 +5,7 @@
 #include <functional>
 #include <string>
 
-#include "steps/plan/plan.h"
+#include "privacy/mechanism/plan.h"
 #include "twofold/monitor.h"
 
 namespace twofold {

@@ -110,7 +110,7 @@ double Share::StandardError() const {
 
 std::vector<Shares> EstimateColumns(const Plan& plan, const Counts& counts, Using reports) {
   const bool first_only =
-      reports == Using::kFirstReports && plan.budget.method == Method::kSecondary;
+      reports == Using::kFirstReports && plan.preset().ask == Preset::Ask::kValueTwice;
   std::vector<Pool> pools(plan.schema.columns.size());
   for (const View view : Views(plan)) {
     const bool asked = view.source < plan.questions.size();

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/fail.h"
+
 namespace twofold {
 namespace {
 
@@ -130,6 +132,12 @@ std::vector<Code> ValuesOfCodes(const Plan& plan, View view) {
   const size_t step = leads ? values.size() / size : 1;
   for (size_t code = 0; code < values.size(); ++code) values[code] = code / step % size;
   return values;
+}
+
+void RequireTallyOf(const Plan& plan, const Tally& tally, const std::string& name) {
+  if (tally.plan->id == plan.id) return;
+  FailInput("{} belongs to another plan: {}, not {}.\nGive the plan that it was made with.", name,
+            tally.plan->id, plan.id);
 }
 
 }  // namespace twofold

@@ -5,8 +5,8 @@
 #include <memory>
 #include <vector>
 
+#include "privacy/mechanism/plan.h"
 #include "steps/plan/noise.h"
-#include "steps/plan/plan.h"
 
 namespace twofold {
 
@@ -55,6 +55,9 @@ struct Tally {
 
 [[nodiscard]] Tally EmptyTally(std::shared_ptr<const Plan> plan, std::vector<Crossing> crossings);
 [[nodiscard]] Tally EmptyTally(const std::shared_ptr<const Plan>& plan);
+
+/// Refuses a tally of another plan, which messages call `name`.
+void RequireTallyOf(const Plan& plan, const Tally& tally, const std::string& name);
 
 /// Every view that the plan has.
 [[nodiscard]] std::vector<View> Views(const Plan& plan);

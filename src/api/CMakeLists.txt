@@ -1,1 +1,0 @@
-twofold_module(api USES companion formats linked release)

@@ -1,1 +1,0 @@
-twofold_module(collect USES formats lines pages release)

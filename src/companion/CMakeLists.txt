@@ -1,1 +1,0 @@
-twofold_module(companion USES pages tally)

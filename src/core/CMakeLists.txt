@@ -1,7 +1,0 @@
-pkg_check_modules(sodium REQUIRED IMPORTED_TARGET GLOBAL libsodium)
-pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET GLOBAL libutf8proc)
-find_path(TOMLPLUSPLUS_INCLUDE toml++/toml.h REQUIRED)
-twofold_module(core LINKS PkgConfig::sodium PkgConfig::utf8proc)
-target_include_directories(twofold_core SYSTEM PRIVATE ${TOMLPLUSPLUS_INCLUDE})
-target_link_libraries(twofold_core PUBLIC fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
-target_compile_definitions(twofold_core PRIVATE TWOFOLD_VERSION="${PROJECT_VERSION}")

@@ -1,1 +1,0 @@
-twofold_module(device USES lines randomize)

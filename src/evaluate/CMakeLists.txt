@@ -1,3 +1,0 @@
-twofold_module(evaluate USES formats inspect pages raw table)
-# Nearly all the time goes into loops that -O2 leaves scalar.
-set_source_files_properties(coded_table.cc PROPERTIES COMPILE_OPTIONS -O3)

@@ -1,1 +1,0 @@
-twofold_module(linked USES evaluate formats release tree)

@@ -1,1 +1,0 @@
-twofold_module(pages USES core)

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <memory>
+
+#include "privacy/boundary/people.h"
+#include "steps/reports/sealed.h"
+
+namespace twofold {
+
+/// The privacy boundary: the one way from people's true values to something that may be published.
+/// Each call spends the plan's ε, unless a key repeats an earlier call.
+[[nodiscard]] Sealed Protect(People& people, const std::shared_ptr<const Plan>& plan,
+                             const Keying& keying, size_t threads, Monitor& monitor);
+
+}  // namespace twofold

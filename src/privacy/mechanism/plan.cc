@@ -1,0 +1,29 @@
+#include "privacy/mechanism/plan.h"
+
+#include <array>
+
+namespace twofold {
+
+const Preset& Preset::Of(Method method) {
+  static constexpr std::array<Preset, 4> kPresets = {{
+      {Ask::kSubset, Fit::kMixture, Restore::kBalancedDraw},  // joint
+      {Ask::kValueTwice, Fit::kShares, Restore::kDraw},       // secondary
+      {Ask::kValue, Fit::kShares, Restore::kDraw},            // invariant
+      {Ask::kValue, Fit::kShares, Restore::kReport},          // uniform
+  }};
+  return kPresets.at(static_cast<size_t>(method));
+}
+
+std::vector<double> AskingRates(const Plan& plan) {
+  double total = 0;
+  for (const Form& form : plan.forms) total += form.weight;
+  std::vector<double> rates(plan.questions.size());
+  for (const Form& form : plan.forms) {
+    for (const uint32_t q : form.questions) {
+      rates[q] = form.weight / total * form.ask / static_cast<double>(form.questions.size());
+    }
+  }
+  return rates;
+}
+
+}  // namespace twofold

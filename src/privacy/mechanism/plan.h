@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "privacy/mechanism/channel.h"
+#include "schema/schema.h"
+#include "twofold/options.h"
+
+namespace twofold {
+
+/// One protected column, or two asked as the one value a · size(b) + b.
+struct Question {
+  std::vector<size_t> columns;
+  Channel channel;
+  /// The first report of `secondary`: it gives the shares, and is never restored.
+  bool estimate_only = false;
+};
+
+/// A way to question a person: `ask` of `questions`, drawn uniformly without replacement. Each
+/// person gets one form, drawn in proportion to `weight`. A question is on exactly one form.
+struct Form {
+  uint32_t weight = 1;
+  uint32_t ask = 0;
+  std::vector<uint32_t> questions;  ///< Ascending.
+};
+
+/// What a method does in each step. The steps ask this, and never which method it is.
+struct Preset {
+  enum class Ask {
+    kValue,       ///< Each column once, by uniform perturbation or through its own matrix.
+    kValueTwice,  ///< Each column twice: once to estimate its shares, and once to restore it.
+    kSubset,      ///< Columns or pairs of columns, by subset selection.
+  } ask;
+  enum class Fit {
+    kShares,   ///< Each column alone.
+    kMixture,  ///< The relations between columns too.
+  } fit;
+  enum class Restore {
+    kReport,        ///< Publishes the report as it is.
+    kDraw,          ///< Draws once from the posterior.
+    kBalancedDraw,  ///< Draws several times, and keeps the draw that best suits the counts so far.
+  } restore;
+
+  [[nodiscard]] static const Preset& Of(Method method);
+  [[nodiscard]] bool mixture() const { return fit == Fit::kMixture; }
+};
+
+/// What is asked and how. A function of the schema and the budget, never of the data.
+struct Plan {
+  /// A hash of everything below.
+  std::string id;
+  Schema schema;
+  Budget budget;
+  /// The ε per person that the plan states. Only an audit sees one that its thresholds exceed.
+  double epsilon = 0;
+  /// A column with one value has none: there is nothing to ask.
+  std::vector<Question> questions;
+  std::vector<Form> forms;
+
+  [[nodiscard]] const Preset& preset() const { return Preset::Of(budget.method); }
+};
+
+/// The probability that a person is asked each question.
+[[nodiscard]] std::vector<double> AskingRates(const Plan& plan);
+
+}  // namespace twofold

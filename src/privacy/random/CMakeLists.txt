@@ -1,0 +1,2 @@
+pkg_check_modules(sodium REQUIRED IMPORTED_TARGET GLOBAL libsodium)
+twofold_module(USES base LINKS PkgConfig::sodium)

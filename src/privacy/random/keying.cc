@@ -1,0 +1,16 @@
+#include "privacy/random/keying.h"
+
+namespace twofold {
+
+RunKeys::RunKeys(const Key& owner, InputKind kind, std::string_view plan_id, const Key& digest)
+    : run_(Hasher(owner)
+               .Add(kind == InputKind::kOneTable ? "run" : "linked run")
+               .Add(plan_id)
+               .Add(ToHex(digest.bytes()))
+               .Finish()) {}
+
+Key PersonKey(const Key& owner, std::string_view plan_id, std::string_view id) {
+  return Hasher(owner).Add("person").Add(plan_id).Add(id).Finish();
+}
+
+}  // namespace twofold

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "privacy/random/key.h"
+
+namespace twofold {
+
+// Every derivation from an owner's key is here. A key must give its old noise in every later
+// version, so none of them may change.
+
+/// Where the noise came from.
+enum class Randomness {
+  kFresh,
+  kKeyed,      ///< From a key and the whole input.
+  kKeyedById,  ///< From a key and each person's id and values.
+  kCollected,  ///< Drawn elsewhere, by whoever made the reports.
+};
+
+/// What the noise should follow from: the operating system, a key and the whole input, or a key
+/// and each person's `id`.
+struct Keying {
+  std::optional<Key> key;
+  std::optional<std::string> id;
+
+  [[nodiscard]] Randomness randomness() const {
+    return id ? Randomness::kKeyedById : key ? Randomness::kKeyed : Randomness::kFresh;
+  }
+};
+
+enum class InputKind { kOneTable, kLinkedTables };
+
+/// The keys of one run. None of them tells anything of the others.
+class RunKeys {
+ public:
+  /// From the operating system.
+  RunKeys() : run_(Key::Fresh()) {}
+  /// From an owner's key and a `digest` of the input. The same random bits on changed data would
+  /// reveal both versions, so any change to the input gives other keys.
+  RunKeys(const Key& owner, InputKind kind, std::string_view plan_id, const Key& digest);
+
+  /// For the noise in reports.
+  [[nodiscard]] Key reports() const { return run_.Derive("randomize"); }
+  /// For picking one of a person's several rows.
+  [[nodiscard]] Key picks() const { return run_.Derive("pick"); }
+  /// For the steps after the privacy boundary.
+  [[nodiscard]] Key after() const { return run_.Derive("restore"); }
+
+ private:
+  Key run_;
+};
+
+/// The key from which one person's reports follow in every wave.
+[[nodiscard]] Key PersonKey(const Key& owner, std::string_view plan_id, std::string_view id);
+
+}  // namespace twofold

@@ -1,2 +1,0 @@
-twofold_module(randomize USES raw plan)
-twofold_vectorize(randomize)

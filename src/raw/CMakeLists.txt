@@ -1,1 +1,0 @@
-twofold_module(raw USES table)

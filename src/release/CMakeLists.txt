@@ -1,2 +1,0 @@
-twofold_module(release USES inspect randomize restore)
-twofold_vectorize(release)

@@ -1,2 +1,0 @@
-twofold_module(restore USES model)
-twofold_vectorize(restore)

@@ -1,0 +1,1 @@
+twofold_module(USES steps/lines steps/tally)

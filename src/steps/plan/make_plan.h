@@ -1,0 +1,12 @@
+#pragma once
+
+#include "privacy/mechanism/plan.h"
+
+namespace twofold {
+
+/// Refuses a budget that is absent, doubled or out of range, as a usage error.
+void CheckBudget(const Budget& budget);
+
+[[nodiscard]] Plan MakePlan(Schema schema, const Budget& budget);
+
+}  // namespace twofold

@@ -1,0 +1,78 @@
+#include "steps/publish/publish.h"
+
+#include "steps/receipt/receipt.h"
+#include "steps/reports/kept_domains.h"
+#include "steps/restore/restorer.h"
+
+namespace twofold {
+namespace {
+
+Model LearnFor(const RowSink& rows, Sealed& sealed, const PublishOptions& options, Tally& tally,
+               Monitor& monitor) {
+  ReportStore& store = *sealed.reports;
+  const Notation notation = sealed.shapes.empty() ? Notation() : sealed.shapes[0].info.notation;
+  store.Recode(sealed.plan->preset().mixture()
+                   ? WithKeptDomains(store, notation, sealed.key, options.threads)
+                   : sealed.plan,
+               notation);
+  tally = TallyOf(sealed, options.full_tally, options.threads, monitor);
+  return Learn(tally, store, sealed.key, options.threads, monitor,
+               [&](Model& model) { rows.Revise(tally, model); });
+}
+
+Coverage RestoreAll(const Sealed& sealed, const Model& model, RowSink& rows,
+                    const PublishOptions& options, Monitor& monitor) {
+  const size_t threads = options.threads;
+  // Starting the output's way to the disk takes as long as restoring a few batches.
+  const size_t slots = threads == 1 ? 1 : Pipeline::Slots(threads) + 6;
+  rows.Start({sealed, model, options.shuffle, threads, slots});
+  const Restorer restorer(
+      model, options.shuffle || options.secret_order ? Order::kSecret : Order::kPublic);
+  const Key draws = sealed.key.Derive("draws");
+  struct Worker {
+    Reports reports;
+    Coverage coverage;
+  };
+  std::vector<Worker> workers(threads);
+  const auto restore = [&](size_t slot, size_t batch, size_t thread) {
+    Reports& reports = workers[thread].reports;
+    sealed.reports->Read(batch, reports);
+    workers[thread].coverage.Add(*model.plan, reports);
+    RandomStream random(draws, batch);
+    RestoreTrace trace;
+    Restored people{
+        restorer.Restore(reports, random, model.plan->preset().mixture() ? &trace : nullptr),
+        std::move(reports.kept)};
+    people.classes = std::move(trace.classes);
+    rows.Render(slot, people, random);
+    reports.kept = std::move(people.kept);
+  };
+  OverBatches(*sealed.reports, "Restoring", monitor, restore, [&](size_t slot) {
+    rows.Append(slot);
+  }).Run(threads, slots);
+  Coverage coverage;
+  for (const Worker& worker : workers) {
+    coverage.rows += worker.coverage.rows;
+    coverage.asked_cells += worker.coverage.asked_cells;
+  }
+  return coverage;
+}
+
+}  // namespace
+
+Released Publish(Sealed sealed, RowSink& rows, const PublishOptions& options, Monitor& monitor) {
+  Released released;
+  const Model model = options.model != nullptr
+                          ? *options.model
+                          : LearnFor(rows, sealed, options, released.tally, monitor);
+  const Coverage coverage = RestoreAll(sealed, model, rows, options, monitor);
+  const bool shuffled = options.shuffle || options.secret_order || sealed.shuffled;
+  released.receipt = MakeReceipt(model, coverage, shuffled, sealed.randomness);
+  released.receipt["plan"] = sealed.plan->id;
+  rows.Finish(released.receipt);
+  if (const std::optional<std::string> warning = NoiseWarning(released.receipt))
+    monitor.Warn(*warning);
+  return released;
+}
+
+}  // namespace twofold

@@ -1,0 +1,111 @@
+#include "steps/publish/report_lines.h"
+
+#include "base/pipeline.h"
+#include "base/text.h"
+#include "output/tables/shuffle.h"
+#include "steps/lines/line_writer.h"
+
+namespace twofold {
+namespace {
+
+/// A report carries no notation, so a kept cell that is read by one is put in the default one.
+/// Only cells of a declared domain are ever read; the others stay as they are.
+std::string Respelled(std::string_view cell, const Column& column, const Encoder& encoder,
+                      const Encoder& plain, const Notation& notation) {
+  const Code code = *encoder.Encode(cell);
+  std::string text(cell);
+  if (code == column.present()) return plain.Encode(cell) == code ? text : "";
+  if (column.type == ColumnType::kCategory) {
+    return plain.Encode(cell) == code ? text : column.values[code];
+  }
+  if (column.type == ColumnType::kDate) {
+    const auto days = ParseUnits(Trim(cell), column, notation);
+    return FormatUnits(days.value_or(column.bins[code]), column);
+  }
+  if (notation.decimal == ',') {
+    for (char& c : text) c = c == ',' ? '.' : c == '.' ? ',' : c;
+  }
+  return text;
+}
+
+/// Turns the reports of one table into lines. Safe to share between threads.
+class TableLines {
+ public:
+  TableLines(const Plan& plan, const Notation& notation)
+      : schema_(plan.schema), notation_(notation), writer_(plan) {
+    if (notation.decimal == '.' && !notation.date_order) return;
+    for (size_t c = 0; c < schema_.columns.size(); ++c) {
+      const Column& column = schema_.columns[c];
+      if (column.is_protected() || !column.coded()) continue;
+      respelled_.push_back(
+          {c, Encoder(column, schema_.missing, notation), Encoder(column, schema_.missing)});
+    }
+  }
+
+  void Write(const Reports& reports, Buffer& out) const {
+    if (respelled_.empty()) return writer_.Write(reports, out);
+    Reports copy = reports;
+    for (const auto& [c, encoder, plain] : respelled_) {
+      copy.kept[c].Clear();
+      for (size_t row = 0; row < reports.rows(); ++row) {
+        copy.kept[c].Add(
+            Respelled(reports.kept[c][row], schema_.columns[c], encoder, plain, notation_));
+      }
+    }
+    writer_.Write(copy, out);
+  }
+
+ private:
+  struct KeptColumn {
+    size_t column;
+    Encoder encoder;
+    Encoder plain;
+  };
+
+  const Schema& schema_;
+  Notation notation_;
+  LineWriter writer_;
+  std::vector<KeptColumn> respelled_;
+};
+
+/// Lines travel as a table with one column of text, so that they are shuffled as tables are.
+class LinesAsTable : public TableWriter {
+ public:
+  explicit LinesAsTable(const WriteLines& write) : write_(write) {}
+  void Append(const OutputBlock& block) override { write_(block.text[0].bytes().view()); }
+  void Finish() override {}
+
+ private:
+  const WriteLines& write_;
+};
+
+}  // namespace
+
+void PublishReports(const Sealed& sealed, bool shuffle, size_t threads, const WriteLines& write,
+                    Monitor& monitor) {
+  const ReportStore& store = *sealed.reports;
+  const TableLines lines(*sealed.plan, sealed.shapes.at(0).info.notation);
+  const TableSink sink = [&](const OutputLayout&) { return std::make_unique<LinesAsTable>(write); };
+  const auto writer = (shuffle ? Shuffled(sink, sealed.key.Derive("shuffle"))
+                               : sink)({.columns = {{.column = {.role = Role::kKeep}}}});
+  std::vector<Reports> reports(threads);
+  std::vector<OutputBlock> blocks(Pipeline::Slots(threads), {.text = TextColumns(1)});
+  const auto render = [&](size_t slot, size_t batch, size_t thread) {
+    store.Read(batch, reports[thread]);
+    OutputBlock& block = blocks[slot];
+    block.codes.rows = reports[thread].rows();
+    TextColumn& cells = block.text[0];
+    cells.Clear();
+    lines.Write(reports[thread], cells.bytes());
+    for (size_t row = 0; row < block.rows(); ++row) {
+      cells.ends().push_back(cells.bytes().view().find('\n', cells.ends().back()) + 1);
+    }
+    writer->Render(block);
+  };
+  OverBatches(store, "Writing", monitor, render, [&](size_t slot) {
+    writer->Append(blocks[slot]);
+  }).Run(threads);
+  writer->Finish();
+}
+
+}  // namespace twofold

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <vector>
+
+#include "base/json_fwd.h"
+#include "privacy/random/random.h"
+#include "steps/fit/model.h"
+#include "steps/reports/sealed.h"
+
+namespace twofold {
+
+/// A batch of people after the second perturbation.
+struct Restored {
+  CodeBatch codes;
+  TextColumns kept;
+  /// Each person's class, if the model is a mixture.
+  std::vector<uint16_t> classes;
+};
+
+/// Turns restored records into what is published: a table, linked tables or codes in memory.
+class RowSink {
+ public:
+  virtual ~RowSink() = default;
+
+  /// May improve a fitted model's shares with what the sink knows of its columns.
+  virtual void Revise(const Tally& /*tally*/, Model& /*model*/) const {}
+
+  /// What a sink is told before the first batch. All of it outlives the call to Finish.
+  struct Setting {
+    const Sealed& sealed;
+    const Model& model;
+    bool shuffle;
+    size_t threads;
+    size_t slots;
+  };
+  virtual void Start(const Setting& setting) = 0;
+
+  /// The two stages of a Pipeline: many batches at a time, and then one at a time in order.
+  /// Render may take the contents of `people`.
+  virtual void Render(size_t slot, Restored& people, RandomStream& random) = 0;
+  virtual void Append(size_t slot) = 0;
+
+  /// Completes the output, and adds to `receipt` what only the sink knows.
+  virtual void Finish(Json& receipt) = 0;
+};
+
+}  // namespace twofold

@@ -1,1 +1,0 @@
-twofold_module(tree USES restore)

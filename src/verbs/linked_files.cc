@@ -1,0 +1,157 @@
+#include "verbs/linked_files.h"
+
+#include <algorithm>
+#include <array>
+
+#include "base/files.h"
+#include "base/text.h"
+#include "formats/file_format.h"
+#include "input/table_file.h"
+#include "input/typed/sqlite.h"
+#include "inspect/draft/find_links.h"
+#include "output/tables/table_file.h"
+#include "output/tables/typed_writers.h"
+#include "schema/linked/settle.h"
+#include "schema/schema_node.h"
+
+namespace twofold {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr auto kTableExtensions =
+    std::to_array<std::string_view>({".asc", ".csv", ".dat", ".data", ".dta", ".parquet", ".pq",
+                                     ".psv", ".sav", ".tab", ".tsv", ".txt", ".xlsx", ".zsav"});
+
+bool IsFolder(const fs::path& path) {
+  std::error_code ignored;
+  return fs::is_directory(path, ignored);
+}
+
+/// The table that a file holds, if its name is that of a table's file.
+std::optional<std::string> TableNameOf(fs::path file) {
+  const auto extension = [&] { return Folded(file.extension().string()); };
+  if (extension() == ".gz" || extension() == ".zst") file = file.stem();
+  const std::string name = file.stem().string();
+  // Editors and archivers leave such files beside the tables.
+  const bool aside =
+      name.starts_with('.') || name.starts_with("~$") ||
+      (extension() == ".txt" && (Folded(name) == "readme" || Folded(name) == "license"));
+  if (aside || std::ranges::count(kTableExtensions, extension()) == 0) return std::nullopt;
+  return Normalized(name);
+}
+
+std::map<std::string, fs::path> TableFiles(const fs::path& folder) {
+  std::error_code error;
+  std::vector<fs::path> paths(fs::directory_iterator(folder, error), {});
+  if (error) FailInput("cannot read {}: {}.", folder.string(), error.message());
+  std::ranges::sort(paths);
+  std::map<std::string, fs::path> files;
+  for (const fs::path& path : paths) {
+    const std::optional<std::string> name = TableNameOf(path.filename());
+    if (!name || IsFolder(path) || files.emplace(*name, path).second) continue;
+    FailInput("{} and {} would both be table {}.\nMove one out of the folder.",
+              files.at(*name).string(), path.string(), Quoted(*name));
+  }
+  return files;
+}
+
+std::string FileNameOf(const std::string& table, const std::map<std::string, fs::path>& inputs) {
+  if (inputs.contains(table)) return inputs.at(table).filename();
+  for (const auto& [name, path] : inputs) {
+    if (Folded(name) == Folded(table)) return path.filename();
+  }
+  if (table.find_first_of(std::string_view("/\0", 2)) != std::string::npos ||
+      !TableNameOf(table + ".csv")) {
+    FailUsage("table {} cannot give its name to a file.\nWrite a .sqlite file instead.",
+              Quoted(table));
+  }
+  return table + ".csv";
+}
+
+}  // namespace
+
+bool IsLinkedInput(const fs::path& input, const ReadOptions& reading,
+                   const std::optional<fs::path>& schema, const std::optional<std::string>& unit,
+                   const Grouping& grouping) {
+  CheckGrouping(grouping);
+  std::error_code ignored;
+  if (unit && input != "-" && !fs::exists(input, ignored))
+    FailInput("{} does not exist.", input.string());
+  const bool database = fs::is_regular_file(input, ignored) && IsDatabase(input);
+  // A schema from a pipe can be read only once, so the database decides then.
+  const auto says_linked = [&] {
+    if (schema && fs::is_regular_file(*schema, ignored)) {
+      return IsLinkedSchema(ReadSmallFile(*schema, kMaxSchemaBytes), schema->string());
+    }
+    return !reading.sheet && !grouping.person && DeclaresLinks(ListTables(input));
+  };
+  const bool linked = IsFolder(input) || (database && (unit || says_linked()));
+  if (!linked && unit) {
+    FailUsage(
+        "--unit is for a folder or an SQLite file of linked tables.\nFor one table with several "
+        "rows for a person, `release` takes --person and --max-rows.");
+  }
+  if (linked && grouping.person) {
+    FailUsage(
+        "--person is for one table, and {} holds linked ones.\nTheir schema says who a person is.",
+        input.string());
+  }
+  return linked;
+}
+
+LinkedSchema LoadLinkedSchema(const fs::path& path) {
+  return ParseLinkedSchema(ReadSmallFile(path, kMaxSchemaBytes), path.string());
+}
+
+LinkedInput OpenLinked(const fs::path& path, const ReadOptions& reading, Monitor& monitor) {
+  if (reading.header == false)
+    FailUsage("--no-header is not for linked tables: links go by the names of columns.");
+  LinkedInput input{.source = path.string()};
+  std::error_code ignored;
+  if (IsFolder(path)) {
+    for (const auto& [name, file] : TableFiles(path))
+      input.tables.emplace(name, FileSource(file, reading, monitor, {}, /*may_be_empty=*/true));
+  } else if (!fs::exists(path, ignored)) {
+    FailInput("{} does not exist.", input.source);
+  } else if (!IsDatabase(path)) {
+    FailUsage("{} is neither a folder nor an SQLite file, as linked tables are.", input.source);
+  } else if (reading.sheet) {
+    FailUsage("--sheet picks one table, and linked tables are read together.");
+  } else {
+    input.declared = ListTables(path);
+    ReadOptions one = reading;
+    for (const DatabaseTable& table : input.declared) {
+      one.sheet = table.name;
+      input.tables.emplace(table.name, FileSource(path, one, monitor));
+    }
+  }
+  if (input.tables.empty()) {
+    FailInput("{} holds no table.\nA folder needs a file for each, such as patients.csv.",
+              input.source);
+  }
+  return input;
+}
+
+LinkedSink LinkedFileSink(const fs::path& path, const fs::path& input, const WriteOptions& writing,
+                          OutputSet& outputs, Monitor& monitor) {
+  if (FormatByExtension(path) == Format::kSqlite) {
+    if (writing.delimiter || writing.excel || writing.raw_text) {
+      FailUsage("--output-delimiter, --excel and --raw-text have no effect on the format of {}.",
+                path.string());
+    }
+    return [database = DatabaseWriter(outputs.Stage(path), path.string())](
+               const DatabaseTable& table) { return database.Sink(table); };
+  }
+  if (TableNameOf(path.filename())) {
+    FailUsage("{} names one table, and there are several.\nName a folder, or a .sqlite file.",
+              path.string());
+  }
+  outputs.StageFolder(path);
+  const auto files = IsFolder(input) ? TableFiles(input) : std::map<std::string, fs::path>();
+  return [path, files, writing, &outputs, &monitor](const DatabaseTable& table) {
+    return FileSink(path / FileNameOf(table.name, files), writing, outputs, monitor);
+  };
+}
+
+}  // namespace twofold

@@ -1,1 +1,0 @@
-target_link_libraries(collect_test PRIVATE twofold_device)

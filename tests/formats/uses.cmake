@@ -1,1 +1,0 @@
-target_compile_definitions(formats_test PRIVATE TWOFOLD_HAS_PARQUET=$<TARGET_EXISTS:twofold_parquet>)

@@ -1,1 +1,0 @@
-target_link_libraries(tally_test PRIVATE twofold_randomize)
