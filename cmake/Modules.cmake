@@ -49,6 +49,13 @@ function(twofold_find_plain name header library)
                                            INTERFACE_INCLUDE_DIRECTORIES ${${name}_INCLUDE})
 endfunction()
 
+# Has Highway compile a target's kernels for AVX-512, AVX2 and the baseline only. Floating-point code
+# gains nothing from the instruction sets between and beyond, and each one takes time to compile.
+function(twofold_limit_highway target)
+  target_compile_definitions(${target} PRIVATE
+                             "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|(HWY_AVX3-1))")
+endfunction()
+
 # Enforces the rule of the privacy boundary: only the modules named here may see true values. No
 # other module may link one of them, or get at their headers by a path.
 function(twofold_check_boundary)

@@ -7,20 +7,23 @@
 namespace twofold {
 namespace {
 
-/// Arbitrary targets and weights for three columns: bins, and both kinds of pair.
+/// Arbitrary targets and weights for three columns: bins, both kinds of pair, and a triple.
 Moments SomeMoments(RandomStream& random) {
   Moments moments{.variables = {{0, 0, 4, 3}, {1, 4, 2, 0}, {2, 6, 3, 0}}};
   for (size_t v = 0; v < 9; ++v) {
     moments.shares.push_back(0.1 + 0.4 * random.Uniform());
     moments.share_weights.push_back(100 * random.Uniform());
   }
-  for (const auto& [a, b, joint] : {std::tuple(0, 1, true), {0, 2, false}, {1, 2, true}}) {
-    Moments::Pair pair{moments.variables[a], moments.variables[b], joint};
-    for (size_t i = 0; i < pair.first.size * pair.second.size; ++i) {
-      pair.targets.push_back(0.2 * random.Uniform());
-      pair.weights.push_back(1000 * random.Uniform());
+  for (const std::vector<size_t>& columns :
+       {std::vector<size_t>{0, 1}, {0, 2}, {1, 2}, {0, 1, 2}}) {
+    Moments::Table& table = moments.tables.emplace_back();
+    table.joint = columns[1] - columns[0] == 1;
+    size_t cells = 1;
+    for (const size_t c : columns) cells *= table.variables.emplace_back(moments.variables[c]).size;
+    for (size_t i = 0; i < cells; ++i) {
+      table.targets.push_back(0.2 * random.Uniform());
+      table.weights.push_back(1000 * random.Uniform());
     }
-    moments.pairs.push_back(pair);
   }
   return moments;
 }
@@ -28,41 +31,76 @@ Moments SomeMoments(RandomStream& random) {
 TEST(MixtureLoss, ItsGradientMatchesFiniteDifferences) {
   RandomStream random(TestKey(1));
   const Moments moments = SomeMoments(random);
-  MixtureLoss loss(moments);
-  std::vector<double> point = loss.Origin();
-  for (double& x : point) x += 2 * random.Uniform() - 1;
-  std::vector<double> gradient(point.size());
-  std::vector<double> unused(point.size());
-  (void)loss.Evaluate(point, 0.8, gradient);
-  // A central difference errs by about step² times the third derivative, plus rounding / step.
-  constexpr double kStep = 1e-5;
-  for (size_t i = 0; i < point.size(); ++i) {
-    std::vector<double> moved = point;
-    moved[i] = point[i] + kStep;
-    const double above = loss.Evaluate(moved, 0.8, unused);
-    moved[i] = point[i] - kStep;
-    EXPECT_NEAR((above - loss.Evaluate(moved, 0.8, unused)) / (2 * kStep), gradient[i], 1e-6) << i;
+  for (const size_t classes : {8, 16, 40}) {
+    MixtureLoss loss(moments, classes);
+    std::vector<double> point = loss.Origin();
+    for (double& x : point) x += 2 * random.Uniform() - 1;
+    std::vector<double> gradient(point.size());
+    std::vector<double> unused(point.size());
+    (void)loss.Evaluate(point, 0.8, gradient);
+
+    // A central difference errs by about step² times the third derivative, plus rounding / step.
+    constexpr double kStep = 1e-5;
+    for (size_t i = 0; i < point.size(); ++i) {
+      std::vector<double> moved = point;
+      moved[i] = point[i] + kStep;
+      const double above = loss.Evaluate(moved, 0.8, unused);
+      moved[i] = point[i] - kStep;
+      EXPECT_NEAR((above - loss.Evaluate(moved, 0.8, unused)) / (2 * kStep), gradient[i], 1e-6)
+          << i;
+    }
   }
 }
 
+TEST(MixtureLoss, ItsErrorInTheTablesFollowsTheFormula) {
+  constexpr size_t kClasses = 24;
+  RandomStream random(TestKey(3));
+  const Moments moments = SomeMoments(random);
+  MixtureLoss loss(moments, kClasses);
+  std::vector<double> point = loss.Origin();
+  for (double& x : point) x += 4 * random.Uniform() - 2;
+  const double error = loss.TableError(point);
+
+  const MixtureLoss::State& model = loss.state();
+  double expected = 0;
+  for (const Moments::Table& table : moments.tables) {
+    for (size_t cell = 0; cell < table.targets.size(); ++cell) {
+      std::vector<double> masses(model.class_shares.begin(), model.class_shares.end());
+      double apart = table.joint ? 0 : 1;
+      for (size_t i = table.variables.size(), rest = cell; i-- > 0;
+           rest /= table.variables[i].size) {
+        const size_t v = table.variables[i].offset + rest % table.variables[i].size;
+        for (size_t z = 0; z < kClasses; ++z) masses[z] *= model.by_class[v * kClasses + z];
+        apart *= model.shares[v];
+      }
+      const double miss = std::reduce(masses.begin(), masses.end()) - apart - table.targets[cell];
+      expected += table.weights[cell] * miss * miss / 2;
+    }
+  }
+  EXPECT_NEAR(error, expected, 1e-12 * expected);
+}
+
 TEST(MixtureLoss, ItsClassesAreTheSoftmaxOfThePoint) {
+  constexpr size_t kClasses = 16;
   RandomStream random(TestKey(2));
   const Moments moments = SomeMoments(random);
-  MixtureLoss loss(moments);
+  MixtureLoss loss(moments, kClasses);
+  const Aligned<double>& by_class = loss.state().by_class;
   for (const double scale : {1.0, 30.0, 5000.0}) {
     std::vector<double> point(loss.parameters());
-    for (size_t i = 0; i < loss.by_class().size(); ++i) point[i] = -scale * random.Uniform();
-    (void)loss.PairError(point);
+    for (size_t i = 0; i < by_class.size(); ++i) point[i] = -scale * random.Uniform();
+    (void)loss.TableError(point);
     for (const Moments::Variable& variable : moments.variables) {
-      const size_t first = variable.offset * kMixtureClasses;
-      const size_t last = first + variable.size * kMixtureClasses;
+      const size_t first = variable.offset * kClasses;
+      const size_t last = first + variable.size * kClasses;
       for (size_t i = first; i < last; ++i) {
         double sum = 0;
-        for (size_t j = first + i % kMixtureClasses; j < last; j += kMixtureClasses) {
+        for (size_t j = first + i % kClasses; j < last; j += kClasses) {
           sum += std::exp(point[j] - point[i]);
         }
-        // A difference of logits is rounded in proportion to their size.
-        EXPECT_NEAR(loss.by_class()[i], 1 / sum, 1e-14 * scale / sum + 1e-300) << scale << " " << i;
+        // A difference of logits is rounded in proportion to their size, and has a floor of -200.
+        EXPECT_NEAR(by_class[i], 1 / sum, 1e-14 * scale / sum + std::exp(-200.0))
+            << scale << " " << i;
       }
     }
   }

@@ -1,3 +1,3 @@
 twofold_find_plain(lbfgs lbfgs.h lbfgs)
 twofold_module(VECTORIZED USES steps/tally LINKS lbfgs PkgConfig::hwy)
-target_compile_options(twofold_steps_fit PUBLIC -Wno-psabi)
+twofold_limit_highway(twofold_steps_fit)

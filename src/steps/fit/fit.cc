@@ -9,46 +9,36 @@
 #include "steps/fit/minimize.h"
 #include "steps/fit/mixture.h"
 #include "steps/fit/model.h"
+#include "steps/fit/tuning.h"
 
 namespace twofold {
 namespace {
 
-// The prior's spread is searched in steps of this factor, up and down from the first guess.
-constexpr double kFirstSpread = 2.4;
-constexpr double kSpreadStep = 1.6;
-constexpr double kDoubt = 1;
-constexpr int kLowestStep = -6;
-constexpr int kHighestStep = 2;
+constexpr Stopping kTrialFit = {.iterations = tuning::kTrialIterations, .gain = tuning::kLeastGain};
+constexpr Stopping kFinalFit = {.iterations = tuning::kFinalIterations, .gain = tuning::kLeastGain};
 
-// Noise begins to pass for a relation at a spread in proportion to rows^(-1/4), so a fold needs
-// this much more to stand for the whole.
-constexpr double kFoldSpread = 1.19;
-
-constexpr Stopping kTrialFit = {.iterations = 100, .gain = 0.05};
-constexpr Stopping kFinalFit = {.iterations = 300, .gain = 0.05};
-
-double SpreadAt(double step) { return kFirstSpread * std::pow(kSpreadStep, step); }
+double ScaleAt(double step) { return tuning::kFirstScale * std::pow(tuning::kScaleStep, step); }
 
 /// Fits one mixture, from near `point` if there is one. The start is random only to tell the
 /// classes apart, so its seed is public.
-std::vector<double> FitMixture(MixtureLoss& loss, double spread, uint64_t seed, Stopping stopping,
+std::vector<double> FitMixture(MixtureLoss& loss, double scale, uint64_t seed, Stopping stopping,
                                std::vector<double> point = {}) {
-  const double jitter = std::min(spread, 1.0) * (point.empty() ? 1 : 0.2);
+  const double jitter = std::min(scale, 1.0) * (point.empty() ? 1 : 0.2);
   if (point.empty()) point = loss.Origin();
   RandomStream random(Key(Key::Bytes{}), seed);
-  for (size_t i = 0; i < loss.by_class().size(); ++i) {
+  for (size_t i = 0; i < loss.state().by_class.size(); ++i) {
     point[i] += jitter * (2 * random.Uniform() - 1);
   }
   const auto objective = [&](std::span<const double> at, std::span<double> gradient) {
-    return loss.Evaluate(at, spread, gradient);
+    return loss.Evaluate(at, scale, gradient);
   };
-  Minimize(objective, loss.Curvature(spread), stopping, point);
+  Minimize(objective, loss.Curvature(scale), stopping, point);
   return point;
 }
 
-/// The spread with which a fit to one fold best predicts the other. A fixed one would invent
+/// The prior scale with which a fit to one fold best predicts the other. A fixed one would invent
 /// relations in some tables and blur them in others.
-double ChooseSpread(const FoldedMoments& moments, const Effort& effort) {
+double ChooseScale(const FoldedMoments& moments, const Effort& effort) {
   struct Trial {
     std::array<std::vector<double>, 2> points;
     double error = 0;
@@ -59,65 +49,67 @@ double ChooseSpread(const FoldedMoments& moments, const Effort& effort) {
     Trial trial = step == 0 ? Trial() : trials.at(step > 0 ? step - 1 : step + 1);
     std::array<double, 2> errors{};
     const auto fit_fold = [&](size_t fold) {
-      MixtureLoss loss(moments.folds[fold]);
+      MixtureLoss loss(moments.folds[fold], tuning::kClasses);
       trial.points[fold] =
-          FitMixture(loss, kFoldSpread * SpreadAt(step), fold, kTrialFit, trial.points[fold]);
-      errors[fold] = MixtureLoss(moments.folds[1 - fold]).PairError(trial.points[fold]);
+          FitMixture(loss, tuning::kFoldScale * ScaleAt(step), fold, kTrialFit, trial.points[fold]);
+      errors[fold] =
+          MixtureLoss(moments.folds[1 - fold], tuning::kClasses).TableError(trial.points[fold]);
     };
     ParallelFor(effort.threads, 2, fit_fold, effort.poll);
-    // Where the folds tell little, the first guess should stand.
-    trial.error = errors[0] + errors[1] + kDoubt * step * step;
+    trial.error = errors[0] + errors[1] + tuning::kStepPenalty * step * step;
     return (trials[step] = std::move(trial)).error;
   };
   const double first = error_at(0);
   const int direction = error_at(-1) < first ? -1 : 1;
   int best = std::min(direction, 0);
-  while (best > kLowestStep && best < kHighestStep && error_at(best + direction) < error_at(best)) {
+  while (best > tuning::kLowestStep && best < tuning::kHighestStep &&
+         error_at(best + direction) < error_at(best)) {
     best += direction;
   }
-  if (best == kLowestStep || best == kHighestStep) return SpreadAt(best);
+  if (best == tuning::kLowestStep || best == tuning::kHighestStep) return ScaleAt(best);
   // The lowest point of the parabola through the best step and its neighbours.
   const double down = error_at(best - 1) - error_at(best);
   const double up = error_at(best + 1) - error_at(best);
-  return SpreadAt(best + (down + up > 0 ? (down - up) / (down + up) / 2 : 0));
+  return ScaleAt(best + (down + up > 0 ? (down - up) / (down + up) / 2 : 0));
 }
 
 /// The mixture also learns of a column's shares through its relations, but it cannot match
 /// everything. So the shares move part of the way to its own, and less than a standard error.
 void BlendShares(const std::vector<double>& fitted, ColumnModel& column) {
-  constexpr double kTrust = 0.6;
   for (size_t v = 0; v < fitted.size(); ++v) {
     const double reach = column.standard_errors[v];
-    column.shares[v] += kTrust * std::clamp(fitted[v] - column.shares[v], -reach, reach);
+    column.shares[v] +=
+        tuning::kShrinkageToMixture * std::clamp(fitted[v] - column.shares[v], -reach, reach);
   }
   const double sum = std::accumulate(column.shares.begin(), column.shares.end(), 0.0);
   for (double& share : column.shares) share /= sum;
 }
 
 /// Pools fits from several starts. They agree on pairs, and their chance differences in
-/// everything else average out. Restoring takes time for each class, so long tables get fewer.
+/// everything else average out.
 void AddClasses(const FoldedMoments& moments, const Effort& effort, Model& model) {
-  const double spread = ChooseSpread(moments, effort);
-  const size_t starts = model.rows <= 250'000 ? 4 : 2;
-  std::vector<MixtureLoss> fits(starts, MixtureLoss(moments.all));
+  const double scale = ChooseScale(moments, effort);
+  const size_t starts =
+      model.rows <= tuning::kLongTable ? tuning::kPooledFits : tuning::kPooledFitsIfLong;
+  std::vector<MixtureLoss> fits(starts, MixtureLoss(moments.all, tuning::kClasses));
   const auto fit = [&](size_t start) {
-    (void)fits[start].PairError(FitMixture(fits[start], spread, 2 + start, kFinalFit));
+    (void)fits[start].TableError(FitMixture(fits[start], scale, 2 + start, kFinalFit));
   };
   ParallelFor(effort.threads, starts, fit, effort.poll);
 
   const double each = 1 / static_cast<double>(starts);
   model.class_shares.clear();
   for (const MixtureLoss& one : fits) {
-    for (const double share : one.class_shares()) model.class_shares.push_back(share * each);
+    for (const double share : one.state().class_shares) model.class_shares.push_back(share * each);
   }
   for (const Moments::Variable& variable : moments.all.variables) {
     ColumnModel& column = model.columns[variable.column];
     std::vector<double> fitted(variable.size);
     for (size_t v = 0; v < variable.size; ++v) {
       for (const MixtureLoss& one : fits) {
-        const double* row = &one.by_class()[(variable.offset + v) * kMixtureClasses];
-        column.by_class.insert(column.by_class.end(), row, row + kMixtureClasses);
-        fitted[v] += one.shares()[variable.offset + v] * each;
+        const double* row = &one.state().by_class[(variable.offset + v) * tuning::kClasses];
+        column.by_class.insert(column.by_class.end(), row, row + tuning::kClasses);
+        fitted[v] += one.state().shares[variable.offset + v] * each;
       }
     }
     BlendShares(fitted, column);
@@ -154,7 +146,7 @@ Model Fit(const Tally& tally, const Effort& effort) {
 
   if (joint) {
     const FoldedMoments moments = MeasureMoments(tally, posteriors);
-    if (!moments.all.pairs.empty()) AddClasses(moments, effort, model);
+    if (!moments.all.tables.empty()) AddClasses(moments, effort, model);
   }
   for (ColumnModel& column : model.columns) {
     if (!column.by_class.empty()) continue;

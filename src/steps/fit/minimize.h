@@ -17,8 +17,8 @@ struct Stopping {
   double slope = 0;
 };
 
-/// Moves `point` toward a local minimum with L-BFGS. `curvature` guesses the second derivative
-/// along each axis; a rough guess already saves most iterations.
+/// Moves `point` toward a local minimum with L-BFGS (Liu and Nocedal, 1989). `curvature` guesses
+/// the second derivative along each axis; a rough guess already saves most iterations.
 void Minimize(const Objective& objective, std::span<const double> curvature, Stopping stopping,
               std::vector<double>& point);
 

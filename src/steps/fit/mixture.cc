@@ -1,248 +1,331 @@
 #include "steps/fit/mixture.h"
 
 #include <algorithm>
-#include <array>
-#include <bit>
 #include <cmath>
-#include <numbers>
+#include <numeric>
 
-#include "steps/fit/lanes.h"
+#include "steps/fit/tuning.h"
 
-namespace twofold {
-namespace {
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "steps/fit/mixture.cc"
+#include <hwy/foreach_target.h>
+// Highway's other headers must follow the one above.
+#include <hwy/contrib/math/math-inl.h>
+#include <hwy/highway.h>
 
-static_assert(kMixtureClasses == kDoubles);
-// The precisions of the priors on b and a, and the correlation of u between neighbouring bins.
-constexpr double kBasePrecision = 0.02;
-constexpr double kClassPrecision = 0.5;
-constexpr double kNeighbourCorrelation = 0.7;
-// The prior on a value's u is rounded off within this fraction of the spread, to keep it smooth.
-constexpr double kRounding = 0.25;
+HWY_BEFORE_NAMESPACE();
+namespace twofold::HWY_NAMESPACE {
 
-/// e^x for x from -700 to 0, to a relative 1e-15, in a form that vectorizes.
-double ExpOfNegative(double x) {
-  // Adding this rounds to an integer, and leaves it in the low bits, with the exponent's bias.
-  constexpr double kRounder = 0x1.8p52 + 1023;
-  constexpr double kLn2High = 0x1.62e42fee00000p-1;
-  constexpr double kLn2Low = 0x1.a39ef35793c76p-33;
-  const double shifted = x * std::numbers::log2e + kRounder;
-  const double twos = shifted - kRounder;
-  const double rest = x - twos * kLn2High - twos * kLn2Low;
-  double series = 1;
-#pragma GCC unroll 12
-  for (int n = 12; n > 0; --n) series = 1 + series * (rest * (1.0 / n));
-  return series * std::bit_cast<double>(std::bit_cast<uint64_t>(shifted) << 52);
+namespace hn = hwy::HWY_NAMESPACE;
+
+using State = MixtureLoss::State;
+constexpr hn::CappedTag<double, MixtureLoss::kClassStep> kTag;
+using Vector = hn::Vec<decltype(kTag)>;
+
+Vector Load(const double* from) { return hn::LoadU(kTag, from); }
+void Store(Vector vector, double* to) { hn::StoreU(vector, kTag, to); }
+Vector All(double number) { return hn::Set(kTag, number); }
+double Sum(Vector vector) { return hn::GetLane(hn::SumOfLanes(kTag, vector)); }
+/// Adds x · y to the numbers at `to`.
+void AddProduct(Vector x, Vector y, double* to) { Store(hn::MulAdd(x, y, Load(to)), to); }
+
+double Dot(const double* x, const double* y, size_t classes) {
+  Vector sum = All(0);
+  for (size_t z = 0; z < classes; z += hn::Lanes(kTag))
+    sum = hn::MulAdd(Load(x + z), Load(y + z), sum);
+  return Sum(sum);
 }
 
-/// Replaces `count` rows of `kWidth` logits by their softmax down each column.
-template <size_t kWidth>
-void Softmax(double* rows, size_t count) {
-  const auto each = [&](auto visit) {
-    for (size_t v = 0; v < count; ++v) {
-#pragma GCC unroll 1
-      for (size_t z = 0; z < kWidth; ++z) visit(rows[v * kWidth + z], z);
+/// Computes θ and μ. π is known.
+void Expand(const Moments& moments, const double* point, State& state) {
+  const size_t classes = state.class_shares.size();
+  const double* base = point + state.by_class.size();
+  double* theta = state.by_class.data();
+  for (const Moments::Variable& variable : moments.variables) {
+    const size_t first = variable.offset;
+    const size_t last = first + variable.size;
+    for (size_t z = 0; z < classes; z += hn::Lanes(kTag)) {
+      Vector most = All(-HUGE_VAL);
+      for (size_t v = first; v < last; ++v)
+        most = hn::Max(most, hn::Add(Load(point + v * classes + z), All(base[v])));
+      Vector sum = All(0);
+      for (size_t v = first; v < last; ++v) {
+        const Vector logit = hn::Sub(hn::Add(Load(point + v * classes + z), All(base[v])), most);
+        // The floor keeps products of three clear of subnormal numbers, which are slow.
+        const Vector mass = hn::Exp(kTag, hn::Max(logit, All(-200)));
+        Store(mass, theta + v * classes + z);
+        sum = hn::Add(sum, mass);
+      }
+      const Vector scale = hn::Div(All(1), sum);
+      for (size_t v = first; v < last; ++v)
+        Store(hn::Mul(Load(theta + v * classes + z), scale), theta + v * classes + z);
     }
-  };
-  std::array<double, kWidth> most;
-  std::array<double, kWidth> sums{};
-  std::copy_n(rows, kWidth, most.begin());
-  each([&](double cell, size_t z) { most[z] = cell > most[z] ? cell : most[z]; });
-  each([&](double& cell, size_t z) { cell = cell - most[z] > -700 ? cell - most[z] : -700; });
-  for (double& cell : std::span(rows, count * kWidth)) cell = ExpOfNegative(cell);
-  each([&](double cell, size_t z) { sums[z] += cell; });
-  for (double& sum : sums) sum = 1 / sum;
-  each([&](double& cell, size_t z) { cell *= sums[z]; });
+  }
+  for (size_t v = 0; v < state.shares.size(); ++v) {
+    state.shares[v] = Dot(theta + v * classes, state.class_shares.data(), classes);
+  }
 }
 
-/// Stands in for marking a member function, whose clones the installed library would export.
-template <typename Work>
-TWOFOLD_VECTORIZED auto Vectorized(Work work) {
-  return work();
+/// Adds to each of `rows` rows of `out` the sum of `terms` rows of `in`, each times its factor.
+void AddCombinations(const double* factors, size_t row_step, size_t term_step, size_t rows,
+                     size_t terms, size_t classes, const double* in, double* out) {
+  const size_t lanes = hn::Lanes(kTag);
+  for (size_t row = 0; row < rows; ++row, factors += row_step, out += classes) {
+    size_t z = 0;
+    // Two sums at a time hide the latency of each.
+    for (; z + 2 * lanes <= classes; z += 2 * lanes) {
+      Vector one = Load(out + z);
+      Vector other = Load(out + z + lanes);
+      for (size_t term = 0; term < terms; ++term) {
+        const Vector factor = All(factors[term * term_step]);
+        one = hn::MulAdd(factor, Load(in + term * classes + z), one);
+        other = hn::MulAdd(factor, Load(in + term * classes + z + lanes), other);
+      }
+      Store(one, out + z);
+      Store(other, out + z + lanes);
+    }
+    for (size_t term = 0; z < classes && term < terms; ++term) {
+      AddProduct(All(factors[term * term_step]), Load(in + term * classes + z), out + z);
+    }
+  }
 }
 
-struct PairState {
-  const double* class_shares;
-  const double* shares;
-  const double* centred;
-  double* share_slopes;
-  double* centred_slopes;
-};
+/// Matches the cells of a table's last two columns, from `cell` on. `given` holds each class's mass
+/// before those two: π, times θ of a first column's value if there are three. Adds the derivative
+/// by it to `given_slopes`, and returns the loss.
+double MatchLayer(const Moments::Table& table, size_t cell, const double* given,
+                  double* given_slopes, State& state) {
+  const size_t classes = state.class_shares.size();
+  const Moments::Variable& row = table.variables[table.variables.size() - 2];
+  const Moments::Variable& column = table.variables.back();
+  const double* row_theta = &state.by_class[row.offset * classes];
+  const double* column_theta = &state.by_class[column.offset * classes];
+  double* masses = state.scratch.data() + 2 * classes;
+  double* mass_slopes = masses + row.size * classes;
+  double* pulls = mass_slopes + row.size * classes;
 
-TWOFOLD_VECTORIZED double MatchPair(const Moments::Pair& pair, const PairState& state) {
-  const double* target = pair.targets.data();
-  const double* weight = pair.weights.data();
-  const double joint = pair.joint ? 1 : 0;
   double loss = 0;
-  for (size_t a = pair.first.offset; a < pair.first.offset + pair.first.size; ++a) {
-    const Doubles own = Load(state.centred + a * kMixtureClasses);
-    const Doubles weighted = own * Load(state.class_shares);
-    Doubles slope = {};
-    const double share = joint * state.shares[a];
-    double share_slope = 0;
-    for (size_t b = pair.second.offset; b < pair.second.offset + pair.second.size; ++b) {
-      const Doubles other = Load(state.centred + b * kMixtureClasses);
-      const double miss = Sum(weighted * other) + share * state.shares[b] - *target++;
-      const double pull = miss * *weight++;
-      loss += pull * miss;
-      share_slope += pull * state.shares[b];
-      state.share_slopes[b] += pull * share;
-      slope += other * pull;
-      AddTo(state.centred_slopes + b * kMixtureClasses, own * pull);
+  for (size_t a = 0; a < row.size; ++a) {
+    for (size_t z = 0; z < classes; z += hn::Lanes(kTag)) {
+      Store(hn::Mul(Load(given + z), Load(row_theta + a * classes + z)), masses + a * classes + z);
+      Store(All(0), mass_slopes + a * classes + z);
     }
-    state.share_slopes[a] += joint * share_slope;
-    AddTo(state.centred_slopes + a * kMixtureClasses, slope);
+    const double row_share = table.joint ? 0 : state.shares[row.offset + a];
+    double row_slope = 0;
+    for (size_t b = 0; b < column.size; ++b, ++cell) {
+      const double column_share = state.shares[column.offset + b];
+      const double miss = Dot(masses + a * classes, column_theta + b * classes, classes) -
+                          row_share * column_share - table.targets[cell];
+      const double pull = pulls[a * column.size + b] = miss * table.weights[cell];
+      loss += pull * miss;
+      if (table.joint) continue;
+      row_slope += pull * column_share;
+      state.share_slopes[column.offset + b] -= pull * row_share;
+    }
+    state.share_slopes[row.offset + a] -= row_slope;
+  }
+  AddCombinations(pulls, column.size, 1, row.size, column.size, classes, column_theta, mass_slopes);
+  AddCombinations(pulls, 1, column.size, column.size, row.size, classes, masses,
+                  &state.slopes[column.offset * classes]);
+  for (size_t i = 0; i < row.size * classes; i += classes) {
+    for (size_t z = 0; z < classes; z += hn::Lanes(kTag)) {
+      const Vector slope = Load(mass_slopes + i + z);
+      AddProduct(slope, Load(given + z), &state.slopes[row.offset * classes + i + z]);
+      AddProduct(slope, Load(row_theta + i + z), given_slopes + z);
+    }
   }
   return loss / 2;
 }
 
-}  // namespace
+double MatchTables(const Moments& moments, State& state) {
+  const size_t classes = state.class_shares.size();
+  const double* pi = state.class_shares.data();
+  double loss = 0;
+  for (const Moments::Table& table : moments.tables) {
+    if (table.variables.size() == 2) {
+      loss += MatchLayer(table, 0, pi, state.class_slopes.data(), state);
+      continue;
+    }
+    const Moments::Variable& first = table.variables[0];
+    double* given = state.scratch.data();
+    double* given_slopes = given + classes;
+    for (size_t v = 0; v < first.size; ++v) {
+      const size_t at = (first.offset + v) * classes;
+      for (size_t z = 0; z < classes; ++z) given[z] = pi[z] * state.by_class[at + z];
+      std::fill_n(given_slopes, classes, 0);
+      loss += MatchLayer(table, v * table.targets.size() / first.size, given, given_slopes, state);
+      for (size_t z = 0; z < classes; z += hn::Lanes(kTag)) {
+        AddProduct(Load(given_slopes + z), Load(pi + z), &state.slopes[at + z]);
+        AddProduct(Load(given_slopes + z), Load(&state.by_class[at + z]), &state.class_slopes[z]);
+      }
+    }
+  }
+  return loss;
+}
 
-MixtureLoss::MixtureLoss(const Moments& moments)
-    : moments_(moments),
-      values_(moments.shares.size()),
-      class_shares_(kMixtureClasses),
-      shares_(values_),
-      by_class_(values_ * kMixtureClasses),
-      centred_(values_ * kMixtureClasses) {
+/// Carries the slopes through μ and the softmax of θ, to the gradient by u and b.
+void Backpropagate(const Moments& moments, State& state, double* gradient) {
+  const size_t classes = state.class_shares.size();
+  double* base = gradient + state.by_class.size();
+  for (const Moments::Variable& variable : moments.variables) {
+    const size_t first = variable.offset;
+    const size_t last = first + variable.size;
+    for (size_t z = 0; z < classes; z += hn::Lanes(kTag)) {
+      Vector mean = All(0);
+      for (size_t v = first; v < last; ++v) {
+        const size_t i = v * classes + z;
+        AddProduct(All(state.share_slopes[v]), Load(&state.class_shares[z]), &state.slopes[i]);
+        AddProduct(All(state.share_slopes[v]), Load(&state.by_class[i]), &state.class_slopes[z]);
+        mean = hn::MulAdd(Load(&state.slopes[i]), Load(&state.by_class[i]), mean);
+      }
+      for (size_t i = first * classes + z; i < last * classes; i += classes) {
+        Store(hn::Mul(Load(&state.by_class[i]), hn::Sub(Load(&state.slopes[i]), mean)),
+              gradient + i);
+      }
+    }
+    for (size_t v = first; v < last; ++v) {
+      Vector sum = All(0);
+      for (size_t z = 0; z < classes; z += hn::Lanes(kTag))
+        sum = hn::Add(sum, Load(gradient + v * classes + z));
+      base[v] = Sum(sum);
+    }
+  }
+}
+
+/// Returns the prior on the effects, and adds its gradient.
+double AddEffectPrior(const Moments& moments, const double* point, double scale, State& state,
+                      double* gradient) {
+  const size_t classes = state.class_shares.size();
+  double* steps = state.scratch.data();
+  double loss = 0;
+  for (const Moments::Variable& variable : moments.variables) {
+    for (size_t v = 0; v < variable.size; ++v) {
+      const size_t row = (variable.offset + v) * classes;
+      const double tie = v > 0 && v < variable.ordered ? tuning::kNeighbourCorrelation : 0;
+      const size_t before = tie > 0 ? row - classes : row;
+      for (size_t z = 0; z < classes; z += hn::Lanes(kTag)) {
+        Store(hn::NegMulAdd(All(tie), Load(point + before + z), Load(point + row + z)), steps + z);
+      }
+      const double precision = 1 / (scale * scale * (1 - tie * tie) * static_cast<double>(classes));
+      const double length =
+          std::sqrt(tuning::kRounding * tuning::kRounding + precision * Dot(steps, steps, classes));
+      loss += tuning::kEffectWeight * (length - tuning::kRounding);
+      const double slope = tuning::kEffectWeight * precision / length;
+      for (size_t z = 0; z < classes; z += hn::Lanes(kTag)) {
+        AddProduct(Load(steps + z), All(slope), gradient + row + z);
+        AddProduct(Load(steps + z), All(-tie * slope), gradient + before + z);
+      }
+    }
+  }
+  return loss;
+}
+
+}  // namespace twofold::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace twofold {
+
+HWY_EXPORT(Expand);
+HWY_EXPORT(MatchTables);
+HWY_EXPORT(Backpropagate);
+HWY_EXPORT(AddEffectPrior);
+
+MixtureLoss::MixtureLoss(const Moments& moments, size_t classes)
+    : moments_(moments), classes_(classes), values_(moments.shares.size()) {
   for (const double share : moments.shares) log_shares_.push_back(std::log(share + 1e-9));
+  state_.class_shares.resize(classes);
+  state_.by_class.resize(values_ * classes);
+  state_.shares.resize(values_);
+  size_t layer = 0;
+  for (const Moments::Table& table : moments.tables) {
+    const size_t rows = table.variables[table.variables.size() - 2].size;
+    layer = std::max(layer, rows * (2 * classes + table.variables.back().size));
+  }
+  state_.scratch.resize(2 * classes + layer);
 }
 
 std::vector<double> MixtureLoss::Origin() const {
   std::vector<double> point(parameters());
-  std::ranges::copy(log_shares_, &point[values_ * kMixtureClasses]);
+  std::ranges::copy(log_shares_, &point[values_ * classes_]);
   return point;
 }
 
-double MixtureLoss::Evaluate(std::span<const double> point, double spread,
+double MixtureLoss::TableError(std::span<const double> point) {
+  const std::span<const double> logits = point.last(classes_);
+  const double most = std::ranges::max(logits);
+  double sum = 0;
+  for (size_t z = 0; z < classes_; ++z)
+    sum += state_.class_shares[z] = std::exp(std::max(logits[z] - most, -50.0));
+  for (double& share : state_.class_shares) share /= sum;
+  HWY_DYNAMIC_DISPATCH(Expand)(moments_, point.data(), state_);
+  state_.class_slopes.assign(classes_, 0);
+  state_.slopes.assign(values_ * classes_, 0);
+  state_.share_slopes.assign(values_, 0);
+  return HWY_DYNAMIC_DISPATCH(MatchTables)(moments_, state_);
+}
+
+double MixtureLoss::Evaluate(std::span<const double> point, double prior_scale,
                              std::span<double> gradient) {
-  double loss = PairError(point);
-  for (size_t v = 0; v < values_; ++v) {
-    const double miss = shares_[v] - moments_.shares[v];
-    loss += moments_.share_weights[v] * miss * miss / 2;
-    share_slopes_[v] += moments_.share_weights[v] * miss;
-  }
-  return loss + Vectorized([&] {
-           Backpropagate(gradient);
-           return AddPriors(point, spread, gradient);
-         });
-}
-
-double MixtureLoss::PairError(std::span<const double> point) {
-  Vectorized([&] { Expand(point); });
-  return MatchPairs();
-}
-
-void MixtureLoss::Expand(std::span<const double> point) {
-  const double* base = &point[values_ * kMixtureClasses];
-  std::copy_n(base + values_, kMixtureClasses, class_shares_.begin());
-  Softmax<1>(class_shares_.data(), kMixtureClasses);
-  for (size_t v = 0, i = 0; v < values_; ++v, i += kMixtureClasses) {
-    Store(Load(&point[i]) + base[v], &by_class_[i]);
-  }
-  for (const Moments::Variable& variable : moments_.variables) {
-    Softmax<kMixtureClasses>(&by_class_[variable.offset * kMixtureClasses], variable.size);
-  }
-  for (size_t v = 0, i = 0; v < values_; ++v, i += kMixtureClasses) {
-    const Doubles row = Load(&by_class_[i]);
-    shares_[v] = Sum(row * Load(class_shares_.data()));
-    Store(row + -shares_[v], &centred_[i]);
-  }
-}
-
-double MixtureLoss::MatchPairs() {
-  share_slopes_.assign(values_, 0);
-  centred_slopes_.assign(values_ * kMixtureClasses, 0);
-  const PairState state{class_shares_.data(), shares_.data(), centred_.data(), share_slopes_.data(),
-                        centred_slopes_.data()};
-  double loss = 0;
-  for (const Moments::Pair& pair : moments_.pairs) loss += MatchPair(pair, state);
-  return loss;
-}
-
-void MixtureLoss::Backpropagate(std::span<double> gradient) const {
-  double* base = &gradient[values_ * kMixtureClasses];
-  double* logits = base + values_;
-  Doubles by_class_share = {};
-  for (const Moments::Variable& variable : moments_.variables) {
-    Doubles mean = {};
-    for (size_t v = variable.offset; v < variable.offset + variable.size; ++v) {
-      const size_t i = v * kMixtureClasses;
-      const Doubles slopes = Load(&centred_slopes_[i]);
-      mean += (slopes + share_slopes_[v]) * Load(&by_class_[i]);
-      by_class_share += (slopes * 0.5 + share_slopes_[v]) * Load(&centred_[i]);
-    }
-    for (size_t v = variable.offset; v < variable.offset + variable.size; ++v) {
-      const size_t i = v * kMixtureClasses;
-      const Doubles slopes = Load(class_shares_.data()) * Load(&by_class_[i]) *
-                             (Load(&centred_slopes_[i]) + share_slopes_[v] - mean);
-      Store(slopes, &gradient[i]);
-      base[v] = Sum(slopes);
-    }
-  }
-  Store(by_class_share, logits);
-  double average = 0;
-  for (size_t z = 0; z < kMixtureClasses; ++z) average += class_shares_[z] * logits[z];
-  for (size_t z = 0; z < kMixtureClasses; ++z) logits[z] = class_shares_[z] * (logits[z] - average);
-}
-
-double MixtureLoss::AddPriors(std::span<const double> point, double spread,
-                              std::span<double> gradient) const {
-  double loss = 0;
-  const auto pull = [&](size_t i, double miss, double precision) {
-    loss += precision * miss * miss / 2;
-    gradient[i] += precision * miss;
+  double loss = TableError(point);
+  const auto add_square = [&](double miss, double weight, double& slope) {
+    loss += weight * miss * miss / 2;
+    slope += weight * miss;
   };
-  constexpr double kCount = kMixtureClasses;
-  for (const Moments::Variable& variable : moments_.variables) {
-    for (size_t v = 0; v < variable.size; ++v) {
-      const size_t row = (variable.offset + v) * kMixtureClasses;
-      const double tie = v > 0 && v < variable.ordered ? kNeighbourCorrelation : 0;
-      const size_t back = tie > 0 ? kMixtureClasses : 0;
-      const double precision = 1 / (spread * spread * (1 - tie * tie));
-      const Doubles step = Load(&point[row]) - Load(&point[row - back]) * tie;
-      const double length =
-          std::sqrt(kRounding * kRounding + precision * Sum(step * step) / kCount);
-      loss += kCount * (length - kRounding);
-      const Doubles slopes = step * (precision / length);
-      AddTo(&gradient[row], slopes);
-      if (back > 0) AddTo(&gradient[row - back], slopes * -tie);
-    }
+  for (size_t v = 0; v < values_; ++v) {
+    add_square(state_.shares[v] - moments_.shares[v], moments_.share_weights[v],
+               state_.share_slopes[v]);
   }
-  size_t i = values_ * kMixtureClasses;
-  for (size_t v = 0; v < values_; ++v, ++i) pull(i, point[i] - log_shares_[v], kBasePrecision);
-  for (; i < point.size(); ++i) pull(i, point[i], kClassPrecision);
+  HWY_DYNAMIC_DISPATCH(Backpropagate)(moments_, state_, gradient.data());
+  loss += HWY_DYNAMIC_DISPATCH(AddEffectPrior)(moments_, point.data(), prior_scale, state_,
+                                               gradient.data());
+
+  size_t i = values_ * classes_;
+  for (size_t v = 0; v < values_; ++v, ++i)
+    add_square(point[i] - log_shares_[v], tuning::kBasePrecision, gradient[i]);
+  const Aligned<double>& pi = state_.class_shares;
+  const double mean = std::inner_product(pi.begin(), pi.end(), state_.class_slopes.begin(), 0.0);
+  for (size_t z = 0; z < classes_; ++z, ++i) {
+    gradient[i] = pi[z] * (state_.class_slopes[z] - mean);
+    add_square(point[i], tuning::kClassPrecision, gradient[i]);
+  }
   return loss;
 }
 
-std::vector<double> MixtureLoss::Curvature(double spread) const {
-  // Takes a class to move each share by about its own size.
+std::vector<double> MixtureLoss::Curvature(double prior_scale) const {
+  // The diagonal of Gauss and Newton's approximation, if a class moves each share by its own size.
+  const auto square = [](double x) { return x * x; };
   const auto reach = [&](size_t v) {
-    return std::pow(moments_.shares[v] * (1 - moments_.shares[v]), 2);
+    return square(moments_.shares[v] * (1 - moments_.shares[v]));
   };
-  std::vector<double> through_pairs(values_);
-  std::vector<double> through_shares = moments_.share_weights;
-  for (const Moments::Pair& pair : moments_.pairs) {
-    for (size_t i = 0; i < pair.weights.size(); ++i) {
-      const size_t a = pair.first.offset + i / pair.second.size;
-      const size_t b = pair.second.offset + i % pair.second.size;
-      through_pairs[a] += pair.weights[i] * reach(b);
-      through_pairs[b] += pair.weights[i] * reach(a);
-      if (!pair.joint) continue;
-      through_shares[a] += pair.weights[i] * moments_.shares[b] * moments_.shares[b];
-      through_shares[b] += pair.weights[i] * moments_.shares[a] * moments_.shares[a];
+  std::vector<double> weights = moments_.share_weights;
+  for (const Moments::Table& table : moments_.tables) {
+    std::vector<size_t> values(table.variables.size());
+    for (size_t cell = 0; cell < table.weights.size(); ++cell) {
+      for (size_t i = values.size(), rest = cell; i-- > 0; rest /= table.variables[i].size) {
+        values[i] = table.variables[i].offset + rest % table.variables[i].size;
+      }
+      for (const size_t v : values) {
+        double weight = table.weights[cell];
+        for (const size_t other : values) {
+          if (other != v)
+            weight *= reach(other) + (table.joint ? square(moments_.shares[other]) : 0);
+        }
+        weights[v] += weight;
+      }
     }
   }
-  const auto classes = static_cast<double>(kMixtureClasses);
-  std::vector<double> curvature(parameters(), kClassPrecision);
+  const auto classes = static_cast<double>(classes_);
+  const double prior = 2 * tuning::kEffectWeight / (classes * square(prior_scale));
+  std::vector<double> curvature(parameters(), tuning::kClassPrecision);
   for (size_t v = 0; v < values_; ++v) {
-    const double data = reach(v) * (through_pairs[v] + through_shares[v]);
-    std::fill_n(&curvature[v * kMixtureClasses], kMixtureClasses,
-                data / (classes * classes) + 2 / (spread * spread));
-    curvature[values_ * kMixtureClasses + v] = data + kBasePrecision;
-    for (size_t z = 0; z < kMixtureClasses; ++z)
-      curvature[values_ * (kMixtureClasses + 1) + z] += data / (classes * classes);
+    const double data = reach(v) * weights[v];
+    std::fill_n(&curvature[v * classes_], classes_, data / square(classes) + prior);
+    curvature[values_ * classes_ + v] = data + tuning::kBasePrecision;
+    for (double& logit : std::span(curvature).last(classes_)) logit += data / square(classes);
   }
   return curvature;
 }
 
 }  // namespace twofold
+#endif

@@ -3,63 +3,73 @@
 #include <span>
 #include <vector>
 
+#include "base/aligned.h"
 #include "steps/fit/moments.h"
 
 namespace twofold {
 
-/// More classes fit no better, even to a million rows; pooling several fits does.
-inline constexpr size_t kMixtureClasses = 16;
-
-/// How badly a mixture matches some moments, as a function of its parameters.
+/// How badly a latent class model (Lazarsfeld and Henry, 1968) matches some moments.
 ///
-/// Class z gives the values of a column the probabilities softmax(b + u(z)), and has the share
-/// softmax(a). A point holds u (value by value), then b, then a. The loss is half the weighted
-/// squared error of the mixture's moments, plus priors. That on u grows with the length of each
-/// value's u over `spread`, so that values without relations stay flat and strong relations are not
-/// blurred; it also ties neighbouring bins. Those on b and a are weak.
+/// Within a class the columns are independent. With effects u, base logits b and class logits a,
+///
+///   π(z)    = softmax over the classes of a(z)                     the share of class z
+///   θ(v, z) = softmax over v's column of b(v) + u(v, z)            value v in class z
+///   μ(v)    = Σ_z π(z) θ(v, z)                                     the share of v
+///   m(cell) = Σ_z π(z) Π_{v in cell} θ(v, z)                       less μ(v) μ(v') for a
+///   covariance
+///
+/// and, for targets t with weights w, the loss is a negative log posterior:
+///
+///   L = ½ Σ_v w(v) (μ(v) − t(v))²  +  ½ Σ_cell w(cell) (m(cell) − t(cell))²
+///       + λ Σ_v (√(r² + mean_z d(v, z)² / s²) − r)
+///       + ½ κ_b Σ_v (b(v) − log t(v))²  +  ½ κ_a Σ_z a(z)²
+///
+/// Here d(v) = u(v), or (u(v) − γ u(v − 1)) / √(1 − γ²) for a bin that follows another. The second
+/// line is a smoothed group lasso (Yuan and Lin, 2006) with the prior scale s. It grows with the
+/// length of a value's effects and not with its square, so values without relations stay flat and
+/// strong relations are not blurred. tuning.h has λ, r, γ and κ.
+///
+/// A point holds u (value by value), then b, then a.
 class MixtureLoss {
  public:
+  /// The number of classes is a multiple of this.
+  static constexpr size_t kClassStep = 8;
+
   /// `moments` must outlive this.
-  explicit MixtureLoss(const Moments& moments);
+  MixtureLoss(const Moments& moments, size_t classes);
 
-  [[nodiscard]] size_t parameters() const {
-    return values_ * (kMixtureClasses + 1) + kMixtureClasses;
-  }
-
+  [[nodiscard]] size_t parameters() const { return values_ * (classes_ + 1) + classes_; }
   /// The point at which the columns are independent.
   [[nodiscard]] std::vector<double> Origin() const;
 
-  [[nodiscard]] double Evaluate(std::span<const double> point, double spread,
+  /// Returns L and writes its gradient.
+  [[nodiscard]] double Evaluate(std::span<const double> point, double prior_scale,
                                 std::span<double> gradient);
-
-  /// The error in the pairs alone, by which a fit to the other fold is scored.
-  [[nodiscard]] double PairError(std::span<const double> point);
+  /// The sum over the cells alone, by which a fit to the other fold is scored.
+  [[nodiscard]] double TableError(std::span<const double> point);
 
   /// A guess at the second derivative along each parameter.
-  [[nodiscard]] std::vector<double> Curvature(double spread) const;
+  [[nodiscard]] std::vector<double> Curvature(double prior_scale) const;
 
-  // Of the point last evaluated.
-  [[nodiscard]] const std::vector<double>& by_class() const { return by_class_; }
-  [[nodiscard]] const std::vector<double>& class_shares() const { return class_shares_; }
-  [[nodiscard]] const std::vector<double>& shares() const { return shares_; }
+  /// The model at a point, and the derivatives of the loss by it.
+  struct State {
+    Aligned<double> class_shares;      ///< π
+    Aligned<double> by_class;          ///< θ, at v · classes + z
+    std::vector<double> shares;        ///< μ
+    Aligned<double> class_slopes;      ///< ∂L/∂π, with θ and μ held fixed
+    Aligned<double> slopes;            ///< ∂L/∂θ, with π and μ held fixed
+    std::vector<double> share_slopes;  ///< ∂L/∂μ
+    Aligned<double> scratch;
+  };
+  /// Of the point last evaluated.
+  [[nodiscard]] const State& state() const { return state_; }
 
  private:
-  void Expand(std::span<const double> point);
-  double MatchPairs();
-  void Backpropagate(std::span<double> gradient) const;
-  double AddPriors(std::span<const double> point, double spread, std::span<double> gradient) const;
-
   const Moments& moments_;
+  size_t classes_;
   size_t values_;
   std::vector<double> log_shares_;
-  std::vector<double> class_shares_;
-  std::vector<double> shares_;
-  std::vector<double> by_class_;
-  /// by_class_ less shares_: covariances are their weighted inner products.
-  std::vector<double> centred_;
-  // Derivatives of the loss: by shares_, and by centred_ over the class's share.
-  std::vector<double> share_slopes_;
-  std::vector<double> centred_slopes_;
+  State state_;
 };
 
 }  // namespace twofold

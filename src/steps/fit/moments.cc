@@ -5,16 +5,14 @@
 #include <map>
 #include <tuple>
 
+#include "steps/fit/tuning.h"
 #include "steps/tally/estimate.h"
 
 namespace twofold {
 namespace {
 
-// Bounds the time of a fit.
-constexpr size_t kMaxCells = 120'000;
-
 using PairKey = std::tuple<size_t, size_t, bool>;
-using Pairs = std::map<PairKey, Moments::Pair>;
+using Pairs = std::map<PairKey, Moments::Table>;
 
 /// Gathers the measurements of one set of counts, pooling those of the same pair by precision.
 class Measurer {
@@ -41,19 +39,19 @@ class Measurer {
     return shares_[column].means;
   }
 
-  Moments::Pair& PairOf(size_t first, size_t second, bool joint) {
-    Moments::Pair& pair = pairs_[{first, second, joint}];
-    pair.first = {.column = first, .size = SharesOf(first).size()};
-    pair.second = {.column = second, .size = SharesOf(second).size()};
+  Moments::Table& PairOf(size_t first, size_t second, bool joint) {
+    Moments::Table& pair = pairs_[{first, second, joint}];
+    pair.variables = {{.column = first, .size = SharesOf(first).size()},
+                      {.column = second, .size = SharesOf(second).size()}};
     pair.joint = joint;
-    pair.targets.resize(pair.first.size * pair.second.size);
+    pair.targets.resize(pair.variables[0].size * pair.variables[1].size);
     pair.weights.resize(pair.targets.size());
     return pair;
   }
 
   void AddQuestion(const Counts& counts, size_t q) {
     const Question& question = plan_.questions[q];
-    Moments::Pair& pair = PairOf(question.columns[0], question.columns[1], /*joint=*/true);
+    Moments::Table& pair = PairOf(question.columns[0], question.columns[1], /*joint=*/true);
     double people = 0;
     const std::vector<double> joint = UnbiasQuestion(plan_, counts, q, people);
     const Noise noise = NoiseOf(question.channel, question.channel.size);
@@ -65,27 +63,26 @@ class Measurer {
   }
 
   void AddCrossing(const Crossing& crossing, const std::vector<uint64_t>& together) {
-    Moments::Pair& pair = PairOf(crossing.first.column, crossing.second.column, /*joint=*/false);
+    Moments::Table& pair = PairOf(crossing.first.column, crossing.second.column, /*joint=*/false);
     const CrossedShares crossed = UnbiasCrossing(plan_, crossing, together);
     const Noise first = NoiseOf(plan_, crossing.first);
     const Noise second = NoiseOf(plan_, crossing.second);
     for (size_t i = 0; i < together.size() && crossed.people > 1; ++i) {
-      const size_t a = i / pair.second.size;
-      const size_t b = i % pair.second.size;
-      const double variance = first.Total(SharesOf(pair.first.column)[a]) *
-                              second.Total(SharesOf(pair.second.column)[b]);
+      const size_t a = i / pair.variables[1].size;
+      const size_t b = i % pair.variables[1].size;
+      const double variance = first.Total(SharesOf(pair.variables[0].column)[a]) *
+                              second.Total(SharesOf(pair.variables[1].column)[b]);
       const double weight = (crossed.people - 1) / (variance + 1 / crossed.people);
       pair.targets[i] += weight * (crossed.joint[i] - crossed.first[a] * crossed.second[b]);
       pair.weights[i] += weight;
     }
   }
 
-  /// A mixture cannot match every cell exactly. Allowing for that keeps the most precise
-  /// measurements from taking all of its classes.
-  void Finish(Moments::Pair& pair) const {
-    const bool both_kept = !plan_.schema.columns[pair.first.column].is_protected() &&
-                           !plan_.schema.columns[pair.second.column].is_protected();
-    const double misfit = both_kept ? 1e-3 : 1e-5;
+  /// Turns the sums into means, and allows for what a mixture cannot match.
+  void Finish(Moments::Table& pair) const {
+    const bool both_kept = !plan_.schema.columns[pair.variables[0].column].is_protected() &&
+                           !plan_.schema.columns[pair.variables[1].column].is_protected();
+    const double misfit = both_kept ? tuning::kMisfitOfKeptPairs : tuning::kMisfit;
     for (size_t i = 0; i < pair.weights.size(); ++i) {
       if (pair.weights[i] == 0) continue;
       pair.targets[i] /= pair.weights[i];
@@ -98,11 +95,12 @@ class Measurer {
     const auto& [first, second] =
         std::minmax(rule.terms[0], rule.terms[1],
                     [](const auto& a, const auto& b) { return a.column < b.column; });
-    if (SharesOf(first.column).size() * SharesOf(second.column).size() > kMaxCells / 16) return;
-    Moments::Pair& pair = PairOf(first.column, second.column, /*joint=*/true);
+    if (SharesOf(first.column).size() * SharesOf(second.column).size() > tuning::kMostCells / 16)
+      return;
+    Moments::Table& pair = PairOf(first.column, second.column, /*joint=*/true);
     for (const Code a : first.codes) {
       for (const Code b : second.codes) {
-        const size_t i = a * pair.second.size + b;
+        const size_t i = a * pair.variables[1].size + b;
         pair.targets[i] = 0;
         pair.weights[i] = std::min(rows_, 1e4) / (Apart(pair, i) + 1e-3);
       }
@@ -110,9 +108,9 @@ class Measurer {
   }
 
   /// A cell's share if the two columns were independent.
-  [[nodiscard]] double Apart(const Moments::Pair& pair, size_t cell) const {
-    return SharesOf(pair.first.column)[cell / pair.second.size] *
-           SharesOf(pair.second.column)[cell % pair.second.size];
+  [[nodiscard]] double Apart(const Moments::Table& pair, size_t cell) const {
+    return SharesOf(pair.variables[0].column)[cell / pair.variables[1].size] *
+           SharesOf(pair.variables[1].column)[cell % pair.variables[1].size];
   }
 
   const Plan& plan_;
@@ -127,8 +125,8 @@ std::vector<PairKey> ChoosePairs(const Pairs& pairs, const std::vector<Posterior
   for (const auto& [key, pair] : pairs) {
     double signal = 0;
     for (size_t i = 0; i < pair.weights.size(); ++i) {
-      const double apart = shares[pair.first.column].means[i / pair.second.size] *
-                           shares[pair.second.column].means[i % pair.second.size];
+      const double apart = shares[pair.variables[0].column].means[i / pair.variables[1].size] *
+                           shares[pair.variables[1].column].means[i % pair.variables[1].size];
       signal += pair.weights[i] * apart * apart;
     }
     if (signal > 0) ranked.emplace_back(-signal / static_cast<double>(pair.weights.size()), key);
@@ -138,7 +136,7 @@ std::vector<PairKey> ChoosePairs(const Pairs& pairs, const std::vector<Posterior
   size_t cells = 0;
   for (const auto& [signal, key] : ranked) {
     cells += pairs.at(key).weights.size();
-    if (cells > kMaxCells) break;
+    if (cells > tuning::kMostCells) break;
     chosen.push_back(key);
   }
   return chosen;
@@ -156,24 +154,18 @@ Moments Assemble(Pairs& pairs, const std::vector<PairKey>& chosen, const Schema&
     for (size_t v = 0; v < column.size(); ++v) {
       const double share = shares[c].means[v];
       moments.shares.push_back(share);
-      moments.share_weights.push_back(1 / (shares[c].variances[v] + 1e-5 * (share + 1e-4)));
+      moments.share_weights.push_back(1 /
+                                      (shares[c].variances[v] + tuning::kMisfit * (share + 1e-4)));
     }
   }
   for (const PairKey& key : chosen) {
-    Moments::Pair& pair = moments.pairs.emplace_back(std::move(pairs.at(key)));
-    pair.first = variables[pair.first.column];
-    pair.second = variables[pair.second.column];
+    Moments::Table& pair = moments.tables.emplace_back(std::move(pairs.at(key)));
+    for (Moments::Variable& variable : pair.variables) variable = variables[variable.column];
   }
   return moments;
 }
 
 }  // namespace
-
-size_t Moments::cells() const {
-  size_t count = 0;
-  for (const Pair& pair : pairs) count += pair.targets.size();
-  return count;
-}
 
 FoldedMoments MeasureMoments(const Tally& tally, const std::vector<PosteriorShares>& shares) {
   const Schema& schema = tally.plan->schema;

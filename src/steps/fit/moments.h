@@ -18,10 +18,11 @@ struct Moments {
     /// How many of its first values are bins in order.
     size_t ordered = 0;
   };
-  struct Pair {
-    Variable first;
-    Variable second;
-    /// Joint shares, of columns asked as a pair; otherwise covariances.
+  /// A cross-table, with the last column varying fastest.
+  struct Table {
+    /// Two or three.
+    std::vector<Variable> variables;
+    /// Whether the targets are joint shares. Otherwise they are the covariances of two columns.
     bool joint = false;
     std::vector<double> targets;
     std::vector<double> weights;
@@ -30,12 +31,10 @@ struct Moments {
   std::vector<Variable> variables;
   std::vector<double> shares;
   std::vector<double> share_weights;
-  std::vector<Pair> pairs;
-
-  [[nodiscard]] size_t cells() const;
+  std::vector<Table> tables;
 };
 
-/// The moments of all people and of each fold, over the same variables and pairs.
+/// The moments of all people and of each fold, over the same variables and tables.
 struct FoldedMoments {
   Moments all;
   std::array<Moments, 2> folds;

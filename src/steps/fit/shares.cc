@@ -40,7 +40,9 @@ struct Candidate {
 };
 
 /// The posterior under independent gamma priors with means `centre`, given that the shares sum to
-/// one. That condition is met by tilting every prior alike, and priced by a saddle point.
+/// one. Every prior's rate gains the same `tilt`, which Newton's method finds so that the posterior
+/// means sum to one. The evidence includes the density of that sum at one, by the saddlepoint
+/// approximation (Daniels, 1954).
 Candidate Condition(const Shares& estimates, const std::vector<double>& errors,
                     const GammaPosterior& prior, const std::vector<double>& centre) {
   const size_t size = estimates.size();

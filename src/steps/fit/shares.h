@@ -8,6 +8,7 @@
 namespace twofold {
 
 /// The nearest distribution to the estimates: what the paper's methods use. Some shares are zero.
+/// It is the Euclidean projection on the simplex, by sorting (Duchi and others, 2008).
 [[nodiscard]] std::vector<double> ProjectOnSimplex(const Shares& estimates);
 
 struct PosteriorShares {

@@ -5,13 +5,27 @@
 #include <cmath>
 #include <utility>
 
-namespace twofold {
-namespace {
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "steps/restore/posterior.cc"
+#include <hwy/foreach_target.h>
+// Highway's other headers must follow the one above.
+#include <hwy/highway.h>
 
-// Floats reach down to 1e-38, and one factor may be as small as 1e-18.
-constexpr float kRescaleBelow = 1e-18F;
+HWY_BEFORE_NAMESPACE();
+namespace twofold::HWY_NAMESPACE {
 
-/// One question's tables, for one group of classes.
+namespace hn = hwy::HWY_NAMESPACE;
+
+constexpr hn::CappedTag<float, Tables::kLaneStep> kTag;
+using Vector = hn::Vec<decltype(kTag)>;
+
+Vector Load(const float* from) { return hn::LoadU(kTag, from); }
+void Store(Vector vector, float* to) { hn::StoreU(vector, kTag, to); }
+Vector All(float number) { return hn::Set(kTag, number); }
+float Sum(Vector vector) { return hn::GetLane(hn::SumOfLanes(kTag, vector)); }
+void AddTo(float* sums, Vector vector) { Store(hn::Add(Load(sums), vector), sums); }
+
+/// One question's tables, for one vector of classes.
 template <bool kPair>
 struct Terms {
   Terms(const Tables& tables, const Tables::Likelihood& question, size_t lane)
@@ -22,14 +36,14 @@ struct Terms {
         width(question.width),
         outside(question.outside) {}
 
-  [[nodiscard]] Floats Of(Code code) const {
+  [[nodiscard]] Vector Of(Code code) const {
     if constexpr (!kPair) return Load(first + code * lanes);
-    return Load(first + halves[code][0] * lanes) * Load(second + halves[code][1] * lanes);
+    return hn::Mul(Load(first + halves[code][0] * lanes), Load(second + halves[code][1] * lanes));
   }
-  [[nodiscard]] Floats Factor(const Code* set) const {
-    Floats sum = Of(set[0]);
-    for (size_t i = 1; i < width; ++i) sum += Of(set[i]);
-    return sum * (1 - outside) + outside;
+  [[nodiscard]] Vector Factor(const Code* set) const {
+    Vector sum = Of(set[0]);
+    for (size_t i = 1; i < width; ++i) sum = hn::Add(sum, Of(set[i]));
+    return hn::MulAdd(sum, All(1 - outside), All(outside));
   }
 
   const float* first;
@@ -42,96 +56,92 @@ struct Terms {
 
 template <bool kPair>
 void MultiplyRun(const Tables& tables, Posteriors::Run run, size_t first, float* classes) {
-  for (size_t lane = 0; lane < tables.lanes; lane += kFloats) {
+  for (size_t lane = 0; lane < tables.lanes; lane += hn::Lanes(kTag)) {
     const Terms<kPair> terms(tables, tables.questions[run.question], lane);
     const Code* set = run.sets;
     for (const uint32_t person : run.people) {
       float* row = classes + (person - first) * terms.lanes + lane;
-      Store(Load(row) * terms.Factor(set), row);
+      Store(hn::Mul(Load(row), terms.Factor(set)), row);
       set += terms.width;
     }
   }
 }
 
-TWOFOLD_VECTORIZED void MultiplyAnswers(const Tables& tables, Posteriors::Run run, size_t first,
-                                        float* classes) {
-  if (tables.questions[run.question].halves.empty()) {
-    MultiplyRun<false>(tables, run, first, classes);
-  } else {
-    MultiplyRun<true>(tables, run, first, classes);
-  }
+void MultiplyAnswers(const Tables& tables, Posteriors::Run run, size_t first, float* classes) {
+  const bool pair = !tables.questions[run.question].halves.empty();
+  (pair ? MultiplyRun<true> : MultiplyRun<false>)(tables, run, first, classes);
 }
 
-TWOFOLD_VECTORIZED void MultiplyKept(const float* by_class, std::span<const Code> codes,
-                                     size_t lanes, float* classes) {
-  for (const Code code : codes) {
-    for (size_t lane = 0; lane < lanes; lane += kFloats, classes += kFloats) {
-      Store(Load(classes) * Load(by_class + code * lanes + lane), classes);
+void MultiplyKept(const float* by_class, std::span<const Code> codes, size_t lanes,
+                  float* classes) {
+  for (size_t lane = 0; lane < lanes; lane += hn::Lanes(kTag)) {
+    float* row = classes + lane;
+    for (const Code code : codes) {
+      Store(hn::Mul(Load(row), Load(by_class + code * lanes + lane)), row);
+      row += lanes;
     }
   }
 }
 
-TWOFOLD_VECTORIZED void Repeat(const float* row, size_t lanes, size_t count, float* classes) {
-  for (size_t lane = 0; lane < lanes; lane += kFloats) {
-    const Floats group = Load(row + lane);
-    for (size_t i = 0; i < count; ++i) Store(group, classes + i * lanes + lane);
+void Repeat(const float* row, size_t lanes, size_t count, float* classes) {
+  for (size_t lane = 0; lane < lanes; lane += hn::Lanes(kTag)) {
+    const Vector part = Load(row + lane);
+    for (size_t i = 0; i < count; ++i) Store(part, classes + i * lanes + lane);
   }
 }
 
-Floats SumOfGroups(const float* row, size_t lanes) {
-  Floats sum = Load(row);
-  for (size_t lane = kFloats; lane < lanes; lane += kFloats) sum += Load(row + lane);
+template <typename Tag>
+auto SumOfVectors(Tag tag, const float* row, size_t lanes) {
+  auto sum = hn::LoadU(tag, row);
+  for (size_t lane = hn::Lanes(tag); lane < lanes; lane += hn::Lanes(tag))
+    sum = hn::Add(sum, hn::LoadU(tag, row + lane));
   return sum;
 }
 
 /// Returns the logarithm of the product of the sums that the rows had.
-TWOFOLD_VECTORIZED double NormalizeRows(float* classes, size_t lanes, size_t count) {
+double NormalizeRows(float* classes, size_t lanes, size_t count) {
   double log_product = 0;
   double product = 1;
   for (size_t i = 0; i < count; ++i, classes += lanes) {
-    const float sum = Sum(SumOfGroups(classes, lanes));
-    for (size_t lane = 0; lane < lanes; lane += kFloats) {
-      Store(Load(classes + lane) * (1 / sum), classes + lane);
-    }
+    const float sum = Sum(SumOfVectors(kTag, classes, lanes));
+    for (size_t lane = 0; lane < lanes; lane += hn::Lanes(kTag))
+      Store(hn::Mul(Load(classes + lane), All(1 / sum)), classes + lane);
     product *= sum;
     if (product < 1e-260) log_product += std::log(std::exchange(product, 1));
   }
   return log_product + std::log(product);
 }
 
-/// The first of `count` weights, `stride` apart, at which their running sum passes `point`.
-size_t FirstPassing(const float* weights, size_t count, size_t stride, float point) {
-  size_t found = 0;
-  for (size_t i = 0; i + 1 < count; ++i) {
-    point -= weights[i * stride];
-    found += point >= 0;
-  }
-  return found;
-}
-
-/// Picks a place within a vector, and then one of the vectors.
-TWOFOLD_VECTORIZED void PickLanes(const float* row, const Tables& tables,
-                                  std::span<const uint32_t> bits, uint16_t* picked) {
-  constexpr size_t kPart = Floats::kPart;
-  constexpr Floats::Part kZero = {};
+/// Draws from each row by inversion: first a place within a vector, and then one of the vectors.
+void PickLanes(const float* row, const Tables& tables, std::span<const uint32_t> bits,
+               uint16_t* picked) {
+  constexpr size_t kMost = 8;
+  constexpr hn::CappedTag<float, kMost> kNarrow;
+  // Read from place kMost − i, this has ones from place i on.
+  static constexpr std::array<float, 2 * kMost> kStep = {0, 0, 0, 0, 0, 0, 0, 0,
+                                                         1, 1, 1, 1, 1, 1, 1, 1};
+  const size_t places = hn::Lanes(kNarrow);
   const size_t lanes = tables.lanes;
+  std::array<float, kMost> sums{};
+  std::array<float, kMost + 1> before{};
   for (const uint32_t word : bits) {
-    const Floats groups = SumOfGroups(row, lanes);
-    Floats::Part sums = (groups.a + groups.b) + (groups.c + groups.d);
-    sums += __builtin_shufflevector(sums, kZero, 8, 0, 1, 2, 3, 4, 5, 6);
-    sums += __builtin_shufflevector(sums, kZero, 8, 8, 0, 1, 2, 3, 4, 5);
-    sums += __builtin_shufflevector(sums, kZero, 8, 8, 8, 8, 0, 1, 2, 3);
-    std::array<float, kPart + 1> before{};
-    std::memcpy(&before[1], &sums, sizeof sums);
-    const float point = (static_cast<float>(word >> 9) + 0.5F) * 0x1p-23F * before[kPart];
-    const auto passed = sums <= point;
-    const auto four = __builtin_shufflevector(passed, passed, 0, 1, 2, 3) +
-                      __builtin_shufflevector(passed, passed, 4, 5, 6, 7);
-    const auto two = four + __builtin_shufflevector(four, four, 2, 3, 0, 1);
-    const size_t place = std::min<size_t>(-(two[0] + two[1]), kPart - 1);
-    const size_t lane =
-        place + kPart * FirstPassing(row + place, lanes / kPart, kPart, point - before[place]);
-    *picked++ = static_cast<uint16_t>(std::min(lane, tables.classes - 1));
+    hn::StoreU(SumOfVectors(kNarrow, row, lanes), kNarrow, sums.data());
+    auto running = hn::Zero(kNarrow);
+    for (size_t i = 0; i < places; ++i) {
+      running =
+          hn::MulAdd(hn::Set(kNarrow, sums[i]), hn::LoadU(kNarrow, &kStep[kMost - i]), running);
+    }
+    hn::StoreU(running, kNarrow, &before[1]);
+    float point = (static_cast<float>(word >> 9) + 0.5F) * 0x1p-23F * before[places];
+    const size_t place =
+        std::min(hn::CountTrue(kNarrow, hn::Le(running, hn::Set(kNarrow, point))), places - 1);
+    point -= before[place];
+    size_t passed = 0;
+    for (size_t lane = place; lane + places < lanes; lane += places) {
+      point -= row[lane];
+      passed += point >= 0;
+    }
+    *picked++ = static_cast<uint16_t>(std::min(place + passed * places, tables.classes - 1));
     row += lanes;
   }
 }
@@ -140,60 +150,72 @@ TWOFOLD_VECTORIZED void PickLanes(const float* row, const Tables& tables,
 /// `gains` at (v, z), at (size, z), and the posteriors of z.
 template <bool kPair>
 void AddRunGains(const Tables& tables, Posteriors::Run run, size_t first, const float* classes,
-                 std::vector<AlignedFloats>& gains) {
+                 std::vector<Aligned<float>>& gains) {
   const Tables::Likelihood& question = tables.questions[run.question];
   const size_t lanes = tables.lanes;
-  for (size_t lane = 0; lane < lanes; lane += kFloats) {
+  for (size_t lane = 0; lane < lanes; lane += hn::Lanes(kTag)) {
     const Terms<kPair> terms(tables, question, lane);
     float* first_gains = gains[question.first].data() + lane;
     float* second_gains = gains[question.second].data() + lane;
-    Floats spread = {};
+    Vector every_value = All(0);
     const Code* set = run.sets;
     for (const uint32_t person : run.people) {
-      const Floats posterior = Load(classes + (person - first) * lanes + lane);
-      const Floats ratio = posterior / terms.Factor(set);
-      const Floats gain = ratio * (1 - terms.outside);
-      spread += ratio * terms.outside - posterior;
+      const Vector posterior = Load(classes + (person - first) * lanes + lane);
+      const Vector ratio = hn::Div(posterior, terms.Factor(set));
+      const Vector gain = hn::Mul(ratio, All(1 - terms.outside));
+      every_value = hn::Add(every_value, hn::MulSub(ratio, All(terms.outside), posterior));
       for (const Code* end = set + terms.width; set != end; ++set) {
         if constexpr (kPair) {
           const auto [a, b] = terms.halves[*set];
-          AddTo(first_gains + a * lanes, gain * Load(terms.second + b * lanes));
-          AddTo(second_gains + b * lanes, gain * Load(terms.first + a * lanes));
+          AddTo(first_gains + a * lanes, hn::Mul(gain, Load(terms.second + b * lanes)));
+          AddTo(second_gains + b * lanes, hn::Mul(gain, Load(terms.first + a * lanes)));
         } else {
           AddTo(first_gains + *set * lanes, gain);
         }
       }
     }
-    AddTo(first_gains + tables.by_class[question.first].size(), spread);
-    if (kPair) AddTo(second_gains + tables.by_class[question.second].size(), spread);
+    AddTo(first_gains + tables.by_class[question.first].size(), every_value);
+    if (kPair) AddTo(second_gains + tables.by_class[question.second].size(), every_value);
   }
 }
 
-TWOFOLD_VECTORIZED void AddPeople(const Tables& tables, const Posteriors& tile,
-                                  const float* classes, std::vector<AlignedFloats>& gains,
-                                  std::vector<std::vector<double>>& people) {
+void AddPeople(const Tables& tables, const Posteriors& tile, const float* classes,
+               std::vector<Aligned<float>>& gains, std::vector<std::vector<double>>& people) {
   const size_t lanes = tables.lanes;
   for (const Posteriors::Run& run : tile.runs()) {
-    if (tables.questions[run.question].halves.empty()) {
-      AddRunGains<false>(tables, run, tile.first(), classes, gains);
-    } else {
-      AddRunGains<true>(tables, run, tile.first(), classes, gains);
-    }
+    const bool pair = !tables.questions[run.question].halves.empty();
+    (pair ? AddRunGains<true> : AddRunGains<false>)(tables, run, tile.first(), classes, gains);
   }
-  for (size_t lane = 0; lane < lanes; lane += kFloats) {
-    Floats everybody = {};
+  for (size_t lane = 0; lane < lanes; lane += hn::Lanes(kTag)) {
+    Vector everybody = All(0);
     for (size_t i = 0; i < tile.last() - tile.first(); ++i)
-      everybody += Load(classes + i * lanes + lane);
+      everybody = hn::Add(everybody, Load(classes + i * lanes + lane));
     for (size_t c = 0; c < people.size(); ++c) {
-      const Floats spread = everybody + Load(&gains[c][people[c].size() * lanes + lane]);
+      const Vector every_value =
+          hn::Add(everybody, Load(&gains[c][people[c].size() * lanes + lane]));
       for (size_t v = 0, i = lane; v < people[c].size(); ++v, i += lanes) {
-        people[c][v] += Sum(Load(&tables.by_class[c][i]) * (Load(&gains[c][i]) + spread));
+        people[c][v] +=
+            Sum(hn::Mul(Load(&tables.by_class[c][i]), hn::Add(Load(&gains[c][i]), every_value)));
       }
     }
   }
 }
 
-}  // namespace
+}  // namespace twofold::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace twofold {
+
+HWY_EXPORT(Repeat);
+HWY_EXPORT(MultiplyKept);
+HWY_EXPORT(MultiplyAnswers);
+HWY_EXPORT(NormalizeRows);
+HWY_EXPORT(PickLanes);
+HWY_EXPORT(AddPeople);
+
+// Floats reach down to 1e-38, and one factor may be as small as 1e-18.
+constexpr float kRescaleBelow = 1e-18F;
 
 Posteriors::Posteriors(const Tables& tables, const Reports& reports)
     : tables_(tables), reports_(reports) {
@@ -224,16 +246,18 @@ bool Posteriors::Next() {
 
   bound_ = 1;
   log_scale_ = 0;
-  Repeat(tables_.class_shares.data(), tables_.lanes, last_ - first_, classes_.data());
+  HWY_DYNAMIC_DISPATCH(Repeat)(tables_.class_shares.data(), tables_.lanes, last_ - first_,
+                               classes_.data());
   for (const auto& [column, least] : tables_.kept) {
-    MultiplyKept(tables_.by_class[column].data(),
-                 std::span(reports_.kept_codes.columns[column]).subspan(first_, last_ - first_),
-                 tables_.lanes, classes_.data());
+    HWY_DYNAMIC_DISPATCH(MultiplyKept)(
+        tables_.by_class[column].data(),
+        std::span(reports_.kept_codes.columns[column]).subspan(first_, last_ - first_),
+        tables_.lanes, classes_.data());
     Guard(least);
   }
   const bool many_factors = tables_.least_product < kRescaleBelow;
   for (const Run& run : runs_) {
-    MultiplyAnswers(tables_, run, first_, classes_.data());
+    HWY_DYNAMIC_DISPATCH(MultiplyAnswers)(tables_, run, first_, classes_.data());
     if (many_factors) Guard(tables_.questions[run.question].least);
   }
   return true;
@@ -245,7 +269,7 @@ void Posteriors::Guard(float least) {
 }
 
 void Posteriors::Normalize() {
-  log_scale_ += NormalizeRows(classes_.data(), tables_.lanes, last_ - first_);
+  log_scale_ += HWY_DYNAMIC_DISPATCH(NormalizeRows)(classes_.data(), tables_.lanes, last_ - first_);
   bound_ = 1;
 }
 
@@ -261,7 +285,8 @@ std::vector<Posteriors::Run> Posteriors::AnswersOf(size_t person) const {
 
 void Posteriors::PickClasses(size_t person, std::span<const uint32_t> bits,
                              uint16_t* classes) const {
-  PickLanes(&classes_[(person - first_) * tables_.lanes], tables_, bits, classes);
+  HWY_DYNAMIC_DISPATCH(PickLanes)(&classes_[(person - first_) * tables_.lanes], tables_, bits,
+                                  classes);
 }
 
 double Posteriors::AddExpected(std::vector<std::vector<double>>& people) {
@@ -270,8 +295,9 @@ double Posteriors::AddExpected(std::vector<std::vector<double>>& people) {
   for (size_t c = 0; c < people.size(); ++c) {
     gains_[c].assign((people[c].size() + 1) * tables_.lanes, 0);
   }
-  AddPeople(tables_, *this, classes_.data(), gains_, people);
+  HWY_DYNAMIC_DISPATCH(AddPeople)(tables_, *this, classes_.data(), gains_, people);
   return log_scale_ + static_cast<double>(last_ - first_) * tables_.log_mass;
 }
 
 }  // namespace twofold
+#endif

@@ -53,12 +53,12 @@ class Posteriors {
   std::vector<std::pair<uint32_t, size_t>> cursors_;
   std::vector<Run> runs_;
   /// For each person, a row in proportion to their posterior.
-  AlignedFloats classes_;
+  Aligned<float> classes_;
   /// A lower bound on the sum of each row, and the logarithm of all that they were divided by.
   float bound_ = 1;
   double log_scale_ = 0;
   /// Scratch space for AddExpected.
-  std::vector<AlignedFloats> gains_;
+  std::vector<Aligned<float>> gains_;
 };
 
 }  // namespace twofold

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "base/vectorized.h"
 #include "steps/restore/restorer.h"
 
 namespace twofold {

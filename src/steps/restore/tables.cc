@@ -12,7 +12,7 @@ constexpr double kLeastProbability = 1e-9;
 Tables::Tables(const Model& model)
     : plan(*model.plan),
       classes(model.classes()),
-      lanes((classes + kFloats - 1) / kFloats * kFloats),
+      lanes((classes + kLaneStep - 1) / kLaneStep * kLaneStep),
       class_shares(lanes),
       by_class(model.columns.size()) {
   std::vector<double> log_shares;

@@ -3,14 +3,16 @@
 #include <array>
 #include <vector>
 
-#include "steps/fit/lanes.h"
+#include "base/aligned.h"
 #include "steps/fit/model.h"
 
 namespace twofold {
 
 /// A model laid out for computing posteriors, with its weights multiplied in. Classes are padded
-/// with empty ones to a multiple of `kFloats`.
+/// with empty ones to a multiple of `kLaneStep`.
 struct Tables {
+  static constexpr size_t kLaneStep = 16;
+
   explicit Tables(const Model& model);
 
   /// What one question's report multiplies a class by: `outside` plus `1 − outside` times the
@@ -32,11 +34,11 @@ struct Tables {
   const Plan& plan;
   size_t classes;
   size_t lanes;
-  AlignedFloats class_shares;
+  Aligned<float> class_shares;
   /// The logarithm of the total mass, which the weights changed from 1.
   double log_mass = 0;
   /// For each column, the probability of value v in class z, at v · lanes + z.
-  std::vector<AlignedFloats> by_class;
+  std::vector<Aligned<float>> by_class;
   std::vector<Likelihood> questions;
   /// A lower bound on the product of the factors of one person's reports.
   double least_product = 1;

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+// The numbers that the fit was tuned with. None has a bearing on privacy. Unless its comment says
+// otherwise, each was chosen by the errors that `bench/accuracy` gives over all its data sets
+// together. The symbols are those of the loss in mixture.h.
+
+namespace twofold::tuning {
+
+/// The classes of one fit to local reports. 32 and 64 fitted no better, even to a million rows.
+inline constexpr size_t kClasses = 16;
+
+/// Fits from different starts are pooled. Restoring takes time for each class, so a table of more
+/// than `kLongTable` rows gets fewer. That bound was chosen with `bench/speed`.
+inline constexpr size_t kPooledFits = 4;
+inline constexpr size_t kPooledFitsIfLong = 2;
+inline constexpr uint64_t kLongTable = 250'000;
+
+/// The most cells that a fit matches. It bounds the time, and was chosen with `bench/speed`.
+inline constexpr size_t kMostCells = 120'000;
+
+// The priors.
+
+/// λ: with this weight, a value's class effects have a root mean square of about the scale s.
+inline constexpr double kEffectWeight = 16;
+/// r: the prior on effects is rounded off within this fraction of s, to keep the loss smooth.
+inline constexpr double kRounding = 0.25;
+/// γ: the correlation of the effects of neighbouring bins.
+inline constexpr double kNeighbourCorrelation = 0.7;
+/// κ_b and κ_a: weak precisions, which keep the base logits and the class logits finite.
+inline constexpr double kBasePrecision = 0.02;
+inline constexpr double kClassPrecision = 0.5;
+
+// The search for the scale s, by two-fold cross-validation.
+
+/// It starts here and moves by this factor, at most so many steps down or up.
+inline constexpr double kFirstScale = 2.4;
+inline constexpr double kScaleStep = 1.6;
+inline constexpr int kLowestStep = -6;
+inline constexpr int kHighestStep = 2;
+/// A scale pays this times its squared steps, so the first one stands where the folds tell little.
+inline constexpr double kStepPenalty = 1;
+/// Noise begins to pass for a relation at a scale in proportion to rows^(-1/4). So this is 2^(1/4):
+/// half of the people need that much more to stand for the whole.
+inline constexpr double kFoldScale = 1.19;
+
+/// L-BFGS stops after so many iterations, or once five of them together gain less than
+/// `kLeastGain`.
+inline constexpr int kTrialIterations = 100;
+inline constexpr int kFinalIterations = 300;
+inline constexpr double kLeastGain = 0.05;
+
+// The weights of the cells.
+
+/// A mixture cannot match every cell exactly. So each cell's variance gains this times its share,
+/// which keeps the most precise measurements from taking all the classes. Two kept columns are
+/// published as they are, and matter less.
+inline constexpr double kMisfit = 1e-5;
+inline constexpr double kMisfitOfKeptPairs = 1e-3;
+
+/// How far a column's shares move toward those of the mixture.
+inline constexpr double kShrinkageToMixture = 0.6;
+
+}  // namespace twofold::tuning
