@@ -2,6 +2,7 @@
 
 #include "privacy/boundary/randomize.h"
 #include "schema/schema_io.h"
+#include "steps/plan/make_plan.h"
 #include "steps/tally/counter.h"
 #include "steps/tally/estimate.h"
 #include "support/checks.h"
@@ -11,7 +12,7 @@ namespace {
 
 // By the Chernoff bound, a true coverage within 94.4% and 97.1% shows outside 93% to 98% in this
 // many runs for under one seed in 10^5.
-constexpr int kRuns = 8000;
+constexpr int kCollections = 8000;
 constexpr size_t kPeople = 2000;
 
 /// Column a has a value that nobody has, and three rare ones. Column b depends on it.
@@ -45,7 +46,7 @@ std::pair<double, double> CoverageRange(const Budget& budget, bool pairs, double
   std::vector<double> covered(pairs ? truth.size() : 6);
   const Tally empty = pairs ? EmptyTally(plan) : EmptyTally(plan, {});
   RandomStream random(TestKey(1));
-  for (int run = 0; run < kRuns; ++run) {
+  for (int run = 0; run < kCollections; ++run) {
     Reports reports = Randomize(RawBatch(people), *plan, random);
     KeptCoder(plan->schema).Apply(reports);
     Counter counter(empty);
@@ -60,7 +61,7 @@ std::pair<double, double> CoverageRange(const Budget& budget, bool pairs, double
     }
   }
   const auto [least, most] = std::ranges::minmax(covered);
-  return {least / kRuns, most / kRuns};
+  return {least / kCollections, most / kCollections};
 }
 
 TEST(Intervals, CoverEveryValueAndPair) {

@@ -8,7 +8,7 @@
 namespace twofold {
 namespace {
 
-constexpr size_t kPeople = 200'000;
+constexpr size_t kRestored = 200'000;
 const std::vector<size_t> kSizes = {3, 2, 4, 2};
 constexpr size_t kRows = 3 * 2 * 4;
 
@@ -50,7 +50,7 @@ Model SomeModel(const std::shared_ptr<const Plan>& plan, size_t classes, uint64_
 
 /// Everybody has the kept value 1 and gave `sets`, one for each question, empty if unasked.
 using Sets = std::vector<std::vector<Code>>;
-Reports SameReports(const Sets& sets, size_t people = kPeople) {
+Reports SameReports(const Sets& sets, size_t people = kRestored) {
   Reports reports{.folds = std::vector<uint8_t>(people),
                   .kept_codes = {people, {{}, {}, {}, std::vector<Code>(people, 1)}}};
   for (const std::vector<Code>& set : sets) {
@@ -98,8 +98,9 @@ double GapToPosterior(const Model& model, const Sets& given, const Sets& believe
   RandomStream random(TestKey(2));
   const CodeBatch codes = Restorer(model).Restore(SameReports(given), random);
   std::vector<double> gaps = BruteForce(model, believed);
-  for (size_t i = 0; i < kPeople; ++i) {
-    gaps[codes.columns[0][i] * 8 + codes.columns[1][i] * 4 + codes.columns[2][i]] -= 1.0 / kPeople;
+  for (size_t i = 0; i < kRestored; ++i) {
+    gaps[codes.columns[0][i] * 8 + codes.columns[1][i] * 4 + codes.columns[2][i]] -=
+        1.0 / kRestored;
   }
   return std::max(std::ranges::max(gaps), -std::ranges::min(gaps));
 }
@@ -111,7 +112,7 @@ TEST(Restorer, DrawsFromThePosteriorThatBruteForceGives) {
     for (const size_t classes : {3, 40}) {
       const Model model = SomeModel(PairAndSingle(), classes, rows);
       for (const Sets& sets : {Sets{{1, 4}, {}}, Sets{{}, {0, 3}}, Sets{{0, 5}, {1, 2}}}) {
-        EXPECT_LT(GapToPosterior(model, sets, sets), Tolerance(12 * kRows, kPeople));
+        EXPECT_LT(GapToPosterior(model, sets, sets), Tolerance(12 * kRows, kRestored));
       }
     }
   }
@@ -119,7 +120,8 @@ TEST(Restorer, DrawsFromThePosteriorThatBruteForceGives) {
 
 TEST(Restorer, TheCheckCatchesAnIgnoredReport) {
   const Model model = SomeModel(PairAndSingle(), 3, kManyRows);
-  EXPECT_GT(GapToPosterior(model, {{1, 4}, {}}, {{1, 4}, {0, 3}}), Tolerance(12 * kRows, kPeople));
+  EXPECT_GT(GapToPosterior(model, {{1, 4}, {}}, {{1, 4}, {0, 3}}),
+            Tolerance(12 * kRows, kRestored));
 }
 
 TEST(Restorer, ThePerColumnMethodsReverseTheirChannels) {
@@ -127,11 +129,11 @@ TEST(Restorer, ThePerColumnMethodsReverseTheirChannels) {
   schema.columns[3].role = Role::kKeep;
   const auto gap = [&](Method method, const Sets& sets) {
     const auto plan = SharedPlan(schema, {.column_epsilon = 2, .method = method});
-    return GapToPosterior(SomeModel(plan, 1, kPeople), sets, sets);
+    return GapToPosterior(SomeModel(plan, 1, kRestored), sets, sets);
   };
-  EXPECT_LT(gap(Method::kSecondary, {{0}, {2}, {1}, {0}, {3}, {1}}), Tolerance(kRows, kPeople));
+  EXPECT_LT(gap(Method::kSecondary, {{0}, {2}, {1}, {0}, {3}, {1}}), Tolerance(kRows, kRestored));
   schema.columns[1].matrix = {{0.8, 0.2}, {0.3, 0.7}};
-  EXPECT_LT(gap(Method::kInvariant, {{2}, {1}, {0}}), Tolerance(kRows, kPeople));
+  EXPECT_LT(gap(Method::kInvariant, {{2}, {1}, {0}}), Tolerance(kRows, kRestored));
 }
 
 TEST(Restorer, AColumnOfManyValuesIsReversedToo) {
@@ -139,22 +141,22 @@ TEST(Restorer, AColumnOfManyValuesIsReversedToo) {
   constexpr Code kReport = 70;
   const auto plan =
       SharedPlan(SchemaOfSizes({kSize}), {.column_epsilon = 4, .method = Method::kInvariant});
-  const Model model = SomeModel(plan, 1, kPeople);
+  const Model model = SomeModel(plan, 1, kRestored);
   std::vector<double> gaps = model.columns[0].by_class;
   for (size_t v = 0; v < kSize; ++v) gaps[v] *= model.columns[0].weights[v];
   gaps[kReport] *= std::exp(plan->questions[0].channel.Loss());
   const double sum = std::accumulate(gaps.begin(), gaps.end(), 0.0);
   RandomStream random(TestKey(2));
   const CodeBatch codes = Restorer(model).Restore(SameReports({{kReport}}), random);
-  for (const Code code : codes.columns[0]) gaps[code] -= sum / kPeople;
-  for (const double gap : gaps) EXPECT_NEAR(gap / sum, 0, Tolerance(kSize, kPeople));
+  for (const Code code : codes.columns[0]) gaps[code] -= sum / kRestored;
+  for (const double gap : gaps) EXPECT_NEAR(gap / sum, 0, Tolerance(kSize, kRestored));
 }
 
 TEST(Restorer, ARuleConditionsThePosterior) {
   const Model model =
       SomeModel(PairAndSingle({{{{0, {0, 2}}, {2, {1}}}}, {{{1, {0}}, {3, {1}}}}}), 3, 100);
   const Sets sets = {{1, 4}, {1, 2}};
-  EXPECT_LT(GapToPosterior(model, sets, sets), Tolerance(kRows, kPeople));
+  EXPECT_LT(GapToPosterior(model, sets, sets), Tolerance(kRows, kRestored));
 }
 
 TEST(Restorer, RulesThatLeaveNothingAreAnError) {
