@@ -8,7 +8,7 @@
 namespace twofold {
 namespace {
 
-constexpr const char* kText = "u";
+constexpr const char* kTextFormat = "u";
 constexpr const char* kDictionaryIndex = "s";
 static_assert(kMaxValues <= INT16_MAX);
 
@@ -61,7 +61,7 @@ std::string FormatOf(const OutputColumn& output) {
     const auto format = ArrowFormat::Parse(output.declared.type);
     if (format && ArrowBuilder::Builds(*format)) return output.declared.type;
     if (format && format->kind == ArrowFormat::Kind::kBinary) return "z";
-    if (format && format->kind == ArrowFormat::Kind::kDecimal) return kText;
+    if (format && format->kind == ArrowFormat::Kind::kDecimal) return kTextFormat;
   }
   switch (StorageOf(output)) {
     case Storage::kInteger:
@@ -75,7 +75,7 @@ std::string FormatOf(const OutputColumn& output) {
     case Storage::kTimestamp:
       return "tsu:";
     default:
-      return kText;
+      return kTextFormat;
   }
 }
 
@@ -147,9 +147,9 @@ ArrowOwned<ArrowSchema> ArrowWriter::Describe() const {
   for (size_t c = 0; c < formats_.size(); ++c) {
     const Column& column = layout_.columns[c].column;
     Exported<ArrowSchema> field{.format = formats_[c], .name = column.name};
-    if (values_[c] && formats_[c] == kText) {
+    if (values_[c] && formats_[c] == kTextFormat) {
       field.format = kDictionaryIndex;
-      field.dictionary = ExportField({.format = kText}, true);
+      field.dictionary = ExportField({.format = kTextFormat}, true);
     }
     table.children.push_back(
         ExportField(std::move(field), column.nullable || !column.is_protected()));
@@ -162,7 +162,7 @@ ArrowOwned<ArrowArray> ArrowWriter::Encode(const OutputBlock& block) const {
   for (size_t c = 0; c < formats_.size(); ++c) {
     const OutputColumn& output = layout_.columns[c];
     const auto& values = values_[c];
-    const bool dictionary = values && formats_[c] == kText;
+    const bool dictionary = values && formats_[c] == kTextFormat;
     const auto builder = NewBuilder(dictionary ? kDictionaryIndex : formats_[c]);
     if (block.rows() > 0) Fill(layout_, output, block, values.get(), dictionary, *builder);
     Exported<ArrowArray> column{.data = builder};
