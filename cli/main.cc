@@ -7,51 +7,43 @@
 
 #include "base/files.h"
 #include "command.h"
+#include "console.h"
 #include "twofold/error.h"
+#include "verbs/run.h"
 
 namespace twofold::cli {
-
-// Each verb is declared by the file of its name.
-void DeclareAudit(Command& command);
-void DeclareEvaluate(Command& command);
-void DeclareExperiment(Command& command);
-void DeclareRelease(Command& command);
-void DeclareSchema(Command& command);
-void DeclarePlan(Command& command);
-void DeclareRandomize(Command& command);
-void DeclareServe(Command& command);
-void DeclareTally(Command& command);
-void DeclareEstimate(Command& command);
-void DeclareFit(Command& command);
-void DeclareRestore(Command& command);
-void DeclareKeygen(Command& command);
-
 namespace {
 
 int ExitStatus(ErrorKind kind) {
   return kind == ErrorKind::kUsage ? 2 : kind == ErrorKind::kInput ? 3 : 1;
 }
 
-int Run(int argc, char** argv) {
+int RunCommand(int argc, char** argv, Console& console) {
+  const auto command = ParseCommand(argc, argv);
+  if (const auto* text = std::get_if<std::string>(&command)) {
+    console.Print(*text);
+    return 0;
+  }
+  const auto& request = std::get<Request>(command);
+  console.set_quiet(request.On("quiet"));
+  const auto show = [&](const Result& result) {
+    console.Say(result.summary);
+    if (const std::optional<Figures>& figures = result.figures) {
+      console.Print(request.On("json") ? FormatJson(figures->json) : figures->text);
+    }
+    console.Say(result.closing);
+  };
+  Context context{.monitor = console, .announce = show};
+  const Result result = Run(request, context);
+  show(result);
+  return result.failed ? 1 : 0;
+}
+
+int Main(int argc, char** argv) {
   Console console;
   try {
     ReserveStandardDescriptors();
-    const std::vector<Verb> verbs = {
-        {"release", "Publish a table under local differential privacy", DeclareRelease},
-        {"evaluate", "Compare a release with its original (private)", DeclareEvaluate},
-        {"schema", "Draft a schema, to be reviewed", DeclareSchema},
-        {"experiment", "Repeat the paper's experiment on a table (private)", DeclareExperiment},
-        {"audit", "Test the guarantee of a plan and of the randomizer", DeclareAudit},
-        {"plan", "Choose the questions of a collection, and forecast its errors", DeclarePlan},
-        {"randomize", "Turn each row into a randomized report", DeclareRandomize},
-        {"serve", "Serve a plan as a survey page on this machine", DeclareServe},
-        {"tally", "Count reports, and merge tallies", DeclareTally},
-        {"estimate", "Give shares with 95% intervals from a tally", DeclareEstimate},
-        {"fit", "Learn a model from reports", DeclareFit},
-        {"restore", "Turn reports and their model into a table", DeclareRestore},
-        {"keygen", "Make a secret key for repeatable runs", DeclareKeygen},
-    };
-    return Dispatch(verbs, argc, argv, console);
+    return RunCommand(argc, argv, console);
   } catch (const Error& error) {
     if (const int number = Console::stop_signal()) {
       console.Fail("interrupted; nothing was written.");
@@ -77,5 +69,5 @@ int main(int argc, char** argv) {
   mallopt(M_MMAP_THRESHOLD, 16 << 20);
   mallopt(M_TRIM_THRESHOLD, 32 << 20);
 #endif
-  return twofold::cli::Run(argc, argv);
+  return twofold::cli::Main(argc, argv);
 }

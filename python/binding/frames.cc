@@ -6,8 +6,8 @@
 #include <memory>
 #include <utility>
 
+#include "formats/typed/parquet_plugin.h"
 #include "input/typed/arrow.h"
-#include "input/typed/parquet.h"
 
 namespace twofold::python {
 namespace {
@@ -86,11 +86,12 @@ class Pyarrow final : public ParquetLibrary {
 
 }  // namespace
 
-TableSource FrameSource(nb::handle table, std::string name) {
-  return {[table, name = std::move(name)](const Schema*) {
+ArrowTable TableOf(nb::handle table) {
+  const auto open = [table] {
     const nb::gil_scoped_acquire lock;
-    return ReadArrow(StreamOf(table), name, nb::len(table));
-  }};
+    return StreamOf(table);
+  };
+  return {open, nb::len(table)};
 }
 
 nb::list SpellCells(nb::handle table) {
@@ -102,37 +103,11 @@ nb::list SpellCells(nb::handle table) {
   return cells;
 }
 
-class FrameSink::Writer final : public ArrowWriter {
- public:
-  Writer(FrameSink& frame, const OutputLayout& layout) : ArrowWriter(layout), frame_(frame) {
-    frame_.schema_ = Describe();
-    for (const OutputColumn& output : layout.columns) {
-      if (!output.column.is_protected()) frame_.kept_.push_back(output.column.name);
-    }
-  }
-
-  void Finish() override {
-    // A table without rows still has its categories.
-    if (frame_.batches_.empty()) Take(Encode({}));
-  }
-
- private:
-  void Take(ArrowOwned<ArrowArray> batch) override { frame_.batches_.push_back(std::move(batch)); }
-
-  FrameSink& frame_;
-};
-
-TableSink FrameSink::sink() {
-  return [this](const OutputLayout& layout) { return std::make_unique<Writer>(*this, layout); };
-}
-
-nb::object FrameSink::Take() {
-  if (!schema_) return nb::none();
-  const nb::object schema = ImportSchema(std::move(schema_));
+nb::object ToPyarrow(Frame frame) {
+  const nb::object schema = ImportSchema(std::move(frame.schema));
   nb::list batches;
-  for (auto& batch : batches_) batches.append(ImportBatch(schema, std::move(batch)));
-  batches_.clear();
-  return nb::make_tuple(Helper("join_batches")(batches), kept_);
+  for (auto& batch : frame.batches) batches.append(ImportBatch(schema, std::move(batch)));
+  return nb::make_tuple(Helper("join_batches")(batches), frame.kept);
 }
 
 void UsePyarrowForParquet() {

@@ -1,11 +1,76 @@
-#include <exception>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
 
-#include "call.h"
+#include <exception>
+#include <utility>
+
+#include "frames.h"
+#include "python_monitor.h"
+#include "request.h"
 #include "twofold/error.h"
 #include "twofold/version.h"
+#include "verbs/run.h"
 
 namespace twofold::python {
 namespace {
+
+/// Text that may hold a path, and so need not be valid UTF-8.
+nb::str ToText(std::string_view text) {
+  return nb::steal<nb::str>(
+      PyUnicode_DecodeUTF8(text.data(), static_cast<Py_ssize_t>(text.size()), "replace"));
+}
+
+nb::object ToDict(const Json& json) {
+  return nb::module_::import_("json").attr("loads")(ToText(FormatJson(json)));
+}
+
+/// A `twofold._results.Outcome`.
+nb::object ToOutcome(Result result) {
+  nb::dict parts;
+  parts["file"] = nb::bytes(result.file.data(), result.file.size());
+  parts["summary"] = ToText(result.summary);
+  if (result.table) parts["table"] = ToPyarrow(std::move(*result.table));
+  if (!result.tables.empty()) {
+    nb::dict tables;
+    for (auto& [name, frame] : result.tables) tables[ToText(name)] = ToPyarrow(std::move(frame));
+    parts["table"] = tables;
+  }
+  if (result.receipt) parts["receipt"] = ToDict(*result.receipt);
+  if (result.figures) {
+    parts["figures"] = ToDict(result.figures->json);
+    parts["text"] = ToText(result.figures->text);
+  }
+  if (result.reports) {
+    parts["rows"] = result.reports->rows;
+    parts["batch_rows"] = result.reports->batch_rows;
+    parts["sample_rows"] = result.reports->sample_rows;
+    parts["kept"] = result.reports->kept;
+  }
+  return nb::module_::import_("twofold._results").attr("Outcome")(**parts);
+}
+
+nb::object RunVerb(const std::string& verb, const nb::dict& keywords, nb::handle listener) {
+  const Request request = RequestOf(VerbNamed(verb), keywords);
+  PythonMonitor monitor(listener);
+  Context context{.monitor = monitor, .in_memory = true};
+  return ToOutcome([&] {
+    const nb::gil_scoped_release unlocked;
+    return Run(request, context);
+  }());
+}
+
+/// The keywords of a verb, each with what `twofold._call` must make of its value, if anything.
+nb::dict Keywords(const std::string& verb) {
+  using enum OptionType;
+  const std::map<OptionType, std::string> kinds = {{kName, "name"},     {kNames, "names"},
+                                                   {kTable, "table"},   {kSchema, "schema"},
+                                                   {kStored, "stored"}, {kOutput, "output"}};
+  nb::dict keywords;
+  for (const OptionRow* row : VerbNamed(verb).rows()) {
+    keywords[KeywordOf(row->name).c_str()] = kinds.contains(row->type) ? kinds.at(row->type) : "";
+  }
+  return keywords;
+}
 
 const char* ClassOf(ErrorKind kind) {
   return kind == ErrorKind::kUsage   ? "UsageError"
@@ -18,7 +83,7 @@ void Translate(const std::exception_ptr& thrown, void* /*payload*/) {
     std::rethrow_exception(thrown);
   } catch (const Error& error) {
     const auto messages = nb::module_::import_("twofold._messages");
-    const nb::object message = messages.attr("as_keywords")(ToPython(std::string(error.what())));
+    const nb::object message = messages.attr("as_keywords")(ToText(error.what()));
     PyErr_SetObject(nb::getattr(messages, ClassOf(error.kind())).ptr(), message.ptr());
   }
 }
@@ -29,9 +94,10 @@ void Translate(const std::exception_ptr& thrown, void* /*payload*/) {
 NB_MODULE(_core, module) {  // NOLINT: the macro's own names and casts.
   namespace python = twofold::python;
   nanobind::register_exception_translator(python::Translate);
+  twofold::SpellOptionsWith(python::SpellKeyword);
   python::UsePyarrowForParquet();
-  module.attr("version") = python::ToPython(std::string(twofold::Version()));
+  module.attr("version") = python::ToText(twofold::Version());
+  module.def("run", python::RunVerb);
+  module.def("keywords", python::Keywords);
   module.def("spell", python::SpellCells);
-  python::DefineSteps(module);
-  python::DefineTables(module);
 }

@@ -1,15 +1,16 @@
-"""Turns the arguments of a public function into the keywords that the extension module reads."""
+"""Turns the arguments of a public function into a request to the core, and runs it."""
 
 import datetime
 import json
 import os
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from typing import Any, Literal, TypeAlias, TypedDict
 
+from twofold import _core
 from twofold._arrow import interrupted
 from twofold._frames import to_arrow
 from twofold._messages import InputError, Listener, UsageError
-from twofold._results import Schema
+from twofold._results import Outcome, Schema
 
 Path: TypeAlias = str | os.PathLike[str]
 SchemaLike: TypeAlias = Path | Schema | Mapping[str, Any]
@@ -42,19 +43,12 @@ class ReadingAndWriting(Reading, Writing, total=False):
     pass
 
 
-_COLUMN_LISTS = {"by", "drop", "keep", "per_person", "protect", "quasi"}
-_COLUMNS = {"id", "person", "sensitive", "unit"}
-_TABLES = {"data", "original", "released"}
-_STORED = {"model", "plan", "tally"}
-_OUTPUTS = {"html", "output", "receipt"}
-
-
 def is_path(value: object) -> bool:
     return isinstance(value, str | os.PathLike)
 
 
 def keywords_of(
-    arguments: Mapping[str, Any], extra: type | None = None, required: Iterable[str] = ()
+    verb: str, arguments: Mapping[str, Any], extra: type | None = None
 ) -> dict[str, Any]:
     """`arguments` are a function's locals. The TypedDict `extra` types its `**options`."""
     given = dict(arguments)
@@ -62,27 +56,32 @@ def keywords_of(
         if name not in extra.__annotations__:
             raise TypeError(f"unexpected keyword argument {name!r}")
         given[name] = value
-    keywords = {name: value for name, value in given.items() if value is not None}
-    for name in required:
-        if name not in keywords:
-            raise UsageError(f"`{name}` is required.")
-    for name in _STORED & keywords.keys():
-        if isinstance(keywords[name], Mapping):
-            keywords[name] = to_json(keywords[name], name).encode()
-    for name in _TABLES & given.keys():
-        keywords[name] = _tables(given[name])
-    for name in _COLUMN_LISTS & keywords.keys():
-        keywords[name] = _names(keywords[name])
-    for name in _COLUMNS & keywords.keys():
-        keywords[name] = str(keywords[name])
-    if isinstance(keywords.get("schema"), Schema):
-        keywords["schema_toml"] = keywords.pop("schema").toml
-    elif isinstance(keywords.get("schema"), Mapping):
-        keywords["schema_json"] = to_json({"format": 1, **keywords.pop("schema")}, "schema")
-    writes = _OUTPUTS & keywords.keys() or {"data", "tally"} <= keywords.keys()
+    kinds = _core.keywords(verb)
+    keywords = {
+        name: _converted(kinds[name], name, value)
+        for name, value in given.items()
+        if value is not None or kinds[name] == "table"
+    }
+    writes = any(kinds[name] == "output" for name in keywords)
     if keywords.get("force") and not writes:
         raise UsageError("`force=True` has no effect without a file to write.")
     return keywords
+
+
+def _converted(kind: str, name: str, value: Any) -> Any:
+    match kind:
+        case "name":
+            return str(value)
+        case "names":
+            several = isinstance(value, Iterable) and not isinstance(value, str | bytes)
+            return [str(column) for column in (value if several else [value])]
+        case "table":
+            return _tables(value)
+        case "schema" if isinstance(value, Mapping):
+            return to_json({"format": 1, **value}, name).encode()
+        case "stored" if isinstance(value, Mapping):
+            return to_json(value, name).encode()
+    return value
 
 
 def _tables(data: Any) -> Any:
@@ -91,11 +90,6 @@ def _tables(data: Any) -> Any:
             raise InputError("the dict holds no frame.")
         return {str(name): to_arrow(frame) for name, frame in data.items()}
     return data if is_path(data) else to_arrow(data)
-
-
-def _names(columns: Any) -> list[str]:
-    several = isinstance(columns, Iterable) and not isinstance(columns, str | bytes)
-    return [str(name) for name in (columns if several else [columns])]
 
 
 def to_json(value: object, name: str) -> str:
@@ -113,15 +107,15 @@ def to_json(value: object, name: str) -> str:
     return json.dumps(value, default=plain)
 
 
-def call(
-    function: Callable[[dict[str, Any], Listener], Any],
-    keywords: dict[str, Any],
-    listener: Listener | None = None,
-) -> Any:
+def call(verb: str, keywords: dict[str, Any], listener: Listener | None = None) -> Outcome:
     try:
-        return function(keywords, listener or Listener())
+        return _core.run(verb, keywords, listener or Listener())
     except InputError:
         if not interrupted.is_set():
             raise
     interrupted.clear()
     raise KeyboardInterrupt
+
+
+def run(verb: str, arguments: Mapping[str, Any], extra: type | None = None) -> Outcome:
+    return call(verb, keywords_of(verb, arguments, extra))

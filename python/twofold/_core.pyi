@@ -1,24 +1,10 @@
-from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any
 
 from twofold._messages import Listener
-
-_Function: TypeAlias = Callable[[dict[str, Any], Listener], Any]
-
-def spell(table: Any, /) -> list[str]: ...
+from twofold._results import Outcome
 
 version: str
-batch_rows: _Function
-count: _Function
-estimate: _Function
-evaluate: _Function
-fit: _Function
-forecast: _Function
-keygen: _Function
-plan: _Function
-randomize: _Function
-receipt: _Function
-release: _Function
-restore: _Function
-schema: _Function
-tally: _Function
+
+def run(verb: str, keywords: dict[str, Any], listener: Listener, /) -> Outcome: ...
+def keywords(verb: str, /) -> dict[str, str]: ...
+def spell(table: Any, /) -> list[str]: ...

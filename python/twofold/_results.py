@@ -3,9 +3,31 @@
 import html
 import io
 import json
+import os
+import weakref
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from functools import partial
+from typing import IO, Any
+
+import pyarrow as pa
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What a verb of the core made. src/verbs/run.h describes the parts."""
+
+    file: bytes
+    summary: str
+    # A pyarrow table with the names of its kept columns, or a dict of such pairs.
+    table: Any = None
+    receipt: dict[str, Any] = field(default_factory=dict)
+    figures: dict[str, Any] = field(default_factory=dict)
+    text: str = ""
+    rows: int = 0
+    batch_rows: int = 0
+    sample_rows: int = 0
+    kept: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -89,7 +111,33 @@ class Reports:
         return f"<{len(self):,} reports>"
 
     def _each_line(self) -> Iterator[bytes]:
-        return filter(bytes.strip, io.BytesIO(self.lines))
+        with self._open() as lines:
+            yield from filter(bytes.strip, lines)
+
+    def _open(self) -> IO[bytes]:
+        return io.BytesIO(self.lines)
+
+
+class ReportsInFile(Reports):
+    """Reports that are read when needed. Their file is held open, so its name may go to another."""
+
+    def __init__(self, path: str | os.PathLike[str], **origin: Any) -> None:
+        descriptor = os.open(path, os.O_RDONLY)
+        weakref.finalize(self, os.close, descriptor)
+        compression = {".gz": "gzip", ".zst": "zstd"}.get(os.path.splitext(path)[1].lower())
+        stream = partial(pa.input_stream, f"/proc/self/fd/{descriptor}", compression)
+        vars(self).update(origin, _stream=stream)
+
+    @property
+    def lines(self) -> bytes:
+        with self._open() as lines:
+            return lines.read()
+
+    def _open(self) -> IO[bytes]:
+        return io.BufferedReader(vars(self)["_stream"]())
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return partial(Reports, _blank=self._blank, _types=self._types), (self.lines,)
 
 
 class Document(dict[str, Any]):

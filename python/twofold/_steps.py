@@ -1,10 +1,10 @@
 """The steps of a release, run apart. Only `randomize` sees protected values."""
 
 import json
+import os
 from collections.abc import Hashable, Iterable, Mapping
 from typing import Any, TypeAlias, Unpack
 
-from twofold import _core
 from twofold._call import (
     Columns,
     Method,
@@ -16,20 +16,24 @@ from twofold._call import (
     call,
     is_path,
     keywords_of,
+    run,
     to_json,
 )
 from twofold._frames import blank, types_of
 from twofold._messages import UsageError
-from twofold._results import Document, Reports, Result
+from twofold._results import Document, Reports, ReportsInFile, Result
 from twofold._tables import release_with
 
 Stored: TypeAlias = Path | Mapping[str, Any]
 ReportsLike: TypeAlias = Reports | Stored | Iterable[Reports | Stored]
 
+# A smaller file of reports is read at once, so that many of them do not each hold a descriptor.
+_LARGE_FILE_BYTES = 1 << 20
+
 
 def keygen(output: Path, *, force: bool = False) -> None:
     """Writes a new key file, which only its owner may read. It is as secret as the raw data."""
-    call(_core.keygen, keywords_of(locals(), required=["output"]))
+    run("keygen", locals())
 
 
 def plan(
@@ -50,7 +54,7 @@ def plan(
 
     `output` also writes it to a file. The other arguments are those of `release`.
     """
-    content = json.loads(call(_core.plan, keywords_of(locals(), required=["schema"])))
+    content = json.loads(run("plan", locals()).file)
     return Document(
         content, f"Plan {content['id']}: ε = {content['epsilon_per_person']:g} per person."
     )
@@ -58,7 +62,8 @@ def plan(
 
 def forecast(plan: Stored, rows: int) -> Document:
     """The error to expect in each protected column's shares when `rows` people answer."""
-    return Document(*call(_core.forecast, keywords_of(locals(), required=["plan", "rows"])))
+    outcome = run("forecast", locals())
+    return Document(outcome.figures, outcome.text)
 
 
 def randomize(
@@ -77,13 +82,20 @@ def randomize(
     """Makes one report for each row. This is the step that spends the budget, on every call.
 
     The plan's ε is recomputed from its thresholds, and refused if it is above `max_epsilon`.
-    `output` also writes the reports to a file. The other arguments are those of `release`.
+    `output` streams the reports to a file, from which the result reads them when they are needed.
+    The other arguments are those of `release`.
     """
-    keywords = keywords_of(locals(), Reading, required=["plan"])
-    lines, kept = call(_core.randomize, keywords)
-    if is_path(data):
-        return Reports(lines)
-    return Reports(lines, _blank=blank(data), _types=types_of(keywords["data"].schema, kept))
+    keywords = keywords_of("randomize", locals(), Reading)
+    outcome = call("randomize", keywords)
+    origin = {}
+    if not is_path(data):
+        origin = {"_blank": blank(data), "_types": types_of(keywords["data"].schema, outcome.kept)}
+    if output is None or outcome.file or outcome.rows == 0:
+        return Reports(outcome.file, **origin)
+    stored = ReportsInFile(output, **origin)
+    return (
+        Reports(stored.lines, **origin) if os.path.getsize(output) < _LARGE_FILE_BYTES else stored
+    )
 
 
 def tally(
@@ -105,10 +117,8 @@ def tally(
         force: Replace an existing file.
         threads: All cores by default.
     """
-    keywords = keywords_of(locals(), required=["plan"])
-    text = call(_core.tally, keywords | {"reports": _sources(_parts(reports))})
-    rows, _ = call(_core.count, {"tally": text})
-    return Document(json.loads(text), f"A tally of {rows:,} reports.")
+    outcome = run("tally", locals() | {"reports": _sources(_parts(reports))})
+    return Document(json.loads(outcome.file), f"A tally of {outcome.rows:,} reports.")
 
 
 def estimate(tally: Stored, by: Columns) -> Document:
@@ -117,7 +127,8 @@ def estimate(tally: Stored, by: Columns) -> Document:
     Returns:
         `{"cells": [{"values": ["Female"], "share": 0.33, "low": 0.32, "high": 0.34}, ...]}`
     """
-    return Document(*call(_core.estimate, keywords_of(locals(), required=["tally", "by"])))
+    outcome = run("estimate", locals())
+    return Document(outcome.figures, outcome.text)
 
 
 def fit(
@@ -135,8 +146,7 @@ def fit(
     Given the `tally` of all reports, `reports` need only be a random sample of them. The other
     arguments are those of the function `tally`.
     """
-    keywords = keywords_of(locals(), required=["plan"])
-    model = json.loads(call(_core.fit, keywords | {"reports": _sources(_parts(reports))}))
+    model = json.loads(run("fit", locals() | {"reports": _sources(_parts(reports))}).file)
     return Document(model, f"A model for plan {model['plan']['id']}.")
 
 
@@ -159,14 +169,14 @@ def restore(
     table, whose kept columns are text. With a `key`, the same rows are drawn again. The other
     arguments are those of `tally` and `release`.
     """
-    keywords = keywords_of(locals(), Writing, required=["model"])
+    keywords = keywords_of("restore", locals(), Writing)
     parts = _parts(reports)
     keywords["reports"] = _sources(parts)
     origins = [part if isinstance(part, Reports) else Reports(b"") for part in parts]
     types = origins[0]._types
     if types and all(origin._types == types for origin in origins):
         keywords["types"] = types.empty_table()
-    return release_with(_core.restore, keywords, origins[0]._blank)
+    return release_with("restore", keywords, origins[0]._blank)
 
 
 def _parts(reports: Any) -> list[Any]:

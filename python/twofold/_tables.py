@@ -1,10 +1,8 @@
 """Releasing a table, comparing a release with its original, and drafting a schema."""
 
-import os
 from collections.abc import Hashable, Mapping
 from typing import Any, Unpack
 
-from twofold import _core
 from twofold._call import (
     Columns,
     Method,
@@ -14,8 +12,8 @@ from twofold._call import (
     Rest,
     SchemaLike,
     call,
-    is_path,
     keywords_of,
+    run,
 )
 from twofold._frames import like
 from twofold._messages import Listener
@@ -87,15 +85,14 @@ def release(
     Warns:
         PrivacyWarning: Something weakens the release or its guarantee.
     """
-    return release_with(_core.release, keywords_of(locals(), ReadingAndWriting), data)
+    return release_with("release", keywords_of("release", locals(), ReadingAndWriting), data)
 
 
-def release_with(function: Any, keywords: dict[str, Any], original: Any) -> Result:
-    """Calls a function that releases rows, and returns them as the kind of frame of `original`."""
-    if is_path(keywords.get("output")):
-        keywords.setdefault("receipt", os.fspath(keywords["output"]).rstrip("/") + ".receipt.json")
+def release_with(verb: str, keywords: dict[str, Any], original: Any) -> Result:
+    """Runs a verb that releases rows, and returns them as the kind of frame of `original`."""
     listener = Listener()
-    table, receipt, summary = call(function, keywords, listener)
+    outcome = call(verb, keywords, listener)
+    table, receipt = outcome.table, outcome.receipt
     if isinstance(table, dict):
         frames = {str(n): f for n, f in original.items()} if isinstance(original, Mapping) else {}
         # A schema may spell a table's name in another letter case.
@@ -104,7 +101,7 @@ def release_with(function: Any, keywords: dict[str, Any], original: Any) -> Resu
     elif table is not None:
         same_rows = "data" in keywords and "person" not in keywords and not receipt["shuffled"]
         table = like(original, *table, same_rows=same_rows)
-    return Result(table, receipt, summary, tuple(listener.notes))
+    return Result(table, receipt, outcome.summary, tuple(listener.notes))
 
 
 def evaluate(
@@ -143,7 +140,8 @@ def evaluate(
     Returns:
         The figures of `twofold evaluate --json`, such as "kl", "tvd1", "tvd2" and "tvd3".
     """
-    return Document(*call(_core.evaluate, keywords_of(locals(), Reading)))
+    outcome = run("evaluate", locals(), Reading)
+    return Document(outcome.figures, outcome.text)
 
 
 def schema(
@@ -163,4 +161,4 @@ def schema(
 
     `output` also writes it to a file. The other arguments are those of `release`.
     """
-    return Schema(call(_core.schema, keywords_of(locals(), Reading)).decode(errors="replace"))
+    return Schema(run("schema", locals(), Reading).file.decode(errors="replace"))

@@ -12,8 +12,9 @@ from typing import Any
 import pyarrow as pa
 from pyspark import TaskContext
 
-from twofold import _core
+from twofold._call import call
 from twofold._messages import Listener
+from twofold._results import Outcome
 
 # Wide rows end a chunk, and long reports a file, before it has its number of rows.
 _CHUNK_BYTES = 64 << 20
@@ -32,9 +33,9 @@ class _Collector(Listener):
         self.warnings.append(message.decode(errors="replace"))
 
 
-def _run(function: Any, listener: Listener | None = None, **keywords: Any) -> Any:
+def _run(verb: str, listener: Listener | None = None, **keywords: Any) -> Outcome:
     # Spark already gives each core a task.
-    return function({"threads": 1, "disjoint": True, **keywords}, listener or Listener())
+    return call(verb, {"threads": 1, **keywords}, listener)
 
 
 def _chunks(batches: Batches, rows: int) -> Iterator[pa.Table]:
@@ -90,7 +91,7 @@ class Randomizer:
             source = f"partition {task.partitionId()}" + (f" past row {before}" if before else "")
             heard = _Collector()
             data = chunk.rename_columns(self.names)
-            lines, _ = _run(_core.randomize, heard, data=data, plan=self.plan, source=source)
+            lines = _run("randomize", heard, data=data, plan=self.plan, source=source).file
             self.warnings.add({text.replace(source, "the frame") for text in heard.warnings})
             before += chunk.num_rows
             yield from lines.splitlines()
@@ -98,8 +99,7 @@ class Randomizer:
 
 def merge(plan: bytes, *parts: bytes) -> bytes:
     """The tally of reports and tallies."""
-    tally: bytes = _run(_core.tally, plan=plan, reports=list(parts))
-    return tally
+    return _run("tally", plan=plan, reports=list(parts), disjoint=True).file
 
 
 def count(plan: bytes, batches: Batches) -> Iterator[pa.RecordBatch]:
@@ -122,12 +122,12 @@ class Restorer:
 
     def table(self, name: str, lines: bytes) -> pa.Table:
         secret = f"{self.secret}/{name}"
-        keywords = {"types": self.types.empty_table()} if self.types else {}
+        keywords: dict[str, Any] = {"types": self.types.empty_table()} if self.types else {}
         # Rows whose order is to be a secret must not be balanced against the rows before them.
-        keywords["shuffle"] = self.shuffle
+        keywords |= {"shuffle": self.shuffle, "disjoint": True}
         table, _ = _run(
-            _core.restore, model=self.model, reports=[lines], part_secret=secret, **keywords
-        )
+            "restore", model=self.model, reports=[lines], part_secret=secret, **keywords
+        ).table
         names = sorted(table.column_names, key=lambda name: self.order.get(name, len(self.order)))
         columns = [
             column.cast(pa.string()) if pa.types.is_dictionary(column.type) else column

@@ -12,8 +12,8 @@ from pyspark.accumulators import AccumulatorParam
 from pyspark.sql import DataFrame
 from pyspark.sql.pandas.types import from_arrow_schema, to_arrow_schema
 
-from twofold import _core, _messages, _workers
-from twofold._call import Columns, Method, Path, Rest, SchemaLike, call, keywords_of
+from twofold import _messages, _workers
+from twofold._call import Columns, Method, Path, Rest, SchemaLike, call, run
 from twofold._frames import types_of
 from twofold._messages import InputError, UsageError
 from twofold._report_folder import ReportFolder
@@ -59,19 +59,22 @@ def release(
 
     The other arguments, the exceptions and the warnings are those of `twofold.release`.
     """
-    keywords = keywords_of(locals(), required=["schema", "reports_path"])
+    arguments = dict(locals())
+    for name in ("schema", "reports_path"):
+        if arguments[name] is None:
+            raise UsageError(f"`{name}` is required.")
     if not isinstance(frame, DataFrame):
         raise TypeError(f"expected a Spark frame, not {type(frame).__name__}")
     if not hasattr(frame, "_jdf"):
         raise UsageError("Spark Connect is not supported.\nSubmit the job with spark-submit.")
     for name in ("shuffle", "reuse_reports"):
-        if not isinstance(keywords.get(name), bool):
+        if not isinstance(arguments.pop(name), bool):
             raise UsageError(f"`{name}` takes True or False.")
-    plan = call(_core.plan, keywords)
-    batch_rows = call(_core.batch_rows, {"plan": plan})
+    del arguments["frame"], arguments["reports_path"]
+    plan = run("plan", arguments).file
     # Columns that do not fit the schema are refused here, before any job starts.
     no_rows = _arrow_schema(frame).empty_table()
-    _, kept = call(_core.randomize, {"plan": plan, "data": no_rows})
+    trial = call("randomize", {"plan": plan, "data": no_rows})
 
     path = os.fspath(reports_path)
     folder = ReportFolder(frame.sparkSession, path)
@@ -83,28 +86,29 @@ def release(
         )
     try:
         if not reused:
-            _randomize(frame, plan, folder, _BATCHES_IN_A_FILE * batch_rows, shuffle)
+            _randomize(frame, plan, folder, _BATCHES_IN_A_FILE * trial.batch_rows, shuffle)
         tally = _tally(folder, plan)
     except Exception as failure:
         raise _translated(failure) from None
-    rows, sample_rows = call(_core.count, {"tally": tally})
+    counted = call("tally", {"plan": plan, "reports": [tally], "disjoint": True})
+    rows, sample_rows = counted.rows, counted.sample_rows
     if rows == 0:
         raise InputError(f"the frame has no rows.\nDelete {path} before you use it again.")
 
     sample = folder.lines().sample(min(1.0, sample_rows / rows)).toArrow()["value"].to_pylist()
-    stored = {"plan": plan, "tally": tally, "shuffle": shuffle}
-    model = call(_core.fit, stored | {"reports": ["\n".join(sample).encode()]})
-    _, receipt, summary = call(_core.receipt, stored | {"model": model})
+    sample_lines = "\n".join(sample).encode()
+    model = call("fit", {"plan": plan, "tally": tally, "reports": [sample_lines]}).file
+    whole = call("receipt", {"model": model, "tally": tally, "shuffle": shuffle})
 
     order = {name: place for place, name in enumerate(frame.columns)}
-    types = types_of(no_rows.schema, kept)
+    types = types_of(no_rows.schema, trial.kept)
     restorer = _workers.Restorer(model, types, order, secrets.token_hex(), shuffle)
     partitions = max(
         frame.sparkSession.sparkContext.defaultParallelism, rows // _ROWS_IN_A_PARTITION
     )
     table = _restore(folder, restorer, partitions if shuffle else None)
     note = f"{'reused the' if reused else 'wrote new'} reports in {path}."
-    return Result(table, receipt, summary, (note,))
+    return Result(table, whole.receipt, whole.summary, (note,))
 
 
 class _Union(AccumulatorParam[set[str]]):

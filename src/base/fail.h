@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <string>
 #include <string_view>
 #include <utility>
 
@@ -10,6 +11,13 @@
 namespace twofold {
 
 // A message says where, what, and what to do, and never shows a cell. A line break starts advice.
+
+/// An option as the front end's user types it: Option("max-rows") is `--max-rows` unless
+/// SpellOptionsWith says otherwise. A message names options this way, and never by a literal flag.
+[[nodiscard]] std::string Option(std::string_view name);
+
+/// For a package to call once, when it is loaded. Each has its own copy of the library.
+void SpellOptionsWith(std::string (*spell)(std::string_view name));
 
 template <typename... Args>
 [[noreturn]] void FailInput(fmt::format_string<Args...> format, Args&&... args) {

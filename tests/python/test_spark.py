@@ -85,6 +85,7 @@ def test_a_retried_task_and_a_second_action_publish_no_second_draw(spark, tmp_pa
     assert abs((ids[1:] > ids[:-1]).mean() - 0.5) < 0.01
 
 
+@pytest.mark.filterwarnings("error::twofold.PrivacyWarning")
 def test_finished_reports_are_reused_only_when_asked(spark, tmp_path):
     folder = tmp_path / "re[p]orts"
     options = {"epsilon": 2, "schema": NUMBERED, "reports_path": folder, "shuffle": False}

@@ -98,3 +98,22 @@ def test_a_key_is_private_and_never_replaced_unasked(people, plan):
         twofold.keygen("k")
     assert twofold.randomize(people, plan, key="k").lines == first.lines
     assert twofold.randomize(people, plan).lines != first.lines
+
+
+@pytest.mark.parametrize("name", ["r.jsonl", "r.jsonl.gz", "r.jsonl.ZST"])
+def test_reports_that_went_to_a_file_are_read_from_it(people, plan, key, name, monkeypatch):
+    monkeypatch.setattr("twofold._steps._LARGE_FILE_BYTES", 0)
+    people = pd.concat([people] * 10)
+    held = twofold.randomize(people, plan, key=key)
+    streamed = twofold.randomize(people, plan, key=key, output=name)
+    assert "lines" not in vars(streamed)
+    # They stay the same reports when the name goes to others.
+    twofold.randomize(people[:10], plan, output=name, force=True)
+    assert streamed.lines == held.lines == pickle.loads(pickle.dumps(streamed)).lines
+    assert list(streamed) == list(held)
+    assert twofold.tally(streamed, plan) == twofold.tally(held, plan)
+    assert isinstance(twofold.restore(streamed, twofold.fit(held, plan)).table, pd.DataFrame)
+
+
+def test_reports_that_went_to_a_device_are_still_returned(people, plan):
+    assert len(twofold.randomize(people, plan, output="/dev/null")) == len(people)

@@ -1,0 +1,39 @@
+#include "inspect/audit/audit.h"
+
+#include <set>
+
+#include "schema/schema_io.h"
+#include "verbs/job.h"
+
+namespace twofold {
+namespace {
+
+Plan PlanToAudit(const Job& job) {
+  if (job.Has("plan") == job.Has("schema")) {
+    FailUsage("give either {}, or {} with a budget.", Option("plan"), Option("schema"));
+  }
+  if (job.Has("schema")) {
+    CheckBudget(job.budget());
+    Schema schema = *job.schema();
+    ApplyRoles(job.roles(), schema);
+    return MakePlan(std::move(schema), job.budget());
+  }
+  const std::set<std::string_view> with_plan = {"plan", "json", "trials", "threads", "quiet"};
+  for (const OptionRow* row : job.verb().rows()) {
+    if (!job.Has(row->name) || with_plan.contains(row->name)) continue;
+    FailUsage("{} has no effect with {}: the plan has settled it.", Option(row->name),
+              Option("plan"));
+  }
+  return *job.plan(Claims::kAudit);
+}
+
+}  // namespace
+
+void AuditVerb(Job& job, Result& result) {
+  const AuditOptions options{.trials = job.Count("trials"), .threads = job.Count("threads")};
+  const AuditResult audit = Audit(PlanToAudit(job), options, job.monitor());
+  result.figures = {AuditToJson(audit), AuditText(audit)};
+  result.failed = !audit.failures.empty();
+}
+
+}  // namespace twofold

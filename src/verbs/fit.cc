@@ -1,0 +1,23 @@
+#include "steps/fit/model_io.h"
+#include "steps/publish/learn.h"
+#include "verbs/job.h"
+
+namespace twofold {
+
+void FitVerb(Job& job, Result& result) {
+  const Intake intake = job.intake();
+  const std::shared_ptr<const Plan> plan = job.plan();
+  std::optional<Tally> tally;
+  if (job.Has("tally")) tally = job.tally();
+  result.file = job.Store([&] {
+    // Learn would refuse another plan's tally too, but only after the reports are read.
+    if (tally) RequireTallyOf(*plan, *tally, "the tally");
+    const Sealed sealed = Collect(job.reports(), plan, intake, job.monitor());
+    const Model model = Learn(sealed, tally ? &*tally : nullptr, intake.threads, job.monitor());
+    result.closing = fmt::format("Wrote the model of {} to {}.\n", Counted(model.rows, "report"),
+                                 job.output_name());
+    return FormatJson(ModelToJson(model));
+  });
+}
+
+}  // namespace twofold

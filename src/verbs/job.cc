@@ -1,0 +1,244 @@
+#include "verbs/job.h"
+
+#include <algorithm>
+#include <iterator>
+#include <tuple>
+#include <utility>
+
+#include "base/files.h"
+#include "base/pipeline.h"
+#include "input/table_file.h"
+#include "input/typed/arrow.h"
+#include "output/tables/table_file.h"
+#include "privacy/random/key_file.h"
+#include "schema/linked/settle.h"
+#include "schema/schema_io.h"
+#include "steps/fit/model_io.h"
+#include "steps/receipt/receipt.h"
+#include "steps/tally/tally_io.h"
+#include "verbs/linked_files.h"
+
+namespace twofold {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::optional<char> CharacterOf(const std::optional<std::string>& text) {
+  return text ? std::optional(text->at(0)) : std::nullopt;
+}
+
+template <typename Kind>
+std::optional<Kind> SchemaOf(const Request& request, Kind (*load)(const fs::path&),
+                             Kind (*parse)(std::string_view, const std::string&),
+                             Kind (*from_json)(const Json&, const std::string&)) {
+  if (const auto path = request.Path("schema")) return load(*path);
+  const std::string source = Schema().source;
+  if (const auto toml = request.Text("schema")) return parse(*toml, source);
+  if (const auto json = request.Get<Bytes>("schema")) {
+    return from_json(ParseJson(json->data, source), source);
+  }
+  return std::nullopt;
+}
+
+/// The JSON of a plan, tally or model, and what messages call it.
+std::pair<Json, std::string> StoredOf(const Request& request, std::string_view name) {
+  if (const auto bytes = request.Get<Bytes>(name)) {
+    const std::string source = fmt::format("the {}", name);
+    return {ParseJson(bytes->data, source), source};
+  }
+  const fs::path path = request.Path(name).value();
+  const std::string text = ReadSmallFile(path == "-" ? "/dev/stdin" : path, kMaxStoredBytes);
+  return {ParseJson(text, InputName(path)), InputName(path)};
+}
+
+/// The files among the reports. It refuses one that is there twice.
+std::vector<fs::path> ReportFilesOf(const Request& request) {
+  std::vector<fs::path> paths;
+  for (const auto& part : request.Get<ReportParts>("reports").value_or(ReportParts())) {
+    if (const auto* path = std::get_if<fs::path>(&part)) paths.push_back(*path);
+  }
+  return ListReportFiles(paths);
+}
+
+TableSource ArrowSource(ArrowTable table, std::string what, const ReadOptions& reading) {
+  if (reading.delimiter || reading.encoding || reading.header || reading.skip_rows ||
+      reading.sheet || reading.decimal || reading.date_order) {
+    FailUsage("reading options have no effect on a data frame.");
+  }
+  return {[table = std::move(table), what = std::move(what)](const Schema*) {
+    return ReadArrow(table.open(), what, table.rows);
+  }};
+}
+
+std::string OutputName(const fs::path& path) {
+  return path == "-" ? "standard output" : path.string();
+}
+
+}  // namespace
+
+Budget Job::budget() const {
+  return {.epsilon = Number("epsilon"),
+          .column_epsilon = Number("column-epsilon"),
+          .method = ParseMethod(Text("method").value_or("joint")),
+          .split = Number("split")};
+}
+
+Roles Job::roles() const {
+  Roles roles{Names("keep"), Names("drop"), Names("protect")};
+  if (const auto rest = Text("rest")) roles.rest = ParseRest(*rest);
+  return roles;
+}
+
+Grouping Job::grouping() const { return {Text("person"), Count("max-rows"), Names("per-person")}; }
+
+ReadOptions Job::reading() const {
+  ReadOptions options{.delimiter = CharacterOf(Text("delimiter")),
+                      .encoding = Text("encoding"),
+                      .header = Get<bool>("header"),
+                      .skip_rows = Count("skip-rows"),
+                      .sheet = Text("sheet"),
+                      .decimal = CharacterOf(Text("decimal"))};
+  if (const auto order = Text("date-order")) options.date_order = ParseDateOrder(*order);
+  return options;
+}
+
+WriteOptions Job::writing() const {
+  const WriteOptions options{.delimiter = CharacterOf(Text("output-delimiter")),
+                             .excel = On("excel"),
+                             .raw_text = On("raw-text"),
+                             .force = On("force")};
+  if (!Has("output") && (options.delimiter || options.excel || options.raw_text)) {
+    FailUsage("writing options have no effect without {}.", Option("output"));
+  }
+  return options;
+}
+
+size_t Job::threads() const { return ThreadCount(Count("threads")); }
+
+Keying Job::keying() const {
+  Keying keying{.id = Text("id")};
+  if (const auto path = Path("key")) keying.key = LoadKey(*path);
+  if (keying.id && !keying.key) FailUsage("{} needs {}.", Option("id"), Option("key"));
+  return keying;
+}
+
+std::optional<Schema> Job::schema() const {
+  return SchemaOf(*this, LoadSchema, ParseSchema, SchemaFromJson);
+}
+
+std::optional<LinkedSchema> Job::linked_schema() const {
+  return SchemaOf(*this, LoadLinkedSchema, ParseLinkedSchema, LinkedSchemaFromJson);
+}
+
+std::shared_ptr<const Plan> Job::plan(Claims claims) const {
+  const auto [json, source] = StoredOf(*this, "plan");
+  return std::make_shared<const Plan>(PlanFromJson(json, source, claims));
+}
+
+Tally Job::tally() const { return std::apply(TallyFromJson, StoredOf(*this, "tally")); }
+
+Model Job::model() const { return std::apply(ModelFromJson, StoredOf(*this, "model")); }
+
+ReportSources Job::reports() const {
+  std::ignore = ReportFilesOf(*this);
+  const ReportParts parts = Get<ReportParts>("reports").value();
+  ReportSources sources;
+  for (size_t place = 0; place < parts.size(); ++place) {
+    if (const auto* bytes = std::get_if<Bytes>(&parts[place])) {
+      sources.push_back(ReportBytes(bytes->data, fmt::format("reports[{}]", place)));
+      sources.back().is_file = !On("disjoint");
+    } else {
+      std::ranges::move(ReportFiles({std::get<fs::path>(parts[place])}),
+                        std::back_inserter(sources));
+    }
+  }
+  return sources;
+}
+
+bool Job::IsLinked(std::string_view name) const {
+  if (const auto path = Path(name)) {
+    return IsLinkedInput(*path, reading(), Path("schema"), Text("unit"), grouping());
+  }
+  CheckGrouping(grouping());
+  const bool several = Get<ArrowTables>(name).has_value();
+  if (several && Has("person")) {
+    FailUsage("{} is for one frame, and this is a dict of them.", Option("person"));
+  }
+  if (!several && Has("unit")) {
+    FailUsage("{} is for a dict of frames, and this is one frame.", Option("unit"));
+  }
+  return several;
+}
+
+TableSource Job::Table(std::string_view name, std::string what, const ReadOptions& reading,
+                       const fs::path& destination) const {
+  if (const auto path = Path(name)) return FileSource(*path, reading, monitor(), destination);
+  const auto table = Get<ArrowTable>(name);
+  if (!table) FailUsage("{} must be one table here.", Option(name));
+  return ArrowSource(*table, std::move(what), reading);
+}
+
+LinkedInput Job::Tables(std::string_view name, std::string what, const ReadOptions& reading) const {
+  if (const auto path = Path(name)) return OpenLinked(*path, reading, monitor());
+  const auto tables = Get<ArrowTables>(name);
+  if (!tables) FailUsage("{} must be a dict of frames here.", Option(name));
+  LinkedInput input{.source = std::move(what)};
+  for (const auto& [table, frame] : *tables) {
+    input.tables.emplace(table, ArrowSource(frame, fmt::format(R"(frame "{}")", table), reading));
+  }
+  return input;
+}
+
+OutputSet& Job::outputs() {
+  if (outputs_) return *outputs_;
+  std::vector<fs::path> inputs = ReportFilesOf(*this);
+  for (const OptionRow* row : verb().rows()) {
+    const auto path = Path(row->name);
+    if (path && row->type != OptionType::kOutput) inputs.push_back(*path);
+  }
+  return outputs_.emplace(std::move(inputs), On("force"));
+}
+
+StagedFile* Job::Stage(std::string_view name, bool secret) {
+  const auto path = name == "receipt" ? receipt_path() : Path(name);
+  return path ? &outputs().Stage(*path, secret) : nullptr;
+}
+
+std::string Job::Store(const std::function<std::string()>& make) {
+  StagedFile* file = Stage("output");
+  std::string text = make();
+  if (file != nullptr) file->Write(text);
+  return text;
+}
+
+TableSink Job::Sink(Result& result) {
+  const WriteOptions options = writing();
+  if (const auto path = Path("output")) return FileSink(*path, options, outputs(), monitor());
+  return FrameSink(result.table.emplace());
+}
+
+LinkedSink Job::Sinks(Result& result) {
+  const WriteOptions options = writing();
+  if (const auto path = Path("output")) {
+    return LinkedFileSink(*path, Path("data").value_or(""), options, outputs(), monitor());
+  }
+  return [&result](const DatabaseTable& table) { return FrameSink(result.tables[table.name]); };
+}
+
+std::optional<fs::path> Job::receipt_path() const {
+  return Has("receipt") || !Has("output") ? Path("receipt") : ReceiptBeside(*Path("output"));
+}
+
+void Job::Finish(Json receipt, StagedFile* file, Result& result) const {
+  if (file != nullptr) {
+    file->Write(FormatJson(receipt));
+    result.closing =
+        fmt::format("Wrote {} and its receipt, {}.\n", output_name(), OutputName(*receipt_path()));
+  }
+  result.summary = Summarize(receipt);
+  result.receipt.emplace(std::move(receipt));
+}
+
+std::string Job::output_name() const { return OutputName(Path("output").value_or("memory")); }
+
+}  // namespace twofold

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "base/names.h"
+#include "input/linked/linked_tables.h"
+#include "output/tables/output_set.h"
+#include "privacy/random/keying.h"
+#include "schema/linked/linked_schema.h"
+#include "steps/collect/collect.h"
+#include "steps/fit/model.h"
+#include "steps/plan/make_plan.h"
+#include "steps/plan/plan_io.h"
+#include "twofold/grouping.h"
+#include "twofold/options.h"
+#include "verbs/run.h"
+
+namespace twofold {
+
+/// A Request being run. It gives a verb its options as the library's types, and its inputs and
+/// outputs wherever they are.
+class Job : public Request {
+ public:
+  Job(const Request& request, Context& context) : Request(request), context_(context) {}
+
+  [[nodiscard]] Context& context() const { return context_; }
+  [[nodiscard]] Monitor& monitor() const { return context_.monitor; }
+
+  // Groups of options.
+
+  [[nodiscard]] Budget budget() const;
+  [[nodiscard]] Roles roles() const;
+  [[nodiscard]] Grouping grouping() const;
+  [[nodiscard]] ReadOptions reading() const;
+  [[nodiscard]] size_t threads() const;
+  [[nodiscard]] Intake intake() const { return {On("skip-invalid"), threads()}; }
+  [[nodiscard]] Keying keying() const;
+
+  // Inputs. Messages call a table in memory `what`.
+
+  [[nodiscard]] std::optional<Schema> schema() const;
+  [[nodiscard]] std::optional<LinkedSchema> linked_schema() const;
+  [[nodiscard]] std::shared_ptr<const Plan> plan(Claims claims = Claims::kVerify) const;
+  [[nodiscard]] Tally tally() const;
+  [[nodiscard]] Model model() const;
+  [[nodiscard]] ReportSources reports() const;
+  /// Whether an option holds linked tables. Options that do not suit the answer are usage errors.
+  [[nodiscard]] bool IsLinked(std::string_view name) const;
+  /// See FileSource for `destination`.
+  [[nodiscard]] TableSource Table(std::string_view name, std::string what,
+                                  const ReadOptions& reading,
+                                  const std::filesystem::path& destination = {}) const;
+  [[nodiscard]] LinkedInput Tables(std::string_view name, std::string what,
+                                   const ReadOptions& reading) const;
+
+  // Outputs, which Run commits. None may replace an input of the request.
+
+  [[nodiscard]] OutputSet& outputs();
+  /// Stages the file that an option names, or returns null if the option was not given.
+  [[nodiscard]] StagedFile* Stage(std::string_view name, bool secret = false);
+  /// Returns what `make` gives, and writes it to any "output", which is staged first.
+  [[nodiscard]] std::string Store(const std::function<std::string()>& make);
+  /// The "output" if there is one, and otherwise `result`.
+  [[nodiscard]] TableSink Sink(Result& result);
+  [[nodiscard]] LinkedSink Sinks(Result& result);
+  /// The "receipt", or else the place beside any "output".
+  [[nodiscard]] std::optional<std::filesystem::path> receipt_path() const;
+  /// Puts a table's receipt in `result` and in any `file`, and sums the release up.
+  void Finish(Json receipt, StagedFile* file, Result& result) const;
+  /// What a summary calls the "output".
+  [[nodiscard]] std::string output_name() const;
+
+ private:
+  [[nodiscard]] WriteOptions writing() const;
+
+  Context& context_;
+  std::optional<OutputSet> outputs_;
+};
+
+/// The lines of a summary that say what a plan spends, and what it sends unprotected.
+[[nodiscard]] std::string DescribePlan(const Plan& plan);
+
+[[nodiscard]] ReportFacts FactsOf(const Plan& plan, uint64_t rows);
+
+}  // namespace twofold

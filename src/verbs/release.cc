@@ -1,0 +1,55 @@
+#include <tuple>
+
+#include "output/companion/companion.h"
+#include "steps/tally/tally_io.h"
+#include "verbs/job.h"
+#include "verbs/release_linked.h"
+#include "verbs/release_table.h"
+
+namespace twofold {
+namespace {
+
+/// Stages the tables, and returns the long work of filling them.
+std::function<Released()> StageTables(Job& job, Result& result) {
+  TableOptions table{.budget = job.budget(),
+                     .roles = job.roles(),
+                     .keying = job.keying(),
+                     .shuffle = job.On("shuffle"),
+                     .full_tally = job.Has("tally"),
+                     .threads = job.threads()};
+  if (job.IsLinked("data")) {
+    const LinkedOptions linked{table.budget, job.linked_schema(), job.Text("unit"),
+                               table.roles,  table.keying,        table.threads};
+    const LinkedInput input = job.Tables("data", "the frames", job.reading());
+    const LinkedSink sink = job.Sinks(result);
+    return [=, &job] { return ReleaseLinked(input, sink, linked, job.monitor()); };
+  }
+  table.schema = job.schema();
+  const TableSink sink = job.Sink(result);
+  return [=, &job] {
+    const TableSource source =
+        job.Table("data", "the frame", job.reading(), job.Path("output").value_or(""));
+    return job.Has("person") ? ReleaseByPerson(source, sink, table, job.grouping(), job.monitor())
+                             : ReleaseTable(source, sink, table, job.monitor());
+  };
+}
+
+}  // namespace
+
+void ReleaseVerb(Job& job, Result& result) {
+  // Wrong options are refused before any file is opened.
+  CheckBudget(job.budget());
+  std::ignore = job.receipt_path();
+  const std::function<Released()> release = StageTables(job, result);
+  StagedFile* receipt = job.Stage("receipt");
+  StagedFile* tally = job.Stage("tally");
+  StagedFile* page = job.Stage("html");
+
+  const Released released = release();
+  job.Finish(released.receipt, receipt, result);
+  if (tally != nullptr) tally->Write(FormatJson(TallyToJson(released.tally)));
+  if (page != nullptr) page->Write(CompanionPage(released.receipt, released.tally));
+  job.monitor().Progress("Writing", 0, 0);
+}
+
+}  // namespace twofold

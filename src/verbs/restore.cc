@@ -1,0 +1,67 @@
+#include <algorithm>
+#include <tuple>
+#include <utility>
+
+#include "base/progress_only.h"
+#include "steps/fit/model_io.h"
+#include "steps/publish/publish.h"
+#include "steps/publish/table_rows.h"
+#include "steps/receipt/receipt.h"
+#include "verbs/job.h"
+
+namespace twofold {
+namespace {
+
+/// Reports carry kept cells as text. The table "types" says what they were.
+TableSink WithKeptTypes(const Job& job, TableSink sink) {
+  if (!job.Has("types")) return sink;
+  const TableInfo types = job.Table("types", "the frame", {}).open(nullptr)->info();
+  return [types, sink = std::move(sink)](OutputLayout layout) {
+    for (OutputColumn& output : layout.columns) {
+      const auto found = std::ranges::find(types.columns, output.column.name, &ColumnInfo::name);
+      if (found != types.columns.end()) output.declared = *found;
+    }
+    return sink(layout);
+  };
+}
+
+/// The same key, model and reports give the same rows. It tells nothing of the owner's key.
+Key RestoreKey(const Job& job, const Model& model) {
+  if (const auto secret = job.Text("part-secret")) return Hasher().Add(*secret).Finish();
+  const std::optional<Key> key = job.keying().key;
+  return key ? Hasher(*key).Add("restore").Add(ModelToJson(model).dump()).Finish() : Key::Fresh();
+}
+
+}  // namespace
+
+void RestoreVerb(Job& job, Result& result) {
+  const Intake intake = job.intake();
+  std::ignore = job.receipt_path();
+  const Model model = job.model();
+  const Key key = RestoreKey(job, model);
+  TableRows rows(WithKeptTypes(job, job.Sink(result)));
+  StagedFile* receipt = job.Stage("receipt");
+
+  Sealed sealed = Collect(job.reports(), model.plan, intake, job.monitor());
+  sealed.key = key;
+  PublishOptions options{.shuffle = job.On("shuffle"), .threads = intake.threads, .model = &model};
+  if (job.Has("part-secret")) {
+    // The caller shuffles the parts together.
+    options.secret_order = std::exchange(options.shuffle, false);
+    // The receipt and the warnings are those of the whole table, which ReceiptVerb gives.
+    ProgressOnly quiet(job.monitor());
+    std::ignore = Publish(std::move(sealed), rows, options, quiet);
+    return;
+  }
+  if (sealed.rows() == 0) FailInput("there are no reports to restore.");
+  job.Finish(Publish(std::move(sealed), rows, options, job.monitor()).receipt, receipt, result);
+}
+
+void ReceiptVerb(Job& job, Result& result) {
+  Json receipt = MakeReceipt(job.model(), Coverage::Of(job.tally()), job.On("shuffle"),
+                             Randomness::kCollected);
+  if (const auto warning = NoiseWarning(receipt)) job.monitor().Warn(*warning);
+  job.Finish(std::move(receipt), nullptr, result);
+}
+
+}  // namespace twofold

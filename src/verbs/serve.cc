@@ -1,0 +1,23 @@
+#include "steps/serve/survey_server.h"
+#include "verbs/job.h"
+
+namespace twofold {
+
+void ServeVerb(Job& job, Result& result) {
+  constexpr size_t kDefaultPort = 8080;
+  const size_t port = job.Count("port").value_or(kDefaultPort);
+  if (port > UINT16_MAX) FailUsage("{} must be from 0 to {}.", Option("port"), UINT16_MAX);
+  const std::string output = *job.Path("output");
+  if (output == "-") FailUsage("-o must name a file, to which reports are appended.");
+  const std::shared_ptr<const Plan> plan = job.plan();
+  const auto announce = [&](const std::string& address) {
+    job.context().announce({.figures = Figures{.text = address + "\n"},
+                            .summary = fmt::format("{}Appending reports to {}. Stop with Ctrl-C.\n",
+                                                   DescribePlan(*plan), output)});
+  };
+  const uint64_t received =
+      ServeSurvey(*plan, output, static_cast<uint16_t>(port), announce, job.monitor());
+  result.closing = fmt::format("Appended {} to {}.\n", Counted(received, "report"), output);
+}
+
+}  // namespace twofold
