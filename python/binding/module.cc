@@ -14,12 +14,6 @@
 namespace twofold::python {
 namespace {
 
-/// Text that may hold a path, and so need not be valid UTF-8.
-nb::str ToText(std::string_view text) {
-  return nb::steal<nb::str>(
-      PyUnicode_DecodeUTF8(text.data(), static_cast<Py_ssize_t>(text.size()), "replace"));
-}
-
 nb::object ToDict(const Json& json) {
   return nb::module_::import_("json").attr("loads")(ToText(FormatJson(json)));
 }
@@ -83,8 +77,7 @@ void Translate(const std::exception_ptr& thrown, void* /*payload*/) {
     std::rethrow_exception(thrown);
   } catch (const Error& error) {
     const auto messages = nb::module_::import_("twofold._messages");
-    const nb::object message = messages.attr("as_keywords")(ToText(error.what()));
-    PyErr_SetObject(nb::getattr(messages, ClassOf(error.kind())).ptr(), message.ptr());
+    PyErr_SetObject(nb::getattr(messages, ClassOf(error.kind())).ptr(), ToText(error.what()).ptr());
   }
 }
 

@@ -11,6 +11,12 @@ namespace twofold::python {
 
 namespace nb = nanobind;
 
+/// Text that may hold a path, and so need not be valid UTF-8.
+[[nodiscard]] inline nb::str ToText(std::string_view text) {
+  return nb::steal<nb::str>(
+      PyUnicode_DecodeUTF8(text.data(), static_cast<Py_ssize_t>(text.size()), "replace"));
+}
+
 /// Passes messages to a `twofold._messages.Listener`, and lets Ctrl-C stop the work. Its methods
 /// take the interpreter lock themselves.
 class PythonMonitor final : public Monitor {
@@ -32,7 +38,7 @@ class PythonMonitor final : public Monitor {
  private:
   void Tell(const char* method, std::string_view message) {
     const nb::gil_scoped_acquire lock;
-    listener_.attr(method)(nb::bytes(message.data(), message.size()));
+    listener_.attr(method)(ToText(message));
   }
 
   nb::handle listener_;

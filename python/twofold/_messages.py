@@ -1,7 +1,6 @@
 """Exceptions, warnings and notes. None of them ever holds the contents of a cell."""
 
 import logging
-import re
 import sys
 import warnings
 from pathlib import Path
@@ -54,25 +53,9 @@ class Listener:
     def __init__(self) -> None:
         self.notes: list[str] = []
 
-    def warn(self, message: bytes) -> None:
-        warn(as_keywords(message.decode(errors="replace")))
+    def warn(self, message: str) -> None:
+        warn(message)
 
-    def note(self, message: bytes) -> None:
-        self.notes.append(as_keywords(message.decode(errors="replace")))
-        logging.getLogger("twofold").info("%s", self.notes[-1])
-
-
-def as_keywords(message: str) -> str:
-    """The core's messages name the program's flags. This names the keywords instead."""
-    return _FLAG.sub(_keyword, message)
-
-
-def _keyword(flag: re.Match[str]) -> str:
-    name = flag[1].replace("-", "_")
-    if name == "no_header":
-        return "`header=False`"
-    return f"`{name}=True`" if name in _SWITCHES else f"`{name}`"
-
-
-_FLAG = re.compile(r"(?<![\w\"/-])--([a-z][a-z-]*[a-z])\b")
-_SWITCHES = {"excel", "force", "header", "raw_text", "shuffle", "skip_invalid"}
+    def note(self, message: str) -> None:
+        self.notes.append(message)
+        logging.getLogger("twofold").info("%s", message)

@@ -29,8 +29,8 @@ class _Collector(Listener):
         super().__init__()
         self.warnings: list[str] = []
 
-    def warn(self, message: bytes) -> None:
-        self.warnings.append(message.decode(errors="replace"))
+    def warn(self, message: str) -> None:
+        self.warnings.append(message)
 
 
 def _run(verb: str, listener: Listener | None = None, **keywords: Any) -> Outcome:

@@ -141,8 +141,7 @@ def _randomize(
     folder.write(numbered.mapInArrow(randomizer, "lines string"), plan)
     advice = "The table is shuffled, but the reports are not: keep `reports_path` private."
     for text in sorted(warnings.value):
-        reworded = text.replace("Pass --shuffle.", advice) if shuffle else text
-        _messages.warn(_messages.as_keywords(reworded))
+        _messages.warn(text.replace("Pass `shuffle=True`.", advice) if shuffle else text)
 
 
 def _tally(folder: ReportFolder, plan: bytes) -> bytes:

@@ -21,20 +21,20 @@ Method ParseMethod(std::string_view name) {
   for (size_t i = 0; i < kMethods.size(); ++i) {
     if (kMethods[i] == name) return static_cast<Method>(i);
   }
-  FailUsage("--method takes joint, secondary, invariant or uniform, not \"{}\".", name);
+  FailUsage("{} takes joint, secondary, invariant or uniform, not \"{}\".", Option("method"), name);
 }
 
 Role ParseRest(std::string_view name) {
   if (name == "keep") return Role::kKeep;
   if (name == "drop") return Role::kDrop;
-  FailUsage("--rest takes keep or drop, not \"{}\".", name);
+  FailUsage("{} takes keep or drop, not \"{}\".", Option("rest"), name);
 }
 
 DateOrder ParseDateOrder(std::string_view name) {
   if (name == "ymd") return DateOrder::kYearMonthDay;
   if (name == "dmy") return DateOrder::kDayMonthYear;
   if (name == "mdy") return DateOrder::kMonthDayYear;
-  FailUsage("--date-order takes ymd, dmy or mdy, not \"{}\".", name);
+  FailUsage("{} takes ymd, dmy or mdy, not \"{}\".", Option("date-order"), name);
 }
 
 std::string Counted(uint64_t count, std::string_view noun, std::string_view plural) {

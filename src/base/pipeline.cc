@@ -116,7 +116,7 @@ size_t AvailableCores() {
 size_t ThreadCount(std::optional<size_t> wanted) {
   if (!wanted) return std::clamp<size_t>(AvailableCores(), 1, kDefaultThreadLimit);
   if (*wanted < 1 || *wanted > kMaxThreads) {
-    FailUsage("--threads must be from 1 to {}.", kMaxThreads);
+    FailUsage("{} must be from 1 to {}.", Option("threads"), kMaxThreads);
   }
   return *wanted;
 }

@@ -45,9 +45,9 @@ void Pair(const Schema& schema, const std::vector<std::string>& names,
   // Unless most of a text file's first row is known, it may be a person, and is not shown.
   if (table.has_lines && 2 * absent.size() > positions.size()) {
     FailInput(
-        "{}: the header does not match {}: column {} is not among its names.\n"
-        "If the file has no header, pass --no-header.",
-        table.source, schema.source, at + 1);
+        "{}: the header does not match {}: column {} is not among its names.\nIf the file has no "
+        "header, pass {}.",
+        table.source, schema.source, at + 1, Option("no-header"));
   }
   const std::string shown = DistinctNames(table)[at];
   const std::string advice = Suggest(name, absent);

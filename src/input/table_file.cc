@@ -15,9 +15,10 @@ namespace fs = std::filesystem;
 
 FileOpener TextOpener(const fs::path& path, const ReadOptions& flags, bool may_be_empty) {
   if (flags.sheet) {
-    FailUsage("--sheet is for workbooks and databases, and {} is neither.", InputName(path));
+    FailUsage("{} is for workbooks and databases, and {} is neither.", Option("sheet"),
+              InputName(path));
   }
-  CheckDelimiter(flags.delimiter, "--delimiter");
+  CheckDelimiter(flags.delimiter, Option("delimiter"));
   return [=](const ReadOptions& options, const Schema* schema, const NoteTaker& note) {
     return CsvReader(OpenBytes(path), InputName(path), options, schema, note, may_be_empty);
   };

@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "base/buffer.h"
+#include "base/fail.h"
 #include "base/text.h"
 
 namespace twofold {
@@ -42,8 +43,10 @@ std::string ExplainDate(std::string_view cell) {
   for (const DateOrder order :
        {DateOrder::kYearMonthDay, DateOrder::kDayMonthYear, DateOrder::kMonthDayYear}) {
     if (ParseDate(cell, order)) {
-      return "the order of day, month and year in this date is unclear, or not the one expected."
-             "\nGive it with --date-order dmy, mdy or ymd.";
+      return fmt::format(
+          "the order of day, month and year in this date is unclear, or not the one "
+          "expected.\nGive it with {} dmy, mdy or ymd.",
+          Option("date-order"));
     }
   }
   return "the value is not a date.\nWrite it as YYYY-MM-DD, or add its spelling to `missing`.";
@@ -55,9 +58,9 @@ std::string ExplainNumber(std::string_view cell, char decimal) {
     return "the value is not a number.\nCorrect it, or add its spelling to `missing`.";
   }
   return fmt::format(
-      "the value is not a number with \"{0}\" as its decimal mark.\n"
-      "If the file uses \"{1}\", say so with --decimal \"{1}\".",
-      decimal, other);
+      "the value is not a number with \"{0}\" as its decimal mark.\nIf the file uses \"{1}\", say "
+      "so with {2} \"{1}\".",
+      decimal, other, Option("decimal"));
 }
 
 }  // namespace
@@ -176,7 +179,9 @@ std::string Encoder::Explain(std::string_view cell, std::string_view schema_sour
       "the value is not among the {} that {} declares.\n"
       "Add it to `values`, or set `other` for this column.{}",
       known.column.present(), schema_source,
-      ascii ? "" : " If it is there already, name the file's encoding with --encoding.");
+      ascii ? ""
+            : fmt::format(" If it is there already, name the file's encoding with {}.",
+                          Option("encoding")));
 }
 
 }  // namespace twofold

@@ -99,7 +99,8 @@ void WarnOfDomains(const Schema& schema, bool drafted, Monitor& monitor) {
       "numbers lie, so ε holds only given them.\n{}",
       drafted ? "without a schema the value lists and bounds are"
               : fmt::format("the value lists and bounds in {} were", schema.source),
-      drafted ? "Draft a schema with `twofold schema`, review it, and pass it with --schema."
+      drafted ? fmt::format("Draft a schema with `twofold schema`, review it, and pass it with {}.",
+                            Option("schema"))
               : "Once they are what you would have declared without looking, set the schema's "
                 "`domains` to \"declared\", and start again from it."));
 }
@@ -122,15 +123,17 @@ size_t RequireColumn(const Schema& schema, std::string_view name, std::string_vi
 
 std::vector<std::optional<Role>> RolesByColumn(const Roles& roles, const Schema& schema) {
   if (!roles.protect.empty() && !roles.rest) {
-    FailUsage("--protect needs --rest keep or --rest drop, for the columns that it does not name.");
+    FailUsage("{} needs {} keep or {} drop, for the columns that it does not name.",
+              Option("protect"), Option("rest"), Option("rest"));
   }
-  if (roles.protect.empty() && roles.rest) FailUsage("--rest goes with --protect.");
+  if (roles.protect.empty() && roles.rest)
+    FailUsage("{} goes with {}.", Option("rest"), Option("protect"));
   std::vector<std::optional<Role>> given(schema.columns.size());
   const auto assign = [&](const std::vector<std::string>& names, Role role) {
     for (const std::string& name : names) {
-      auto& slot = given[RequireColumn(schema, name, fmt::format("--{}", Name(role)))];
+      auto& slot = given[RequireColumn(schema, name, Option(Name(role)))];
       if (slot && slot != role) {
-        FailUsage("--{} and --{} both name {}.", Name(*slot), Name(role), Quoted(name));
+        FailUsage("{} and {} both name {}.", Option(Name(*slot)), Option(Name(role)), Quoted(name));
       }
       slot = role;
     }
@@ -151,8 +154,8 @@ void ApplyRoles(const Roles& roles, Schema& schema) {
   for (size_t c = 0; c < given.size(); ++c) {
     Column& column = schema.columns[c];
     if (given[c] == Role::kProtect && !column.is_protected() && column.present() == 0) {
-      FailUsage("--protect names {}, for which {} has no `values` or `bins`.\nAdd them.",
-                Quoted(column.name), schema.source);
+      FailUsage("{} names {}, for which {} has no `values` or `bins`.\nAdd them.",
+                Option("protect"), Quoted(column.name), schema.source);
     }
     column.role = given[c].value_or(column.role);
     protects |= column.is_protected();

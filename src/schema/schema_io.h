@@ -25,8 +25,8 @@ namespace twofold {
 /// Applies role flags, then checks again what depends on roles. Unknown names get a suggestion.
 void ApplyRoles(const Roles& roles, Schema& schema);
 
-/// The index of the column that `option` (such as "--by") names, or a usage error that suggests
-/// the nearest name.
+/// The index of the column that `option` (such as Option("by")) names, or a usage error that
+/// suggests the nearest name.
 [[nodiscard]] size_t RequireColumn(const Schema& schema, std::string_view name,
                                    std::string_view option);
 

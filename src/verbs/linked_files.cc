@@ -89,13 +89,13 @@ bool IsLinkedInput(const fs::path& input, const ReadOptions& reading,
   const bool linked = IsFolder(input) || (database && (unit || says_linked()));
   if (!linked && unit) {
     FailUsage(
-        "--unit is for a folder or an SQLite file of linked tables.\nFor one table with several "
-        "rows for a person, `release` takes --person and --max-rows.");
+        "{} is for a folder or an SQLite file of linked tables.\nFor one table with several rows "
+        "for a person, `release` takes {} and {}.",
+        Option("unit"), Option("person"), Option("max-rows"));
   }
   if (linked && grouping.person) {
-    FailUsage(
-        "--person is for one table, and {} holds linked ones.\nTheir schema says who a person is.",
-        input.string());
+    FailUsage("{} is for one table, and {} holds linked ones.\nTheir schema says who a person is.",
+              Option("person"), input.string());
   }
   return linked;
 }
@@ -106,7 +106,8 @@ LinkedSchema LoadLinkedSchema(const fs::path& path) {
 
 LinkedInput OpenLinked(const fs::path& path, const ReadOptions& reading, Monitor& monitor) {
   if (reading.header == false)
-    FailUsage("--no-header is not for linked tables: links go by the names of columns.");
+    FailUsage("{} is not for linked tables: links go by the names of columns.",
+              Option("no-header"));
   LinkedInput input{.source = path.string()};
   std::error_code ignored;
   if (IsFolder(path)) {
@@ -117,7 +118,7 @@ LinkedInput OpenLinked(const fs::path& path, const ReadOptions& reading, Monitor
   } else if (!IsDatabase(path)) {
     FailUsage("{} is neither a folder nor an SQLite file, as linked tables are.", input.source);
   } else if (reading.sheet) {
-    FailUsage("--sheet picks one table, and linked tables are read together.");
+    FailUsage("{} picks one table, and linked tables are read together.", Option("sheet"));
   } else {
     input.declared = ListTables(path);
     ReadOptions one = reading;
@@ -137,8 +138,8 @@ LinkedSink LinkedFileSink(const fs::path& path, const fs::path& input, const Wri
                           OutputSet& outputs, Monitor& monitor) {
   if (FormatByExtension(path) == Format::kSqlite) {
     if (writing.delimiter || writing.excel || writing.raw_text) {
-      FailUsage("--output-delimiter, --excel and --raw-text have no effect on the format of {}.",
-                path.string());
+      FailUsage("{}, {} and {} have no effect on the format of {}.", Option("output-delimiter"),
+                Option("excel"), Option("raw-text"), path.string());
     }
     return [database = DatabaseWriter(outputs.Stage(path), path.string())](
                const DatabaseTable& table) { return database.Sink(table); };

@@ -20,20 +20,20 @@ void CheckLinkedOptions(const Budget& budget, const Keying& keying) {
   CheckBudget(budget);
   if (budget.column_epsilon) {
     FailUsage(
-        "--column-epsilon cannot cover a person with several rows: their cells are as many as "
-        "their rows, and that number is private.\nGive --epsilon, for a person with all their "
-        "rows.");
+        "{} cannot cover a person with several rows: their cells are as many as their rows, and "
+        "that number is private.\nGive {}, for a person with all their rows.",
+        Option("column-epsilon"), Option("epsilon"));
   }
   if (!Preset::Of(budget.method).mixture()) {
     FailUsage(
-        "--method {} treats each column alone, so it cannot tie a person's rows together.\nLeave "
-        "--method out.",
-        Name(budget.method));
+        "{} {} treats each column alone, so it cannot tie a person's rows together.\nLeave {} out.",
+        Option("method"), Name(budget.method), Option("method"));
   }
   if (keying.id) {
     FailUsage(
-        "--id cannot repeat the report of a person with several rows: it rests on a row picked at "
-        "random, and a wave picks again.\n--key alone repeats a whole run.");
+        "{} cannot repeat the report of a person with several rows: it rests on a row picked at "
+        "random, and a wave picks again.\n{} alone repeats a whole run.",
+        Option("id"), Option("key"));
   }
 }
 

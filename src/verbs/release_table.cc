@@ -20,13 +20,14 @@ Schema SchemaFor(const TableSource& source, const TableOptions& options, Monitor
     return schema;
   }
   if (options.keying.id) {
-    FailUsage(
-        "--id needs --schema: value lists read from the data would change the plan between waves.");
+    FailUsage("{} needs {}: value lists read from the data would change the plan between waves.",
+              Option("id"), Option("schema"));
   }
   if (!source.repeatable) {
     FailUsage(
-        "standard input and pipes can be read only once, so they need --schema.\nDraft one from "
-        "a file with `twofold schema`.");
+        "standard input and pipes can be read only once, so they need {}.\nDraft one from a file "
+        "with `twofold schema`.",
+        Option("schema"));
   }
   return DraftSchema(source, options.roles, options.threads, monitor).schema;
 }

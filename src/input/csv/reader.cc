@@ -83,8 +83,8 @@ class Reader : public TableReader {
     while (first_.rows == 0) {
       if (!Cut(first_)) {
         if (may_be_empty) break;
-        FailInput("{} has a header and no rows.\nIf its only row is a person, pass --no-header.",
-                  name);
+        FailInput("{} has a header and no rows.\nIf its only row is a person, pass {}.", name,
+                  Option("no-header"));
       }
       Split(first_);
     }
@@ -191,7 +191,8 @@ class Reader : public TableReader {
 
   void NoteFindings(std::vector<std::string> findings) {
     if (!decoder_.detected().empty() && !std::exchange(encoding_told_, true)) {
-      findings.insert(findings.begin(), decoder_.detected() + " text (--encoding)");
+      findings.insert(findings.begin(),
+                      decoder_.detected() + fmt::format(" text ({})", Option("encoding")));
     }
     if (findings.empty()) return;
     note_(fmt::format("{}: detected {}.", info().source, fmt::join(findings, ", ")));

@@ -77,7 +77,8 @@ class Sniffer {
     layout_.table = {.source = name_, .has_lines = true};
     if (!options_.delimiter && dialect.delimiter != ',') {
       layout_.table.detected.delimiter = dialect.delimiter;
-      layout_.findings.push_back(Describe(dialect.delimiter) + " between cells (--delimiter)");
+      layout_.findings.push_back(Describe(dialect.delimiter) +
+                                 fmt::format(" between cells ({})", Option("delimiter")));
     }
     TextSample sample = Sample(dialect, kSampleRows);
     Check(sample);
@@ -141,9 +142,9 @@ class Sniffer {
     const TextSample first = Tokenize(opening, /*whole=*/true, layout_.shape.dialect, 1, 1);
     if (options_.skip_rows.value_or(0) > 0 || !layout_.people.IsPerson(first.rows[0])) return;
     FailInput(
-        "{}: this line could name the separator, or be a person.\nPass over it with --skip-rows 1, "
-        "or add a header.",
-        Where(1));
+        "{}: this line could name the separator, or be a person.\nPass over it with {} 1, or add a "
+        "header.",
+        Where(1), Option("skip-rows"));
   }
 
   /// Quotes have no meaning in what is skipped.
@@ -203,8 +204,8 @@ class Sniffer {
   }
 
   [[noreturn]] void FailTwoDelimiters(char first, char second) const {
-    FailInput("{}: both {} and {} divide the rows evenly.\nName the separator with --delimiter.",
-              name_, Describe(first), Describe(second));
+    FailInput("{}: both {} and {} divide the rows evenly.\nName the separator with {}.", name_,
+              Describe(first), Describe(second), Option("delimiter"));
   }
 
   /// The delimiter that finds the schema's names, or else cuts most rows to one length.
@@ -255,9 +256,9 @@ class Sniffer {
         continue;
       }
       FailInput(
-          "{0}: the cells seem to be separated by {1}.\nIf so, pass --delimiter {1}; if the table "
-          "has one column, pass --delimiter \",\".",
-          name_, Quoted({&delimiter, 1}));
+          "{0}: the cells seem to be separated by {1}.\nIf so, pass {2} {1}; if the table has one "
+          "column, pass {2} \",\".",
+          name_, Quoted({&delimiter, 1}), Option("delimiter"));
     }
   }
 

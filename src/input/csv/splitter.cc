@@ -195,7 +195,8 @@ class Splitter {
         "{}, line {}: the row has {}, and the table has {}.\n{}", table_.source, line,
         Counted(count, "cell"), Counted(shape_.places.back() + 1, "column"),
         count > shape_.places.back()
-            ? "Quote any cell that holds the separator, or name the separator with --delimiter."
+            ? fmt::format("Quote any cell that holds the separator, or name the separator with {}.",
+                          Option("delimiter"))
             : "Complete the row, or remove it if it is a note. If it is the last, the file may "
               "be cut short.");
   }

@@ -75,22 +75,22 @@ Decoder::Decoder(std::unique_ptr<ByteSource> source, const std::optional<std::st
   const std::string given = IconvName(*encoding);
   // iconv reads what follows a slash as permission to drop characters.
   if (given.empty() || given.find('/') != std::string::npos || !Converter(given).known()) {
-    FailUsage("--encoding: {} is unknown.\nUse a name such as utf-8, utf-16, gbk or cp1252.",
-              Quoted(*encoding));
+    FailUsage("{}: {} is unknown.\nUse a name such as utf-8, utf-16, gbk or cp1252.",
+              Option("encoding"), Quoted(*encoding));
   }
   if (marked && !evident.starts_with(given)) {
     FailInput(
-        "{} begins with the byte-order mark of {}.\nLeave out --encoding, and `encoding` under "
-        "[reading] in the schema.",
-        name, evident);
+        "{} begins with the byte-order mark of {}.\nLeave out {}, and `encoding` under [reading] "
+        "in the schema.",
+        name, evident, Option("encoding"));
   }
   // A schema outlives the file that it was drafted from, and a code page garbles UTF-8 silently.
   if (schema != nullptr && schema->reading.encoding == encoding && !given.starts_with("UTF") &&
       IsUtf8BeyondAscii(source_.Peek(kSampleBytes))) {
     FailInput(
-        "{} seems to be in UTF-8, and {} says {}.\nPass --encoding utf-8, or remove `encoding` "
-        "under [reading].",
-        name, schema->source, Quoted(*encoding));
+        "{} seems to be in UTF-8, and {} says {}.\nPass {} utf-8, or remove `encoding` under "
+        "[reading].",
+        name, schema->source, Quoted(*encoding), Option("encoding"));
   }
   Use(evident.starts_with(given) ? evident : given);
 }
@@ -144,8 +144,8 @@ void Decoder::Use(const std::string& encoding) {
   if (converter_->known()) return;
   FailInput(
       "{}: the text seems to be in {}, which iconv does not know by that name.\nName its encoding "
-      "with --encoding.",
-      name_, encoding);
+      "with {}.",
+      name_, encoding, Option("encoding"));
 }
 
 void RequireText(std::string_view text, const std::string& name, uint64_t line) {
@@ -153,10 +153,13 @@ void RequireText(std::string_view text, const std::string& name, uint64_t line) 
   const size_t bad = std::min(nul, Utf8Length(text));
   if (bad == text.size()) return;
   FailInput("{}, line {}: {}", name, line + CountLineEnds(text.substr(0, bad)),
-            bad == nul ? "there is a zero byte, so this is not a text table.\nIf it is one, name "
-                         "its encoding with --encoding, such as utf-16."
-                       : "the text is not in the encoding of the rest of the file, or the one "
-                         "given.\nName the right one with --encoding, or save the file as UTF-8.");
+            bad == nul
+                ? fmt::format("there is a zero byte, so this is not a text table.\nIf it is one, "
+                              "name its encoding with {}, such as utf-16.",
+                              Option("encoding"))
+                : fmt::format("the text is not in the encoding of the rest of the file, or the one "
+                              "given.\nName the right one with {}, or save the file as UTF-8.",
+                              Option("encoding")));
 }
 
 }  // namespace twofold

@@ -94,8 +94,8 @@ void GuessCheck::Compare(const std::vector<std::string>& phrases, Converter& riv
 void GuessCheck::Fail() const {
   FailInput(
       "{0}: the text seems to be in {1}, but that guess may rest on one person's cells.\nIf it is "
-      "right, pass --encoding {1}, or set `encoding` under [reading] in the schema.",
-      name_, guess_);
+      "right, pass {2} {1}, or set `encoding` under [reading] in the schema.",
+      name_, guess_, Option("encoding"));
 }
 
 }  // namespace twofold

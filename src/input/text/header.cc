@@ -71,9 +71,8 @@ class HeaderFinder {
       if (!options_.header && LikenessOf(header_.top).like_person()) {
         FailInput(
             "{}: the first row looks like a person, and as a header it would be published "
-            "unprotected.\nPass --no-header if it is a person, or --header if it names the "
-            "columns.",
-            Where(header_.top));
+            "unprotected.\nPass {} if it is a person, or {} if it names the columns.",
+            Where(header_.top), Option("no-header"), Option("header"));
       }
       return true;
     }
@@ -102,11 +101,10 @@ class HeaderFinder {
     if (2 * most > Filled(best) || (most > 0 && LikenessOf(header_.top).like_header())) return true;
     FailInput(
         "{}: the first row does not hold the column names of {}, and is not clearly a person with "
-        "its {}.\n"
-        "Check that the schema is for this file. --header, --no-header, --skip-rows and "
-        "--delimiter "
-        "say how the file is laid out.",
-        Where(FirstBelowTitles()), schema_->source, Counted(columns, "column"));
+        "its {}.\nCheck that the schema is for this file. {}, {}, {} and {} say how the file is "
+        "laid out.",
+        Where(FirstBelowTitles()), schema_->source, Counted(columns, "column"), Option("header"),
+        Option("no-header"), Option("skip-rows"), Option("delimiter"));
   }
 
   /// With no header to stop at, only a comment too short to be a person is passed over.
@@ -165,9 +163,9 @@ class HeaderFinder {
           (2 * Filled(rows_[r]) > width_ && !IsComment(rows_[r]) &&
            rows_[r].cells.size() >= width_ && IsPerson(LikenessOf(r)))) {
         FailInput(
-            "{}: this row looks like a person, and lies above the header on {} {}.\n"
-            "Move the header to the top, or pass over the rows above it with --skip-rows.",
-            Where(r), unit_, rows_[header_.top].position);
+            "{}: this row looks like a person, and lies above the header on {} {}.\nMove the "
+            "header to the top, or pass over the rows above it with {}.",
+            Where(r), unit_, rows_[header_.top].position, Option("skip-rows"));
       }
     }
   }
@@ -198,8 +196,9 @@ class HeaderFinder {
       const bool all_named = header_.names.size() == Filled(rows_[header_.top]);
       if (by_name.IsPerson(row) && (by_name.complete() || all_named)) return;
       Note(header_.body++,
-           "this is a second header, and was passed over; with --header it is "
-           "read as a person.");
+           fmt::format(
+               "this is a second header, and was passed over; with {} it is read as a person.",
+               Option("header")));
       ReadNames();
     }
   }
@@ -243,9 +242,9 @@ class HeaderFinder {
       const auto [first, fresh] = seen.emplace(Normalized(header_.names[c]), header_.places[c]);
       if (fresh) continue;
       FailInput(
-          "{}: columns {} and {} have the same name.\nRename one, or pass --no-header if this "
-          "row is a person.",
-          Where(header_.top), first->second + 1, header_.places[c] + 1);
+          "{}: columns {} and {} have the same name.\nRename one, or pass {} if this row is a "
+          "person.",
+          Where(header_.top), first->second + 1, header_.places[c] + 1, Option("no-header"));
     }
   }
 

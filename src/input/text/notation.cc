@@ -100,9 +100,9 @@ std::optional<DateOrder> OrderOfProtected(std::span<const SampleRow> rows, const
   if (!unclear) return std::nullopt;
   FailInput(
       "{0}: the order of day and month seems to be {1}, but that may rest on one person's "
-      "protected dates.\nIf it is right, pass --date-order {1}, or set `date_order` under "
-      "[reading] in the schema.",
-      source, Name(order));
+      "protected dates.\nIf it is right, pass {2} {1}, or set `date_order` under [reading] in the "
+      "schema.",
+      source, Name(order), Option("date-order"));
 }
 
 }  // namespace
@@ -128,7 +128,7 @@ void DetectNotation(std::span<const SampleRow> rows, const Header& header,
   notation = {.decimal = options.decimal.value_or('.'), .date_order = options.date_order};
   if (!options.decimal && PreferComma(votes, likely_decimal)) {
     table.detected.decimal = notation.decimal = ',';
-    findings.emplace_back("decimal commas (--decimal)");
+    findings.emplace_back(fmt::format("decimal commas ({})", Option("decimal")));
   }
   if (!options.decimal && declared) {
     notation.likely_decimal = votes.comma != votes.point ? notation.decimal : likely_decimal;
@@ -142,8 +142,9 @@ void DetectNotation(std::span<const SampleRow> rows, const Header& header,
     notation.likely_order = OrderOfProtected(rows, header, *schema, table.source);
   }
   if (const auto order = notation.date_order ? notation.date_order : notation.likely_order) {
-    findings.push_back(fmt::format("dates with the {} first (--date-order)",
-                                   order == DateOrder::kDayMonthYear ? "day" : "month"));
+    findings.push_back(fmt::format("dates with the {} first ({})",
+                                   order == DateOrder::kDayMonthYear ? "day" : "month",
+                                   Option("date-order")));
   }
 }
 

@@ -89,9 +89,9 @@ std::string ChooseTable(const SqliteConnection& database, const std::optional<st
   if (names.empty()) FailInput("{}: the database has no tables.", database.name());
   if (!name) {
     FailInput(
-        "{}: the database holds several tables: {}.\nChoose one with --sheet, or for linked tables "
-        "name the people's with --unit.",
-        database.name(), fmt::join(names, ", "));
+        "{}: the database holds several tables: {}.\nChoose one with {}, or for linked tables name "
+        "the people's with {}.",
+        database.name(), fmt::join(names, ", "), Option("sheet"), Option("unit"));
   }
   if (const auto declared = Declared(names, *name)) return *declared;
   FailInput("{}: there is no table \"{}\". It holds: {}.", database.name(), *name,

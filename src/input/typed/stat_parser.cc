@@ -93,13 +93,14 @@ void Check(readstat_error_t error, const StatParser& file) {
     case READSTAT_OK:
       return;
     case READSTAT_ERROR_UNSUPPORTED_CHARSET:
-      if (file.encoding) FailUsage("--encoding: \"{}\" is not a known encoding.", *file.encoding);
+      if (file.encoding)
+        FailUsage("{}: \"{}\" is not a known encoding.", Option("encoding"), *file.encoding);
       [[fallthrough]];
     case READSTAT_ERROR_CONVERT:
     case READSTAT_ERROR_CONVERT_BAD_STRING:
     case READSTAT_ERROR_CONVERT_SHORT_STRING:
-      FailInput("{}: its text is not in the encoding expected.\nName it with --encoding.",
-                file.path);
+      FailInput("{}: its text is not in the encoding expected.\nName it with {}.", file.path,
+                Option("encoding"));
     default:
       FailInput("{}: not a {} file, or a damaged one ({}).", file.path,
                 file.dialect == Dialect::kStata ? "Stata" : "SPSS data",

@@ -118,8 +118,8 @@ class StatReader final : public TableReader {
       Decode(decoders_[column], variable, value, cell);
       CheckCellSize(info_, row, column, cell.size());
       if (!IsUtf8(cell)) {
-        FailInput("{}: the text is not UTF-8.\nName its encoding with --encoding.",
-                  info_.Where(row, column));
+        FailInput("{}: the text is not UTF-8.\nName its encoding with {}.",
+                  info_.Where(row, column), Option("encoding"));
       }
       block.AddCell(cell);
       if (++column < decoders_.size()) return;

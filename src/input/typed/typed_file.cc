@@ -61,14 +61,14 @@ FileOpener TypedOpener(const fs::path& path, const ReadOptions& options,
   if (!format) return nullptr;
   const bool workbook = format == Format::kXlsx;
   const bool package = format == Format::kStata || format == Format::kSpss;
-  RefuseIdleOption(options.delimiter.has_value(), "--delimiter", path);
-  RefuseIdleOption(options.decimal.has_value(), "--decimal", path);
-  RefuseIdleOption(options.encoding && !package, "--encoding", path);
-  RefuseIdleOption(options.header && !workbook, options.header == true ? "--header" : "--no-header",
-                   path);
-  RefuseIdleOption(options.skip_rows && !workbook, "--skip-rows", path);
-  RefuseIdleOption(options.date_order && !workbook, "--date-order", path);
-  RefuseIdleOption(options.sheet && !workbook && format != Format::kSqlite, "--sheet", path);
+  RefuseIdleOption(options.delimiter.has_value(), Option("delimiter"), path);
+  RefuseIdleOption(options.decimal.has_value(), Option("decimal"), path);
+  RefuseIdleOption(options.encoding && !package, Option("encoding"), path);
+  RefuseIdleOption(options.header && !workbook,
+                   options.header == true ? Option("header") : Option("no-header"), path);
+  RefuseIdleOption(options.skip_rows && !workbook, Option("skip-rows"), path);
+  RefuseIdleOption(options.date_order && !workbook, Option("date-order"), path);
+  RefuseIdleOption(options.sheet && !workbook && format != Format::kSqlite, Option("sheet"), path);
 
   const bool same_format = FormatByExtension(destination) == format;
   return [=](const ReadOptions& reading, const Schema* schema, const NoteTaker& note) {

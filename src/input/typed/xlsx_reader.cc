@@ -44,8 +44,8 @@ const Workbook::Sheet& ChooseSheet(const std::filesystem::path& path, const Work
   }
   if (filled.empty()) FailInput("{}: no visible sheet has any cells.", path.string());
   if (filled.size() == 1) return *filled[0];
-  FailInput("{}: the workbook holds several sheets: {}.\nChoose one with --sheet.", path.string(),
-            fmt::join(names, ", "));
+  FailInput("{}: the workbook holds several sheets: {}.\nChoose one with {}.", path.string(),
+            fmt::join(names, ", "), Option("sheet"));
 }
 
 class XlsxReader final : public TableReader {

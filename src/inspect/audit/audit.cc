@@ -93,7 +93,7 @@ void Judge(uint64_t malformed, AuditResult& audit) {
 
 AuditResult Audit(const Plan& plan, const AuditOptions& options, Monitor& monitor) {
   if (options.trials && (*options.trials == 0 || *options.trials > kTrialsLimit)) {
-    FailUsage("--trials must be from 1 to {}.", kTrialsLimit);
+    FailUsage("{} must be from 1 to {}.", Option("trials"), kTrialsLimit);
   }
   const size_t threads = ThreadCount(options.threads);
   const std::vector<std::vector<size_t>> groups = AlikeQuestions(plan);

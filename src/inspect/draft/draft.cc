@@ -25,8 +25,8 @@ void RefuseRepeatedHeader(const TableProfile& table) {
   if (named < 2) return;
   FailInput(
       "{}: the header occurs again among the rows, as it does when files are joined.\nRemove its "
-      "copies, or pass --no-header if it is a person.",
-      table.info.source);
+      "copies, or pass {} if it is a person.",
+      table.info.source, Option("no-header"));
 }
 
 }  // namespace
@@ -66,17 +66,16 @@ Draft DraftSchema(const TableSource& source, const Roles& roles, size_t threads,
     const ColumnProfile& profile = table.columns[c];
     if (profile.shape.dates[0].holds) continue;
     if (const auto kind = Unpublishable(column.name, profile, info.notation)) {
-      monitor.Warn(
-          fmt::format("column {} looks like {}, and --rest keep publishes it as it is.\nUse --drop "
-                      "to leave it out.",
-                      Quoted(column.name), *kind));
+      monitor.Warn(fmt::format(
+          "column {} looks like {}, and {} keep publishes it as it is.\nUse {} to leave it out.",
+          Quoted(column.name), *kind, Option("rest"), Option("drop")));
     }
   }
   if (dropped && std::ranges::none_of(schema.columns, &Column::is_protected)) {
     FailInput(
-        "{}: no column is left to protect once identifiers and free text are dropped.\n"
-        "Name one with --protect, or write a schema.",
-        info.source);
+        "{}: no column is left to protect once identifiers and free text are dropped.\nName one "
+        "with {}, or write a schema.",
+        info.source, Option("protect"));
   }
   ApplyRoles({}, schema);
   schema.source = "the drafted schema";

@@ -138,9 +138,9 @@ std::optional<size_t> ChooseDateReading(const TableProfile& table, size_t positi
     if (only && digits) return std::nullopt;
     if (only) {
       FailInput(
-          "{}, column {}: the order of day, month and year in these dates is unclear.\n"
-          "Give it with --date-order dmy, mdy or ymd.",
-          table.info.source, Quoted(name));
+          "{}, column {}: the order of day, month and year in these dates is unclear.\nGive it "
+          "with {} dmy, mdy or ymd.",
+          table.info.source, Quoted(name), Option("date-order"));
     }
     only = reading;
   }
@@ -223,8 +223,8 @@ std::string DraftColumn(const TableProfile& table, size_t position,
     }
   }
   if (!few && !profile.shape.numbers.holds && profile.shape.other_mark) {
-    FailInput("{}: these numbers do not have \"{}\" as their decimal mark.\nPass --decimal \"{}\".",
-              where, notation.decimal, notation.decimal == '.' ? ',' : '.');
+    FailInput("{}: these numbers do not have \"{}\" as their decimal mark.\nPass {} \"{}\".", where,
+              notation.decimal, Option("decimal"), notation.decimal == '.' ? ',' : '.');
   }
 
   const auto drop = [&](const std::string& why) {

@@ -24,18 +24,18 @@ const DatabaseTable& ChooseUnit(const std::vector<DatabaseTable>& tables,
   }
   if (unit) {
     if (const std::optional<size_t> index = FindName(*unit, names)) return tables[*index];
-    FailUsage("--unit names {}, which is not a table of {}.{}", Quoted(*unit), source,
+    FailUsage("{} names {}, which is not a table of {}.{}", Option("unit"), Quoted(*unit), source,
               Suggest(*unit, names));
   }
   if (people.size() != 1) {
     for (std::string& name : names) name = Quoted(name);
     FailUsage(
-        "{} holds the tables {}.\nSay with --unit which has one row for each person, or read one "
-        "table alone (--sheet picks one of a database).",
-        source, fmt::join(names, ", "));
+        "{} holds the tables {}.\nSay with {} which has one row for each person, or read one table "
+        "alone ({} picks one of a database).",
+        source, fmt::join(names, ", "), Option("unit"), Option("sheet"));
   }
-  monitor.Note(
-      fmt::format("table {} is taken to hold the people (--unit).", Quoted(people[0]->name)));
+  monitor.Note(fmt::format("table {} is taken to hold the people ({}).", Quoted(people[0]->name),
+                           Option("unit")));
   return *people[0];
 }
 

@@ -28,8 +28,8 @@ LinkedSchema PrepareLinked(const LinkedInput& input, const std::optional<LinkedS
             : ParseLinkedSchema(DraftLinkedSchema(input, unit, roles, threads, monitor),
                                 "the drafted schema");
   if (unit && Folded(*unit) != Folded(schema.tables[0].name)) {
-    FailUsage("--unit names {}, and the unit of {} is {}.\nLeave --unit out.", Quoted(*unit),
-              schema.source, Quoted(schema.tables[0].name));
+    FailUsage("{} names {}, and the unit of {} is {}.\nLeave {} out.", Option("unit"),
+              Quoted(*unit), schema.source, Quoted(schema.tables[0].name), Option("unit"));
   }
   for (const PrivateTable& table : schema.tables) (void)input.at(table.name);
   Settle(roles, input.names(), schema, monitor);
@@ -44,7 +44,8 @@ LinkedSchema PrepareByPerson(const TableSource& source, const std::optional<Sche
   const std::string& person = *grouping.person;
   if (FindName(person, roles.keep) || FindName(person, roles.protect) ||
       FindName(person, roles.drop)) {
-    FailUsage("column {} is --person, so it gets fresh values and takes no role.", Quoted(person));
+    FailUsage("column {} is {}, so it gets fresh values and takes no role.", Quoted(person),
+              Option("person"));
   }
   Schema schema;
   if (given) {
@@ -54,9 +55,9 @@ LinkedSchema PrepareByPerson(const TableSource& source, const std::optional<Sche
     schema.source = info.source;
     for (std::string& name : DistinctNames(info)) schema.columns.push_back({std::move(name)});
   } else {
-    FailUsage("standard input and pipes can be read only once, so they need --schema.");
+    FailUsage("standard input and pipes can be read only once, so they need {}.", Option("schema"));
   }
-  roles.drop.push_back(schema.columns[RequireColumn(schema, person, "--person")].name);
+  roles.drop.push_back(schema.columns[RequireColumn(schema, person, Option("person"))].name);
   if (given) {
     ApplyRoles(roles, schema);
   } else {

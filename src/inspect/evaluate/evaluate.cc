@@ -21,7 +21,8 @@ struct RiskColumns {
 
 void CheckRiskOptions(const EvaluateOptions& options) {
   if (options.sensitive && options.quasi.empty()) {
-    FailUsage("--sensitive needs --quasi: the columns that an attacker may already know.");
+    FailUsage("{} needs {}: the columns that an attacker may already know.", Option("sensitive"),
+              Option("quasi"));
   }
 }
 
@@ -31,14 +32,16 @@ RiskColumns FindRiskColumns(const TablePair& pair, const EvaluateOptions& option
   for (const ComparedColumn& column : pair.columns) names.columns.push_back({.name = column.name});
   RiskColumns found;
   for (const std::string& name : options.quasi) {
-    const size_t column = RequireColumn(names, name, "--quasi");
-    if (std::ranges::count(found.quasi, column) > 0) FailUsage("--quasi names \"{}\" twice.", name);
+    const size_t column = RequireColumn(names, name, Option("quasi"));
+    if (std::ranges::count(found.quasi, column) > 0)
+      FailUsage("{} names \"{}\" twice.", Option("quasi"), name);
     found.quasi.push_back(column);
   }
   if (!options.sensitive) return found;
-  found.sensitive = RequireColumn(names, *options.sensitive, "--sensitive");
+  found.sensitive = RequireColumn(names, *options.sensitive, Option("sensitive"));
   if (std::ranges::count(found.quasi, *found.sensitive) > 0) {
-    FailUsage("\"{}\" cannot be both --quasi and --sensitive.", *options.sensitive);
+    FailUsage("\"{}\" cannot be both {} and {}.", *options.sensitive, Option("quasi"),
+              Option("sensitive"));
   }
   return found;
 }

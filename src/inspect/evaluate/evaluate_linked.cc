@@ -210,9 +210,9 @@ class LinkedComparison {
 void RefuseRisk(const EvaluateOptions& options) {
   if (options.quasi.empty() && !options.sensitive) return;
   FailUsage(
-      "--quasi and --sensitive follow a person's own row, and people with several rows are "
-      "released "
-      "in random order with fresh keys.\nLeave them out, or evaluate the unit's table alone.");
+      "{} and {} follow a person's own row, and people with several rows are released in random "
+      "order with fresh keys.\nLeave them out, or evaluate the unit's table alone.",
+      Option("quasi"), Option("sensitive"));
 }
 
 }  // namespace

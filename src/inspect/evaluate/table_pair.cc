@@ -81,7 +81,8 @@ Schema SchemaOfOriginal(const TableSource& original, const std::optional<Schema>
     return schema;
   }
   if (!original.repeatable) {
-    FailUsage("the original can be read only once, so it needs a schema.\nGive --schema.");
+    FailUsage("the original can be read only once, so it needs a schema.\nGive {}.",
+              Option("schema"));
   }
   return DraftSchema(original, roles, threads, monitor).schema;
 }

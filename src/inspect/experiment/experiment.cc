@@ -103,7 +103,8 @@ std::vector<double> Experiment::Runs(size_t arm, size_t size, double Scores::* f
 Experiment RunExperiment(const TableSource& source, const ExperimentOptions& options,
                          Monitor& monitor) {
   const size_t runs = options.runs.value_or(kPapersRuns);
-  if (runs < 2 || runs > kMostRuns) FailUsage("--runs must be from 2 to {}.", kMostRuns);
+  if (runs < 2 || runs > kMostRuns)
+    FailUsage("{} must be from 2 to {}.", Option("runs"), kMostRuns);
   const size_t threads = ThreadCount(options.threads);
   const Key sampling = Key::Fresh();
   RandomStream reservoir(sampling.Derive("reservoir"));

@@ -7,6 +7,7 @@
 #include <atomic>
 #include <mutex>
 
+#include "base/fail.h"
 #include "base/text.h"
 #include "base/text_index.h"
 #include "inspect/draft/identifiers.h"
@@ -193,10 +194,11 @@ void TrapWatch::Report(bool shuffled, Monitor& monitor) const {
     if (!shuffled && p.neighbours.grouped()) grouped.push_back(p.name);
   }
   if (!grouped.empty()) {
-    monitor.Warn(fmt::format(
-        "{} is sorted or grouped by the protected {} {}, so a row's place gives its value away.\n"
-        "Pass --shuffle.",
-        state.source, grouped.size() == 1 ? "column" : "columns", ListNames(grouped)));
+    monitor.Warn(
+        fmt::format("{} is sorted or grouped by the protected {} {}, so a row's place gives its "
+                    "value away.\nPass {}.",
+                    state.source, grouped.size() == 1 ? "column" : "columns", ListNames(grouped),
+                    Option("shuffle")));
   }
 
   for (size_t w = 0; w < state.watched.size(); ++w) {
@@ -207,8 +209,8 @@ void TrapWatch::Report(bool shuffled, Monitor& monitor) const {
     if (!IsRepeatedId(HintOf(column.name), cells, state.rows, adjacent)) continue;
     monitor.Warn(fmt::format(
         "column {0} looks like a person id that repeats, and ε holds for each row, not for a "
-        "person with several.\nTo cover all of a person's rows, pass --person {0} --max-rows N.",
-        Quoted(column.name)));
+        "person with several.\nTo cover all of a person's rows, pass {1} {0} {2} N.",
+        Quoted(column.name), Option("person"), Option("max-rows")));
   }
 }
 

@@ -13,18 +13,21 @@ namespace twofold {
 namespace {
 
 std::vector<size_t> ColumnsNamed(const Schema& schema, const std::vector<std::string>& by) {
-  if (by.empty() || by.size() > 2) FailUsage("--by takes one column or two, such as --by sex,job.");
+  if (by.empty() || by.size() > 2)
+    FailUsage("{} takes one column or two, such as {} sex,job.", Option("by"), Option("by"));
   std::vector<size_t> columns;
   for (const std::string& name : by) {
     const Column& column =
-        schema.columns[columns.emplace_back(RequireColumn(schema, name, "--by"))];
-    if (column.role == Role::kDrop) FailUsage("--by names {}, which is dropped.", Quoted(name));
+        schema.columns[columns.emplace_back(RequireColumn(schema, name, Option("by")))];
+    if (column.role == Role::kDrop)
+      FailUsage("{} names {}, which is dropped.", Option("by"), Quoted(name));
     if (!column.coded()) {
-      FailUsage("--by names {}, which is kept without `values` or `bins`, and so is not tallied.",
-                Quoted(name));
+      FailUsage("{} names {}, which is kept without `values` or `bins`, and so is not tallied.",
+                Option("by"), Quoted(name));
     }
   }
-  if (columns.size() == 2 && columns[0] == columns[1]) FailUsage("--by names one column twice.");
+  if (columns.size() == 2 && columns[0] == columns[1])
+    FailUsage("{} names one column twice.", Option("by"));
   return columns;
 }
 
@@ -112,7 +115,7 @@ std::string EstimateText(const Json& estimate) {
 
 Json Forecast(const Plan& plan, uint64_t rows) {
   constexpr double kDeviations = 1.959964;
-  if (rows == 0) FailUsage("--rows must be at least 1.");
+  if (rows == 0) FailUsage("{} must be at least 1.", Option("rows"));
   const std::vector<Shares> forecast = ForecastColumns(plan, static_cast<double>(rows));
   const std::vector<double> rates = AskingRates(plan);
   std::vector<double> asked(forecast.size());

@@ -7,6 +7,7 @@
 #include <atomic>
 #include <cstring>
 
+#include "base/fail.h"
 #include "base/names.h"
 #include "formats/csv/classify.h"
 #include "formats/csv/dialect.h"
@@ -95,9 +96,8 @@ class Writer : public TableWriter {
   void Finish() override {
     if (formulas_ == 0) return;
     monitor_.Note(fmt::format(
-        "{} that a spreadsheet would run as a formula got a leading apostrophe; --raw-text turns "
-        "this off.",
-        Counted(formulas_, "cell")));
+        "{} that a spreadsheet would run as a formula got a leading apostrophe; {} turns this off.",
+        Counted(formulas_, "cell"), Option("raw-text")));
   }
 
  private:

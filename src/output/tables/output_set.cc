@@ -167,7 +167,7 @@ StagedFile& OutputSet::Stage(const fs::path& path, bool secret) {
     FailUsage("{} is a folder, and this output is a file.", path.string());
   }
   if (!force_ && fs::exists(Status(target))) {
-    FailUsage("{} already exists.\nPass --force to replace it.", path.string());
+    FailUsage("{} already exists.\nPass {} to replace it.", path.string(), Option("force"));
   }
   for (const Folder& folder : folders_) {
     if (target.parent_path() == folder.target) target = folder.staged / target.filename();
@@ -194,7 +194,8 @@ fs::path OutputSet::StageFolder(const fs::path& path) {
     }
   }
   if (exists && !force_ && !fs::is_empty(target, ignored)) {
-    FailUsage("{} already exists.\nPass --force to replace files in it.", path.string());
+    FailUsage("{} already exists.\nPass {} to replace files in it.", path.string(),
+              Option("force"));
   }
   const fs::path staged = HiddenName(exists ? target : target.parent_path());
   if (mkdir(staged.c_str(), 0777) != 0) FailErrno("cannot create " + path.string());

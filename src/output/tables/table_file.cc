@@ -23,7 +23,7 @@ constexpr std::array<std::string_view, 25> kOtherExtensions = {
 
 TableSink TextSink(const fs::path& path, const WriteOptions& options, OutputSet& outputs,
                    Monitor& monitor) {
-  CheckDelimiter(options.delimiter, "--output-delimiter");
+  CheckDelimiter(options.delimiter, Option("output-delimiter"));
   CsvStyle style{.excel = options.excel, .escape_formulas = !options.raw_text};
   std::string extension = Folded(path.extension().string());
   if (extension == ".gz" || extension == ".zst") {
@@ -46,9 +46,9 @@ std::optional<TableSink> TypedSink(const fs::path& path, const WriteOptions& opt
                                    OutputSet& outputs, Monitor& monitor) {
   const std::optional<Format> format = FormatByExtension(path);
   if (!format) return std::nullopt;
-  RefuseIdleOption(options.delimiter.has_value(), "--output-delimiter", path);
-  RefuseIdleOption(options.excel, "--excel", path);
-  RefuseIdleOption(options.raw_text, "--raw-text", path);
+  RefuseIdleOption(options.delimiter.has_value(), Option("output-delimiter"), path);
+  RefuseIdleOption(options.excel, Option("excel"), path);
+  RefuseIdleOption(options.raw_text, Option("raw-text"), path);
 
   StagedFile& file = outputs.Stage(path);
   if (format == Format::kXlsx) return XlsxSink(file, path.string());
@@ -72,8 +72,8 @@ TableSink FileSink(const fs::path& path, const WriteOptions& options, OutputSet&
 
 fs::path ReceiptBeside(const fs::path& output) {
   if (IsStream(output)) {
-    FailUsage("a table on {} needs --receipt FILE: it is published with its receipt.",
-              output == "-" ? "standard output" : output.string());
+    FailUsage("a table on {} needs {} FILE: it is published with its receipt.",
+              output == "-" ? "standard output" : output.string(), Option("receipt"));
   }
   return (output.has_filename() ? output : output.parent_path()).string() + ".receipt.json";
 }

@@ -60,14 +60,13 @@ class Flattener {
       if (!varies[c]) continue;
       if (unit.columns[c].role == Role::kKeep) {
         FailInput(
-            "column {} is --per-person and kept, yet differs within a person.\nPublishing the "
-            "first row's value would show which row came first. Protect the column, or make it "
-            "agree.",
-            Quoted(unit.columns[c].name));
+            "column {} is {} and kept, yet differs within a person.\nPublishing the first row's "
+            "value would show which row came first. Protect the column, or make it agree.",
+            Quoted(unit.columns[c].name), Option("per-person"));
       }
       monitor_.Warn(fmt::format(
-          "column {} is --per-person, yet differs within a person. The first row's value is used.",
-          Quoted(unit.columns[c].name)));
+          "column {} is {}, yet differs within a person. The first row's value is used.",
+          Quoted(unit.columns[c].name), Option("per-person")));
     }
     return shape;
   }
@@ -175,9 +174,8 @@ class Flattener {
     if (names.empty()) return;
     monitor_.Note(
         fmt::format("a person's rows seem to agree in {}, and will not in the release.\nIf that is "
-                    "so by nature, "
-                    "say so with --per-person.",
-                    fmt::join(names, ", ")));
+                    "so by nature, say so with {}.",
+                    fmt::join(names, ", "), Option("per-person")));
   }
 
   const LinkedSchema& schema_;

@@ -9,9 +9,10 @@
 namespace twofold {
 
 size_t IdColumn(const Schema& schema, const std::string& name) {
-  const size_t column = RequireColumn(schema, name, "--id");
+  const size_t column = RequireColumn(schema, name, Option("id"));
   if (schema.columns[column].is_protected()) {
-    FailUsage("--id names {}, which is protected.\nAn id column is kept or dropped.", Quoted(name));
+    FailUsage("{} names {}, which is protected.\nAn id column is kept or dropped.", Option("id"),
+              Quoted(name));
   }
   return column;
 }
@@ -28,8 +29,8 @@ void IdCheck::Read(const CellBlock& block, TextColumn& ids) {
     if (id.size() > 2 && id.ends_with(".0") && std::all_of(id.begin(), id.end() - 2, IsDigit))
       id.resize(id.size() - 2);
     if (id.empty() || std::ranges::find(missing_, id) != missing_.end()) {
-      FailInput("{}: the id is missing.\nWith --id, every row needs one.",
-                table_.Where(block.positions[row], position_));
+      FailInput("{}: the id is missing.\nWith {}, every row needs one.",
+                table_.Where(block.positions[row], position_), Option("id"));
     }
     ids.Add(id);
     const Key hash = Hasher().Add(id).Finish();
@@ -51,9 +52,9 @@ void IdCheck::Finish() {
     again = &seen_[i];
   }
   if (again == nullptr) return;
-  FailInput("{}: the id is the same as in {} {}.\nWith --id, each row is a different person.",
+  FailInput("{}: the id is the same as in {} {}.\nWith {}, each row is a different person.",
             table_.Where(again->row_position, position_), table_.has_lines ? "line" : "row",
-            first->row_position);
+            first->row_position, Option("id"));
 }
 
 }  // namespace twofold

@@ -42,7 +42,7 @@ Key DigestOfReports(const ReportStore& store) {
 
 Sealed Protect(People& people, const std::shared_ptr<const Plan>& plan, const Keying& keying,
                size_t threads, Monitor& monitor) {
-  if (keying.id && !keying.key) FailUsage("--id needs --key.");
+  if (keying.id && !keying.key) FailUsage("{} needs {}.", Option("id"), Option("key"));
   RunKeys keys;
   std::optional<Key> digest;
   if (keying.key && !keying.id) {

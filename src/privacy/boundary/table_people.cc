@@ -54,14 +54,15 @@ PassResult TablePeople::Read(const Pass& pass) {
   if (info.secret_order && !shuffled_) {
     FailInput(
         "{}: the order of its rows may follow a protected column, and no kept columns tell the "
-        "rows apart.\nPass --shuffle.",
-        info.source);
+        "rows apart.\nPass {}.",
+        info.source, Option("shuffle"));
   }
   if (!pass.preliminary) observer_.Start(schema, info, encoder);
   std::optional<IdCheck> ids;
   if (id) {
     const std::optional<size_t> position = encoder.position(id_column);
-    if (!position) FailInput("{}: there is no column {} for --id.", info.source, Quoted(*id));
+    if (!position)
+      FailInput("{}: there is no column {} for {}.", info.source, Quoted(*id), Option("id"));
     ids.emplace(schema, info, *position);
   }
 

@@ -57,7 +57,7 @@ double RoundUp(long double loss) {
 }
 
 void CheckMaxEpsilon(const Plan& plan, double max_epsilon, Monitor& monitor) {
-  if (!(max_epsilon > 0)) FailUsage("--max-epsilon must be a positive number.");
+  if (!(max_epsilon > 0)) FailUsage("{} must be a positive number.", Option("max-epsilon"));
   if (const long double loss = PersonLoss(plan); loss > max_epsilon) {
     FailInput("the plan spends ε = {} per person, above the most that was allowed, {}.",
               std::min(RoundUp(loss), plan.epsilon), max_epsilon);

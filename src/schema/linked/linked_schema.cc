@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/fail.h"
 #include "base/names.h"
 #include "base/text.h"
 #include "schema/schema_reader.h"
@@ -198,8 +199,9 @@ LinkedSchema ReadLinkedSchema(const SchemaDocument& document) {
   const SchemaNode root(document);
   if (!DescribesTables(root)) {
     root.Fail(
-        "this schema describes one table, and linked tables need `unit` and [[tables]].\n"
-        "`twofold schema INPUT --unit TABLE` drafts them.");
+        fmt::format("this schema describes one table, and linked tables need `unit` and "
+                    "[[tables]].\n`twofold schema INPUT {} TABLE` drafts them.",
+                    Option("unit")));
   }
   if (const auto rules = root.Find("forbid")) {
     rules->Fail("a rule holds within one table.\nPut it below that table, as [[tables.forbid]].");

@@ -27,14 +27,14 @@ std::string Qualified(const std::string& name, const LinkedSchema& schema, Role 
     }
   }
   if (const std::string advice = Suggest(name, bare); found.empty() && !advice.empty()) {
-    FailUsage("--{} names {}, which no table has.{}", Name(role), Quoted(name), advice);
+    FailUsage("{} names {}, which no table has.{}", Option(Name(role)), Quoted(name), advice);
   }
   if (joins) {
-    FailUsage("--{} names {}, which joins tables and always gets fresh values.", Name(role),
+    FailUsage("{} names {}, which joins tables and always gets fresh values.", Option(Name(role)),
               Quoted(name));
   }
   if (found.size() > 1 && std::ranges::count(found, name) == 0) {
-    FailUsage("--{} names {}, which several tables have.\nSay which, as in {}.", Name(role),
+    FailUsage("{} names {}, which several tables have.\nSay which, as in {}.", Option(Name(role)),
               Quoted(name), Quoted(found[0]));
   }
   return found.size() == 1 ? found[0] : name;
@@ -153,8 +153,8 @@ void Settle(const Roles& roles, const std::vector<std::string>& present, LinkedS
       Column& column = schema.tables[t].schema.columns[c];
       const bool protects = given[t][c] == Role::kProtect;
       if (protects && column.size() == 0 && column.references.empty()) {
-        FailUsage("--protect names {}, for which {} has no `values` or `bins`.\nAdd them.",
-                  Quoted(schema.NameOf(t, c)), schema.source);
+        FailUsage("{} names {}, for which {} has no `values` or `bins`.\nAdd them.",
+                  Option("protect"), Quoted(schema.NameOf(t, c)), schema.source);
       }
       column.role = given[t][c].value_or(column.role);
       if (!column.references.empty() && column.role != Role::kDrop) {
@@ -174,27 +174,29 @@ void Settle(const Roles& roles, const std::vector<std::string>& present, LinkedS
 
 void CheckGrouping(const Grouping& grouping) {
   if (!grouping.person) {
-    if (grouping.max_rows) FailUsage("--max-rows goes with --person.");
-    if (!grouping.per_person.empty()) FailUsage("--per-person goes with --person.");
+    if (grouping.max_rows) FailUsage("{} goes with {}.", Option("max-rows"), Option("person"));
+    if (!grouping.per_person.empty())
+      FailUsage("{} goes with {}.", Option("per-person"), Option("person"));
   } else if (!grouping.max_rows) {
     FailUsage(
-        "--person needs --max-rows N: the most rows that a person may have in the release.\n"
-        "Choose it without looking at the data, since it is published.");
+        "{} needs {} N: the most rows that a person may have in the release.\nChoose it without "
+        "looking at the data, since it is published.",
+        Option("person"), Option("max-rows"));
   } else if (*grouping.max_rows < 1 || *grouping.max_rows > kMostRowsPerPerson) {
-    FailUsage("--max-rows must be from 1 to {}.", kMostRowsPerPerson);
+    FailUsage("{} must be from 1 to {}.", Option("max-rows"), kMostRowsPerPerson);
   }
 }
 
 LinkedSchema SplitByPerson(Schema schema, const Grouping& grouping) {
   CheckGrouping(grouping);
   const std::string& id = *grouping.person;
-  const size_t key = RequireColumn(schema, id, "--person");
+  const size_t key = RequireColumn(schema, id, Option("person"));
   schema.columns[key].role = Role::kDrop;
   std::vector<bool> personal(schema.columns.size());
   for (const std::string& name : grouping.per_person) {
-    const size_t c = RequireColumn(schema, name, "--per-person");
+    const size_t c = RequireColumn(schema, name, Option("per-person"));
     if (schema.columns[c].role == Role::kDrop) {
-      FailUsage("--per-person names {}, whose cells are not published.", Quoted(name));
+      FailUsage("{} names {}, whose cells are not published.", Option("per-person"), Quoted(name));
     }
     personal[c] = true;
   }
@@ -206,8 +208,9 @@ LinkedSchema SplitByPerson(Schema schema, const Grouping& grouping) {
   for (size_t c = 0; c < personal.size(); ++c) {
     (personal[c] ? rows : people).schema.columns[c].role = Role::kDrop;
     if (rows.schema.columns[c].role != Role::kKeep) continue;
-    FailKeptChild(schema.columns[c].name, ErrorKind::kUsage,
-                  "If it is the same in all of them, name it in --per-person too.");
+    FailKeptChild(
+        schema.columns[c].name, ErrorKind::kUsage,
+        fmt::format("If it is the same in all of them, name it in {} too.", Option("per-person")));
   }
   people.schema.forbid.clear();
   rows.schema.forbid.clear();
@@ -215,9 +218,9 @@ LinkedSchema SplitByPerson(Schema schema, const Grouping& grouping) {
     Schema& owner = (personal[rule.terms[0].column] ? people : rows).schema;
     if (RuleProblem(rule, owner)) {
       FailUsage(
-          "{}: a [[forbid]] rule may name --per-person columns or the others, but not both, nor "
-          "the --person column.\nRemove the rule, or change --per-person.",
-          schema.source);
+          "{}: a [[forbid]] rule may name {} columns or the others, but not both, nor the {} "
+          "column.\nRemove the rule, or change {}.",
+          schema.source, Option("per-person"), Option("person"), Option("per-person"));
     }
     owner.forbid.push_back(rule);
   }

@@ -105,8 +105,9 @@ void ReportReader::Reject(const std::string& name, uint64_t line, const Flaw& fl
   skipped.other_plan += flaw.other_plan;
   if (intake_.skip_invalid) return;
   FailInput("{}\n{}", skipped.first,
-            flaw.other_plan ? "Give the plan that the reports were made with."
-                            : "--skip-invalid counts such lines and leaves them out.");
+            flaw.other_plan
+                ? "Give the plan that the reports were made with."
+                : fmt::format("{} counts such lines and leaves them out.", Option("skip-invalid")));
 }
 
 void ReportReader::DropRepeats(const std::string& name, Item& item) {

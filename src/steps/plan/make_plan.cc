@@ -22,13 +22,15 @@ void CheckColumn(const Schema& schema, const Column& column, const Budget& budge
   if (!column.epsilon && column.matrix.empty()) return;
   const std::string where = fmt::format("{}, column \"{}\"", schema.source, column.name);
   const char* key = column.matrix.empty() ? "epsilon" : "matrix";
-  if (!budget.column_epsilon) FailUsage("{}: its own `{}` needs --column-epsilon.", where, key);
+  if (!budget.column_epsilon)
+    FailUsage("{}: its own `{}` needs {}.", where, key, Option("column-epsilon"));
   if (column.epsilon > budget.column_epsilon) {
-    FailInput("{}: its `epsilon` of {} is above --column-epsilon.", where, *column.epsilon);
+    FailInput("{}: its `epsilon` of {} is above {}.", where, *column.epsilon,
+              Option("column-epsilon"));
   }
   if (column.matrix.empty()) return;
   if (Preset::Of(budget.method).ask != Preset::Ask::kValue) {
-    FailUsage("{}: a `matrix` serves --method uniform and invariant, not {}.", where,
+    FailUsage("{}: a `matrix` serves {} uniform and invariant, not {}.", where, Option("method"),
               Name(budget.method));
   }
   const Channel channel = Channel::FromMatrix(column.matrix);
@@ -67,21 +69,22 @@ void AddColumnQuestions(size_t c, double epsilon, Plan& plan) {
 void CheckBudget(const Budget& budget) {
   if (budget.epsilon.has_value() == budget.column_epsilon.has_value()) {
     FailUsage(
-        "give one budget: --epsilon for a whole person, or --column-epsilon for each protected "
-        "column.\nThere is no default, because the choice is a promise to the people in the "
-        "table.");
+        "give one budget: {} for a whole person, or {} for each protected column.\nThere is no "
+        "default, because the choice is a promise to the people in the table.",
+        Option("epsilon"), Option("column-epsilon"));
   }
   const double epsilon = budget.epsilon ? *budget.epsilon : *budget.column_epsilon;
   if (!(epsilon >= kLeastEpsilon && epsilon <= kMostEpsilon)) {
-    FailUsage("{} must be from {} to {}.", budget.epsilon ? "--epsilon" : "--column-epsilon",
-              kLeastEpsilon, kMostEpsilon);
+    FailUsage("{} must be from {} to {}.",
+              budget.epsilon ? Option("epsilon") : Option("column-epsilon"), kLeastEpsilon,
+              kMostEpsilon);
   }
   if (!budget.split) return;
   if (Preset::Of(budget.method).ask != Preset::Ask::kValueTwice) {
-    FailUsage("--split needs --method secondary.");
+    FailUsage("{} needs {} secondary.", Option("split"), Option("method"));
   }
   if (!(*budget.split >= kLeastSplit && *budget.split <= 1 - kLeastSplit)) {
-    FailUsage("--split must be from {} to {}.", kLeastSplit, 1 - kLeastSplit);
+    FailUsage("{} must be from {} to {}.", Option("split"), kLeastSplit, 1 - kLeastSplit);
   }
 }
 
@@ -92,9 +95,9 @@ Plan MakePlan(Schema schema, const Budget& budget) {
   if (preset.ask == Preset::Ask::kValueTwice && !budget.split) plan.budget.split = kDefaultSplit;
   if (preset.restore == Preset::Restore::kReport && !plan.schema.forbid.empty()) {
     FailUsage(
-        "{} has [[forbid]] rules, which --method uniform cannot meet: it publishes the reports as "
-        "they are.\nChoose another method, or remove the rules.",
-        plan.schema.source);
+        "{} has [[forbid]] rules, which {} uniform cannot meet: it publishes the reports as they "
+        "are.\nChoose another method, or remove the rules.",
+        plan.schema.source, Option("method"));
   }
   std::vector<size_t> asked;
   for (size_t c = 0; c < plan.schema.columns.size(); ++c) {

@@ -67,8 +67,8 @@ class SurveyServer {
     port_ = port == 0 ? server_.bind_to_any_port(kLoopback)
                       : (server_.bind_to_port(kLoopback, port) ? port : -1);
     if (port_ < 0) {
-      FailSystem("cannot listen on port {}.\nChoose another with --port; 0 takes a free one.",
-                 port);
+      FailSystem("cannot listen on port {}.\nChoose another with {}; 0 takes a free one.", port,
+                 Option("port"));
     }
   }
 
