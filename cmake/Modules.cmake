@@ -5,6 +5,14 @@ function(twofold_warnings target)
                          $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 endfunction()
 
+# In a sanitizer's build, compiles a target as `plain` or `numeric` code: see Sanitizers.cmake.
+function(twofold_sanitize_as target kind)
+  if(TWOFOLD_SANITIZER)
+    target_compile_options(${target} PRIVATE ${twofold_${kind}_options})
+    target_precompile_headers(${target} REUSE_FROM twofold_${kind}_headers)
+  endif()
+endfunction()
+
 # twofold_module([VECTORIZED] [USES folder...] [LINKS library...] [WITHOUT file...])
 #
 # Makes a static library from the current folder: twofold_steps_fit from src/steps/fit. Its include
@@ -29,9 +37,12 @@ function(twofold_module)
   twofold_warnings(twofold_${name})
   if(arg_VECTORIZED)
     target_compile_options(twofold_${name} PRIVATE $<$<CONFIG:Release>:-O3>)
+    twofold_sanitize_as(twofold_${name} numeric)
+  else()
+    twofold_sanitize_as(twofold_${name} plain)
   endif()
   set_property(GLOBAL APPEND PROPERTY twofold_modules twofold_${name})
-# Highway compiles these files several times over, by including them.
+  # Highway compiles these files several times over, by including them.
   foreach(source IN LISTS sources)
     file(STRINGS ${source} highway REGEX "foreach_target.h")
     if(highway)

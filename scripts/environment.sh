@@ -1,9 +1,11 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034,SC2154
 # Installs what twofold needs and puts it on the PATH. Sourced by ./dev, which sets `root`.
 #
 # TWOFOLD_SETUP=conda|apt chooses the source of packages; TWOFOLD_ENV, where they are kept.
 
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/twofold
+# A clang++ with libFuzzer, if the set-up installs one.
+clang=
 
 # A file whose presence says that the packages listed in "$@" are installed.
 stamp_for() {
@@ -27,6 +29,7 @@ enter_conda() {
   fi
   export CONDA_PREFIX=$environment CMAKE_PREFIX_PATH=$environment
   export JAVA_HOME=$environment/lib/jvm CC=$environment/bin/gcc CXX=$environment/bin/g++
+  clang=$environment/bin/clang++
 }
 
 apt_install() {

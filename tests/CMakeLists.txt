@@ -1,15 +1,24 @@
 find_package(GTest REQUIRED)
 
-# One test program for each folder of src/.
+# One test program for each folder.
 file(GLOB test_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.cc)
+if(TWOFOLD_SANITIZER STREQUAL thread)
+  # The tests that start threads.
+  file(GLOB test_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} threads/*_test.cc)
+  list(APPEND test_files base/pipeline_test.cc input/typed_files_test.cc inspect/audit_test.cc
+                         inspect/draft_test.cc)
+endif()
 list(TRANSFORM test_files REPLACE "/.*" "" OUTPUT_VARIABLE modules)
 list(REMOVE_DUPLICATES modules)
+get_property(libraries GLOBAL PROPERTY twofold_modules)
 foreach(module IN LISTS modules)
-  file(GLOB sources CONFIGURE_DEPENDS ${module}/*.cc)
+  set(sources ${test_files})
+  list(FILTER sources INCLUDE REGEX "^${module}/")
   add_executable(${module}_test ${sources})
   target_include_directories(${module}_test PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-  target_link_libraries(${module}_test PRIVATE twofold_verbs twofold_privacy_device GTest::gtest_main)
-  target_compile_options(${module}_test PRIVATE -O1)
+  target_link_libraries(${module}_test PRIVATE ${libraries} GTest::gtest_main)
+  target_compile_options(${module}_test PRIVATE $<$<CONFIG:Release>:-O1>)
+  twofold_sanitize_as(${module}_test plain)
   twofold_warnings(${module}_test)
   add_test(NAME ${module} COMMAND ${module}_test --gtest_brief=1)
   target_compile_definitions(${module}_test PRIVATE
