@@ -5,6 +5,8 @@
 #include "base/files.h"
 #include "input/table_file.h"
 #include "input/typed/sqlite.h"
+#include "output/tables/table_file.h"
+#include "output/tables/typed_writers.h"
 #include "privacy/random/random.h"
 #include "support/csv.h"
 

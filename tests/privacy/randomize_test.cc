@@ -73,7 +73,7 @@ TEST(Channel, AnOwnMatrixSpendsItsWorstColumn) {
   EXPECT_NEAR(channel.Loss(), std::log(3.5), 1e-9);
 }
 
-TEST(BulkDraws, ATieIsSettledByTheLowBits) {
+TEST(BulkReportsDrawn, ATieIsSettledByTheLowBits) {
   std::vector<uint8_t> hits(32'000'000);
   RandomStream random(TestKey(1));
   // Only ties can hit, and a quarter of them do. Hitting always or never is off by 0.001 or more.
@@ -83,7 +83,7 @@ TEST(BulkDraws, ATieIsSettledByTheLowBits) {
   EXPECT_EQ(std::ranges::max(hits), 1);
 }
 
-TEST(BulkDraws, RejectionRemovesTheBiasOfMultiplying) {
+TEST(BulkReportsDrawn, RejectionRemovesTheBiasOfMultiplying) {
   // Without it, multiples of three would get half of the draws.
   constexpr uint16_t kBound = 3 << 14;
   std::vector<uint16_t> values(100'000);
@@ -94,12 +94,12 @@ TEST(BulkDraws, RejectionRemovesTheBiasOfMultiplying) {
   EXPECT_LT(std::ranges::max(values), kBound);
 }
 
-constexpr size_t kDraws = 200'000;
+constexpr size_t kReportsDrawn = 200'000;
 
 std::vector<Code> DrawSets(const Channel& channel, Code truth) {
   RandomStream random(TestKey(truth));
-  std::vector<Code> sets(kDraws * channel.width);
-  Sample(channel, std::vector<Code>(kDraws, truth), random, sets.data());
+  std::vector<Code> sets(kReportsDrawn * channel.width);
+  Sample(channel, std::vector<Code>(kReportsDrawn, truth), random, sets.data());
   for (auto set = sets.begin(); set != sets.end(); set += channel.width) {
     const auto end = set + channel.width;
     if (std::adjacent_find(set, end, std::greater_equal()) != end || end[-1] >= channel.size) {
@@ -116,10 +116,10 @@ double WorstGap(const Channel& actual, const Channel& claimed) {
   for (uint32_t truth = 0; truth < actual.size; ++truth) {
     auto gaps = Enumerate(claimed, truth);
     const std::vector<Code> sets = DrawSets(actual, truth);
-    for (size_t draw = 0; draw < kDraws; ++draw) {
+    for (size_t draw = 0; draw < kReportsDrawn; ++draw) {
       uint64_t set = 0;
       for (size_t i = 0; i < actual.width; ++i) set |= uint64_t{1} << sets[draw * actual.width + i];
-      gaps[set] -= 1.0L / kDraws;
+      gaps[set] -= 1.0L / kReportsDrawn;
     }
     for (const auto& [set, gap] : gaps) worst = std::max(worst, std::abs(static_cast<double>(gap)));
   }
@@ -132,22 +132,22 @@ TEST(Sampler, FollowsItsChannel) {
         Channel::Subset(4, 2, Epsilon(2)), Channel::Subset(6, 3, Epsilon(0.5)),
         Channel::Subset(5, 4, Epsilon(1)),
         Channel::FromMatrix({{0.6, 0.3, 0.1}, {0.2, 0.5, 0.3}, {0.1, 0.1, 0.8}})}) {
-    EXPECT_LT(WorstGap(channel, channel), Tolerance(120, kDraws)) << channel.size;
+    EXPECT_LT(WorstGap(channel, channel), Tolerance(120, kReportsDrawn)) << channel.size;
   }
 }
 
 TEST(Sampler, TheCheckCatchesTenPercentOverspend) {
   EXPECT_GT(WorstGap(Channel::Subset(5, 1, Epsilon(1.1)), Channel::Subset(5, 1, Epsilon(1))),
-            Tolerance(120, kDraws));
+            Tolerance(120, kReportsDrawn));
   EXPECT_GT(WorstGap(Channel::Subset(3, 2, Epsilon(1.1)), Channel::Subset(3, 2, Epsilon(1))),
-            Tolerance(120, kDraws));
+            Tolerance(120, kReportsDrawn));
 }
 
 /// For domains too large to enumerate: the same for how often each value is in the set.
 double WorstInclusionGap(const Channel& actual, const Channel& claimed, Code truth) {
   std::vector<double> gaps(actual.size, claimed.stray());
   gaps[truth] = claimed.hit();
-  for (const Code code : DrawSets(actual, truth)) gaps[code] -= 1.0 / kDraws;
+  for (const Code code : DrawSets(actual, truth)) gaps[code] -= 1.0 / kReportsDrawn;
   return std::max(std::ranges::max(gaps), -std::ranges::min(gaps));
 }
 
@@ -155,10 +155,10 @@ TEST(Sampler, IncludesEachValueAsOftenAsItShouldAtEveryWordBoundary) {
   for (const uint32_t size : {16, 17, 32, 33, 63, 64, 65, 130}) {
     const Channel channel = Channel::BestSubset(size, Epsilon(1));
     for (const Code truth : {0U, size / 2, size - 1}) {
-      EXPECT_LT(WorstInclusionGap(channel, channel, truth), Tolerance(2000, kDraws)) << size;
+      EXPECT_LT(WorstInclusionGap(channel, channel, truth), Tolerance(2000, kReportsDrawn)) << size;
     }
     const Channel broken = Channel::Subset(size, channel.width, Epsilon(1.1));
-    EXPECT_GT(WorstInclusionGap(broken, channel, 0), Tolerance(2000, kDraws)) << size;
+    EXPECT_GT(WorstInclusionGap(broken, channel, 0), Tolerance(2000, kReportsDrawn)) << size;
   }
 }
 
@@ -207,13 +207,16 @@ TEST(Randomize, WhoIsAskedWhatDoesNotDependOnTheData) {
     const Plan plan = MakePlan(schema, {.epsilon = epsilon});
     RandomStream first_bits(TestKey(1));
     RandomStream same_bits(TestKey(1));
-    const Reports one = Randomize(RawBatch(RelatedPeople(schema, kDraws, 1, 2)), plan, first_bits);
-    const Reports other = Randomize(RawBatch(RelatedPeople(schema, kDraws, 0, 3)), plan, same_bits);
+    const Reports one =
+        Randomize(RawBatch(RelatedPeople(schema, kReportsDrawn, 1, 2)), plan, first_bits);
+    const Reports other =
+        Randomize(RawBatch(RelatedPeople(schema, kReportsDrawn, 0, 3)), plan, same_bits);
     EXPECT_EQ(one.folds, other.folds);
     const std::vector<double> rates = AskingRates(plan);
     for (size_t q = 0; q < rates.size(); ++q) {
       EXPECT_EQ(one.answers[q].rows, other.answers[q].rows);
-      EXPECT_NEAR(one.answers[q].rows.size() / double{kDraws}, rates[q], Tolerance(40, kDraws));
+      EXPECT_NEAR(one.answers[q].rows.size() / double{kReportsDrawn}, rates[q],
+                  Tolerance(40, kReportsDrawn));
     }
   }
 }
