@@ -1,10 +1,14 @@
 """Fixtures for tests that run the real program in a scratch folder."""
 
 import os
+import signal
 import subprocess
 from pathlib import Path
 
 import pytest
+
+# A shell starts a background job with Ctrl-C ignored, and some tests send it.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 ROOT = Path(__file__).resolve().parent.parent
 
