@@ -19,7 +19,7 @@ std::string Spelling(const OptionRow& row, bool brief) {
 
 std::string ProgramHelp() {
   std::string text =
-      "Publish tables of people under local differential privacy.\n\n"
+      "Publish tables of people under differential privacy.\n\n"
       "Usage: twofold COMMAND [options]\n";
   for (const Verb& verb : Verbs()) {
     if (!verb.summary.empty()) text += fmt::format("  {:<11} {}\n", verb.name, verb.summary);

@@ -10,12 +10,22 @@ namespace twofold {
 /// See docs/methods.md.
 enum class Method { kJoint, kSecondary, kInvariant, kUniform };
 
+/// Who may see the true values. See docs/guarantee.md.
+enum class Trust {
+  kNobody,   ///< Each person is randomized alone: local differential privacy.
+  kCurator,  ///< Tables are counted and get noise: central differential privacy.
+};
+
 /// What a release may spend. Give exactly one of the two epsilons, from 0.01 to 1000.
 struct Budget {
   std::optional<double> epsilon;         ///< For a whole person.
   std::optional<double> column_epsilon;  ///< For each protected column.
   Method method = Method::kJoint;
-  std::optional<double> split;  ///< `kSecondary` only: the first report's share; 0.4 if unset.
+  /// The share of ε that gives the model: for `kSecondary` 0.4 if unset, and for `kJoint`, which
+  /// takes it from a curator only, 1. The rest buys the report that each row is restored from.
+  std::optional<double> split;
+  Trust trust = Trust::kNobody;
+  std::optional<double> delta;  ///< `kCurator` only; 1e-9 if unset.
 };
 
 enum class Role { kProtect, kKeep, kDrop };

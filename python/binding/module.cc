@@ -22,6 +22,7 @@ nb::object ToDict(const Json& json) {
 nb::object ToOutcome(Result result) {
   nb::dict parts;
   parts["file"] = nb::bytes(result.file.data(), result.file.size());
+  parts["counts"] = nb::bytes(result.counts.data(), result.counts.size());
   parts["summary"] = ToText(result.summary);
   if (result.table) parts["table"] = ToPyarrow(std::move(*result.table));
   if (!result.tables.empty()) {

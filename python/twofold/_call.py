@@ -16,6 +16,7 @@ Path: TypeAlias = str | os.PathLike[str]
 SchemaLike: TypeAlias = Path | Schema | Mapping[str, Any]
 Columns: TypeAlias = Hashable | Iterable[Hashable]
 Method: TypeAlias = Literal["joint", "secondary", "invariant", "uniform"]
+Trust: TypeAlias = Literal["nobody", "curator"]
 Rest: TypeAlias = Literal["keep", "drop"]
 
 

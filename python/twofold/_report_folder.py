@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import closing
 from typing import Any
 
 from pyspark.sql import DataFrame, SparkSession
@@ -11,52 +12,49 @@ from twofold._messages import UsageError
 
 
 class ReportFolder:
-    """Holds files of JSON Lines, and gets `_plan.json` once they are all there."""
+    """Holds files of JSON Lines, and a curator's `_tally.json`. It gets `_plan.json` last."""
 
     def __init__(self, spark: SparkSession, path: str) -> None:
         self._spark = spark
         self._path = path
         context: Any = spark.sparkContext
-        hadoop_path = context._jvm.org.apache.hadoop.fs.Path
-        self._folder = hadoop_path(path)
-        self._plan = hadoop_path(self._folder, "_plan.json")
+        self._hadoop_path = context._jvm.org.apache.hadoop.fs.Path
+        self._folder = self._hadoop_path(path)
         self._files = self._folder.getFileSystem(context._jsc.hadoopConfiguration())
 
     def is_finished(self, plan: bytes) -> bool:
         """Whether all the reports of `plan` are here. False if nothing is; otherwise an error."""
         if not self._files.exists(self._folder):
             return False
-        if not self._files.exists(self._plan):
+        if not self._files.exists(self._hadoop_path(self._folder, "_plan.json")):
             if not self._files.listStatusIterator(self._folder).hasNext():
                 return False
             raise UsageError(
                 f"{self._path} exists, and holds no finished reports.\nChoose another "
                 "`reports_path`. If a run broke off there, delete its files without publishing any."
             )
-        stream = self._files.open(self._plan)
-        try:
-            stored = bytes(stream.readAllBytes())
-        finally:
-            stream.close()
-        if json.loads(plan)["id"].encode() not in stored:
+        if json.loads(plan)["id"].encode() not in self.read("_plan.json"):
             raise UsageError(
                 f"{self._path} holds the reports of another schema or budget.\nRepeat those to "
                 "reuse them. Another `reports_path` draws new reports, and spends ε again."
             )
         return True
 
-    def write(self, files: DataFrame, plan: bytes) -> None:
+    def write(self, files: DataFrame) -> None:
         """Writes each cell of `files` as a file."""
         if self._files.exists(self._folder):
             self._files.delete(self._folder, False)
         # Version 1 of the commit protocol shows one attempt of each task, once all have succeeded.
         options = {"mapreduce.fileoutputcommitter.algorithm.version": "1", "maxRecordsPerFile": "1"}
         files.write.mode("errorifexists").options(**options).text(self._path)
-        stream = self._files.create(self._plan, False)
-        try:
-            stream.write(bytearray(plan))
-        finally:
-            stream.close()
+
+    def save(self, name: str, content: bytes) -> None:
+        with closing(self._files.create(self._hadoop_path(self._folder, name), False)) as stream:
+            stream.write(bytearray(content))
+
+    def read(self, name: str) -> bytes:
+        with closing(self._files.open(self._hadoop_path(self._folder, name))) as stream:
+            return bytes(stream.readAllBytes())
 
     def lines(self, *, whole_files: bool = False) -> DataFrame:
         literal = re.sub(r"[\\*?\[\]{}]", r"\\\g<0>", self._path)

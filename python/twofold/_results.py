@@ -19,6 +19,7 @@ class Outcome:
 
     file: bytes
     summary: str
+    counts: bytes = field(repr=False)
     # A pyarrow table with the names of its kept columns, or a dict of such pairs.
     table: Any = None
     receipt: dict[str, Any] = field(default_factory=dict)

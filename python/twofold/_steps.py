@@ -12,6 +12,7 @@ from twofold._call import (
     Reading,
     Rest,
     SchemaLike,
+    Trust,
     Writing,
     call,
     is_path,
@@ -41,6 +42,8 @@ def plan(
     *,
     epsilon: float | None = None,
     column_epsilon: float | None = None,
+    trust: Trust = "nobody",
+    delta: float | None = None,
     method: Method = "joint",
     split: float | None = None,
     keep: Columns = None,
@@ -55,9 +58,10 @@ def plan(
     `output` also writes it to a file. The other arguments are those of `release`.
     """
     content = json.loads(run("plan", locals()).file)
-    return Document(
-        content, f"Plan {content['id']}: ε = {content['epsilon_per_person']:g} per person."
-    )
+    spent = f"ε = {content['epsilon_per_person']:g} per person"
+    if trust == "curator":
+        spent += f" with δ = {content['budget']['delta']:g} and a curator"
+    return Document(content, f"Plan {content['id']}: {spent}.")
 
 
 def forecast(plan: Stored, rows: int) -> Document:

@@ -11,6 +11,7 @@ from twofold._call import (
     ReadingAndWriting,
     Rest,
     SchemaLike,
+    Trust,
     call,
     keywords_of,
     run,
@@ -25,6 +26,8 @@ def release(
     *,
     epsilon: float | None = None,
     column_epsilon: float | None = None,
+    trust: Trust = "nobody",
+    delta: float | None = None,
     method: Method = "joint",
     split: float | None = None,
     schema: SchemaLike | None = None,
@@ -47,15 +50,19 @@ def release(
     threads: int | None = None,
     **options: Unpack[ReadingAndWriting],
 ) -> Result:
-    """Publishes a table under local differential privacy. Each call spends the budget again.
+    """Publishes a table under differential privacy. Each call spends the budget again.
 
     Args:
         data: A pandas, polars or pyarrow table, any object with an Arrow stream, or a path.
             Linked tables are a dict of frames by name. The input is never changed.
         epsilon: The budget of a whole person, from 0.01 to 1000.
         column_epsilon: Instead of `epsilon`, the budget of each protected column.
+        trust: With "nobody" each person is randomized alone, which is local privacy. A "curator"
+            adds noise to counts instead, which is central privacy and far more accurate.
+        delta: The δ that goes with a curator; 1e-9 by default.
         method: How values are perturbed. Only "joint" keeps the relations between columns.
-        split: The first report's share of the budget in "secondary"; 0.4 by default.
+        split: The share of the budget that gives the model; the rest buys each row's report. It
+            is 0.4 by default in "secondary", and 1 in a curator's "joint".
         schema: A TOML file, a `Schema`, or a dict with the same keys. Without one the value lists
             are read from the data, and ε holds only given those lists.
         keep: Columns to publish as they are. All others are protected by default.
@@ -71,7 +78,7 @@ def release(
         id: With `key`, the column that identifies people across waves.
         output: Write the table to this file instead of returning it, with its receipt beside it.
         receipt: Write the receipt to this file.
-        tally: Write the counts of the reports to this file, for `estimate`.
+        tally: Write the noisy counts to this file, for `estimate`.
         html: Write a page to publish with the table to this file.
         force: Replace existing files.
         threads: All cores by default.

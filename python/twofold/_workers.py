@@ -6,9 +6,10 @@ with a key of its own, so the rows do not depend on how Spark divides or repeats
 
 import hashlib
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, Self
 
+import numpy as np
 import pyarrow as pa
 from pyspark import TaskContext
 
@@ -35,7 +36,7 @@ class _Collector(Listener):
 
 def _run(verb: str, listener: Listener | None = None, **keywords: Any) -> Outcome:
     # Spark already gives each core a task.
-    return call(verb, {"threads": 1, **keywords}, listener)
+    return call(verb, {"threads": 1, "curated": True, **keywords}, listener)
 
 
 def _chunks(batches: Batches, rows: int) -> Iterator[pa.Table]:
@@ -70,14 +71,35 @@ def _files(lines: Iterable[bytes], rows: int) -> Iterator[bytes]:
         yield b"\n".join(held)
 
 
+@dataclass(repr=False)
+class Counts:
+    """A curator's exact counts of some partitions. They are as secret as the rows."""
+
+    cells: Any = 0
+    partitions: list[int] = field(default_factory=list)
+
+    @classmethod
+    def unpack(cls, packed: bytes) -> Self:
+        return cls(np.frombuffer(packed, np.uint64))
+
+    def pack(self) -> bytes:
+        return np.asarray(self.cells, np.uint64).tobytes()
+
+    def __iadd__(self, other: Self) -> Self:
+        self.cells = self.cells + other.cells
+        self.partitions += other.partitions
+        return self
+
+
 @dataclass
 class Randomizer:
-    """Gives one cell for each file of reports."""
+    """Gives one cell for each file of reports, and adds to the accumulators."""
 
     plan: bytes
     names: list[str]
     file_rows: int
     warnings: Any
+    counts: Any
 
     def __call__(self, batches: Batches) -> Iterator[pa.RecordBatch]:
         for file in _files(self._lines(batches), self.file_rows):
@@ -87,14 +109,18 @@ class Randomizer:
         task = TaskContext.get()
         assert task is not None
         before = 0
+        counts = Counts()
         for chunk in _chunks(batches, self.file_rows):
             source = f"partition {task.partitionId()}" + (f" past row {before}" if before else "")
             heard = _Collector()
             data = chunk.rename_columns(self.names)
-            lines = _run("randomize", heard, data=data, plan=self.plan, source=source).file
+            part = _run("randomize", heard, data=data, plan=self.plan, source=source)
+            counts += Counts.unpack(part.counts)
             self.warnings.add({text.replace(source, "the frame") for text in heard.warnings})
             before += chunk.num_rows
-            yield from lines.splitlines()
+            yield from part.file.splitlines()
+        counts.partitions = [task.partitionId()]
+        self.counts.add(counts)
 
 
 def merge(plan: bytes, *parts: bytes) -> bytes:

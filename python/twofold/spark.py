@@ -1,6 +1,7 @@
 """Releases on Apache Spark. The package must be installed on the driver and on every worker."""
 
 import inspect
+import json
 import os
 import re
 import secrets
@@ -13,9 +14,9 @@ from pyspark.sql import DataFrame
 from pyspark.sql.pandas.types import from_arrow_schema, to_arrow_schema
 
 from twofold import _messages, _workers
-from twofold._call import Columns, Method, Path, Rest, SchemaLike, call, run
+from twofold._call import Columns, Method, Path, Rest, SchemaLike, Trust, call, run
 from twofold._frames import types_of
-from twofold._messages import InputError, UsageError
+from twofold._messages import InputError, SystemFailure, UsageError
 from twofold._report_folder import ReportFolder
 from twofold._results import Result
 
@@ -33,6 +34,8 @@ def release(
     reports_path: Path,
     epsilon: float | None = None,
     column_epsilon: float | None = None,
+    trust: Trust = "nobody",
+    delta: float | None = None,
     method: Method = "joint",
     split: float | None = None,
     keep: Columns = None,
@@ -42,7 +45,7 @@ def release(
     shuffle: bool = True,
     reuse_reports: bool = False,
 ) -> Result:
-    """Publishes a Spark frame under local differential privacy.
+    """Publishes a Spark frame under differential privacy.
 
     The frame is read once, during this call. The result's `table` is a lazy frame over the reports,
     and gives the same rows on every action for as long as they stay in `reports_path`.
@@ -74,7 +77,8 @@ def release(
     plan = run("plan", arguments).file
     # Columns that do not fit the schema are refused here, before any job starts.
     no_rows = _arrow_schema(frame).empty_table()
-    trial = call("randomize", {"plan": plan, "data": no_rows})
+    step = {"plan": plan, "curated": True}
+    trial = call("randomize", step | {"data": no_rows})
 
     path = os.fspath(reports_path)
     folder = ReportFolder(frame.sparkSession, path)
@@ -85,19 +89,25 @@ def release(
             "them at no cost. Another `reports_path` draws new reports, and spends ε again."
         )
     try:
-        if not reused:
-            _randomize(frame, plan, folder, _BATCHES_IN_A_FILE * trial.batch_rows, shuffle)
-        tally = _tally(folder, plan)
+        if reused:
+            tally = folder.read("_tally.json") if trust == "curator" else _tally(folder, plan)
+        else:
+            counts = _randomize(frame, plan, folder, _BATCHES_IN_A_FILE * trial.batch_rows, shuffle)
+            tally = _tally(folder, plan)
+            if trust == "curator":
+                tally = _with_noisy_tables(plan, tally, counts)
+                folder.save("_tally.json", tally)
+            folder.save("_plan.json", plan)
     except Exception as failure:
         raise _translated(failure) from None
-    counted = call("tally", {"plan": plan, "reports": [tally], "disjoint": True})
+    counted = call("tally", step | {"reports": [tally], "disjoint": True})
     rows, sample_rows = counted.rows, counted.sample_rows
     if rows == 0:
         raise InputError(f"the frame has no rows.\nDelete {path} before you use it again.")
 
     sample = folder.lines().sample(min(1.0, sample_rows / rows)).toArrow()["value"].to_pylist()
     sample_lines = "\n".join(sample).encode()
-    model = call("fit", {"plan": plan, "tally": tally, "reports": [sample_lines]}).file
+    model = call("fit", step | {"tally": tally, "reports": [sample_lines]}).file
     whole = call("receipt", {"model": model, "tally": tally, "shuffle": shuffle})
 
     order = {name: place for place, name in enumerate(frame.columns)}
@@ -119,6 +129,15 @@ class _Union(AccumulatorParam[set[str]]):
         return value1 | value2
 
 
+class _Sum(AccumulatorParam[_workers.Counts]):
+    def zero(self, value: _workers.Counts) -> _workers.Counts:
+        return _workers.Counts()
+
+    def addInPlace(self, value1: _workers.Counts, value2: _workers.Counts) -> _workers.Counts:
+        value1 += value2
+        return value1
+
+
 def _arrow_schema(frame: DataFrame) -> pa.Schema:
     # Spark 4.2 must be told the zone of timestamps, and earlier versions cannot be.
     takes_zone = "timezone" in inspect.signature(to_arrow_schema).parameters
@@ -133,15 +152,31 @@ def _numbered(count: int) -> list[str]:
 
 def _randomize(
     frame: DataFrame, plan: bytes, folder: ReportFolder, file_rows: int, shuffle: bool
-) -> None:
-    warnings = frame.sparkSession.sparkContext.accumulator(set[str](), _Union())
-    randomizer = _workers.Randomizer(plan, frame.columns, file_rows, warnings)
+) -> _workers.Counts:
+    context = frame.sparkSession.sparkContext
+    warnings = context.accumulator(set[str](), _Union())
+    # Spark adds the counts of the one attempt that succeeded, and that attempt's files are kept.
+    counts = context.accumulator(_workers.Counts(), _Sum())
+    randomizer = _workers.Randomizer(plan, frame.columns, file_rows, warnings, counts)
     numbered = frame.toDF(*_numbered(len(frame.columns)))
     # No shuffle may come between these two: Spark would rerun some tasks and mix their draws.
-    folder.write(numbered.mapInArrow(randomizer, "lines string"), plan)
+    folder.write(numbered.mapInArrow(randomizer, "lines string"))
     advice = "The table is shuffled, but the reports are not: keep `reports_path` private."
     for text in sorted(warnings.value):
         _messages.warn(text.replace("Pass `shuffle=True`.", advice) if shuffle else text)
+    # Spark holds an accumulator for as long as the session lasts.
+    total, counts.value = counts.value, _workers.Counts()
+    return total
+
+
+def _with_noisy_tables(plan: bytes, tally: bytes, counts: _workers.Counts) -> bytes:
+    """Adds a curator's noise, once, on the driver."""
+    if len(set(counts.partitions)) < len(counts.partitions):
+        raise SystemFailure("Spark counted a partition twice, so nothing was released.")
+    if json.loads(tally)["rows"] == 0:
+        return tally
+    step = {"plan": plan, "curated": True, "reports": [tally], "disjoint": True}
+    return call("tally", step | {"counts": counts.pack()}).file
 
 
 def _tally(folder: ReportFolder, plan: bytes) -> bytes:

@@ -5,7 +5,6 @@
 namespace twofold {
 namespace {
 
-constexpr int kFormat = 1;
 constexpr int kMaxDepth = 32;
 
 void Format(const Json& json, size_t indent, std::string& out) {
@@ -64,15 +63,17 @@ std::string FormatJson(const Json& json) {
   return out + '\n';
 }
 
-Json StartStored(std::string_view kind) { return {{"format", kFormat}, {"kind", kind}}; }
+Json StartStored(std::string_view kind, int format) { return {{"format", format}, {"kind", kind}}; }
 
 void CheckStored(const Json& json, std::string_view kind, const std::string& source) {
   if (!json.is_object() || !json.contains("format") || json.value("kind", Json()) != Json(kind)) {
     FailInput("{}: this is not a twofold {}.", source, kind);
   }
-  if (json["format"] != kFormat) {
+  // A tally and a model have the format of the plan that they carry.
+  const int newest = kind == "plan" || kind == "tally" || kind == "model" ? 2 : 1;
+  if (json["format"] != 1 && json["format"] != newest) {
     FailInput("{}: this version reads a {} of format {} only.\nUpgrade twofold to open it.", source,
-              kind, kFormat);
+              kind, newest == 1 ? "1" : "1 or 2");
   }
 }
 

@@ -16,7 +16,8 @@ namespace twofold {
 [[nodiscard]] std::string FormatJson(const Json& json);
 
 /// The opening of a stored file: its format number and its kind ("plan", "tally", ...).
-[[nodiscard]] Json StartStored(std::string_view kind);
+/// A file has the lowest format that can hold it, so that earlier versions open what they can.
+[[nodiscard]] Json StartStored(std::string_view kind, int format = 1);
 
 /// Checks that `json` is a stored file of this kind, in a format that this version reads.
 void CheckStored(const Json& json, std::string_view kind, const std::string& source);

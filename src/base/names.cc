@@ -14,6 +14,7 @@ constexpr std::array<std::string_view, 3> kDateOrders = {"ymd", "dmy", "mdy"};
 }  // namespace
 
 std::string_view Name(Method method) { return kMethods.at(static_cast<size_t>(method)); }
+std::string_view Name(Trust trust) { return trust == Trust::kCurator ? "curator" : "nobody"; }
 std::string_view Name(Role role) { return kRoles.at(static_cast<size_t>(role)); }
 std::string_view Name(DateOrder order) { return kDateOrders.at(static_cast<size_t>(order)); }
 
@@ -22,6 +23,12 @@ Method ParseMethod(std::string_view name) {
     if (kMethods[i] == name) return static_cast<Method>(i);
   }
   FailUsage("{} takes joint, secondary, invariant or uniform, not \"{}\".", Option("method"), name);
+}
+
+Trust ParseTrust(std::string_view name) {
+  if (name == "nobody") return Trust::kNobody;
+  if (name == "curator") return Trust::kCurator;
+  FailUsage("{} takes nobody or curator, not \"{}\".", Option("trust"), name);
 }
 
 Role ParseRest(std::string_view name) {

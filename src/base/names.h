@@ -12,8 +12,10 @@ namespace twofold {
 
 [[nodiscard]] std::string_view Name(Method method);
 [[nodiscard]] std::string_view Name(Role role);
+[[nodiscard]] std::string_view Name(Trust trust);
 [[nodiscard]] std::string_view Name(DateOrder order);
 [[nodiscard]] Method ParseMethod(std::string_view name);
+[[nodiscard]] Trust ParseTrust(std::string_view name);
 [[nodiscard]] Role ParseRest(std::string_view name);
 [[nodiscard]] DateOrder ParseDateOrder(std::string_view name);
 

@@ -76,6 +76,9 @@ struct Schema {
   /// Set if a person may have several rows: the columns that say whose a row is, or none if the
   /// table alone does not tell.
   std::optional<std::vector<size_t>> owner;
+  /// Tables of two or three columns that get more of a curator's budget. They are kept as names,
+  /// because in linked tables they name columns of the flat record. Plans do not store them.
+  std::vector<std::vector<std::string>> focus;
 
   [[nodiscard]] std::optional<size_t> Find(std::string_view name) const {
     for (size_t c = 0; c < columns.size(); ++c) {

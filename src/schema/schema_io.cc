@@ -19,7 +19,8 @@ Schema ReadSchema(const SchemaDocument& document) {
         "this schema describes linked tables, and a schema of one table is needed here.\n"
         "It goes with a folder or an SQLite file, in `release` and `evaluate`.");
   }
-  root.AllowKeys({"format", "header", "missing", "domains", "reading", "columns", "forbid"});
+  root.AllowKeys(
+      {"format", "header", "missing", "domains", "focus", "reading", "columns", "forbid"});
   Schema schema{.source = document.source};
   ReadSettings(root, schema);
   ReadColumns(root, /*linked=*/false, schema);

@@ -258,8 +258,18 @@ std::optional<std::string> RuleProblem(const ForbidRule& rule, const Schema& sch
 }
 
 void ReadSettings(const SchemaNode& root, Schema& schema) {
-  if (const auto format = root.Find("format"); format && format->Integer(1, INT32_MAX) != 1) {
-    format->Fail("this version reads schemas of format 1 only.\nUpgrade twofold to open it.");
+  if (const auto format = root.Find("format"); format && format->Integer(1, INT32_MAX) > 2) {
+    format->Fail("this version reads schemas of format 1 or 2 only.\nUpgrade twofold to open it.");
+  }
+  if (const auto focus = root.Find("focus")) {
+    for (const SchemaNode& table : focus->Items()) {
+      std::vector<std::string>& names = schema.focus.emplace_back();
+      for (const SchemaNode& name : table.OneOrMore()) names.push_back(name.String());
+      if (names.size() == 2 || names.size() == 3) continue;
+      table.Fail(
+          "each table in `focus` is a list of two or three columns.\nWrite it as `focus = "
+          "[[\"age\", \"job\"]]`.");
+    }
   }
   if (const auto header = root.Find("header")) schema.header = header->Boolean();
   if (const auto missing = root.Find("missing")) {

@@ -6,7 +6,7 @@ namespace twofold {
 
 void FitVerb(Job& job, Result& result) {
   const Intake intake = job.intake();
-  const std::shared_ptr<const Plan> plan = job.plan();
+  const std::shared_ptr<const Plan> plan = job.plan_to_collect();
   std::optional<Tally> tally;
   if (job.Has("tally")) tally = job.tally();
   result.file = job.Store([&] {

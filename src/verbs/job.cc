@@ -14,7 +14,7 @@
 #include "schema/linked/settle.h"
 #include "schema/schema_io.h"
 #include "steps/fit/model_io.h"
-#include "steps/receipt/receipt.h"
+#include "steps/receipt/summary.h"
 #include "steps/tally/tally_io.h"
 #include "verbs/linked_files.h"
 
@@ -80,7 +80,9 @@ Budget Job::budget() const {
   return {.epsilon = Number("epsilon"),
           .column_epsilon = Number("column-epsilon"),
           .method = ParseMethod(Text("method").value_or("joint")),
-          .split = Number("split")};
+          .split = Number("split"),
+          .trust = ParseTrust(Text("trust").value_or("nobody")),
+          .delta = Number("delta")};
 }
 
 Roles Job::roles() const {
@@ -135,7 +137,20 @@ std::shared_ptr<const Plan> Job::plan(Claims claims) const {
   return std::make_shared<const Plan>(PlanFromJson(json, source, claims));
 }
 
-Tally Job::tally() const { return std::apply(TallyFromJson, StoredOf(*this, "tally")); }
+std::shared_ptr<const Plan> Job::plan_to_collect() const {
+  std::shared_ptr<const Plan> stored = plan();
+  if (!On("curated")) RequireLocal(*stored, fmt::format("`{}`", verb().name));
+  return stored;
+}
+
+Tally Job::tally() const {
+  const auto [json, source] = StoredOf(*this, "tally");
+  Tally tally = TallyFromJson(json, source);
+  if (tally.tables.size() < tally.plan->measurements.size()) {
+    FailInput("{}: this tally lacks the tables that its curator measured.", source);
+  }
+  return tally;
+}
 
 Model Job::model() const { return std::apply(ModelFromJson, StoredOf(*this, "model")); }
 

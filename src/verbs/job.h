@@ -46,6 +46,8 @@ class Job : public Request {
   [[nodiscard]] std::optional<Schema> schema() const;
   [[nodiscard]] std::optional<LinkedSchema> linked_schema() const;
   [[nodiscard]] std::shared_ptr<const Plan> plan(Claims claims = Claims::kVerify) const;
+  /// The same for a step of a collection, which refuses a curator's plan.
+  [[nodiscard]] std::shared_ptr<const Plan> plan_to_collect() const;
   [[nodiscard]] Tally tally() const;
   [[nodiscard]] Model model() const;
   [[nodiscard]] ReportSources reports() const;

@@ -20,6 +20,7 @@ ReleaseResult Release(const std::filesystem::path& input, const std::filesystem:
   request.Set("data", input);
   request.Set("output", output);
   request.Set("method", std::string(Name(options.budget.method)));
+  request.Set("trust", std::string(Name(options.budget.trust)));
   request.Set("keep", options.roles.keep);
   request.Set("drop", options.roles.drop);
   request.Set("protect", options.roles.protect);
@@ -31,6 +32,7 @@ ReleaseResult Release(const std::filesystem::path& input, const std::filesystem:
   set("epsilon", options.budget.epsilon);
   set("column-epsilon", options.budget.column_epsilon);
   set("split", options.budget.split);
+  set("delta", options.budget.delta);
   set("schema", options.schema);
   set("rest", options.roles.rest);
   set("delimiter", options.reading.delimiter);

@@ -51,9 +51,12 @@ std::vector<Verb> MakeVerbs() {
   const OptionSection budget = {"Budget (give one epsilon)", kInHelp, {
       {"epsilon", kNumber, "E", "For a whole person, 0.01 to 1000"},
       {"column-epsilon", kNumber, "E", "For each protected column"},
+      {"trust", kText, "WHO", "nobody (default), or curator for far less noise", kOptional,
+       Parses<ParseTrust>},
+      {"delta", kNumber, "D", "The δ that goes with a curator (1e-9)"},
       {"method", kText, "NAME", "joint (default), secondary, invariant or uniform", kOptional,
        Parses<ParseMethod>},
-      {"split", kNumber, "SHARE", "The first report's share in secondary (0.4)"}}};
+      {"split", kNumber, "SHARE", "Of ε, for the model; the rest is for each row"}}};
   const OptionSection roles = {"Columns (all are protected by default)", kInHelp, {
       {"keep", kNames, "COLS", "These are published as they are"},
       {"drop", kNames, "COLS", "These are left out"},
@@ -82,10 +85,11 @@ std::vector<Verb> MakeVerbs() {
   const OptionSection running_with_results = {"Running", kInHelpAll, {
       threads,
       {"quiet", kSwitch, "", "No notes and no progress"}}};
+  const OptionRow curated = {"curated", kSwitch, "", "The caller is the curator of this plan"};
   const OptionRow disjoint = {"disjoint", kSwitch, "", "No part of the reports is a copy of another"};
 
   return {
-  {"release", ReleaseVerb, "Publish a table under local differential privacy",
+  {"release", ReleaseVerb, "Publish a table under differential privacy",
    "people.csv -o public.csv --schema people.toml --epsilon 4", {
     {"Options", kInHelp, {
       {"data", kTable, "INPUT", "A table, - for standard input, or linked tables", kArgument},
@@ -172,7 +176,7 @@ std::vector<Verb> MakeVerbs() {
       key,
       {"id", kName, "COL", "With --key: repeat reports across waves"}}},
     reading, running,
-    {"Parts of a table", kNever, {{"source", kText, "", "What messages call this part"}}}}},
+    {"Parts of a table", kNever, {{"source", kText, "", "What messages call this part"}, curated}}}},
 
   {"serve", ServeVerb, "Serve a plan as a survey page on this machine",
    "--plan plan.json -o reports.jsonl", {
@@ -189,7 +193,9 @@ std::vector<Verb> MakeVerbs() {
       answered,
       {"output", kOutput, "TALLY", "Their sum, which may be published", kInProgram},
       skip, force, threads, quiet}},
-    {"Parts of a table", kNever, {disjoint}}}},
+    {"Parts of a table", kNever, {
+      disjoint, curated,
+      {"counts", kStored, "", "The exact counts of all parts, which get their noise here"}}}}},
 
   {"estimate", EstimateVerb, "Give shares with 95% intervals from a tally",
    "tally.json --by sex,smoker", {
@@ -203,7 +209,8 @@ std::vector<Verb> MakeVerbs() {
       reports, answered,
       {"output", kOutput, "MODEL", "The model, which may be published", kInProgram},
       {"tally", kStored, "TALLY", "Fit this tally; REPORTS may then be a random sample"},
-      skip, force, threads, quiet}}}},
+      skip, force, threads, quiet}},
+    {"Parts of a table", kNever, {curated}}}},
 
   {"restore", RestoreVerb, "Turn reports and their model into a table",
    "reports.jsonl --model model.json -o public.csv --shuffle", {
@@ -215,7 +222,7 @@ std::vector<Verb> MakeVerbs() {
       skip, force, threads, quiet}},
     writing,
     {"Parts of a table", kNever, {
-      disjoint,
+      disjoint, curated,
       {"types", kTable, "", "A table whose columns have the types of the kept ones"},
       {"part-secret", kText, "", "Restore one part, with draws from this and no receipt"}}}}},
 

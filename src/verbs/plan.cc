@@ -1,6 +1,7 @@
 #include "base/text.h"
 #include "output/companion/estimates.h"
 #include "schema/schema_io.h"
+#include "steps/receipt/summary.h"
 #include "steps/restore/calibrate.h"
 #include "verbs/job.h"
 
@@ -41,7 +42,8 @@ ReportFacts FactsOf(const Plan& plan, uint64_t rows) {
 std::string DescribePlan(const Plan& plan) {
   std::string kept;
   for (const auto& name : FactsOf(plan, 0).kept) kept += (kept.empty() ? "" : ", ") + Quoted(name);
-  return fmt::format("ε = {} per person, method {}.\n", plan.epsilon, Name(plan.budget.method)) +
+  return SummarizeBudget(plan.epsilon, plan.budget.delta, Name(plan.budget.method)) +
+         (plan.curated() ? "A curator's plan forecasts, and collects nothing.\n" : "") +
          (kept.empty() ? "" : fmt::format("Sent as they are, unprotected: {}.\n", kept));
 }
 
@@ -57,7 +59,8 @@ void PlanVerb(Job& job, Result& result) {
   result.summary = DescribePlan(plan);
   if (!job.Has("output")) return;
   result.summary += fmt::format("Wrote {}: plan {}, with {}.\n", job.output_name(), plan.id,
-                                Counted(plan.questions.size(), "question"));
+                                plan.curated() ? Counted(plan.measurements.size(), "table")
+                                               : Counted(plan.questions.size(), "question"));
 }
 
 void ForecastVerb(Job& job, Result& result) {

@@ -1,8 +1,11 @@
 #include "formats/compression.h"
 #include "formats/file_format.h"
+#include "inspect/traps/trap_watch.h"
+#include "privacy/boundary/protect.h"
+#include "privacy/boundary/table_people.h"
 #include "privacy/mechanism/accounting.h"
+#include "steps/publish/report_lines.h"
 #include "verbs/job.h"
-#include "verbs/randomize_step.h"
 
 namespace twofold {
 
@@ -10,8 +13,10 @@ void RandomizeVerb(Job& job, Result& result) {
   if (job.Path("data") == "-" && job.Path("plan") == "-") {
     FailUsage("the table and the plan cannot both come from standard input.");
   }
-  const RandomizeSettings settings{job.keying(), job.threads(), job.On("shuffle")};
-  const std::shared_ptr<const Plan> plan = job.plan();
+  const Keying keying = job.keying();
+  const size_t threads = job.threads();
+  const bool shuffle = job.On("shuffle");
+  const std::shared_ptr<const Plan> plan = job.plan_to_collect();
   if (const auto most = job.Number("max-epsilon")) CheckMaxEpsilon(*plan, *most, job.monitor());
 
   StagedFile* file = job.Stage("output");
@@ -30,7 +35,16 @@ void RandomizeVerb(Job& job, Result& result) {
   };
   const TableSource source =
       job.Table("data", job.Text("source").value_or("the frame"), job.reading());
-  const uint64_t rows = RandomizeToLines(source, *plan, settings, write, job.monitor());
+  TrapWatch traps;
+  TablePeople people(source, shuffle, traps);
+  // Only a curator's plan has anything to count.
+  ExactCounts counts(*plan);
+  const Sealed sealed = Protect(people, plan, keying, threads, job.monitor(), &counts);
+  traps.Report(shuffle, job.monitor());
+  PublishReports(sealed, shuffle, threads, write, job.monitor());
+  if (plan->curated()) result.counts = counts.Pack();
+
+  const uint64_t rows = sealed.rows();
   // In a package, a table without rows may be one part of many.
   if (rows == 0 && !job.context().in_memory) {
     FailInput("{}: the table has no rows.", InputName(*job.Path("data")));

@@ -1,6 +1,7 @@
 #include <tuple>
 
 #include "output/companion/companion.h"
+#include "steps/receipt/summary.h"
 #include "steps/tally/tally_io.h"
 #include "verbs/job.h"
 #include "verbs/release_linked.h"
@@ -47,6 +48,7 @@ void ReleaseVerb(Job& job, Result& result) {
 
   const Released released = release();
   job.Finish(released.receipt, receipt, result);
+  result.summary += WhatACuratorWouldGive(released.tally);
   if (tally != nullptr) tally->Write(FormatJson(TallyToJson(released.tally)));
   if (page != nullptr) page->Write(CompanionPage(released.receipt, released.tally));
   job.monitor().Progress("Writing", 0, 0);

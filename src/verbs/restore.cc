@@ -7,6 +7,7 @@
 #include "steps/publish/publish.h"
 #include "steps/publish/table_rows.h"
 #include "steps/receipt/receipt.h"
+#include "steps/receipt/summary.h"
 #include "verbs/job.h"
 
 namespace twofold {
@@ -38,6 +39,7 @@ void RestoreVerb(Job& job, Result& result) {
   const Intake intake = job.intake();
   std::ignore = job.receipt_path();
   const Model model = job.model();
+  if (!job.On("curated")) RequireLocal(*model.plan, "`restore`");
   const Key key = RestoreKey(job, model);
   TableRows rows(WithKeptTypes(job, job.Sink(result)));
   StagedFile* receipt = job.Stage("receipt");
@@ -58,10 +60,12 @@ void RestoreVerb(Job& job, Result& result) {
 }
 
 void ReceiptVerb(Job& job, Result& result) {
-  Json receipt = MakeReceipt(job.model(), Coverage::Of(job.tally()), job.On("shuffle"),
-                             Randomness::kCollected);
+  const Tally tally = job.tally();
+  Json receipt =
+      MakeReceipt(job.model(), Coverage::Of(tally), job.On("shuffle"), Randomness::kCollected);
   if (const auto warning = NoiseWarning(receipt)) job.monitor().Warn(*warning);
   job.Finish(std::move(receipt), nullptr, result);
+  result.summary += WhatACuratorWouldGive(tally);
 }
 
 }  // namespace twofold

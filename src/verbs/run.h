@@ -40,6 +40,8 @@ struct Result {
   std::optional<Json> receipt;
   std::optional<Figures> figures;
   std::optional<ReportFacts> reports;
+  /// A curator's exact counts of one part of a table. They are as secret as its rows.
+  std::string counts;
   /// For the operator: what was spent, before any figures, and what was written, after them.
   std::string summary;
   std::string closing;

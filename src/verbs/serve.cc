@@ -9,7 +9,7 @@ void ServeVerb(Job& job, Result& result) {
   if (port > UINT16_MAX) FailUsage("{} must be from 0 to {}.", Option("port"), UINT16_MAX);
   const std::string output = *job.Path("output");
   if (output == "-") FailUsage("-o must name a file, to which reports are appended.");
-  const std::shared_ptr<const Plan> plan = job.plan();
+  const std::shared_ptr<const Plan> plan = job.plan_to_collect();
   const auto announce = [&](const std::string& address) {
     job.context().announce({.figures = Figures{.text = address + "\n"},
                             .summary = fmt::format("{}Appending reports to {}. Stop with Ctrl-C.\n",

@@ -1,3 +1,4 @@
+#include "privacy/boundary/exact_counts.h"
 #include "steps/tally/tally_io.h"
 #include "verbs/job.h"
 
@@ -5,9 +6,16 @@ namespace twofold {
 
 void TallyVerb(Job& job, Result& result) {
   const Intake intake = job.intake();
-  const std::shared_ptr<const Plan> plan = job.plan();
+  const std::shared_ptr<const Plan> plan = job.plan_to_collect();
   result.file = job.Store([&] {
-    const Tally tally = TallySources(job.reports(), plan, intake, job.monitor());
+    Tally tally = TallySources(job.reports(), plan, intake, job.monitor());
+    if (const auto packed = job.Get<Bytes>("counts")) {
+      ExactCounts counts(*plan, packed->data);
+      if (counts.rows() != tally.rows()) {
+        FailSystem("{} people were counted, and {} have reports.", counts.rows(), tally.rows());
+      }
+      tally.tables = AddNoise(std::move(counts), *plan, Key::Fresh());
+    }
     result.reports = FactsOf(*plan, tally.rows());
     return FormatJson(TallyToJson(tally));
   });

@@ -55,7 +55,7 @@ Event BestEvent(const OutcomeCounts& counts) {
 
 AttackResult Attack(const Plan& plan, const Randomizer& randomizer, uint64_t trials, const Key& key,
                     size_t threads, const std::function<void(double)>& poll) {
-  const auto loss = static_cast<double>(PersonLoss(plan));
+  const auto loss = static_cast<double>(ReportLoss(plan));
   const uint64_t batch = BatchRows(plan) / 2;
   AttackResult result{.counts = {.trials = trials}};
   uint64_t first_stream = 0;

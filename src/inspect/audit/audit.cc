@@ -65,14 +65,15 @@ std::vector<std::vector<size_t>> AlikeQuestions(const Plan& plan) {
 
 void Judge(uint64_t malformed, AuditResult& audit) {
   if (audit.exact > audit.claimed) {
-    audit.failures.push_back(fmt::format("The thresholds spend ε = {}, and the plan claims {}.",
+    audit.failures.push_back(fmt::format("The {} ε = {}, and the plan claims {}.",
+                                         audit.delta ? "plan's integers spend" : "thresholds spend",
                                          audit.exact, audit.claimed));
   }
   if (audit.lower_bound() > audit.claimed) {
     audit.failures.push_back(
-        fmt::format("The reports reveal at least ε = {:.4f}, and the plan claims {}.",
-                    audit.lower_bound(), audit.claimed));
-  } else if (audit.whole_person.lower_bound > audit.exact) {
+        fmt::format("The {} reveal at least ε = {:.4f}, and the plan claims {}.",
+                    audit.delta ? "outputs" : "reports", audit.lower_bound(), audit.claimed));
+  } else if (audit.whole_person.lower_bound > audit.whole_person.exact) {
     audit.failures.emplace_back("A person's reports reveal more than the thresholds allow.");
   }
   for (const AuditTest& test : audit.questions) {
@@ -97,41 +98,50 @@ AuditResult Audit(const Plan& plan, const AuditOptions& options, Monitor& monito
   }
   const size_t threads = ThreadCount(options.threads);
   const std::vector<std::vector<size_t>> groups = AlikeQuestions(plan);
-  const auto tests = static_cast<double>(groups.size() + 1);
+  const auto tests = static_cast<double>(groups.size() + 1 + plan.curated());
   const double risk = kAuditRisk / tests;
   size_t finished = 0;
   uint64_t malformed = 0;
+  const auto poll = [&](double share) {
+    monitor.Progress("Auditing", static_cast<uint64_t>(1000 * (finished + share) / tests), 1000);
+  };
   const auto run = [&](const Plan& attacked, double work) {
     const uint64_t trials = options.trials.value_or(TrialsFor(attacked, work));
     const Key key = Hasher(options.key).Add(finished).Finish();
-    const AttackResult attack =
-        Attack(attacked, options.randomizer, trials, key, threads, [&](double share) {
-          monitor.Progress("Auditing", static_cast<uint64_t>(1000 * (finished + share) / tests),
-                           1000);
-        });
+    const AttackResult attack = Attack(attacked, options.randomizer, trials, key, threads, poll);
     ++finished;
     malformed += attack.malformed;
-    return AuditTest{.exact = RoundUp(PersonLoss(attacked)),
+    return AuditTest{.exact = RoundUp(ReportLoss(attacked)),
                      .lower_bound = LossLowerBound(attack.counts, risk),
                      .ceiling = LossLowerBound({trials, 0, trials}, risk),
                      .trials = trials};
   };
 
-  AuditResult audit{.plan = plan.id, .claimed = plan.epsilon, .whole_person = run(plan, kWork)};
-  audit.exact = audit.whole_person.exact;
+  AuditResult audit{.plan = plan.id,
+                    .claimed = plan.epsilon,
+                    .exact = RoundUp(PersonLoss(plan)),
+                    .delta = plan.budget.delta};
+  if (!plan.curated() || !groups.empty()) audit.whole_person = run(plan, kWork);
   // Rounding up must not lift a sound plan over its claim.
   if (PersonLoss(plan) <= plan.epsilon) audit.exact = std::min(audit.exact, plan.epsilon);
 
   std::vector<long double> bounds(plan.questions.size());
   for (const std::vector<size_t>& group : groups) {
     const Question& question = plan.questions[group[0]];
-    AuditTest test = run(AskingOnly(plan, question), 2 * kWork / (tests - 1));
+    AuditTest test =
+        run(AskingOnly(plan, question), 2 * kWork / static_cast<double>(groups.size()));
     for (const size_t c : question.columns) test.columns.push_back(plan.schema.columns[c].name);
     test.questions = group.size();
     for (const size_t q : group) bounds[q] = test.lower_bound;
     audit.questions.push_back(std::move(test));
   }
   audit.by_question = static_cast<double>(WorstDraw(plan, bounds));
+  if (plan.curated()) {
+    audit.tables = TestTables(plan, options.add_noise, options.trials, risk,
+                              options.key.Derive("tables"), threads, poll);
+    audit.by_tables = static_cast<double>(EpsilonOfRho(audit.tables.rho_lower_bound, *audit.delta));
+    audit.failures = audit.tables.failures;
+  }
   Judge(malformed, audit);
   if (plan.id != PlanId(plan)) {
     monitor.Warn("the plan was changed after it was made, so the other commands will refuse it.");

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -7,6 +8,7 @@
 
 #include "base/json_fwd.h"
 #include "inspect/audit/attack.h"
+#include "inspect/audit/tables.h"
 #include "privacy/boundary/randomize.h"
 #include "privacy/mechanism/plan.h"
 #include "privacy/random/key.h"
@@ -18,10 +20,12 @@ namespace twofold {
 inline constexpr double kAuditRisk = 1e-6;
 
 struct AuditOptions {
-  /// Reports for each of the two people in each test. By default, a few seconds' work in all.
+  /// Reports for each of the two people in each test, and draws of a curator's tables. By
+  /// default, a few seconds' work in all.
   std::optional<size_t> trials;
   std::optional<size_t> threads;
   Randomizer randomizer = Randomize;
+  NoiseAdder add_noise = AddNoise;
   Key key = Key::Fresh();
 };
 
@@ -41,7 +45,7 @@ struct AuditTest {
 struct AuditResult {
   std::string plan;
   double claimed = 0;
-  /// From the thresholds, rounded up.
+  /// From the plan's integers, rounded up.
   double exact = 0;
   /// It assumes nothing, but cannot pass its ceiling.
   AuditTest whole_person;
@@ -49,15 +53,19 @@ struct AuditResult {
   /// The questions' bounds added over the worst draw, which assumes that their noise is
   /// independent.
   double by_question = 0;
+  /// Under a curator: the plan's δ, the test of its tables, and the ε of their lower bound on ρ.
+  std::optional<double> delta;
+  TablesTest tables;
+  double by_tables = 0;
   /// Why the audit failed; empty if it passed.
   std::vector<std::string> failures;
 
   [[nodiscard]] double lower_bound() const {
-    return whole_person.lower_bound > by_question ? whole_person.lower_bound : by_question;
+    return std::max(whole_person.lower_bound, by_question) + by_tables;
   }
 };
 
-/// Checks a plan's claim against its thresholds, and against what a randomizer does with it.
+/// Checks a plan's claim against its integers, and against what the real code does with them.
 [[nodiscard]] AuditResult Audit(const Plan& plan, const AuditOptions& options, Monitor& monitor);
 
 [[nodiscard]] Json AuditToJson(const AuditResult& audit);

@@ -32,6 +32,7 @@ Json AuditToJson(const AuditResult& audit) {
   Json json = StartStored("audit");
   json["plan"] = audit.plan;
   json["passed"] = audit.failures.empty();
+  json["trust"] = Name(audit.delta ? Trust::kCurator : Trust::kNobody);
   json["claimed"] = audit.claimed;
   json["exact"] = audit.exact;
   json["empirical_lower_bound"] = audit.lower_bound();
@@ -42,22 +43,39 @@ Json AuditToJson(const AuditResult& audit) {
   for (const AuditTest& test : audit.questions) {
     json["by_question"]["tests"].push_back(TestToJson(test));
   }
+  if (!audit.delta) return json;
+  json["delta"] = *audit.delta;
+  json["tables"] = {{"rho", audit.tables.rho},
+                    {"rho_lower_bound", audit.tables.rho_lower_bound},
+                    {"lower_bound", audit.by_tables},
+                    {"draws", audit.tables.draws}};
   return json;
 }
 
 std::string AuditText(const AuditResult& audit) {
-  std::string text = "ε per person\n";
+  std::string text = audit.delta
+                         ? fmt::format("ε per person with a curator, at δ = {}\n", *audit.delta)
+                         : "ε per person\n";
   const auto line = [&text](const char* name, const auto& figure, const std::string& remark) {
     text += fmt::format("  {:<16} {:<13} {}\n", name, figure, remark);
   };
   line("claimed", audit.claimed, "what the plan states");
-  line("exact", audit.exact, "from its integer thresholds, rounded up");
+  line("exact", audit.exact,
+       audit.delta ? "from its integers, rounded up" : "from its integer thresholds, rounded up");
   line("at least", RoundedDown(audit.lower_bound()),
-       fmt::format("from the randomizer, with {:.4f}% confidence", 100 * (1 - kAuditRisk)));
-  line("  whole person", RoundedDown(audit.whole_person.lower_bound),
-       Counted(audit.whole_person.trials, "trial") + " for each of two people");
-  line("  by question", RoundedDown(audit.by_question),
-       Counted(audit.questions.size(), "test") + ", added up as if independent");
+       fmt::format("from the {}, with {:.4f}% confidence",
+                   audit.delta ? "real noise" : "randomizer", 100 * (1 - kAuditRisk)));
+  if (audit.delta) {
+    line("  tables", RoundedDown(audit.by_tables),
+         fmt::format("ρ is at least {:.4g} of {:.4g}, from {}", audit.tables.rho_lower_bound,
+                     audit.tables.rho, Counted(audit.tables.draws, "draw")));
+  }
+  if (audit.whole_person.trials > 0) {
+    line("  whole person", RoundedDown(audit.whole_person.lower_bound),
+         Counted(audit.whole_person.trials, "trial") + " for each of two people");
+    line("  by question", RoundedDown(audit.by_question),
+         Counted(audit.questions.size(), "test") + ", added up as if independent");
+  }
   text += '\n';
 
   for (size_t i = 0; i < std::min(audit.failures.size(), kFailuresShown); ++i) {
@@ -67,9 +85,11 @@ std::string AuditText(const AuditResult& audit) {
     text += fmt::format("--json lists {} more.\n", audit.failures.size() - kFailuresShown);
   }
   if (!audit.failures.empty()) return text;
-  text += Wrapped(
-      "Passed. Neither the thresholds nor the reports exceed the claim. Kept columns are outside "
-      "it.");
+  text += Wrapped(audit.delta ? "Passed. The noise follows its law, and neither it nor the plan's "
+                                "integers exceed the claim. Kept columns are outside it."
+                              : "Passed. Neither the thresholds nor the reports exceed the claim. "
+                                "Kept columns are outside "
+                                "it.");
   const auto beyond = [](const AuditTest& test) { return test.exact > test.ceiling; };
   if (std::ranges::any_of(audit.questions, beyond)) {
     text += Wrapped(

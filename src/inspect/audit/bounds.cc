@@ -6,14 +6,18 @@
 
 namespace twofold {
 
+std::pair<double, double> ChanceLimits(uint64_t count, uint64_t trials, double risk) {
+  const auto hits = static_cast<double>(count);
+  const auto misses = static_cast<double>(trials - count);
+  return {hits == 0 ? 0 : boost::math::ibeta_inv(hits, misses + 1, risk / 2),
+          misses == 0 ? 1 : boost::math::ibetac_inv(hits + 1, misses, risk / 2)};
+}
+
 double LossLowerBound(const Occurrences& counts, double risk) {
-  if (counts.likelier <= counts.rarer) return 0;
-  const auto likelier = static_cast<double>(counts.likelier);
-  const auto rarer = static_cast<double>(counts.rarer);
-  const auto trials = static_cast<double>(counts.trials);
-  const double at_least = boost::math::ibeta_inv(likelier, trials - likelier + 1, risk / 2);
-  const double at_most = boost::math::ibetac_inv(rarer + 1, trials - rarer, risk / 2);
-  return std::max(0.0, std::log(at_least / at_most));
+  // Each limit that is used takes half of the risk.
+  const double low = ChanceLimits(counts.likelier, counts.trials, risk).first;
+  const double high = ChanceLimits(counts.rarer, counts.trials, risk).second;
+  return low > high ? std::log(low / high) : 0;
 }
 
 }  // namespace twofold

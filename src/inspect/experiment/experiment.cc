@@ -27,8 +27,9 @@ using Stages = std::vector<std::shared_ptr<const Plan>>;
 
 Stages StagesOf(const Arm& arm, const Schema& schema) {
   const auto plan = [&](double epsilon, std::optional<double> split) {
-    return std::make_shared<const Plan>(
-        MakePlan(schema, {.column_epsilon = epsilon, .method = arm.method, .split = split}));
+    return std::make_shared<const Plan>(MakePlan(
+        schema,
+        {.column_epsilon = epsilon, .method = arm.method, .split = split, .trust = arm.trust}));
   };
   if (arm.chained) return {plan(arm.epsilon1, {}), plan(arm.epsilon2, {})};
   const double total = arm.epsilon1 + arm.epsilon2;
@@ -88,7 +89,9 @@ std::vector<size_t> SizesFor(size_t rows, Monitor& monitor) {
 
 }  // namespace
 
-std::string Arm::name() const { return std::string(chained ? "chained" : Name(method)); }
+std::string Arm::name() const {
+  return std::string(chained ? "chained" : trust == Trust::kCurator ? Name(trust) : Name(method));
+}
 
 std::string Arm::group() const {
   return epsilon2 > 0 ? fmt::format("({}, {})", epsilon1, epsilon2) : "";

@@ -20,13 +20,15 @@ struct Arm {
   /// Uniform perturbation at ε1, then at ε2 on its output. It is no method of `release`, because it
   /// spends far less than it is given.
   bool chained = false;
+  /// With a curator, ε1 measures the original's shares, which is the paper as it is written.
+  Trust trust = Trust::kNobody;
 
   [[nodiscard]] std::string name() const;
   /// "(0.4, 0.6)", or nothing for an arm with one report.
   [[nodiscard]] std::string group() const;
 };
 
-inline constexpr std::array<Arm, 11> kArms = {{
+inline constexpr std::array<Arm, 15> kArms = {{
     {Method::kSecondary, 0.2, 0.8},
     {Method::kSecondary, 0.3, 0.7},
     {Method::kSecondary, 0.4, 0.6},
@@ -38,10 +40,16 @@ inline constexpr std::array<Arm, 11> kArms = {{
     {Method::kUniform},
     {Method::kInvariant},
     {Method::kJoint},
+    {Method::kSecondary, 0.2, 0.8, false, Trust::kCurator},
+    {Method::kSecondary, 0.3, 0.7, false, Trust::kCurator},
+    {Method::kSecondary, 0.4, 0.6, false, Trust::kCurator},
+    {Method::kSecondary, 0.5, 0.5, false, Trust::kCurator},
 }};
 
-/// The first arms are the paper's groups, and this one is its winner.
+/// The first arms are the paper's groups, and the last are the same groups with a curator.
 inline constexpr size_t kGroups = 4;
+inline constexpr size_t kFirstCurated = kArms.size() - kGroups;
+/// The group that won in the paper.
 inline constexpr size_t kPapersChoice = 2;
 
 struct Scores {
@@ -79,7 +87,7 @@ struct ExperimentOptions {
 /// Every run, as CSV.
 [[nodiscard]] std::string ResultsCsv(const Experiment& experiment);
 
-/// The paper's two panels and a third with the other methods, as SVG.
+/// The paper's two panels, one with the other methods and one with a curator, as SVG.
 [[nodiscard]] std::string ExperimentFigure(const Experiment& experiment);
 
 /// The means, which group won, and whether by more than the noise.

@@ -19,13 +19,13 @@ std::string FullName(const Arm& arm) {
   return arm.epsilon2 > 0 ? arm.name() + " " + arm.group() : arm.name();
 }
 
-/// Ranks the paper's groups by each run's mean over the sizes.
-Ranking RankGroups(const Experiment& experiment, double Scores::* figure) {
+/// Ranks the groups that start at arm `first`, by each run's mean over the sizes.
+Ranking RankGroups(const Experiment& experiment, size_t first, double Scores::* figure) {
   std::vector<std::vector<double>> means(kGroups, std::vector<double>(experiment.runs));
   const size_t sizes = experiment.sizes.size();
   for (size_t group = 0; group < kGroups; ++group) {
     for (size_t size = 0; size < sizes; ++size) {
-      const std::vector<double> runs = experiment.Runs(group, size, figure);
+      const std::vector<double> runs = experiment.Runs(first + group, size, figure);
       for (size_t run = 0; run < runs.size(); ++run) {
         means[group][run] += runs[run] / static_cast<double>(sizes);
       }
@@ -34,8 +34,9 @@ Ranking RankGroups(const Experiment& experiment, double Scores::* figure) {
   return Rank(means);
 }
 
-std::string Outcome(const Experiment& experiment, const char* name, double Scores::* figure) {
-  const Ranking ranking = RankGroups(experiment, figure);
+std::string Outcome(const Experiment& experiment, size_t first, const char* name,
+                    double Scores::* figure) {
+  const Ranking ranking = RankGroups(experiment, first, figure);
   std::vector<std::string> close;
   for (size_t group = 0; group < kGroups; ++group) {
     if (group != ranking.winner && !ranking.ClearlyBehind(group)) {
@@ -44,8 +45,9 @@ std::string Outcome(const Experiment& experiment, const char* name, double Score
   }
   const MeanInterval& lead = ranking.gaps[ranking.second];
   return fmt::format(
-      "By {}, averaged over the sizes, {} won.\n  It leads {} by {:.3g} ± {:.3g}.\n  {}.\n", name,
-      kArms[ranking.winner].group(), kArms[ranking.second].group(), lead.mean, lead.margin,
+      "{} {}, averaged over the sizes, {} won.\n  It leads {} by {:.3g} ± {:.3g}.\n  {}.\n",
+      first == 0 ? "By" : "With a curator, by", name, kArms[ranking.winner].group(),
+      kArms[ranking.second].group(), lead.mean, lead.margin,
       close.empty() ? "Its lead over every other group exceeds the noise"
                     : fmt::format("Its lead is within the noise over {}", fmt::join(close, ", ")));
 }
@@ -93,9 +95,11 @@ std::string ExperimentFigure(const Experiment& experiment) {
   Panel mean{.title = fmt::format("(b) secondary: mean of {} runs", experiment.runs),
              .shares_scale = true};
   Panel methods{.title = "(c) All methods at the same total"};
-  for (size_t a = 0; a < kArms.size(); ++a) {
+  Panel curated{.title = "(d) secondary with a curator's shares"};
+  for (size_t a = 0; a < kFirstCurated; ++a) {
     const Arm& arm = kArms[a];
     if (a < kGroups) {
+      curated.lines.push_back(LineOf(experiment, kFirstCurated + a, arm.group(), a, /*mean=*/true));
       single.lines.push_back(LineOf(experiment, a, arm.group(), a, /*mean=*/false));
       mean.lines.push_back(LineOf(experiment, a, arm.group(), a, /*mean=*/true));
     }
@@ -105,7 +109,7 @@ std::string ExperimentFigure(const Experiment& experiment) {
     const size_t style = a < kGroups ? a : kGroups + methods.lines.size() - 1;
     methods.lines.push_back(LineOf(experiment, a, std::move(name), style, /*mean=*/true));
   }
-  chart.panels = {single, mean, methods};
+  chart.panels = {single, mean, methods, curated};
   return RenderSvg(chart);
 }
 
@@ -121,8 +125,10 @@ std::string ExperimentText(const Experiment& experiment) {
       text += fmt::format("{:>8.4f}", Mean(experiment.Runs(a, size, &Scores::kl)));
     }
   }
-  return text + "\n\n" + Outcome(experiment, "kl", &Scores::kl) +
-         Outcome(experiment, "kl_normal", &Scores::kl_normal) +
+  return text + "\n\n" + Outcome(experiment, 0, "kl", &Scores::kl) +
+         Outcome(experiment, 0, "kl_normal", &Scores::kl_normal) +
+         Outcome(experiment, kFirstCurated, "kl", &Scores::kl) +
+         Outcome(experiment, kFirstCurated, "kl_normal", &Scores::kl_normal) +
          fmt::format("The paper's winner on Adult was {}.\n", kArms[kPapersChoice].group());
 }
 

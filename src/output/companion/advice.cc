@@ -72,6 +72,30 @@ Html WhoIsAPerson(const Json& receipt) {
          Table("tt", {"Table", ""}, rows);
 }
 
+bool Curated(const Json& receipt) { return receipt.contains("delta"); }
+
+/// Whether each row was restored from answers of its own person.
+bool FromPeople(const Json& receipt) {
+  return !Curated(receipt) || receipt.contains("epsilon_local");
+}
+
+std::string CuratedSteps(const Json& receipt) {
+  const bool mixture = Preset::Of(MethodOf(receipt)).mixture();
+  const std::string measured =
+      mixture ? "The holder of the data counted single columns and pairs of columns, and added "
+                "noise to every count. A model was fitted to those noisy counts. "
+              : "The holder of the data counted each column's values, and added noise to every "
+                "count. That gave an estimate of each column's shares. ";
+  if (!FromPeople(receipt)) {
+    return measured +
+           "The protected values were then drawn from the model, given the columns that are "
+           "published as they are, if there are any.";
+  }
+  return measured +
+         "Each person's protected values were also turned into randomized answers, and their "
+         "released row was drawn from the values that could have led to those.";
+}
+
 const char* Steps(Method method) {
   switch (method) {
     case Method::kUniform:
@@ -99,12 +123,26 @@ const char* Steps(Method method) {
 Html ExplainGuarantee(const Json& receipt) {
   const double epsilon = receipt.at("epsilon_per_person");
   Html html = Statement(fmt::format(
-      "Each person is protected by local differential privacy, with ε = {} for all their protected "
+      "Each person is protected by {} differential privacy, with ε = {} for all their protected "
       "values together. Had those values been anything else, this same release could still have "
-      "come out, and its chance would differ by a factor of at most {}. A smaller ε protects more.",
-      epsilon,
-      fmt::format("e^{}", epsilon) +
-          (epsilon < 27 ? ", about " + Rounded(std::exp(epsilon)) : "")));
+      "come out, and its chance would differ by a factor of at most {}{}. A smaller ε protects "
+      "more.",
+      Curated(receipt) ? "central" : "local", epsilon,
+      fmt::format("e^{}", epsilon) + (epsilon < 27 ? ", about " + Rounded(std::exp(epsilon)) : ""),
+      Curated(receipt)
+          ? fmt::format(", apart from a chance of δ = {}", receipt["delta"].get<double>())
+          : ""));
+  html += Element(
+      "p",
+      fmt::format(
+          "{} {}",
+          Curated(receipt) ? "A curator was trusted: the holder of the data saw the true values, "
+                             "and added the noise."
+                           : "Nobody was trusted: each person's values were randomized before "
+                             "anything was counted.",
+          FromPeople(receipt)
+              ? "Each row comes from its person's randomized answers."
+              : "No row comes from its person: the protected values describe invented people."));
   html += Element(
       "p",
       fmt::format("Suppose that someone knows everything else, and suspects "
@@ -132,8 +170,9 @@ Html ExplainGuarantee(const Json& receipt) {
 
 Html ExplainMethod(const Json& receipt) {
   const Method method = MethodOf(receipt);
-  Html html = Statement(fmt::format("The method is {}. {}", Name(method), Steps(method)));
-  if (const double share = receipt.at("model_only_share"); share > 0) {
+  Html html = Statement(fmt::format("The method is {}. {}", Name(method),
+                                    Curated(receipt) ? CuratedSteps(receipt) : Steps(method)));
+  if (const double share = receipt.at("model_only_share"); share > 0 && FromPeople(receipt)) {
     html += Element("p", fmt::format("To spend the budget well, each person was asked about a few "
                                      "columns chosen at random. The other cells, {} of the "
                                      "protected ones, come from the model alone.",
@@ -142,7 +181,7 @@ Html ExplainMethod(const Json& receipt) {
   if (receipt.contains("unit")) {
     html += Element("p",
                     "Of a person's several rows, only their number and one row picked at random "
-                    "were asked about. The other rows come from the model.");
+                    "were used. The other rows come from the model.");
   }
   if (receipt.contains("forbid")) {
     html += Element("p", "The receipt lists combinations of values that no released row has.");
@@ -168,7 +207,9 @@ Html ExplainAnalysis(const Json& receipt) {
   }
   if (preset.mixture()) {
     should.emplace_back(
-        "Use tables of two columns to see the direction and rough size of strong relations.");
+        Curated(receipt)
+            ? "Use tables of two columns, which is what the curator counted."
+            : "Use tables of two columns to see the direction and rough size of strong relations.");
     should_not.emplace_back(
         "Do not conclude that a relation is absent. Weak relations, and those among three or more "
         "columns, are flattened or lost, and the model may add faint ones of its own.");

@@ -58,7 +58,7 @@ Html SharesTable(const Json& column, const Shares& estimates) {
 Html ShareCards(const Json& receipt, const Tally& tally) {
   const Plan& plan = *tally.plan;
   // The reports from which the receipt's shares were estimated.
-  const std::vector<Shares> estimates = EstimateColumns(plan, tally.Total(), Using::kFirstReports);
+  const std::vector<Shares> estimates = EstimateColumns(tally, Using::kFirstReports);
   Html cards;
   for (const Json& column : receipt.at("columns")) {
     if (!column.contains("shares")) continue;
@@ -79,12 +79,12 @@ Html ShareCards(const Json& receipt, const Tally& tally) {
                "random. Counting all rows of the release gives more weight to people with many.");
   }
   return opening +
-         Styled(
-             "p", "quiet",
-             "Estimates of the shares in the original, made from the randomized answers, with 95% "
-             "intervals. About one in twenty misses the true share. More do where only the largest "
-             "of many "
-             "values are shown, because noise helps to choose them.") +
+         Styled("p", "quiet",
+                fmt::format("Estimates of the shares in the original, made from the {}, with 95% "
+                            "intervals. About one in twenty misses the true share. More do where "
+                            "only the largest "
+                            "of many values are shown, because noise helps to choose them.",
+                            plan.curated() ? "noisy counts" : "randomized answers")) +
          Styled("div", "cards", cards);
 }
 
@@ -99,6 +99,7 @@ std::string CompanionPage(const Json& receipt, const Tally& tally) {
                   "The protected values in this release were changed at random. Use it to learn "
                   "about the group, never about a person. This page holds public figures only.");
   body += Tiles({{"ε = " + EpsilonText(receipt.at("epsilon_per_person")), "per person"},
+                 {receipt.at("trust"), "trusted"},
                  {Grouped(receipt.at("rows")), receipt.contains("unit") ? "people" : "rows"},
                  {Grouped(protected_columns), "protected columns"},
                  {receipt.at("method"), "method"}});

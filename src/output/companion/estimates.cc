@@ -6,6 +6,7 @@
 #include "base/names.h"
 #include "base/text.h"
 #include "output/pages/plain_text.h"
+#include "privacy/mechanism/accounting.h"
 #include "schema/schema_io.h"
 #include "steps/tally/estimate.h"
 
@@ -33,6 +34,11 @@ std::vector<size_t> ColumnsNamed(const Schema& schema, const std::vector<std::st
 
 Json ValueOf(const Column& column, size_t code) {
   return code < column.present() ? Json(DescribeCode(column, static_cast<Code>(code))) : Json();
+}
+
+void AddTrust(const Plan& plan, Json& json) {
+  json["trust"] = Name(plan.budget.trust);
+  if (plan.budget.delta) json["delta"] = *plan.budget.delta;
 }
 
 using TextRows = std::vector<std::vector<std::string>>;
@@ -71,9 +77,15 @@ Json EstimateShares(const Tally& tally, const std::vector<std::string>& by) {
   const Column& last = plan.schema.columns[columns.back()];
   const bool pair = columns.size() == 2;
   if (tally.rows() == 0) FailInput("the tally counts nobody.");
-  const Shares shares = pair ? EstimatePair(tally, columns[0], columns[1])
-                             : EstimateColumns(plan, tally.Total())[columns[0]];
+  const Shares shares =
+      pair ? EstimatePair(tally, columns[0], columns[1]) : EstimateColumns(tally)[columns[0]];
   if (shares.empty() && !pair) FailInput("nobody in the tally answered {}.", Quoted(first.name));
+  if (shares.empty() && plan.curated()) {
+    FailInput(
+        "the curator did not count {} and {} together.\nEstimate each alone, or take the model's "
+        "view from the released table.",
+        Quoted(first.name), Quoted(last.name));
+  }
   if (shares.empty()) {
     FailInput(
         "nobody in the tally answered {} and {} together, or the pair has too many values to be "
@@ -83,6 +95,7 @@ Json EstimateShares(const Tally& tally, const std::vector<std::string>& by) {
   Json json = {{"by", pair ? Json::array({first.name, last.name}) : Json::array({first.name})},
                {"rows", tally.rows()},
                {"epsilon_per_person", plan.epsilon}};
+  AddTrust(plan, json);
   Json& cells = json["cells"];
   for (size_t i = 0; i < shares.size(); ++i) {
     Json values = Json::array();
@@ -116,6 +129,7 @@ std::string EstimateText(const Json& estimate) {
 Json Forecast(const Plan& plan, uint64_t rows) {
   constexpr double kDeviations = 1.959964;
   if (rows == 0) FailUsage("{} must be at least 1.", Option("rows"));
+  CheckDelta(plan, rows);
   const std::vector<Shares> forecast = ForecastColumns(plan, static_cast<double>(rows));
   const std::vector<double> rates = AskingRates(plan);
   std::vector<double> asked(forecast.size());
@@ -123,7 +137,9 @@ Json Forecast(const Plan& plan, uint64_t rows) {
     if (plan.questions[q].estimate_only) continue;
     for (const size_t c : plan.questions[q].columns) asked[c] += rates[q];
   }
-  Json json = {{"rows", rows}, {"epsilon_per_person", plan.epsilon}, {"columns", Json::array()}};
+  Json json = {{"rows", rows}, {"epsilon_per_person", plan.epsilon}};
+  AddTrust(plan, json);
+  json["columns"] = Json::array();
   for (size_t c = 0; c < forecast.size(); ++c) {
     if (forecast[c].empty()) continue;
     const double error = std::ranges::max(forecast[c], {}, &Share::StandardError).StandardError();
@@ -147,8 +163,10 @@ std::string ForecastText(const Json& forecast) {
   return fmt::format(
       "Forecast for {}, if each column's values are equally common:\n{}"
       "asked: the share of people who answer it. margin: half a share's 95% interval.\n"
-      "error: the expected total variation distance of the estimated shares.\n",
-      Counted(forecast.at("rows"), "person", "people"), Aligned(rows, 1));
+      "error: the expected total variation distance of the estimated shares.\n{}",
+      Counted(forecast.at("rows"), "person", "people"), Aligned(rows, 1),
+      forecast.contains("delta") ? "The curator counts everybody in every column, asked or not.\n"
+                                 : "");
 }
 
 }  // namespace twofold

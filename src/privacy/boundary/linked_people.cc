@@ -49,7 +49,8 @@ PassResult LinkedPeople::Read(const Pass& pass) {
         if (role == Role::kKeep) kept[c].Add(people.kept[c][person]);
       }
     }
-    pass.work(0, {RawBatch(std::move(codes)), kept, TextColumn(), noise});
+    pass.work(
+        0, {RawBatch(std::move(codes)), kept, TextColumn(), noise, people.shapes[0].info.notation});
     pass.finish(0);
     pass.monitor.Progress(pass.preliminary ? "Reading" : "Randomizing", first, order.size());
   }

@@ -34,6 +34,8 @@ struct PeopleBlock {
   const TextColumn& ids;
   /// Random bits that no other block gets.
   RandomStream& noise;
+  /// How the kept cells spell numbers and dates.
+  Notation notation;
 };
 
 /// One reading of everybody.

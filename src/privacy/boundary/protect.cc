@@ -4,25 +4,53 @@
 
 #include "base/fail.h"
 #include "base/pipeline.h"
+#include "privacy/boundary/exact_counts.h"
 #include "privacy/boundary/randomize.h"
+#include "steps/plan/make_plan.h"
+#include "steps/reports/kept_domains.h"
 
 namespace twofold {
 namespace {
 
-/// Randomizes every person once. Only their reports and kept cells reach `store`.
-PassResult RandomizeAll(People& people, Pass pass, ReportStore& store) {
+/// Passes each block to `protect`, and stores the reports that it returns with the kept cells.
+using ProtectBlock = std::function<Reports(size_t slot, PeopleBlock& block)>;
+
+PassResult StoreAll(People& people, Pass pass, const ProtectBlock& protect, ReportStore& store) {
   std::vector<Reports> slots(Pipeline::Slots(pass.threads));
   pass.work = [&](size_t slot, PeopleBlock block) {
     store.Flush();
-    Reports reports =
-        pass.keying.id ? RandomizeById(std::move(block.raw), pass.plan, *pass.keying.key, block.ids)
-                       : Randomize(std::move(block.raw), pass.plan, block.noise);
+    Reports reports = protect(slot, block);
     reports.kept = std::exchange(block.kept, std::move(slots[slot].kept));
     slots[slot] = std::move(reports);
   };
   pass.finish = [&](size_t slot) { store.Add(slots[slot]); };
   PassResult result = people.Read(pass);
   store.Finish();
+  return result;
+}
+
+/// Randomizes every person once, and under a curator counts them too.
+PassResult ProtectAll(People& people, const Pass& pass, Sealed& sealed, ExactCounts* whole) {
+  const Plan& counted = *sealed.reports->plan();
+  std::vector<ExactCounts> counts;
+  std::vector<std::optional<KeptCoder>> coders(Pipeline::Slots(pass.threads));
+  while (counts.size() < coders.size()) counts.emplace_back(counted);
+  const auto protect = [&](size_t slot, PeopleBlock& block) {
+    if (counted.curated()) {
+      if (!coders[slot]) coders[slot].emplace(counted.schema, block.notation);
+      counts[slot].Add(block.raw, coders[slot]->CodesOf(block.kept, block.raw.rows()));
+    }
+    if (pass.keying.id)
+      return RandomizeById(std::move(block.raw), pass.plan, *pass.keying.key, block.ids);
+    return Randomize(std::move(block.raw), pass.plan, block.noise);
+  };
+  PassResult result = StoreAll(people, pass, protect, *sealed.reports);
+  for (size_t slot = 1; slot < counts.size(); ++slot) counts[0] += counts[slot];
+  if (whole != nullptr) {
+    *whole += counts[0];
+  } else {
+    sealed.tables = AddNoise(std::move(counts[0]), counted, pass.keys.tables());
+  }
   return result;
 }
 
@@ -41,17 +69,40 @@ Key DigestOfReports(const ReportStore& store) {
 }  // namespace
 
 Sealed Protect(People& people, const std::shared_ptr<const Plan>& plan, const Keying& keying,
-               size_t threads, Monitor& monitor) {
+               size_t threads, Monitor& monitor, ExactCounts* whole) {
   if (keying.id && !keying.key) FailUsage("{} needs {}.", Option("id"), Option("key"));
+  if (keying.id && plan->curated()) {
+    FailUsage(
+        "{} cannot go with a curator: the noise is on tables of everybody, so any wave that "
+        "differs in one person spends ε again for all.\n{} alone repeats a whole run.",
+        Option("id"), Option("key"));
+  }
   RunKeys keys;
+  const Pass pass{*plan, keying, keys, threads, monitor};
+  Sealed sealed(plan, std::min(BatchRows(*plan), people.most_in_batch()));
+
+  // A first pass finds what the noise of a key follows from, and the kept cells, which are public.
+  const bool repeats = keying.key && !keying.id;
+  const bool derives = plan->curated() && whole == nullptr && LacksKeptDomains(*plan);
   std::optional<Key> digest;
-  if (keying.key && !keying.id) {
-    digest = people.Read({*plan, keying, keys, threads, monitor, /*preliminary=*/true}).digest;
-    keys = RunKeys(*keying.key, people.kind(), plan->id, *digest);
+  if (repeats || derives) {
+    Pass first = pass;
+    first.preliminary = true;
+    ReportStore kept(plan, BatchRows(*plan));
+    const auto keep = [&](size_t, const PeopleBlock& block) {
+      return EmptyReports(*plan, block.raw.rows());
+    };
+    const PassResult seen = derives ? StoreAll(people, first, keep, kept) : people.Read(first);
+    if (repeats) keys = RunKeys(*keying.key, people.kind(), plan->id, digest.emplace(seen.digest));
+    if (derives) {
+      const Notation& notation = seen.shapes[0].info.notation;
+      const auto coded = WithKeptDomains(kept, notation, keys.kept_sample(), threads);
+      sealed.reports->Recode(std::make_shared<const Plan>(MakePlan(coded->schema, plan->budget)),
+                             notation);
+    }
   }
 
-  Sealed sealed(plan, std::min(BatchRows(*plan), people.most_in_batch()));
-  PassResult input = RandomizeAll(people, {*plan, keying, keys, threads, monitor}, *sealed.reports);
+  PassResult input = ProtectAll(people, pass, sealed, whole);
   if (digest && digest->bytes() != input.digest.bytes()) {
     FailInput("{}: {} table changed while it was read.", input.source,
               input.shapes.size() > 1 ? "a" : "the");

@@ -43,11 +43,6 @@ class Assigner {
   std::vector<uint64_t> ends_;
 };
 
-Reports EmptyReports(const Plan& plan, size_t rows) {
-  return {.folds = std::vector<uint8_t>(rows),
-          .answers = std::vector<Answers>(plan.questions.size())};
-}
-
 void AskEverybodyEverything(RandomStream& random, Reports& reports) {
   random.Fill(std::as_writable_bytes(std::span(reports.folds)));
   for (uint8_t& fold : reports.folds) fold &= 1;

@@ -85,7 +85,7 @@ PassResult TablePeople::Read(const Pass& pass) {
     if (!pass.preliminary) observer_.Observe(index, item.cells, raw);
     if (ids) ids->Read(item.cells, item.ids);
     RandomStream noise(noise_key, index);
-    pass.work(slot, {std::move(raw), item.kept, item.ids, noise});
+    pass.work(slot, {std::move(raw), item.kept, item.ids, noise, info.notation});
   };
   const auto finish = [&](size_t slot) {
     digest.Add(items[slot].digest);

@@ -1,6 +1,7 @@
 #include "privacy/mechanism/accounting.h"
 
 #include <algorithm>
+#include <boost/math/tools/minima.hpp>
 #include <cmath>
 #include <functional>
 #include <map>
@@ -30,11 +31,47 @@ long double WorstDraw(const Plan& plan, std::span<const long double> question_lo
   return worst;
 }
 
-long double PersonLoss(const Plan& plan) {
+long double ReportLoss(const Plan& plan) {
   std::vector<long double> losses;
   losses.reserve(plan.questions.size());
   for (const Question& question : plan.questions) losses.push_back(question.channel.Loss());
   return WorstDraw(plan, losses);
+}
+
+long double TablesRho(const Plan& plan, std::optional<size_t> column) {
+  long double rho = 0;
+  for (const auto& [columns, noise] : plan.measurements) {
+    if (!column || std::ranges::count(columns, *column) > 0) rho += noise.Rho();
+  }
+  return rho;
+}
+
+long double EpsilonOfRho(long double rho, double delta) {
+  if (rho == 0) return 0;
+  // The bound holds at every order α = 1 + e^x, so a search that misses the best one is still safe.
+  const auto at = [&](long double x) {
+    const long double above_one = std::exp(x);
+    return (1 + above_one) * rho - std::log1p(1 / above_one) -
+           (std::log(static_cast<long double>(delta)) + std::log1p(above_one)) / above_one;
+  };
+  constexpr int kBits = 30;
+  // No order beyond 1 / δ is better than that one.
+  const long double most = std::min(40.0L, -std::log(static_cast<long double>(delta)));
+  return std::max(0.0L, boost::math::tools::brent_find_minima(at, -10.0L, most, kBits).second);
+}
+
+long double RhoOfEpsilon(double epsilon, double delta) {
+  long double low = 0;
+  long double high = 2 * epsilon + 1;
+  for (int halving = 0; halving < 100; ++halving) {
+    const long double middle = (low + high) / 2;
+    (EpsilonOfRho(middle, delta) <= epsilon ? low : high) = middle;
+  }
+  return low;
+}
+
+long double PersonLoss(const Plan& plan) {
+  return ReportLoss(plan) + EpsilonOfRho(TablesRho(plan), plan.budget.delta.value_or(0));
 }
 
 std::vector<long double> ColumnLosses(const Plan& plan) {
@@ -48,6 +85,8 @@ std::vector<long double> ColumnLosses(const Plan& plan) {
     for (auto& [c, losses] : by_column)
       worst[c] = std::max(worst[c], SumOfLargest(losses, form.ask));
   }
+  for (size_t c = 0; c < worst.size(); ++c)
+    worst[c] += EpsilonOfRho(TablesRho(plan, c), plan.budget.delta.value_or(0));
   return worst;
 }
 
@@ -68,6 +107,14 @@ void CheckMaxEpsilon(const Plan& plan, double max_epsilon, Monitor& monitor) {
         fmt::format("the plan keeps column {}: the reports hold it as it is, whatever ε is.",
                     Quoted(column.name)));
   }
+}
+
+void CheckDelta(const Plan& plan, uint64_t people) {
+  if (!plan.budget.delta || *plan.budget.delta * static_cast<double>(people) < 1) return;
+  FailUsage(
+      "{} must be below 1 / {}, one over the number of people: publishing one of them in the "
+      "clear would meet a δ of {}.\nChoose one far below that.",
+      Option("delta"), people, *plan.budget.delta);
 }
 
 }  // namespace twofold

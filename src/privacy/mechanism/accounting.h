@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 
 #include "privacy/mechanism/plan.h"
@@ -7,7 +8,21 @@
 
 namespace twofold {
 
-/// The exact ε of a whole person, from the thresholds: the most that any draw of questions spends.
+/// The exact ε of a person's reports, from the thresholds: the most that any draw of questions
+/// spends.
+[[nodiscard]] long double ReportLoss(const Plan& plan);
+
+/// The ρ of a curator's tables, from their noise: of all, or of those that have `column`.
+[[nodiscard]] long double TablesRho(const Plan& plan, std::optional<size_t> column = {});
+
+/// The ε for which ρ-zero-concentrated privacy gives (ε, δ), by corollary 13 of Canonne, Kamath and
+/// Steinke (2020). It is never too small.
+[[nodiscard]] long double EpsilonOfRho(long double rho, double delta);
+
+/// The largest ρ that gives (ε, δ).
+[[nodiscard]] long double RhoOfEpsilon(double epsilon, double delta);
+
+/// The ε of a whole person: that of their reports, plus that of the tables at the plan's δ.
 [[nodiscard]] long double PersonLoss(const Plan& plan);
 
 /// The same for a change in each column alone.
@@ -22,5 +37,8 @@ namespace twofold {
 /// Refuses a plan whose thresholds spend more than `max_epsilon` on a person, whatever it states.
 /// Warns of kept columns, which no ε bounds.
 void CheckMaxEpsilon(const Plan& plan, double max_epsilon, Monitor& monitor);
+
+/// Refuses a δ of 1 / `people` or more: publishing one person in the clear would meet it.
+void CheckDelta(const Plan& plan, uint64_t people);
 
 }  // namespace twofold

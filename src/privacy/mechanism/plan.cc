@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include "base/fail.h"
+
 namespace twofold {
 
 const Preset& Preset::Of(Method method) {
@@ -24,6 +26,21 @@ std::vector<double> AskingRates(const Plan& plan) {
     }
   }
   return rates;
+}
+
+size_t Measurement::Cells(const Schema& schema) const {
+  size_t cells = 1;
+  for (const size_t c : columns) cells *= schema.columns[c].size();
+  return cells;
+}
+
+void RequireLocal(const Plan& plan, std::string_view what) {
+  if (!plan.curated()) return;
+  FailUsage(
+      "{} cannot use a curator's plan: a curator counts the true values and adds noise once, and "
+      "in a collection nobody holds them.\nMake a plan in which nobody is trusted, or publish the "
+      "table with `release`.",
+      what);
 }
 
 }  // namespace twofold

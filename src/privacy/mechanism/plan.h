@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "privacy/mechanism/channel.h"
+#include "privacy/mechanism/gaussian.h"
 #include "schema/schema.h"
 #include "twofold/options.h"
 
@@ -26,12 +27,26 @@ struct Form {
   std::vector<uint32_t> questions;  ///< Ascending.
 };
 
+/// A table that a curator counts, and the noise on each of its cells.
+struct Measurement {
+  /// One to three, ascending. In the table the last one varies fastest.
+  std::vector<size_t> columns;
+  Gaussian noise;
+
+  [[nodiscard]] size_t Cells(const Schema& schema) const;
+};
+
+/// The cells of each of a plan's measurements, with their noise.
+using NoisyTables = std::vector<std::vector<int64_t>>;
+
 /// What a method does in each step. The steps ask this, and never which method it is.
 struct Preset {
   enum class Ask {
-    kValue,       ///< Each column once, by uniform perturbation or through its own matrix.
-    kValueTwice,  ///< Each column twice: once to estimate its shares, and once to restore it.
-    kSubset,      ///< Columns or pairs of columns, by subset selection.
+    kValue,  ///< Each column once, by uniform perturbation or through its own matrix.
+    /// Each column twice: once to estimate its shares, and once to restore it. A curator's table
+    /// takes the place of the first.
+    kValueTwice,
+    kSubset,  ///< Columns or pairs of columns, by subset selection.
   } ask;
   enum class Fit {
     kShares,   ///< Each column alone.
@@ -59,10 +74,18 @@ struct Plan {
   std::vector<Question> questions;
   std::vector<Form> forms;
 
+  /// Empty unless a curator is trusted.
+  std::vector<Measurement> measurements;
+
+  [[nodiscard]] bool curated() const { return budget.trust == Trust::kCurator; }
+  [[nodiscard]] int format() const { return curated() ? 2 : 1; }
   [[nodiscard]] const Preset& preset() const { return Preset::Of(budget.method); }
 };
 
 /// The probability that a person is asked each question.
 [[nodiscard]] std::vector<double> AskingRates(const Plan& plan);
+
+/// Refuses a curator's plan. `what` says what cannot use it.
+void RequireLocal(const Plan& plan, std::string_view what);
 
 }  // namespace twofold

@@ -43,6 +43,10 @@ class RunKeys {
 
   /// For the noise in reports.
   [[nodiscard]] Key reports() const { return run_.Derive("randomize"); }
+  /// For the noise in a curator's tables, through TablesKey.
+  [[nodiscard]] Key tables() const { return run_.Derive("measure"); }
+  /// For sampling the kept cells from which a curator's tables take their values.
+  [[nodiscard]] Key kept_sample() const { return run_.Derive("kept"); }
   /// For picking one of a person's several rows.
   [[nodiscard]] Key picks() const { return run_.Derive("pick"); }
   /// For the steps after the privacy boundary.
@@ -54,5 +58,10 @@ class RunKeys {
 
 /// The key from which one person's reports follow in every wave.
 [[nodiscard]] Key PersonKey(const Key& owner, std::string_view plan_id, std::string_view id);
+
+/// The key of the noise on these counts. An option can change the counts of an unchanged input,
+/// such as the decimal mark of a kept column, so the noise follows from the counts themselves.
+[[nodiscard]] Key TablesKey(const Key& key, std::string_view plan_id,
+                            const std::vector<std::vector<uint64_t>>& counts);
 
 }  // namespace twofold

@@ -36,8 +36,10 @@ size_t AddToRecord(Column column, std::string name, bool optional, Schema& recor
 
 Record RecordOf(const LinkedSchema& schema) {
   const Schema& unit = schema.tables[0].schema;
-  Record record{
-      {.source = unit.source, .missing = unit.missing, .read_from_data = unit.read_from_data}};
+  Record record{{.source = unit.source,
+                 .missing = unit.missing,
+                 .read_from_data = unit.read_from_data,
+                 .focus = unit.focus}};
   for (size_t t = 0; t < schema.tables.size(); ++t) {
     const PrivateTable& table = schema.tables[t];
     Record::Part part;

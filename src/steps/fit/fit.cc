@@ -89,9 +89,11 @@ void BlendShares(const std::vector<double>& fitted, ColumnModel& column) {
 /// everything else average out.
 void AddClasses(const FoldedMoments& moments, const Effort& effort, Model& model) {
   const double scale = ChooseScale(moments, effort);
+  const bool curated = model.plan->curated();
+  const size_t classes = curated ? tuning::kClassesIfCurated : tuning::kClasses;
   const size_t starts =
-      model.rows <= tuning::kLongTable ? tuning::kPooledFits : tuning::kPooledFitsIfLong;
-  std::vector<MixtureLoss> fits(starts, MixtureLoss(moments.all, tuning::kClasses));
+      curated || model.rows > tuning::kLongTable ? tuning::kFewerPooledFits : tuning::kPooledFits;
+  std::vector<MixtureLoss> fits(starts, MixtureLoss(moments.all, classes));
   const auto fit = [&](size_t start) {
     (void)fits[start].TableError(FitMixture(fits[start], scale, 2 + start, kFinalFit));
   };
@@ -107,8 +109,8 @@ void AddClasses(const FoldedMoments& moments, const Effort& effort, Model& model
     std::vector<double> fitted(variable.size);
     for (size_t v = 0; v < variable.size; ++v) {
       for (const MixtureLoss& one : fits) {
-        const double* row = &one.state().by_class[(variable.offset + v) * tuning::kClasses];
-        column.by_class.insert(column.by_class.end(), row, row + tuning::kClasses);
+        const double* row = &one.state().by_class[(variable.offset + v) * classes];
+        column.by_class.insert(column.by_class.end(), row, row + classes);
         fitted[v] += one.state().shares[variable.offset + v] * each;
       }
     }
@@ -122,7 +124,7 @@ Model Fit(const Tally& tally, const Effort& effort) {
   if (tally.rows() == 0) FailInput("there are no reports to fit a model to.");
   const Plan& plan = *tally.plan;
   const bool joint = plan.preset().mixture();
-  std::vector<Shares> estimates = EstimateColumns(plan, tally.Total(), Using::kFirstReports);
+  std::vector<Shares> estimates = EstimateColumns(tally, Using::kFirstReports);
   Model model{.plan = tally.plan,
               .rows = tally.rows(),
               .columns = std::vector<ColumnModel>(estimates.size())};

@@ -15,6 +15,7 @@
 
 HWY_BEFORE_NAMESPACE();
 namespace twofold::HWY_NAMESPACE {
+namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
@@ -220,6 +221,7 @@ double AddEffectPrior(const Moments& moments, const double* point, double scale,
   return loss;
 }
 
+}  // namespace
 }  // namespace twofold::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

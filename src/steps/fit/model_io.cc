@@ -26,7 +26,7 @@ std::vector<double> ReadNumbers(const Json& json, size_t count, double least, do
 }  // namespace
 
 Json ModelToJson(const Model& model) {
-  Json json = StartStored("model");
+  Json json = StartStored("model", model.plan->format());
   json["rows"] = model.rows;
   json["plan"] = PlanToJson(*model.plan);
   json["class_shares"] = model.class_shares;

@@ -3,16 +3,28 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <numbers>
 #include <tuple>
 
+#include "privacy/random/random.h"
 #include "steps/fit/tuning.h"
 #include "steps/tally/estimate.h"
 
 namespace twofold {
 namespace {
 
-using PairKey = std::tuple<size_t, size_t, bool>;
-using Pairs = std::map<PairKey, Moments::Table>;
+/// A table's columns, and whether it holds joint shares.
+using TableKey = std::pair<std::vector<size_t>, bool>;
+using Tables = std::map<TableKey, Moments::Table>;
+
+/// A cell's share if the table's columns were independent.
+double Apart(const Moments::Table& table, size_t cell, const std::vector<PosteriorShares>& shares) {
+  double share = 1;
+  for (size_t i = table.variables.size(); i-- > 0; cell /= table.variables[i].size) {
+    share *= shares[table.variables[i].column].means[cell % table.variables[i].size];
+  }
+  return share;
+}
 
 /// Gathers the measurements of one set of counts, pooling those of the same pair by precision.
 class Measurer {
@@ -26,44 +38,58 @@ class Measurer {
     }
     for (size_t x = 0; x < tally.crossings.size(); ++x)
       AddCrossing(tally.crossings[x], counts.together[x]);
-    for (auto& [key, pair] : pairs_) Finish(pair);
+    for (size_t t = 0; t < tally.tables.size(); ++t)
+      AddMeasurement(plan_.measurements[t], tally.tables[t]);
+    for (auto& [key, table] : tables_) Finish(table);
     for (const ForbidRule& rule : plan_.schema.forbid) {
       if (rule.terms.size() == 2) AddRule(rule);
     }
   }
 
-  [[nodiscard]] Pairs& pairs() { return pairs_; }
+  [[nodiscard]] Tables& tables() { return tables_; }
 
  private:
   [[nodiscard]] const std::vector<double>& SharesOf(size_t column) const {
     return shares_[column].means;
   }
 
-  Moments::Table& PairOf(size_t first, size_t second, bool joint) {
-    Moments::Table& pair = pairs_[{first, second, joint}];
-    pair.variables = {{.column = first, .size = SharesOf(first).size()},
-                      {.column = second, .size = SharesOf(second).size()}};
-    pair.joint = joint;
-    pair.targets.resize(pair.variables[0].size * pair.variables[1].size);
-    pair.weights.resize(pair.targets.size());
-    return pair;
+  Moments::Table& TableOf(const std::vector<size_t>& columns, bool joint) {
+    Moments::Table& table = tables_[{columns, joint}];
+    table.variables.clear();
+    for (const size_t c : columns)
+      table.variables.push_back({.column = c, .size = SharesOf(c).size()});
+    table.joint = joint;
+    table.targets.resize(Measurement{columns}.Cells(plan_.schema));
+    table.weights.resize(table.targets.size());
+    return table;
+  }
+
+  void AddMeasurement(const Measurement& measured, std::span<const int64_t> cells) {
+    if (measured.columns.size() == 1) return;
+    Moments::Table& table = TableOf(measured.columns, /*joint=*/true);
+    const double weight = rows_ * rows_ / measured.noise.variance();
+    for (size_t i = 0; i < cells.size(); ++i) {
+      table.targets[i] += weight * static_cast<double>(cells[i]) / rows_;
+      table.weights[i] += weight;
+    }
   }
 
   void AddQuestion(const Counts& counts, size_t q) {
     const Question& question = plan_.questions[q];
-    Moments::Table& pair = PairOf(question.columns[0], question.columns[1], /*joint=*/true);
+    Moments::Table& pair = TableOf({question.columns[0], question.columns[1]}, /*joint=*/true);
     double people = 0;
     const std::vector<double> joint = UnbiasQuestion(plan_, counts, q, people);
     const Noise noise = NoiseOf(question.channel, question.channel.size);
     for (size_t i = 0; i < joint.size() && people > 0; ++i) {
-      const double weight = people / (noise.Total(Apart(pair, i)) + 1 / people);
+      const double weight = people / (noise.Total(Apart(pair, i, shares_)) + 1 / people);
       pair.targets[i] += weight * joint[i];
       pair.weights[i] += weight;
     }
   }
 
   void AddCrossing(const Crossing& crossing, const std::vector<uint64_t>& together) {
-    Moments::Table& pair = PairOf(crossing.first.column, crossing.second.column, /*joint=*/false);
+    Moments::Table& pair =
+        TableOf({crossing.first.column, crossing.second.column}, /*joint=*/false);
     const CrossedShares crossed = UnbiasCrossing(plan_, crossing, together);
     const Noise first = NoiseOf(plan_, crossing.first);
     const Noise second = NoiseOf(plan_, crossing.second);
@@ -79,14 +105,17 @@ class Measurer {
   }
 
   /// Turns the sums into means, and allows for what a mixture cannot match.
-  void Finish(Moments::Table& pair) const {
-    const bool both_kept = !plan_.schema.columns[pair.variables[0].column].is_protected() &&
-                           !plan_.schema.columns[pair.variables[1].column].is_protected();
-    const double misfit = both_kept ? tuning::kMisfitOfKeptPairs : tuning::kMisfit;
-    for (size_t i = 0; i < pair.weights.size(); ++i) {
-      if (pair.weights[i] == 0) continue;
-      pair.targets[i] /= pair.weights[i];
-      pair.weights[i] = 1 / (1 / pair.weights[i] + misfit * (Apart(pair, i) + 1e-3));
+  void Finish(Moments::Table& table) const {
+    const auto kept = [&](const Moments::Variable& one) {
+      return !plan_.schema.columns[one.column].is_protected();
+    };
+    const double misfit = std::ranges::all_of(table.variables, kept) ? tuning::kMisfitOfKeptPairs
+                          : plan_.curated()                          ? tuning::kMisfitIfCurated
+                                                                     : tuning::kMisfit;
+    for (size_t i = 0; i < table.weights.size(); ++i) {
+      if (table.weights[i] == 0) continue;
+      table.targets[i] /= table.weights[i];
+      table.weights[i] = 1 / (1 / table.weights[i] + misfit * (Apart(table, i, shares_) + 1e-3));
     }
   }
 
@@ -97,55 +126,52 @@ class Measurer {
                     [](const auto& a, const auto& b) { return a.column < b.column; });
     if (SharesOf(first.column).size() * SharesOf(second.column).size() > tuning::kMostCells / 16)
       return;
-    Moments::Table& pair = PairOf(first.column, second.column, /*joint=*/true);
+    Moments::Table& pair = TableOf({first.column, second.column}, /*joint=*/true);
     for (const Code a : first.codes) {
       for (const Code b : second.codes) {
         const size_t i = a * pair.variables[1].size + b;
         pair.targets[i] = 0;
-        pair.weights[i] = std::min(rows_, 1e4) / (Apart(pair, i) + 1e-3);
+        pair.weights[i] =
+            std::max(pair.weights[i], std::min(rows_, 1e4) / (Apart(pair, i, shares_) + 1e-3));
       }
     }
-  }
-
-  /// A cell's share if the two columns were independent.
-  [[nodiscard]] double Apart(const Moments::Table& pair, size_t cell) const {
-    return SharesOf(pair.variables[0].column)[cell / pair.variables[1].size] *
-           SharesOf(pair.variables[1].column)[cell % pair.variables[1].size];
   }
 
   const Plan& plan_;
   const std::vector<PosteriorShares>& shares_;
   double rows_;
-  Pairs pairs_;
+  Tables tables_;
 };
 
-/// The pairs with the most signal for each cell, if every cell were off independence by its size.
-std::vector<PairKey> ChoosePairs(const Pairs& pairs, const std::vector<PosteriorShares>& shares) {
-  std::vector<std::pair<double, PairKey>> ranked;
-  for (const auto& [key, pair] : pairs) {
+/// The tables with the most signal for each cell, if every cell were off independence by its size.
+std::vector<TableKey> ChooseTables(const Tables& tables,
+                                   const std::vector<PosteriorShares>& shares) {
+  std::vector<std::pair<double, TableKey>> ranked;
+  for (const auto& [key, table] : tables) {
     double signal = 0;
-    for (size_t i = 0; i < pair.weights.size(); ++i) {
-      const double apart = shares[pair.variables[0].column].means[i / pair.variables[1].size] *
-                           shares[pair.variables[1].column].means[i % pair.variables[1].size];
-      signal += pair.weights[i] * apart * apart;
+    for (size_t i = 0; i < table.weights.size(); ++i) {
+      const double apart = Apart(table, i, shares);
+      signal += table.weights[i] * apart * apart;
     }
-    if (signal > 0) ranked.emplace_back(-signal / static_cast<double>(pair.weights.size()), key);
+    if (signal > 0) ranked.emplace_back(-signal / static_cast<double>(table.weights.size()), key);
   }
   std::ranges::sort(ranked);
-  std::vector<PairKey> chosen;
+  std::vector<TableKey> chosen;
   size_t cells = 0;
   for (const auto& [signal, key] : ranked) {
-    cells += pairs.at(key).weights.size();
+    cells += tables.at(key).weights.size();
     if (cells > tuning::kMostCells) break;
     chosen.push_back(key);
   }
   return chosen;
 }
 
-Moments Assemble(Pairs& pairs, const std::vector<PairKey>& chosen, const Schema& schema,
+Moments Assemble(Tables& tables, const std::vector<TableKey>& chosen, const Schema& schema,
                  const std::vector<PosteriorShares>& shares) {
   std::map<size_t, Moments::Variable> variables;
-  for (const auto& [first, second, joint] : chosen) variables[first] = variables[second] = {};
+  for (const auto& [columns, joint] : chosen) {
+    for (const size_t c : columns) variables[c] = {};
+  }
   Moments moments;
   for (auto& [c, variable] : variables) {
     const Column& column = schema.columns[c];
@@ -158,11 +184,31 @@ Moments Assemble(Pairs& pairs, const std::vector<PairKey>& chosen, const Schema&
                                       (shares[c].variances[v] + tuning::kMisfit * (share + 1e-4)));
     }
   }
-  for (const PairKey& key : chosen) {
-    Moments::Table& pair = moments.tables.emplace_back(std::move(pairs.at(key)));
-    for (Moments::Variable& variable : pair.variables) variable = variables[variable.column];
+  for (const TableKey& key : chosen) {
+    Moments::Table& table = moments.tables.emplace_back(std::move(tables.at(key)));
+    for (Moments::Variable& variable : table.variables) variable = variables[variable.column];
   }
   return moments;
+}
+
+/// A curator's tables have no halves. But a target plus and minus fresh noise of its own variance
+/// gives two independent measurements with twice that variance, as halves would: data fission
+/// (Leiner and others, 2023). This is post-processing, so the seed is public.
+std::array<Moments, 2> Fission(const Moments& all) {
+  std::array<Moments, 2> folds = {all, all};
+  RandomStream random(Key(Key::Bytes{}));
+  for (size_t t = 0; t < all.tables.size(); ++t) {
+    for (size_t i = 0; i < all.tables[t].weights.size(); ++i) {
+      const double weight = all.tables[t].weights[i];
+      if (weight == 0) continue;
+      const double radius = std::sqrt(-2 * std::log1p(-random.Uniform()) / weight);
+      const double noise = radius * std::cos(2 * std::numbers::pi * random.Uniform());
+      folds[0].tables[t].targets[i] += noise;
+      folds[1].tables[t].targets[i] -= noise;
+      folds[0].tables[t].weights[i] = folds[1].tables[t].weights[i] = weight / 2;
+    }
+  }
+  return folds;
 }
 
 }  // namespace
@@ -170,11 +216,15 @@ Moments Assemble(Pairs& pairs, const std::vector<PairKey>& chosen, const Schema&
 FoldedMoments MeasureMoments(const Tally& tally, const std::vector<PosteriorShares>& shares) {
   const Schema& schema = tally.plan->schema;
   Measurer all(tally, tally.Total(), shares);
-  const std::vector<PairKey> chosen = ChoosePairs(all.pairs(), shares);
-  FoldedMoments moments{.all = Assemble(all.pairs(), chosen, schema, shares)};
+  const std::vector<TableKey> chosen = ChooseTables(all.tables(), shares);
+  FoldedMoments moments{.all = Assemble(all.tables(), chosen, schema, shares)};
+  if (tally.plan->curated()) {
+    moments.folds = Fission(moments.all);
+    return moments;
+  }
   for (size_t fold = 0; fold < 2; ++fold) {
     Measurer half(tally, tally.folds[fold], shares);
-    moments.folds[fold] = Assemble(half.pairs(), chosen, schema, shares);
+    moments.folds[fold] = Assemble(half.tables(), chosen, schema, shares);
   }
   return moments;
 }

@@ -11,11 +11,14 @@ namespace twofold::tuning {
 
 /// The classes of one fit to local reports. 32 and 64 fitted no better, even to a million rows.
 inline constexpr size_t kClasses = 16;
+/// A curator's tables are far more precise. The search for the scale still uses `kClasses`.
+inline constexpr size_t kClassesIfCurated = 64;
 
 /// Fits from different starts are pooled. Restoring takes time for each class, so a table of more
-/// than `kLongTable` rows gets fewer. That bound was chosen with `bench/speed`.
+/// than `kLongTable` rows gets fewer. That bound was chosen with `bench/speed`. So does a curator,
+/// whose rows are smoothed, which removes what more fits would.
 inline constexpr size_t kPooledFits = 4;
-inline constexpr size_t kPooledFitsIfLong = 2;
+inline constexpr size_t kFewerPooledFits = 2;
 inline constexpr uint64_t kLongTable = 250'000;
 
 /// The most cells that a fit matches. It bounds the time, and was chosen with `bench/speed`.
@@ -55,9 +58,11 @@ inline constexpr double kLeastGain = 0.05;
 // The weights of the cells.
 
 /// A mixture cannot match every cell exactly. So each cell's variance gains this times its share,
-/// which keeps the most precise measurements from taking all the classes. Two kept columns are
+/// which keeps the most precise measurements from taking all the classes. A curator's fit has more
+/// classes, and misses less. Two kept columns are
 /// published as they are, and matter less.
 inline constexpr double kMisfit = 1e-5;
+inline constexpr double kMisfitIfCurated = 1e-6;
 inline constexpr double kMisfitOfKeptPairs = 1e-3;
 
 /// How far a column's shares move toward those of the mixture.

@@ -1,21 +1,24 @@
 #include "steps/plan/make_plan.h"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
+#include <tuple>
 
 #include "base/fail.h"
 #include "base/names.h"
 #include "privacy/mechanism/accounting.h"
+#include "steps/plan/measurements.h"
 #include "steps/plan/plan_io.h"
 #include "steps/plan/sampled_questions.h"
 
 namespace twofold {
 namespace {
 
-constexpr double kLeastEpsilon = 0.01;
-constexpr double kMostEpsilon = 1000;
 constexpr double kDefaultSplit = 0.4;
 constexpr double kLeastSplit = 0.001;
+constexpr double kDefaultDelta = 1e-9;
+constexpr double kLeastDelta = 1e-30;
 
 /// Refuses what the schema asks for and the budget cannot give.
 void CheckColumn(const Schema& schema, const Column& column, const Budget& budget) {
@@ -53,7 +56,8 @@ void AddColumnQuestions(size_t c, double epsilon, Plan& plan) {
   } else if (plan.preset().ask == Preset::Ask::kSubset) {
     plan.questions.push_back({{c}, Channel::BestSubset(size, Epsilon(epsilon))});
   } else if (plan.preset().ask == Preset::Ask::kValueTwice) {
-    plan.questions.push_back({{c}, uniform(*plan.budget.split), /*estimate_only=*/true});
+    if (!plan.curated())
+      plan.questions.push_back({{c}, uniform(*plan.budget.split), /*estimate_only=*/true});
     plan.questions.push_back({{c}, uniform(1 - *plan.budget.split)});
   } else {
     plan.questions.push_back({{c}, uniform(1)});
@@ -61,6 +65,64 @@ void AddColumnQuestions(size_t c, double epsilon, Plan& plan) {
   if (!plan.questions.back().channel.Valid()) {
     FailInput("{}, column \"{}\": its budget is too small to use.", plan.schema.source,
               column.name);
+  }
+}
+
+void AddQuestions(const std::vector<size_t>& asked, Plan& plan) {
+  const Budget& budget = plan.budget;
+  if (plan.preset().ask == Preset::Ask::kSubset && budget.epsilon && !asked.empty()) {
+    const double share = plan.curated() ? 1 - *budget.split : 1;
+    if (share > 0) return AddSampledQuestions(asked, Epsilon(*budget.epsilon * share), plan);
+  } else {
+    for (const size_t c : asked) {
+      const double share = budget.epsilon ? *budget.epsilon / static_cast<double>(asked.size())
+                                          : *budget.column_epsilon;
+      AddColumnQuestions(c, plan.schema.columns[c].epsilon.value_or(share), plan);
+    }
+  }
+  Form& form = plan.forms.emplace_back();
+  form.ask = plan.questions.size();
+  form.questions.resize(form.ask);
+  std::iota(form.questions.begin(), form.questions.end(), 0);
+}
+
+void AddTables(const std::vector<size_t>& asked, Plan& plan) {
+  const Budget& budget = plan.budget;
+  const auto rho_of = [&](double epsilon) {
+    return RhoOfEpsilon(epsilon * *budget.split, *budget.delta);
+  };
+  if (budget.epsilon) return AddMeasurements(rho_of(*budget.epsilon), plan);
+  for (const size_t c : asked) {
+    AddMeasurement(c, rho_of(plan.schema.columns[c].epsilon.value_or(*budget.column_epsilon)),
+                   plan);
+  }
+}
+
+/// A curator's noise is rounded more coarsely than a report's, so its loss falls a little short of
+/// the budget. Five digits, rounded up, then state the budget itself.
+double StatedLoss(const Plan& plan) {
+  const long double loss = PersonLoss(plan);
+  if (!plan.curated() || loss == 0) return RoundUp(loss);
+  const long double scale = std::pow(10.0L, 4 - std::floor(std::log10(loss)));
+  return static_cast<double>(std::ceil(loss * (1 + 1e-14L) * scale) / scale);
+}
+
+void CheckCurator(const Budget& budget) {
+  const Preset& preset = Preset::Of(budget.method);
+  if (preset.ask == Preset::Ask::kValue) {
+    FailUsage(
+        "{} {} takes all that it knows from each person's report, so a curator has nothing "
+        "to count.\nWith a curator, choose joint or secondary.",
+        Option("method"), Name(budget.method));
+  }
+  if (preset.mixture() && budget.column_epsilon) {
+    FailUsage(
+        "{} cannot cover a curator's tables of several columns.\nGive {}, for a whole person.",
+        Option("column-epsilon"), Option("epsilon"));
+  }
+  if (budget.delta && !(*budget.delta >= kLeastDelta && *budget.delta < 1)) {
+    FailUsage("{} must be at least {} and below 1, and far below one over the number of people.",
+              Option("delta"), kLeastDelta);
   }
 }
 
@@ -79,12 +141,19 @@ void CheckBudget(const Budget& budget) {
               budget.epsilon ? Option("epsilon") : Option("column-epsilon"), kLeastEpsilon,
               kMostEpsilon);
   }
-  if (!budget.split) return;
-  if (Preset::Of(budget.method).ask != Preset::Ask::kValueTwice) {
-    FailUsage("{} needs {} secondary.", Option("split"), Option("method"));
-  }
+  const bool curated = budget.trust == Trust::kCurator;
+  if (curated) CheckCurator(budget);
+  if (budget.delta && !curated)
+    FailUsage("{} needs {} curator: the local guarantee has no δ.", Option("delta"),
+              Option("trust"));
+  const bool twice = Preset::Of(budget.method).ask == Preset::Ask::kValueTwice;
+  if (!budget.split || (curated && !twice && *budget.split == 1)) return;
+  if (!twice && !curated)
+    FailUsage("{} needs {} secondary, or {} curator.", Option("split"), Option("method"),
+              Option("trust"));
   if (!(*budget.split >= kLeastSplit && *budget.split <= 1 - kLeastSplit)) {
-    FailUsage("{} must be from {} to {}.", Option("split"), kLeastSplit, 1 - kLeastSplit);
+    FailUsage("{} must be from {} to {}{}.", Option("split"), kLeastSplit, 1 - kLeastSplit,
+              twice ? "" : ", or 1");
   }
 }
 
@@ -92,13 +161,19 @@ Plan MakePlan(Schema schema, const Budget& budget) {
   CheckBudget(budget);
   Plan plan{.schema = std::move(schema), .budget = budget};
   const Preset& preset = plan.preset();
-  if (preset.ask == Preset::Ask::kValueTwice && !budget.split) plan.budget.split = kDefaultSplit;
+  if (preset.ask == Preset::Ask::kValueTwice)
+    plan.budget.split = budget.split.value_or(kDefaultSplit);
+  if (plan.curated()) {
+    plan.budget.split = plan.budget.split.value_or(1);
+    plan.budget.delta = budget.delta.value_or(kDefaultDelta);
+  }
   if (preset.restore == Preset::Restore::kReport && !plan.schema.forbid.empty()) {
     FailUsage(
         "{} has [[forbid]] rules, which {} uniform cannot meet: it publishes the reports as they "
         "are.\nChoose another method, or remove the rules.",
         plan.schema.source, Option("method"));
   }
+
   std::vector<size_t> asked;
   for (size_t c = 0; c < plan.schema.columns.size(); ++c) {
     const Column& column = plan.schema.columns[c];
@@ -106,24 +181,15 @@ Plan MakePlan(Schema schema, const Budget& budget) {
     CheckColumn(plan.schema, column, budget);
     if (column.size() > 1) asked.push_back(c);
   }
+  // A mistake in `focus` is named also where the budget has no use for it.
+  std::ignore = FocusTables(plan.schema);
+  AddQuestions(asked, plan);
+  if (plan.curated()) AddTables(asked, plan);
 
-  const auto count = static_cast<double>(asked.size());
-  if (preset.ask == Preset::Ask::kSubset && budget.epsilon && !asked.empty()) {
-    AddSampledQuestions(asked, Epsilon(*budget.epsilon), plan);
-  } else {
-    for (const size_t c : asked) {
-      const double share = budget.epsilon ? *budget.epsilon / count : *budget.column_epsilon;
-      AddColumnQuestions(c, plan.schema.columns[c].epsilon.value_or(share), plan);
-    }
-    Form& form = plan.forms.emplace_back();
-    form.ask = plan.questions.size();
-    form.questions.resize(form.ask);
-    std::iota(form.questions.begin(), form.questions.end(), 0);
-  }
-
-  const long double loss = PersonLoss(plan);
-  const double allowed = budget.epsilon ? *budget.epsilon : *budget.column_epsilon * count;
-  plan.epsilon = loss <= allowed ? std::min(RoundUp(loss), allowed) : RoundUp(loss);
+  const double allowed =
+      budget.epsilon ? *budget.epsilon : *budget.column_epsilon * static_cast<double>(asked.size());
+  plan.epsilon =
+      PersonLoss(plan) <= allowed ? std::min(StatedLoss(plan), allowed) : StatedLoss(plan);
   plan.id = PlanId(plan);
   return plan;
 }

@@ -4,6 +4,9 @@
 
 namespace twofold {
 
+inline constexpr double kLeastEpsilon = 0.01;
+inline constexpr double kMostEpsilon = 1000;
+
 /// Refuses a budget that is absent, doubled or out of range, as a usage error.
 void CheckBudget(const Budget& budget);
 

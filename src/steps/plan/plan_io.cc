@@ -10,6 +10,7 @@
 #include "privacy/random/random.h"
 #include "schema/schema_io.h"
 #include "steps/plan/make_plan.h"
+#include "steps/plan/measurements.h"
 
 namespace twofold {
 namespace {
@@ -76,6 +77,23 @@ Question QuestionFromJson(const Json& json, const Plan& plan, const std::string&
   return question;
 }
 
+Measurement MeasurementFromJson(const Json& json, const Plan& plan, const std::string& source) {
+  Measurement table{.noise = {WholeNumber(json.at("variance"), Gaussian::kMostUnits)}};
+  bool sound = table.noise.Valid() && !json.at("columns").empty() &&
+               json["columns"].size() <= (plan.preset().mixture() ? 3 : 1);
+  for (const Json& name : json["columns"]) {
+    const auto c = plan.schema.Find(name.get<std::string>());
+    sound = sound && c && plan.schema.columns[*c].coded() &&
+            (table.columns.empty() || *c > table.columns.back());
+    table.columns.push_back(c.value_or(0));
+  }
+  if (!sound || table.Cells(plan.schema) > kMostMeasuredCells) {
+    FailInput("{}: table {} does not fit the plan's schema and method, or has no noise.", source,
+              plan.measurements.size());
+  }
+  return table;
+}
+
 /// Each question is on one form, and no draw restores a column from two answers. Every column
 /// that has a choice of values is estimated, and the per-column methods ask everybody everything.
 bool FormsAreSound(const Plan& plan) {
@@ -101,6 +119,10 @@ bool FormsAreSound(const Plan& plan) {
       }
     }
   }
+  for (const Measurement& table : plan.measurements) {
+    ++estimated[table.columns[0]];
+    restored[table.columns[0]] += plan.preset().mixture();
+  }
   for (size_t c = 0; c < columns; ++c) {
     const Column& column = plan.schema.columns[c];
     if (column.is_protected() && column.size() > 1 && estimated[c] * restored[c] == 0) return false;
@@ -115,6 +137,13 @@ Budget BudgetFromJson(const Json& json, const std::string& source) {
   if (given.contains("column_epsilon"))
     budget.column_epsilon = given["column_epsilon"].get<double>();
   if (given.contains("split")) budget.split = given["split"].get<double>();
+  if (json.at("format") != 1 && json.contains("trust")) {
+    if (json["trust"] != Json(Name(Trust::kCurator)))
+      FailInput("{}: only a curator's plan names its `trust`.", source);
+    budget.trust = Trust::kCurator;
+    budget.delta = given.at("delta").get<double>();
+    budget.split = given.at("split").get<double>();
+  }
   try {
     budget.method = ParseMethod(json.at("method").get<std::string>());
     CheckBudget(budget);
@@ -127,14 +156,16 @@ Budget BudgetFromJson(const Json& json, const std::string& source) {
 }  // namespace
 
 Json PlanToJson(const Plan& plan) {
-  Json json = StartStored("plan");
+  Json json = StartStored("plan", plan.format());
   json["id"] = plan.id;
   json["method"] = Name(plan.budget.method);
+  if (plan.curated()) json["trust"] = Name(plan.budget.trust);
   json["epsilon_per_person"] = plan.epsilon;
   Json budget;
   if (plan.budget.epsilon) budget["epsilon"] = *plan.budget.epsilon;
   if (plan.budget.column_epsilon) budget["column_epsilon"] = *plan.budget.column_epsilon;
   if (plan.budget.split) budget["split"] = *plan.budget.split;
+  if (plan.budget.delta) budget["delta"] = *plan.budget.delta;
   json["budget"] = budget;
   json["schema"] = SchemaToJson(plan.schema);
   json["questions"] = Json::array();
@@ -144,6 +175,12 @@ Json PlanToJson(const Plan& plan) {
   for (const Form& form : plan.forms) {
     json["forms"].push_back(
         {{"weight", form.weight}, {"ask", form.ask}, {"questions", form.questions}});
+  }
+  if (plan.curated()) json["tables"] = Json::array();
+  for (const auto& [columns, noise] : plan.measurements) {
+    Json& table = json["tables"].emplace_back();
+    for (const size_t c : columns) table["columns"].push_back(plan.schema.columns[c].name);
+    table["variance"] = noise.units;
   }
   return json;
 }
@@ -166,13 +203,16 @@ Plan PlanFromJson(const Json& json, const std::string& source, Claims claims) {
       for (const Json& q : item.at("questions"))
         form.questions.push_back(WholeNumber(q, UINT32_MAX));
     }
+    for (const Json& table : read.curated() ? json.at("tables") : Json::array()) {
+      read.measurements.push_back(MeasurementFromJson(table, read, source));
+    }
     return read;
   });
   if (!FormsAreSound(plan)) FailInput("{}: the plan's forms do not fit its questions.", source);
   if (claims == Claims::kAudit) return plan;
   if (const long double loss = PersonLoss(plan); loss > plan.epsilon) {
-    FailInput("{}: the plan claims ε = {} per person, but its thresholds spend {}.\nDo not use it.",
-              source, plan.epsilon, RoundUp(loss));
+    FailInput("{}: the plan claims ε = {} per person, but its {} {}.\nDo not use it.", source,
+              plan.epsilon, plan.curated() ? "noise spends" : "thresholds spend", RoundUp(loss));
   }
   if (plan.id != PlanId(plan)) {
     FailInput("{}: the plan was changed after it was made: its id does not match its content.",

@@ -49,6 +49,7 @@ Tally TallyOf(const Sealed& sealed, bool crossed, size_t threads, Monitor& monit
   for (const Worker& worker : workers) {
     if (worker.counter) tally += worker.counter->tally();
   }
+  tally.tables = sealed.tables;
   return tally;
 }
 

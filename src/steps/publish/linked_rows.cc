@@ -40,7 +40,7 @@ DatabaseTable KeysOfPrivate(const LinkedSchema& schema, size_t t) {
 }
 
 void LinkedRows::Revise(const Tally& tally, Model& model) const {
-  AgreeOnRows(schema_, record_, EstimateColumns(*tally.plan, tally.Total()), model);
+  AgreeOnRows(schema_, record_, EstimateColumns(tally), model);
 }
 
 void LinkedRows::Start(const Setting& setting) {

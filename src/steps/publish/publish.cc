@@ -1,6 +1,7 @@
 #include "steps/publish/publish.h"
 
 #include "steps/receipt/receipt.h"
+#include "steps/receipt/summary.h"
 #include "steps/reports/kept_domains.h"
 #include "steps/restore/restorer.h"
 
@@ -11,10 +12,11 @@ Model LearnFor(const RowSink& rows, Sealed& sealed, const PublishOptions& option
                Monitor& monitor) {
   ReportStore& store = *sealed.reports;
   const Notation notation = sealed.shapes.empty() ? Notation() : sealed.shapes[0].info.notation;
-  store.Recode(sealed.plan->preset().mixture()
-                   ? WithKeptDomains(store, notation, sealed.key, options.threads)
-                   : sealed.plan,
-               notation);
+  // A curator has derived the kept columns' values already, to count them.
+  const bool derives = !sealed.plan->curated() && LacksKeptDomains(*sealed.plan);
+  store.Recode(
+      derives ? WithKeptDomains(store, notation, sealed.key, options.threads) : store.plan(),
+      notation);
   tally = TallyOf(sealed, options.full_tally, options.threads, monitor);
   return Learn(tally, store, sealed.key, options.threads, monitor,
                [&](Model& model) { rows.Revise(tally, model); });

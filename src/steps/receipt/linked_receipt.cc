@@ -1,6 +1,7 @@
 #include "steps/receipt/linked_receipt.h"
 
 #include "base/json.h"
+#include "steps/receipt/receipt.h"
 
 namespace twofold {
 namespace {
@@ -12,24 +13,14 @@ void NameNoRow(const Column& declared, Json& column) {
   values.back() = "(no row)";
 }
 
-std::string LinkedGuarantee(const LinkedSchema& schema, double epsilon) {
-  return fmt::format(
-      "Local differential privacy for a person with all their rows: whatever valid values their "
-      "protected cells have, and however many rows they have, the probability of any output "
-      "differs by a factor of at most e^{}. The schema, the number of people, {}and kept columns "
-      "are public. Whether a run stops with an error is not covered.{}",
-      epsilon, schema.public_tables.empty() ? "" : "the public tables ",
-      schema.tables[0].schema.read_from_data
-          ? " The lists of values, the bounds and the layout of the files were read from the data, "
-            "so this holds only given those."
-          : "");
-}
-
 }  // namespace
 
 void DescribeLinks(const LinkedSchema& schema, const Record& record, Json& receipt) {
   const PrivateTable& unit = schema.tables[0];
-  receipt["guarantee"] = LinkedGuarantee(schema, receipt.at("epsilon_per_person"));
+  receipt["guarantee"] = GuaranteeText(
+      receipt, /*linked=*/true, schema.public_tables.empty() ? "" : "the public tables ",
+      unit.schema.read_from_data ? "The lists of values, the bounds and the layout of the files"
+                                 : "");
   receipt["unit"] = schema.one_file ? unit.schema.columns[unit.key[0]].name : unit.name;
   if (schema.one_file) {
     receipt["min_rows"] = schema.tables[1].min_rows();

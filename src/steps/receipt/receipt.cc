@@ -7,7 +7,6 @@
 
 #include "base/json.h"
 #include "base/names.h"
-#include "base/text.h"
 #include "privacy/mechanism/accounting.h"
 #include "schema/schema_io.h"
 #include "twofold/version.h"
@@ -17,8 +16,6 @@ namespace {
 
 // A larger matrix would dwarf the receipt; `keep` and `other` describe it fully.
 constexpr size_t kLargestMatrix = 256;
-// Above this expected error, a column's shares say little more than a guess would.
-constexpr double kMostlyNoise = 0.25;
 
 Json Perturbations(const Plan& plan, size_t column) {
   Json list = Json::array();
@@ -78,42 +75,6 @@ const char* Repetition(Randomness randomness) {
   return "Another release of the same people spends ε again.";
 }
 
-size_t CountRole(const Json& receipt, std::string_view role) {
-  const Json& columns = receipt.at("columns");
-  return std::count_if(columns.begin(), columns.end(),
-                       [&](const Json& c) { return c.at("role") == Json(role); });
-}
-
-std::string RowsOrPeople(const Json& receipt) {
-  return receipt.contains("unit") ? Counted(receipt.at("rows"), "person", "people")
-                                  : Counted(receipt.at("rows"), "row");
-}
-
-/// Who a person is, and what became of each table, where people have several rows.
-std::string SummarizeLinks(const Json& receipt) {
-  if (!receipt.contains("unit")) return "";
-  const std::string unit = Quoted(receipt.at("unit").get<std::string>());
-  if (!receipt.contains("tables")) {
-    return fmt::format(
-        "A person is all rows with the same {}, and has at most {} in the release.\n", unit,
-        receipt.at("max_rows").get<uint64_t>());
-  }
-  std::string text = fmt::format("A person is a row of {} with all the rows below it.\n", unit);
-  for (const Json& table : receipt.at("tables")) {
-    const std::string role = table.at("role");
-    if (role == "unit") continue;
-    text +=
-        fmt::format("  {}: {}.\n", Quoted(table.at("name").get<std::string>()),
-                    role == "public"  ? "public, and copied as it is"
-                    : role == "child" ? fmt::format("{} to {} for each row of {}",
-                                                    table.at("min_rows").get<uint64_t>(),
-                                                    table.at("max_rows").get<uint64_t>(),
-                                                    Quoted(table.at("parent").get<std::string>()))
-                                      : "left out, since it is neither below the unit nor public");
-  }
-  return text;
-}
-
 }  // namespace
 
 void Coverage::Add(const Plan& plan, const Reports& reports) {
@@ -137,6 +98,27 @@ Coverage Coverage::Of(const Tally& tally) {
   return coverage;
 }
 
+std::string GuaranteeText(const Json& receipt, bool linked, std::string_view also_public,
+                          std::string_view drafted) {
+  const bool curated = receipt.contains("delta");
+  return fmt::format(
+      "{}{}: whatever valid values {}, the probability of any {} differs by a factor of at most "
+      "e^{}{}. The schema, the number of people, {}and kept columns are public. Whether a run "
+      "stops with an error is not covered.{}",
+      curated ? "Central differential privacy, with a trusted curator"
+              : "Local differential privacy",
+      !linked   ? ""
+      : curated ? ", for a person with all their rows"
+                : " for a person with all their rows",
+      linked ? "their protected cells have, and however many rows they have"
+             : "one person's protected cells have",
+      curated ? "set of outputs" : "output", receipt.at("epsilon_per_person").get<double>(),
+      curated ? fmt::format(", plus δ = {}", receipt["delta"].get<double>()) : "", also_public,
+      drafted.empty()
+          ? ""
+          : fmt::format(" {} were read from the data, so this holds only given those.", drafted));
+}
+
 Json MakeReceipt(const Model& model, const Coverage& coverage, bool shuffled,
                  Randomness randomness) {
   const Plan& plan = *model.plan;
@@ -148,19 +130,19 @@ Json MakeReceipt(const Model& model, const Coverage& coverage, bool shuffled,
   const std::vector<long double> losses = ColumnLosses(plan);
   Json receipt = StartStored("receipt");
   receipt["epsilon_per_person"] = plan.epsilon;
+  receipt["trust"] = Name(plan.budget.trust);
+  if (plan.curated()) {
+    receipt["delta"] = *plan.budget.delta;
+    receipt["rho"] = RoundUp(TablesRho(plan));
+    if (!plan.questions.empty()) receipt["epsilon_local"] = RoundUp(ReportLoss(plan));
+  }
   receipt["method"] = Name(plan.budget.method);
   if (plan.budget.split) receipt["split"] = *plan.budget.split;
   receipt["rows"] = coverage.rows;
   receipt["domains"] = plan.schema.read_from_data ? "read-from-data" : "declared";
-  receipt["guarantee"] = fmt::format(
-      "Local differential privacy: whatever valid values one person's protected cells "
-      "have, the probability of any output differs by a factor of at most e^{}. The schema, the "
-      "number of people, {}and kept columns are public. Whether a run stops with an error is not "
-      "covered.{}",
-      plan.epsilon, shuffled ? "" : "the order of the rows ",
-      plan.schema.read_from_data ? " The lists of values and the layout of the file were read from "
-                                   "the data, so this holds only given those."
-                                 : "");
+  receipt["guarantee"] = GuaranteeText(
+      receipt, /*linked=*/false, shuffled ? "" : "the order of the rows ",
+      plan.schema.read_from_data ? "The lists of values and the layout of the file" : "");
   receipt["repetition"] = Repetition(randomness);
   receipt["shuffled"] = shuffled;
   receipt["model_only_share"] =
@@ -172,48 +154,6 @@ Json MakeReceipt(const Model& model, const Coverage& coverage, bool shuffled,
   }
   if (!plan.schema.forbid.empty()) receipt["forbid"] = schema.at("forbid");
   return receipt;
-}
-
-std::string Summarize(const Json& receipt) {
-  std::string text = fmt::format("ε = {} per person, method {}.\n{}; {} protected",
-                                 receipt.at("epsilon_per_person").get<double>(),
-                                 receipt.at("method").get<std::string>(), RowsOrPeople(receipt),
-                                 Counted(CountRole(receipt, "protect"), "column"));
-  if (const size_t kept = CountRole(receipt, "keep"))
-    text += fmt::format(", {} kept unprotected", kept);
-  if (const size_t dropped = CountRole(receipt, "drop"))
-    text += fmt::format(", {} dropped", dropped);
-  text += ".\n" + SummarizeLinks(receipt);
-  if (const double share = receipt.at("model_only_share"); share > 0) {
-    text += fmt::format(
-        "{:.0f}% of the protected cells were not asked, and come from the model alone.\n",
-        100 * share);
-  }
-  return text + receipt.at("repetition").get<std::string>() + "\n";
-}
-
-std::optional<std::string> NoiseWarning(const Json& receipt) {
-  std::vector<std::pair<double, std::string>> noisy;
-  for (const Json& column : receipt.at("columns")) {
-    const double error = column.value("expected_error", 0.0);
-    // Few values leave little room to be wrong, so a smaller error already says nothing.
-    const double room = error > 0 ? 1 - 1.0 / static_cast<double>(column.at("values").size()) : 1;
-    if (error > kMostlyNoise * room) noisy.emplace_back(-error, column.at("name"));
-  }
-  if (noisy.empty()) return std::nullopt;
-  std::ranges::sort(noisy);
-  constexpr size_t kNamed = 5;
-  std::string names;
-  for (size_t i = 0; i < std::min(noisy.size(), kNamed); ++i) {
-    names += fmt::format("{}\"{}\"", i > 0 ? ", " : "", noisy[i].second);
-  }
-  if (noisy.size() > kNamed) names += fmt::format(" and {} more", noisy.size() - kNamed);
-  const std::string rows = RowsOrPeople(receipt);
-  return (2 * noisy.size() >= CountRole(receipt, "protect")
-              ? fmt::format("this release is mostly noise: {} at this budget tell little of {}.",
-                            rows, names)
-              : fmt::format("{} at this budget give only rough shares for {}.", rows, names)) +
-         "\nMore rows, fewer or coarser columns, or a larger budget would help.";
 }
 
 }  // namespace twofold

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <string>
+#include <string_view>
 
 #include "base/json_fwd.h"
 #include "privacy/random/keying.h"
@@ -22,14 +22,13 @@ struct Coverage {
   [[nodiscard]] static Coverage Of(const Tally& tally);
 };
 
-/// The public record of a release. It is made from the model, and so from reports alone.
+/// The public record of a release. It is made from the model, and so from what was sealed alone.
 [[nodiscard]] Json MakeReceipt(const Model& model, const Coverage& coverage, bool shuffled,
                                Randomness randomness);
 
-/// A few lines on a receipt for the operator, leading with ε per person.
-[[nodiscard]] std::string Summarize(const Json& receipt);
-
-/// Says in plain words that the release is mostly noise and what would help, if that is so.
-[[nodiscard]] std::optional<std::string> NoiseWarning(const Json& receipt);
+/// The guarantee of a `receipt` in words. `also_public` ends in a space, and
+/// `drafted` says what was read from the data, if anything was.
+[[nodiscard]] std::string GuaranteeText(const Json& receipt, bool linked,
+                                        std::string_view also_public, std::string_view drafted);
 
 }  // namespace twofold

@@ -101,6 +101,13 @@ void DeriveValues(const CellCounts& cells, Column& column) {
 
 }  // namespace
 
+bool LacksKeptDomains(const Plan& plan) {
+  const auto open = [](const Column& column) {
+    return column.role == Role::kKeep && !column.coded();
+  };
+  return plan.preset().mixture() && std::ranges::any_of(plan.schema.columns, open);
+}
+
 std::shared_ptr<const Plan> WithKeptDomains(const ReportStore& store, const Notation& notation,
                                             const Key& key, size_t threads) {
   std::vector<size_t> columns;

@@ -7,6 +7,9 @@
 
 namespace twofold {
 
+/// Whether the plan's model could use a kept column that declares no values or bins.
+[[nodiscard]] bool LacksKeptDomains(const Plan& plan);
+
 /// The store's plan, with values or bins for the kept columns that declare none, so that they can
 /// inform the model. They come from the kept cells, which are public, of people that `key` picks.
 /// The questions do not change.

@@ -4,6 +4,11 @@
 
 namespace twofold {
 
+Reports EmptyReports(const Plan& plan, size_t rows) {
+  return {.folds = std::vector<uint8_t>(rows),
+          .answers = std::vector<Answers>(plan.questions.size())};
+}
+
 size_t BatchRows(const Plan& plan) {
   constexpr double kBatchBytes = 2 << 20;
   const std::vector<double> rates = AskingRates(plan);
@@ -90,16 +95,16 @@ KeptCoder::KeptCoder(const Schema& schema, Notation notation) {
   }
 }
 
-void KeptCoder::Apply(Reports& reports) const {
-  reports.kept_codes.rows = reports.rows();
-  reports.kept_codes.columns.resize(encoders_.size());
+CodeBatch KeptCoder::CodesOf(const TextColumns& kept, size_t rows) const {
+  CodeBatch batch{rows, std::vector<std::vector<Code>>(encoders_.size())};
   for (size_t c = 0; c < encoders_.size(); ++c) {
     if (!encoders_[c]) continue;
-    std::vector<Code>& codes = reports.kept_codes.columns[c];
-    codes.resize(reports.rows());
-    const auto cell = [&cells = reports.kept[c]](size_t row) { return cells[row]; };
+    std::vector<Code>& codes = batch.columns[c];
+    codes.resize(rows);
+    const auto cell = [&cells = kept[c]](size_t row) { return cells[row]; };
     if (!encoders_[c]->CodesOf(cell, codes)) std::ranges::replace(codes, kNoCode, last_codes_[c]);
   }
+  return batch;
 }
 
 }  // namespace twofold

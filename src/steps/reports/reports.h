@@ -34,6 +34,9 @@ struct Reports {
   [[nodiscard]] size_t rows() const { return folds.size(); }
 };
 
+/// So many people who were asked nothing.
+[[nodiscard]] Reports EmptyReports(const Plan& plan, size_t rows);
+
 /// How many people to hold in one Reports, so that it stays within a few megabytes.
 [[nodiscard]] size_t BatchRows(const Plan& plan);
 
@@ -50,7 +53,8 @@ class KeptCoder {
 
   /// A cell with no code gets the last one: cells of declared domains were checked on reading,
   /// and a derived domain ends in missing.
-  void Apply(Reports& reports) const;
+  [[nodiscard]] CodeBatch CodesOf(const TextColumns& kept, size_t rows) const;
+  void Apply(Reports& reports) const { reports.kept_codes = CodesOf(reports.kept, reports.rows()); }
 
  private:
   std::vector<std::optional<Encoder>> encoders_;

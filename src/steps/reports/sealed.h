@@ -18,6 +18,9 @@ struct Sealed {
   std::shared_ptr<const Plan> plan;
   /// Each person's reports and kept cells.
   std::unique_ptr<ReportStore> reports;
+  /// What a curator measured. They belong to the plan of `reports`, which also has the values of
+  /// the kept columns that `plan` leaves open.
+  NoisyTables tables;
   /// For the random choices of later steps. It tells nothing of the noise that was drawn.
   Key key = Key::Fresh();
   Randomness randomness = Randomness::kCollected;

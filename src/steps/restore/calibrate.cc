@@ -84,27 +84,34 @@ Table ShiftByRules(const Model& model, std::span<const Reports> sample, const Ef
   return shift;
 }
 
-/// The part of a value's variance between people that their reports explain.
-double Explained(const Model& model, size_t c, size_t v) {
-  const ColumnModel& column = model.columns[c];
-  const double between =
-      column.shares[v] * (1 - column.shares[v]) / static_cast<double>(model.rows);
-  return between / (between + column.standard_errors[v] * column.standard_errors[v] + 1e-300);
+/// The part of each value's variance between people that their reports explain.
+Table Explained(const Model& model, const std::vector<Shares>& from_reports) {
+  Table explained = ProtectedTable(*model.plan);
+  for (size_t c = 0; c < explained.size(); ++c) {
+    for (size_t v = 0; v < explained[c].size() && !from_reports[c].empty(); ++v) {
+      const double share = model.columns[c].shares[v];
+      const double between = share * (1 - share) / static_cast<double>(model.rows);
+      explained[c][v] =
+          between / (between + std::pow(from_reports[c][v].StandardError(), 2) + 1e-300);
+    }
+  }
+  return explained;
 }
 
 /// The shares that the sample should be restored to. A sample differs from the whole by chance,
 /// and its unbiased estimates show by how much.
-Table Targets(const Tally& tally, std::span<const Reports> sample, const Model& model) {
+Table Targets(const std::vector<Shares>& whole, const Table& explained,
+              std::span<const Reports> sample, const Model& model) {
   const Plan& plan = *model.plan;
-  Counter counter(EmptyTally(tally.plan, {}));
+  Counter counter(EmptyTally(model.plan, {}));
   for (const Reports& reports : sample) counter.Add(reports);
   const std::vector<Shares> part = EstimateColumns(plan, counter.tally().Total());
-  const std::vector<Shares> whole = EstimateColumns(plan, tally.Total());
+
   Table targets = ProtectedTable(plan);
   for (size_t c = 0; c < targets.size(); ++c) {
     for (size_t v = 0; v < targets[c].size(); ++v) {
       const double chance = part[c].empty() ? 0 : part[c][v].value - whole[c][v].value;
-      targets[c][v] = std::max(0.0, model.columns[c].shares[v] + Explained(model, c, v) * chance);
+      targets[c][v] = std::max(0.0, model.columns[c].shares[v] + explained[c][v] * chance);
     }
   }
   return targets;
@@ -112,8 +119,8 @@ Table Targets(const Tally& tally, std::span<const Reports> sample, const Model& 
 
 /// Minimizes the convex function whose gradient is (expected − target) shares. Its small ridge
 /// keeps the weights finite where reports are too exact to be moved.
-void MatchTargets(Table targets, std::span<const Reports> sample, const Effort& effort,
-                  Model& model) {
+void MatchTargets(Table targets, const Table& explained, std::span<const Reports> sample,
+                  const Effort& effort, Model& model) {
   const double rows = RowsOf(sample);
   std::vector<double> point;
   std::vector<double> curvature;
@@ -123,7 +130,7 @@ void MatchTargets(Table targets, std::span<const Reports> sample, const Effort& 
     for (size_t v = 0; v < targets[c].size(); ++v) {
       const double share = targets[c][v] /= sum;
       point.push_back(std::log(model.columns[c].weights[v]));
-      curvature.push_back(rows * share * (1 - share) * (1 - Explained(model, c, v)) + kRidge);
+      curvature.push_back(rows * share * (1 - share) * (1 - explained[c][v]) + kRidge);
     }
   }
   const auto for_each_value = [&](auto visit) {
@@ -155,7 +162,8 @@ void MatchTargets(Table targets, std::span<const Reports> sample, const Effort& 
 }  // namespace
 
 bool NeedsCalibration(const Plan& plan) {
-  return plan.preset().mixture() || !plan.schema.forbid.empty();
+  // Without reports, rows are drawn from the mixture as it was fitted.
+  return (plan.preset().mixture() && !plan.questions.empty()) || !plan.schema.forbid.empty();
 }
 
 size_t CalibrationRows(const Plan& plan, uint64_t rows) {
@@ -182,13 +190,15 @@ void Calibrate(const Tally& tally, std::span<const Reports> sample, const Effort
   const bool joint = model.plan->preset().mixture();
   const bool has_rules = !model.plan->schema.forbid.empty();
   if (!NeedsCalibration(*model.plan) || RowsOf(sample) == 0) return;
+  const std::vector<Shares> whole = EstimateColumns(*model.plan, tally.Total());
+  const Table explained = Explained(model, whole);
   const Table targets =
-      joint ? Targets(tally, sample, model) : Expect(model, sample, effort).shares;
-  if (joint) MatchTargets(targets, sample, effort, model);
+      joint ? Targets(whole, explained, sample, model) : Expect(model, sample, effort).shares;
+  if (joint) MatchTargets(targets, explained, sample, effort, model);
   for (int round = 0; has_rules && round < kRuleRounds; ++round) {
     Table aim = targets;
     AddScaled(ShiftByRules(model, sample, effort), -1, aim);
-    MatchTargets(std::move(aim), sample, effort, model);
+    MatchTargets(std::move(aim), explained, sample, effort, model);
   }
 }
 

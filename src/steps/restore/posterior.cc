@@ -13,6 +13,7 @@
 
 HWY_BEFORE_NAMESPACE();
 namespace twofold::HWY_NAMESPACE {
+namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
@@ -201,6 +202,7 @@ void AddPeople(const Tables& tables, const Posteriors& tile, const float* classe
   }
 }
 
+}  // namespace
 }  // namespace twofold::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

@@ -32,6 +32,11 @@ class Posteriors {
   [[nodiscard]] std::span<const Run> runs() const { return runs_; }
   [[nodiscard]] std::vector<Run> AnswersOf(size_t person) const;
 
+  /// In proportion to a person's posterior, with a number for each of the tables' lanes.
+  [[nodiscard]] const float* Of(size_t person) const {
+    return &classes_[(person - first_) * tables_.lanes];
+  }
+
   /// Draws the class of each person from `person` on, from 32 uniform bits each.
   void PickClasses(size_t person, std::span<const uint32_t> bits, uint16_t* classes) const;
 

@@ -18,15 +18,24 @@ size_t DrawsPerPerson(const Model& model, const Balancer& balancer) {
   return draws;
 }
 
+/// Without reports or kept cells, nothing in a row tells whose place it has.
+bool KeepsColumns(const Schema& schema) {
+  return std::ranges::count(schema.columns, Role::kKeep, &Column::role) > 0;
+}
+
 }  // namespace
 
 Restorer::Restorer(const Model& model, Order order)
     : tables_(model),
       rules_(model.plan->schema),
       balancer_(model.plan->schema),
-      draws_(order == Order::kSecret ? 1 : DrawsPerPerson(model, balancer_)) {
+      rounding_(order == Order::kSecret && KeepsColumns(model.plan->schema)
+                    ? std::nullopt
+                    : Rounding::For(model, tables_)),
+      draws_(order == Order::kSecret || rounding_ ? 1 : DrawsPerPerson(model, balancer_)) {
   const Plan& plan = tables_.plan;
-  const bool everything = plan.forms.size() == 1 && plan.forms[0].ask == plan.questions.size();
+  const bool everything = !plan.questions.empty() && plan.forms.size() == 1 &&
+                          plan.forms[0].ask == plan.questions.size();
   std::vector<bool> predrawn(plan.schema.columns.size(), !everything);
   for (const Question& question : plan.questions) {
     if (question.columns.size() == 1) continue;
@@ -131,8 +140,11 @@ void Restorer::RestoreByClass(const Reports& reports, RandomStream& random, Code
   }
   std::vector<Draws> draws(draws_, {codes, std::vector<uint16_t>(codes.rows)});
   std::vector<Balancer> matches(draws_ - 1, balancer_);
+  if (rounding_) rounding_->Draw(reports, random, draws[0].codes, draws[0].classes);
   for (Posteriors tile(tables_, reports); tile.Next();) {
-    for (Draws& one : draws) DrawTile(tile, reports, random, one);
+    if (!rounding_) {
+      for (Draws& one : draws) DrawTile(tile, reports, random, one);
+    }
     if (draws_ > 1 || !rules_.empty()) Choose(tile, reports, random, matches, draws, trace);
   }
   codes = std::move(draws[0].codes);

@@ -11,6 +11,7 @@
 #include "steps/restore/balancer.h"
 #include "steps/restore/draw_table.h"
 #include "steps/restore/posterior.h"
+#include "steps/restore/rounding.h"
 #include "steps/restore/rules.h"
 
 namespace twofold {
@@ -70,6 +71,8 @@ class Restorer {
   Tables tables_;
   Rules rules_;
   Balancer balancer_;
+  /// Takes the place of the draws and the balancer where nobody made a report.
+  std::optional<Rounding> rounding_;
   /// For each person; a power of two.
   size_t draws_;
   std::vector<size_t> protected_;

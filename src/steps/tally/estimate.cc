@@ -5,6 +5,8 @@
 #include <numbers>
 #include <numeric>
 
+#include "steps/tally/margins.h"
+
 namespace twofold {
 namespace {
 
@@ -87,6 +89,16 @@ std::vector<Shares> FinishAll(const std::vector<Pool>& pools, double rows) {
   return columns;
 }
 
+/// Adds what a curator's tables say of each protected column.
+std::vector<Shares> WithTables(std::vector<Shares> columns, const Plan& plan,
+                               const NoisyTables& tables, double rows) {
+  for (size_t c = 0; c < columns.size(); ++c) {
+    if (!plan.schema.columns[c].is_protected()) continue;
+    columns[c] = Combine(std::move(columns[c]), EstimateFromTables(plan, tables, rows, {&c, 1}));
+  }
+  return columns;
+}
+
 /// The variance of a product of two unbiased indicators, which is linear in the joint share once
 /// the two columns' own shares are given.
 Share ProductShare(double joint, const Noise& first, double a, const Noise& second, double b) {
@@ -133,10 +145,15 @@ std::vector<Shares> EstimateColumns(const Plan& plan, const Counts& counts, Usin
   return columns;
 }
 
+std::vector<Shares> EstimateColumns(const Tally& tally, Using reports) {
+  return WithTables(EstimateColumns(*tally.plan, tally.Total(), reports), *tally.plan, tally.tables,
+                    static_cast<double>(tally.rows()));
+}
+
 Shares EstimatePair(const Tally& tally, size_t first, size_t second) {
   const Plan& plan = *tally.plan;
   const Counts counts = tally.Total();
-  const std::vector<Shares> alone = EstimateColumns(plan, counts);
+  const std::vector<Shares> alone = EstimateColumns(tally);
   const size_t rows = alone[first].size();
   const size_t width = alone[second].size();
   if (rows == 1 || width == 1) return alone[rows == 1 ? second : first];
@@ -181,7 +198,9 @@ Shares EstimatePair(const Tally& tally, size_t first, size_t second) {
                           own(crossing.second, b));
     });
   }
-  return pool.Finish(static_cast<double>(counts.rows));
+  const auto people = static_cast<double>(counts.rows);
+  return Combine(pool.Finish(people),
+                 EstimateFromTables(plan, tally.tables, people, std::array{first, second}));
 }
 
 std::vector<Shares> ForecastColumns(const Plan& plan, double rows) {
@@ -200,7 +219,7 @@ std::vector<Shares> ForecastColumns(const Plan& plan, double rows) {
     }
     pools[view.column].Add(UnbiasView(plan, view, frequencies), rows * rates[view.source]);
   }
-  return FinishAll(pools, rows);
+  return WithTables(FinishAll(pools, rows), plan, {}, rows);
 }
 
 double ExpectedError(const Shares& shares) {

@@ -42,6 +42,10 @@ enum class Using { kAllReports, kFirstReports };
 [[nodiscard]] std::vector<Shares> EstimateColumns(const Plan& plan, const Counts& counts,
                                                   Using reports = Using::kAllReports);
 
+/// The same from a whole tally, with what a curator measured.
+[[nodiscard]] std::vector<Shares> EstimateColumns(const Tally& tally,
+                                                  Using reports = Using::kAllReports);
+
 /// The joint shares of two columns, at a · size(second) + b; empty if nobody answered both.
 [[nodiscard]] Shares EstimatePair(const Tally& tally, size_t first, size_t second);
 

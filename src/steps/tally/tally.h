@@ -41,6 +41,8 @@ struct Tally {
   std::shared_ptr<const Plan> plan;
   std::vector<Crossing> crossings;
   std::array<Counts, 2> folds;
+  /// What a curator measured. The tally of a part of a table lacks these, and they do not merge.
+  NoisyTables tables;
 
   [[nodiscard]] uint64_t rows() const { return folds[0].rows + folds[1].rows; }
   [[nodiscard]] Counts Total() const;

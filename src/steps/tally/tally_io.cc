@@ -47,7 +47,7 @@ bool Possible(const Tally& tally, const Counts& counts) {
 }  // namespace
 
 Json TallyToJson(const Tally& tally) {
-  Json json = StartStored("tally");
+  Json json = StartStored("tally", tally.plan->format());
   json["rows"] = tally.rows();
   json["plan"] = PlanToJson(*tally.plan);
   json["crossings"] = Json::array();
@@ -58,6 +58,7 @@ Json TallyToJson(const Tally& tally) {
     json["folds"].push_back(
         {{"rows", counts.rows}, {"codes", counts.codes}, {"together", counts.together}});
   }
+  if (tally.plan->curated()) json["tables"] = tally.tables;
   return json;
 }
 
@@ -92,6 +93,16 @@ Tally TallyFromJson(const Json& json, const std::string& source) {
       ReadTables(folds[fold].at("codes"), source, counts.codes);
       ReadTables(folds[fold].at("together"), source, counts.together);
       if (!Possible(tally, counts)) FailDamaged(source);
+    }
+    for (const Measurement& measured : plan->measurements) {
+      if (json.at("tables").empty()) break;
+      const Json& cells = json.at("tables").at(tally.tables.size());
+      const auto in_range = [](const Json& cell) {
+        return cell.is_number_integer() && std::abs(cell.get<double>()) <= kMaxCount;
+      };
+      if (cells.size() != measured.Cells(plan->schema) || !std::ranges::all_of(cells, in_range))
+        FailDamaged(source);
+      tally.tables.push_back(cells.get<std::vector<int64_t>>());
     }
     if (json.at("rows") != tally.rows()) FailDamaged(source);
     return tally;

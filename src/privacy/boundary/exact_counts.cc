@@ -1,0 +1,70 @@
+#include "privacy/boundary/exact_counts.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "base/fail.h"
+#include "privacy/mechanism/accounting.h"
+#include "privacy/random/keying.h"
+
+namespace twofold {
+
+ExactCounts::ExactCounts(const Plan& plan) : plan_(plan) {
+  for (const Measurement& table : plan.measurements) tables_.emplace_back(table.Cells(plan.schema));
+}
+
+ExactCounts::ExactCounts(const Plan& plan, std::string_view packed) : ExactCounts(plan) {
+  if (packed.size() != Pack().size()) FailInput("the counts are not those of this plan.");
+  const auto take = [&](uint64_t& number) {
+    std::memcpy(&number, packed.data(), sizeof number);
+    packed.remove_prefix(sizeof number);
+  };
+  take(rows_);
+  for (std::vector<uint64_t>& table : tables_) std::ranges::for_each(table, take);
+}
+
+std::string ExactCounts::Pack() const {
+  std::vector<uint64_t> all = {rows_};
+  for (const std::vector<uint64_t>& table : tables_)
+    all.insert(all.end(), table.begin(), table.end());
+  return {reinterpret_cast<const char*>(all.data()), all.size() * sizeof(uint64_t)};
+}
+
+void ExactCounts::Add(const RawBatch& raw, const CodeBatch& kept) {
+  rows_ += raw.rows();
+  std::vector<uint32_t> cells(raw.rows());
+  for (size_t t = 0; t < tables_.size(); ++t) {
+    std::ranges::fill(cells, 0);
+    for (const size_t c : plan_.measurements[t].columns) {
+      const Column& column = plan_.schema.columns[c];
+      const Code* codes = (column.is_protected() ? raw.codes() : kept).columns[c].data();
+      const auto size = static_cast<uint32_t>(column.size());
+      for (size_t row = 0; row < cells.size(); ++row) cells[row] = cells[row] * size + codes[row];
+    }
+    uint64_t* counts = tables_[t].data();
+    for (const uint32_t cell : cells) ++counts[cell];
+  }
+}
+
+ExactCounts& ExactCounts::operator+=(const ExactCounts& other) {
+  rows_ += other.rows_;
+  for (size_t t = 0; t < tables_.size(); ++t) {
+    std::ranges::transform(tables_[t], other.tables_[t], tables_[t].begin(), std::plus());
+  }
+  return *this;
+}
+
+// NOLINTNEXTLINE(performance-unnecessary-value-param): taking `counts` is the point.
+NoisyTables AddNoise(ExactCounts counts, const Plan& plan, const Key& key) {
+  CheckDelta(plan, counts.rows());
+  RandomStream random(TablesKey(key, plan.id, counts.tables()));
+  NoisyTables noisy(plan.measurements.size());
+  for (size_t t = 0; t < noisy.size(); ++t) {
+    for (const uint64_t count : counts.tables()[t]) {
+      noisy[t].push_back(static_cast<int64_t>(count) + plan.measurements[t].noise.Draw(random));
+    }
+  }
+  return noisy;
+}
+
+}  // namespace twofold

@@ -1,0 +1,155 @@
+#include "steps/plan/measurements.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <tuple>
+
+#include "base/fail.h"
+#include "base/text.h"
+
+namespace twofold {
+namespace {
+
+// A key repeats its noise only under the same plan, so nothing here may change what it gives.
+
+// The shares of ρ, chosen with `bench/accuracy`. The pairs get the rest.
+constexpr double kSinglesShare = 0.05;
+constexpr double kFocusShare = 0.25;
+
+// Each person is counted in every table, so their number bounds the time of the counting.
+constexpr size_t kMostPairs = 2048;
+// In a larger table nearly every cell holds more noise than people.
+constexpr size_t kMostCellsInPair = 8192;
+constexpr size_t kMostFocusCells = kMostMeasuredCells / 2;
+
+using Columns = std::vector<size_t>;
+
+size_t CellsOf(const Columns& columns, const Schema& schema) {
+  return Measurement{columns}.Cells(schema);
+}
+
+bool Protects(const Columns& columns, const Schema& schema) {
+  return std::ranges::any_of(columns, [&](size_t c) { return schema.columns[c].is_protected(); });
+}
+
+/// Every pair with a protected column. If they are too many, or have more than `room` cells, the
+/// small ones of nearby columns.
+std::vector<Columns> PairTables(const Schema& schema, size_t room) {
+  Columns varying;
+  for (size_t c = 0; c < schema.columns.size(); ++c) {
+    if (schema.columns[c].coded() && schema.columns[c].size() > 1) varying.push_back(c);
+  }
+  std::vector<std::tuple<size_t, size_t, size_t>> ranked;
+  for (size_t i = 0; i < varying.size(); ++i) {
+    for (size_t j = i + 1; j < varying.size(); ++j) {
+      const Column& first = schema.columns[varying[i]];
+      const Column& second = schema.columns[varying[j]];
+      const size_t cells = first.size() * second.size();
+      if (cells > kMostCellsInPair || !(first.is_protected() || second.is_protected())) continue;
+      ranked.emplace_back(cells * (j - i), varying[i], varying[j]);
+    }
+  }
+  std::ranges::sort(ranked);
+  std::vector<Columns> pairs;
+  for (const auto& [rank, first, second] : ranked) {
+    const size_t cells = CellsOf({first, second}, schema);
+    if (cells > room || pairs.size() == kMostPairs) continue;
+    room -= cells;
+    pairs.push_back({first, second});
+  }
+  return pairs;
+}
+
+void Add(Columns columns, long double rho, Plan& plan) {
+  plan.measurements.push_back({std::move(columns), Gaussian::Costing(rho)});
+  if (plan.measurements.back().noise.Valid()) return;
+  FailUsage(
+      "the curator's part of the budget is too small to share among the tables.\nGive a larger ε, "
+      "{} or {}.",
+      Option("split"), Option("delta"));
+}
+
+}  // namespace
+
+std::vector<Columns> FocusTables(const Schema& schema) {
+  std::vector<std::string> names;
+  names.reserve(schema.columns.size());
+  for (const Column& column : schema.columns) names.push_back(column.name);
+  std::vector<Columns> tables;
+  size_t cells = 0;
+  for (const std::vector<std::string>& table : schema.focus) {
+    Columns columns;
+    for (const std::string& name : table) {
+      const std::optional<size_t> c = FindName(name, names);
+      const std::string where = fmt::format("{}: `focus` names {}", schema.source, Quoted(name));
+      if (!c) FailInput("{}, and there is no such column.{}", where, Suggest(name, names));
+      if (schema.columns[*c].role == Role::kDrop)
+        FailInput("{}, which is dropped.\nRemove it from `focus`.", where);
+      if (std::ranges::count(columns, *c) > 0) FailInput("{} twice in one table.", where);
+      columns.push_back(*c);
+    }
+    std::erase_if(columns, [&](size_t c) {
+      return !schema.columns[c].coded() || schema.columns[c].size() < 2;
+    });
+    std::ranges::sort(columns);
+    if (columns.size() < 2 || !Protects(columns, schema) || std::ranges::count(tables, columns) > 0)
+      continue;
+    cells += CellsOf(tables.emplace_back(columns), schema);
+  }
+  if (cells > kMostFocusCells) {
+    FailInput(
+        "{}: the `focus` tables have {} cells, and may have {} together.\nName fewer, or use "
+        "coarser columns.",
+        schema.source, cells, kMostFocusCells);
+  }
+  return tables;
+}
+
+void AddMeasurement(size_t column, long double rho, Plan& plan) { Add({column}, rho, plan); }
+
+void AddMeasurements(long double rho, Plan& plan) {
+  const Schema& schema = plan.schema;
+  std::vector<Columns> singles;
+  std::vector<Columns> focus;
+  std::vector<Columns> pairs;
+  for (size_t c = 0; c < schema.columns.size(); ++c) {
+    if (schema.columns[c].is_protected() && schema.columns[c].size() > 1) singles.push_back({c});
+  }
+  if (singles.empty()) return;
+  if (plan.preset().mixture()) {
+    focus = FocusTables(schema);
+    size_t room = kMostMeasuredCells;
+    for (const Columns& table : focus) room -= CellsOf(table, schema);
+    pairs = PairTables(schema, room);
+  }
+
+  // A table's error grows as its cells over the root of its ρ, if all cells count, and hardly with
+  // its cells if few hold anybody. The cube root of the cells lies between the best shares for
+  // those.
+  std::map<Columns, long double> shares;
+  const auto share_out = [&](const std::vector<Columns>& tables, long double share) {
+    const auto weight = [&](const Columns& table) {
+      return std::cbrt(static_cast<long double>(CellsOf(table, schema)));
+    };
+    long double sum = 0;
+    for (const Columns& table : tables) sum += weight(table);
+    for (const Columns& table : tables) shares[table] += share * weight(table) / sum;
+  };
+  const long double for_focus = focus.empty() ? 0 : kFocusShare;
+  const long double for_pairs = pairs.empty() ? 0 : 1 - kSinglesShare - for_focus;
+  share_out(focus, for_focus);
+  share_out(pairs, for_pairs);
+  // A column in no pair has only its own table, which then gets what the column's pairs would have.
+  std::vector<Columns> alone = singles;
+  for (const Columns& pair : pairs)
+    std::erase_if(alone,
+                  [&](const Columns& one) { return one[0] == pair[0] || one[0] == pair[1]; });
+  share_out(singles, kSinglesShare);
+  share_out(alone, static_cast<long double>(alone.size()) / singles.size());
+  long double total = 0;
+  for (const auto& [table, share] : shares) total += share;
+  for (const auto& [table, share] : shares) Add(table, rho * share / total, plan);
+}
+
+}  // namespace twofold

@@ -1,0 +1,152 @@
+#include "steps/receipt/summary.h"
+
+#include <algorithm>
+
+#include "base/fail.h"
+#include "base/json.h"
+#include "base/names.h"
+#include "base/text.h"
+#include "steps/plan/make_plan.h"
+#include "steps/tally/estimate.h"
+
+namespace twofold {
+namespace {
+
+// Above this expected error, a column's shares say little more than a guess would.
+constexpr double kMostlyNoise = 0.25;
+// From this mean error of single columns on, their pairs are too rough for most analyses.
+constexpr double kWeak = 0.02;
+
+size_t CountRole(const Json& receipt, std::string_view role) {
+  const Json& columns = receipt.at("columns");
+  return std::count_if(columns.begin(), columns.end(),
+                       [&](const Json& c) { return c.at("role") == Json(role); });
+}
+
+std::string RowsOrPeople(const Json& receipt) {
+  return receipt.contains("unit") ? Counted(receipt.at("rows"), "person", "people")
+                                  : Counted(receipt.at("rows"), "row");
+}
+
+/// Who a person is, and what became of each table, where people have several rows.
+std::string SummarizeLinks(const Json& receipt) {
+  if (!receipt.contains("unit")) return "";
+  const std::string unit = Quoted(receipt.at("unit").get<std::string>());
+  if (!receipt.contains("tables")) {
+    return fmt::format(
+        "A person is all rows with the same {}, and has at most {} in the release.\n", unit,
+        receipt.at("max_rows").get<uint64_t>());
+  }
+  std::string text = fmt::format("A person is a row of {} with all the rows below it.\n", unit);
+  for (const Json& table : receipt.at("tables")) {
+    const std::string role = table.at("role");
+    if (role == "unit") continue;
+    text +=
+        fmt::format("  {}: {}.\n", Quoted(table.at("name").get<std::string>()),
+                    role == "public"  ? "public, and copied as it is"
+                    : role == "child" ? fmt::format("{} to {} for each row of {}",
+                                                    table.at("min_rows").get<uint64_t>(),
+                                                    table.at("max_rows").get<uint64_t>(),
+                                                    Quoted(table.at("parent").get<std::string>()))
+                                      : "left out, since it is neither below the unit nor public");
+  }
+  return text;
+}
+
+/// Who was trusted, and whether a row comes from its person.
+std::string SummarizeTrust(const Json& receipt) {
+  if (!receipt.contains("delta")) {
+    return "Nobody was trusted (local privacy). Each row comes from its person's noisy answers.\n";
+  }
+  return "A curator was trusted with the true values (central privacy).\n" +
+         (receipt.contains("epsilon_local")
+              ? fmt::format(
+                    "Each row comes from its person's noisy answers, which took ε = {:.4g}.\n",
+                    receipt["epsilon_local"].get<double>())
+              : "No row comes from its person: all protected cells are drawn from the model.\n");
+}
+
+double MeanForecastError(const Plan& plan, uint64_t rows) {
+  double sum = 0;
+  double columns = 0;
+  for (const Shares& shares : ForecastColumns(plan, static_cast<double>(rows))) {
+    if (shares.size() < 2) continue;
+    sum += ExpectedError(shares);
+    ++columns;
+  }
+  return columns > 0 ? sum / columns : 0;
+}
+
+}  // namespace
+
+std::string SummarizeBudget(double epsilon, std::optional<double> delta, std::string_view method) {
+  return fmt::format("ε = {} per person{}, method {}.\n", epsilon,
+                     delta ? fmt::format(" with δ = {}", *delta) : "", method);
+}
+
+std::string Summarize(const Json& receipt) {
+  const std::optional<double> delta =
+      receipt.contains("delta") ? std::optional(receipt["delta"].get<double>()) : std::nullopt;
+  std::string text = SummarizeBudget(receipt.at("epsilon_per_person"), delta,
+                                     receipt.at("method").get<std::string>());
+  text += fmt::format("{}; {} protected", RowsOrPeople(receipt),
+                      Counted(CountRole(receipt, "protect"), "column"));
+  if (const size_t kept = CountRole(receipt, "keep"))
+    text += fmt::format(", {} kept unprotected", kept);
+  if (const size_t dropped = CountRole(receipt, "drop"))
+    text += fmt::format(", {} dropped", dropped);
+  text += ".\n" + SummarizeLinks(receipt) + SummarizeTrust(receipt);
+  if (const double share = receipt.at("model_only_share"); share > 0 && share < 1) {
+    text += fmt::format(
+        "{:.0f}% of the protected cells were not asked, and come from the model alone.\n",
+        100 * share);
+  }
+  return text + receipt.at("repetition").get<std::string>() + "\n";
+}
+
+std::string WhatACuratorWouldGive(const Tally& tally) {
+  const Plan& plan = *tally.plan;
+  const double local = MeanForecastError(plan, tally.rows());
+  if (plan.curated() || local < kWeak) return "";
+  // A curator's `joint` takes nothing but the budget of a whole person.
+  Schema schema = plan.schema;
+  for (Column& column : schema.columns) {
+    column.epsilon.reset();
+    column.matrix.clear();
+  }
+  const Budget budget{.epsilon = std::clamp(plan.epsilon, kLeastEpsilon, kMostEpsilon),
+                      .trust = Trust::kCurator};
+  const double central = MeanForecastError(MakePlan(std::move(schema), budget), tally.rows());
+  if (central > local / 2) return "";
+  return fmt::format(
+      "At this ε, {} curator would cut the error of a column's shares from about {:.2g} to "
+      "{:.2g}.\n"
+      "Its guarantee is central, and its rows do not come from their people.\n",
+      Option("trust"), local, central);
+}
+
+std::optional<std::string> NoiseWarning(const Json& receipt) {
+  std::vector<std::pair<double, std::string>> noisy;
+  for (const Json& column : receipt.at("columns")) {
+    const double error = column.value("expected_error", 0.0);
+    // Few values leave little room to be wrong, so a smaller error already says nothing.
+    const double room = error > 0 ? 1 - 1.0 / static_cast<double>(column.at("values").size()) : 1;
+    if (error > kMostlyNoise * room) noisy.emplace_back(-error, column.at("name"));
+  }
+  if (noisy.empty()) return std::nullopt;
+  std::ranges::sort(noisy);
+  constexpr size_t kNamed = 5;
+  std::string names;
+  for (size_t i = 0; i < std::min(noisy.size(), kNamed); ++i) {
+    names += fmt::format("{}\"{}\"", i > 0 ? ", " : "", noisy[i].second);
+  }
+  if (noisy.size() > kNamed) names += fmt::format(" and {} more", noisy.size() - kNamed);
+  const std::string rows = RowsOrPeople(receipt);
+  return (2 * noisy.size() >= CountRole(receipt, "protect")
+              ? fmt::format("this release is mostly noise: {} at this budget tell little of {}.",
+                            rows, names)
+              : fmt::format("{} at this budget give only rough shares for {}.", rows, names)) +
+         "\nMore rows, fewer or coarser columns, or a larger budget would help.";
+}
+
+}  // namespace twofold

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "base/json_fwd.h"
+#include "steps/tally/tally.h"
+
+namespace twofold {
+
+// What the operator is told of a release. It comes from public figures alone.
+
+/// The line that every summary starts with.
+[[nodiscard]] std::string SummarizeBudget(double epsilon, std::optional<double> delta,
+                                          std::string_view method);
+
+/// A few lines on a receipt, leading with ε per person.
+[[nodiscard]] std::string Summarize(const Json& receipt);
+
+/// For a weak local release, the error that a curator would have at the same ε. Otherwise empty.
+[[nodiscard]] std::string WhatACuratorWouldGive(const Tally& tally);
+
+/// Says in plain words that the release is mostly noise and what would help, if that is so.
+[[nodiscard]] std::optional<std::string> NoiseWarning(const Json& receipt);
+
+}  // namespace twofold
