@@ -213,5 +213,41 @@ TEST(Audit, CatchesThresholdsAboveTheClaimWithoutStatistics) {
   EXPECT_EQ(audit.failures.size(), 1);
 }
 
+AuditResult AuditedCurator(const NoiseAdder& add_noise,
+                           const Budget& budget = {.epsilon = 1, .trust = Trust::kCurator}) {
+  Monitor silent;
+  return Audit(PlanOf({Category("a", 3), Category("b", 4, true)}, budget),
+               {.trials = 10'000, .add_noise = add_noise, .key = TestKey(1)}, silent);
+}
+
+TEST(Audit, PassesASoundCurator) {
+  for (const double epsilon : {0.01, 1.0, 1000.0}) {
+    EXPECT_EQ(AuditedCurator(AddNoise, {.epsilon = epsilon, .trust = Trust::kCurator}).failures,
+              std::vector<std::string>());
+  }
+  const AuditResult audit =
+      AuditedCurator(AddNoise, {.epsilon = 2, .split = 0.5, .trust = Trust::kCurator});
+  EXPECT_EQ(audit.failures, std::vector<std::string>());
+  EXPECT_GT(audit.by_tables, 0.9);
+  EXPECT_GT(audit.lower_bound(), 1.6);
+}
+
+TEST(Audit, CatchesACuratorWhoseNoiseIsTooNarrowOrBiased) {
+  const auto narrow = [](ExactCounts counts, Plan plan, const Key& key) {
+    for (Measurement& table : plan.measurements) table.noise.units = table.noise.units * 9 / 10;
+    return AddNoise(std::move(counts), plan, key);
+  };
+  const AuditResult audit = AuditedCurator(narrow);
+  EXPECT_FALSE(audit.failures.empty());
+  EXPECT_GT(audit.lower_bound(), audit.claimed);
+
+  const auto never_negative = [](ExactCounts counts, const Plan& plan, const Key& key) {
+    NoisyTables tables = AddNoise(std::move(counts), plan, key);
+    for (int64_t& cell : tables[0]) cell = std::abs(cell);
+    return tables;
+  };
+  EXPECT_EQ(AuditedCurator(never_negative).failures.size(), 1U);
+}
+
 }  // namespace
 }  // namespace twofold

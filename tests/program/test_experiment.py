@@ -38,6 +38,7 @@ def test_every_run_is_written_and_the_winner_follows_from_them(twofold, browser)
         "uniform": 30,
         "invariant": 30,
         "joint": 30,
+        "curator": 120,
     }
     assert {run["rows"] for run in runs} == {"1000", "2000", "4000"}
 
@@ -47,12 +48,14 @@ def test_every_run_is_written_and_the_winner_follows_from_them(twofold, browser)
         # For two values, which is the worst case here.
         chained = 2 * math.atanh(math.tanh(first / 2) * math.tanh(second / 2))
         expected = chained if run["method"] == "chained" else 1
-        assert float(run["epsilon_actual"]) == pytest.approx(expected, abs=1e-8)
-        if run["method"] == "secondary":
-            by_group[run["epsilon1"], run["epsilon2"]].append(float(run["kl"]))
-    assert list(by_group) == GROUPS
-    winner = min(GROUPS, key=lambda group: fmean(by_group[group]))
-    assert f"By kl, averaged over the sizes, ({', '.join(winner)}) won." in said
+        assert float(run["epsilon_actual"]) == pytest.approx(
+            expected, abs=1e-5 if run["method"] == "curator" else 1e-8
+        )
+        by_group[run["method"], run["epsilon1"], run["epsilon2"]].append(float(run["kl"]))
+    for method, opening in [("secondary", "By"), ("curator", "With a curator, by")]:
+        assert [key[1:] for key in by_group if key[0] == method] == GROUPS
+        _, winner = min((fmean(by_group[method, *group]), group) for group in GROUPS)
+        assert f"{opening} kl, averaged over the sizes, ({', '.join(winner)}) won." in said
     assert "the noise" in said
 
     figure = Path("out/figure1.svg")

@@ -63,5 +63,5 @@ def test_the_model_restores_the_reports_with_the_same_receipt(twofold):
     ],
 )
 def test_a_newer_format_is_refused(twofold, name, command):
-    Path(name).write_text(json.dumps(load(name) | {"format": 2}))
+    Path(name).write_text(json.dumps(load(name) | {"format": 3}))
     assert "Upgrade" in twofold(*command, "-o", "out", status=3).stderr

@@ -179,3 +179,16 @@ def test_other_threads_run_meanwhile_and_ctrl_c_stops_the_work(schema, root):
 
 def test_the_version_is_the_programs(cli):
     assert twofold.__version__ in cli("--version").stdout.split()
+
+
+def test_a_curator_is_a_keyword(schema, root):
+    people = root / "examples/people.csv"
+    result = twofold.release(people, epsilon=1, trust="curator", delta=1e-7, schema=schema)
+    assert (result.receipt["trust"], result.receipt["delta"]) == ("curator", 1e-7)
+    assert "`trust` curator would cut" in twofold.release(people, epsilon=3, schema=schema).summary
+    plan = twofold.plan(schema, epsilon=1, trust="curator")
+    assert twofold.forecast(plan, 5000)["delta"] == 1e-9
+    with pytest.raises(twofold.UsageError, match="curator's plan"):
+        twofold.randomize(people, plan)
+    with pytest.raises(TypeError):
+        twofold.randomize(people, plan, curated=True)
