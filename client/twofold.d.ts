@@ -3,14 +3,29 @@ export interface Column {
   /** A kept column is sent as it is, and a dropped one is not sent. */
   role: "protect" | "keep" | "drop";
   /** Absent for a category. */
-  type?: "integer" | "decimal" | "date";
+  type?: "integer" | "decimal" | "date" | "month" | "time";
   values?: string[];
-  /** Ascending edges: numbers, or dates as YYYY-MM-DD. Values outside go to the end bins. */
+  /** Ascending edges: numbers, YYYY-MM-DD, YYYY-MM or HH:MM. Values outside go to the end bins. */
   bins?: (number | string)[];
   digits?: number;
   nullable?: boolean;
   /** What an undeclared value counts as. */
   other?: string;
+  /** Answers that are values of their own, beside the bins. */
+  special?: string[];
+  /** Spellings of missing beside the schema's. */
+  missing?: string[];
+  /** For a value, the answers that count as it. */
+  merge?: Record<string, string[]>;
+  /** The column that this one is counted from. The bins are then of the difference. */
+  since?: string;
+}
+
+/** What a page may show. It has no part in a report. */
+export interface Publishing {
+  title?: string;
+  description?: string;
+  columns: { name: string; label?: string }[];
 }
 
 export interface Question {
@@ -34,11 +49,14 @@ export interface Plan {
   id: string;
   epsilon_per_person: number;
   schema: { missing: string[]; columns: Column[] };
+  publishing?: Publishing;
+  /** Only a curator's plan has it, and is refused. */
+  trust?: string;
   questions: Question[];
   forms: Form[];
 }
 
-/** Values by column name. Dates are YYYY-MM-DD; null and "" are missing. */
+/** Values by column name. They are spelled as edges are; null and "" are missing. */
 export type Answers = Record<string, string | number | boolean | null>;
 
 /** `JSON.stringify` makes it a line that `twofold tally` reads. */

@@ -6,6 +6,7 @@
 const CERTAIN = 2 ** 53;
 const MAX_CODES = 65535;
 const MAX_KEPT_BYTES = 2 ** 20;
+const MINUTES_IN_DAY = 24 * 60;
 
 const pool = new Uint32Array(256);
 let unused = 0;
@@ -100,10 +101,11 @@ const within = (number, least, most) =>
   typeof number === "number" && Number.isInteger(number) && number >= least && number <= most;
 
 /**
- * The number of a column's values or bins, which is also the code of missing.
+ * The number of a column's values, or bins and special codes. It is also the code of missing.
  * @param {Column} column
  */
-const present = (column) => (column.bins ? column.bins.length - 1 : (column.values?.length ?? 0));
+const present = ({ bins, special = [], values = [] }) =>
+  bins ? bins.length - 1 + special.length : values.length;
 
 /** @param {Column} column */
 const sizeOf = (column) => present(column) + (column.nullable ? 1 : 0);
@@ -117,6 +119,9 @@ const isSoundColumn = (column) =>
   column.role !== "protect" ||
   (Array.isArray(column.bins ?? column.values) &&
     !(column.bins && column.values) &&
+    (column.special === undefined || (Array.isArray(column.special) && !!column.bins)) &&
+    (column.bins?.length ?? 2) > 1 &&
+    Object.keys(column.merge ?? {}).every((value) => column.values?.includes(value)) &&
     present(column) > 0);
 
 /**
@@ -165,39 +170,85 @@ function find(values, text) {
 }
 
 /**
- * What `text` compares by with the column's edges, or NaN if it is not a number or a date.
- * @param {Column} column
+ * A number, date, month or time in whole units, rounded down, or NaN if `text` is not one.
+ * @param {Pick<Column, "type" | "digits">} column
  * @param {string} text
  */
-function magnitude(column, text) {
-  if (column.type !== "date")
-    return /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i.test(text) ? +text : NaN;
-  const time = /^\d{4}-\d\d-\d\d$/.test(text) ? Date.parse(text) : NaN;
-  return !Number.isNaN(time) && new Date(time).toISOString().startsWith(text) ? time : NaN;
+function unitsOf({ type, digits = 0 }, text) {
+  if (type === "time") {
+    const [, hour, minute] = /^(\d\d?):([0-5]\d)(:\d\d)?$/.exec(text) ?? [];
+    const minutes = +hour * 60 + +minute;
+    return minutes <= MINUTES_IN_DAY ? minutes : NaN;
+  }
+  if (type === "date" || type === "month") {
+    const day = type === "month" && text.length === 7 ? `${text}-01` : text;
+    const date = new Date(/^\d{4}-\d\d-\d\d$/.test(day) ? day : NaN);
+    if (Number.isNaN(+date) || !date.toISOString().startsWith(day)) return NaN;
+    return type === "date" ? +date / 864e5 : date.getUTCFullYear() * 12 + date.getUTCMonth();
+  }
+  const [, figures, power = 0] = /^([+-]?(?:\d+\.?\d*|\.\d+))(?:e([+-]?\d+))?$/i.exec(text) ?? [];
+  return Math.floor(+`${figures}e${+power + digits}`);
+}
+
+/**
+ * The code that a declared spelling gives `value`. Failing that, its units, which may be NaN.
+ * @param {Column} column
+ * @param {string} value
+ * @param {string[]} missing The schema's spellings of missing.
+ * @returns {{ code?: number, units: number }}
+ */
+function match(column, value, missing) {
+  const text = normal(value);
+  const { values = [], special = [], merge = {} } = column;
+  const none = present(column);
+  /** @type {(texts: string[], code: (i: number) => number) => [string, number][]} */
+  const coded = (texts, code) => texts.map((spelling, i) => [spelling, code(i)]);
+  const own = [
+    ...coded(special, (i) => none - special.length + i),
+    ...coded(column.missing ?? [], () => none),
+  ];
+  const declared = [
+    ...coded(["", ...missing], () => none),
+    ...coded(values, (i) => i),
+    ...Object.entries(merge).flatMap(([to, texts]) => coded(texts, () => values.indexOf(to))),
+    ...own,
+  ];
+  const found = find(
+    declared.map(([spelling]) => spelling),
+    text,
+  );
+  if (found >= 0) return { code: declared[found][1], units: NaN };
+  const units = column.type ? unitsOf(column, text) : NaN;
+  // A code with more decimals than the column is no number of it.
+  const finer = { type: column.type, digits: (column.digits ?? 0) + 3 };
+  /** @param {string} spelling */
+  const isExact = (spelling) => Number.isNaN(+spelling) || unitsOf(finer, spelling) % 1000 === 0;
+  const same = own.find(([spelling]) => unitsOf(column, spelling) === units && isExact(spelling));
+  return same ? { code: same[1], units: NaN } : { units };
 }
 
 /**
  * @param {Column} column
  * @param {string} value
  * @param {string[]} missing The schema's spellings of missing.
+ * @param {number} start The units of the answer that the column is counted from, or NaN for none.
  */
-function encode(column, value, missing) {
-  const text = normal(value);
-  const values = column.values ?? [];
-  const absent = ["", ...missing];
-  const found = find([...absent, ...values], text);
-  if (found >= absent.length) return found - absent.length;
-  if (found >= 0) {
-    if (column.nullable) return present(column);
-    throw new Error(`column "${column.name}" needs an answer.`);
-  }
-  if (column.other !== undefined && values.includes(column.other))
-    return values.indexOf(column.other);
-  const point = column.bins ? magnitude(column, text) : NaN;
-  if (!column.bins || Number.isNaN(point)) {
+function encode(column, value, missing, start = 0) {
+  const { bins, values = [], other, since, type } = column;
+  const { code, units } = match(column, value, missing);
+  if (code === undefined && (!bins || Number.isNaN(units))) {
+    if (other !== undefined && values.includes(other)) return values.indexOf(other);
     throw new Error(`column "${column.name}": the plan has no place for this answer.`);
   }
-  return column.bins.slice(1, -1).filter((edge) => magnitude(column, `${edge}`) <= point).length;
+  if (code === present(column) || (code === undefined && Number.isNaN(start))) {
+    if (column.nullable) return present(column);
+    throw new Error(`column "${code === undefined ? since : column.name}" needs an answer.`);
+  }
+  if (code !== undefined) return code;
+  const overnight = since && type === "time";
+  const point = overnight ? (units - start + MINUTES_IN_DAY) % MINUTES_IN_DAY : units - start;
+  const scale = since ? { digits: column.digits } : column;
+  return (bins ?? []).slice(1, -1).filter((edge) => unitsOf(scale, `${edge}`) <= point).length;
 }
 
 /**
@@ -207,6 +258,7 @@ function encode(column, value, missing) {
 function label(column, code) {
   if (code === present(column)) return null;
   if (!column.bins) return column.values?.[code] ?? null;
+  if (code >= column.bins.length - 1) return column.special?.[code - column.bins.length + 1] ?? null;
   return `[${column.bins[code]}, ${column.bins[code + 1]})`;
 }
 
@@ -225,9 +277,10 @@ export class Randomizer {
    */
   constructor(plan, maxEpsilon) {
     if (!(maxEpsilon > 0)) throw new Error("maxEpsilon must be a positive number.");
-    if (plan?.kind !== "plan" || plan.format !== 1) {
-      throw new Error("this is not a twofold plan of format 1.");
+    if (plan?.kind !== "plan" || ![1, 2].includes(plan.format)) {
+      throw new Error("this is not a twofold plan of format 1 or 2.");
     }
+    if (plan.trust) throw new Error("a curator's plan collects nothing.");
     // A copy, so that what was checked is what is used.
     this.#plan = structuredClone(plan);
     const { schema, questions, forms, epsilon_per_person: claimed } = this.#plan;
@@ -269,13 +322,21 @@ export class Randomizer {
   report(answers, kept = {}) {
     const { id, schema, questions, forms } = this.#plan;
     // Every answer is checked before any question is drawn, so that a failure tells nothing of it.
+    const given = this.#read(answers, "protect");
+    const clear = this.#readKept(kept);
+    /** @param {Column} column */
+    const startOf = ({ since }) => {
+      if (since === undefined) return 0;
+      const base = this.#columns.get(since);
+      const text = given.find(([column]) => column === base)?.[1] ?? clear[since];
+      return base ? match(base, `${text}`, schema.missing).units : NaN;
+    };
     const codes = new Map(
-      this.#read(answers, "protect").map(([column, text]) => [
+      given.map(([column, text]) => [
         column.name,
-        { code: encode(column, text, schema.missing), size: sizeOf(column) },
+        { code: encode(column, text, schema.missing, startOf(column)), size: sizeOf(column) },
       ]),
     );
-    const clear = this.#readKept(kept);
     const form = forms[pick(forms.map(({ weight }) => weight))];
     const asked = ascending(choose(form.ask, form.questions.length)).map((i) => form.questions[i]);
     /** @param {Question} question */

@@ -28,11 +28,17 @@ function controlFor(column) {
   if (column.values) {
     const select = document.createElement("select");
     select.add(new Option(column.nullable ? "(no answer)" : "", ""));
-    for (const value of column.values) select.add(new Option(value, value));
+    const merged = Object.values(column.merge ?? {}).flat();
+    for (const value of [...column.values, ...merged]) select.add(new Option(value, value));
     return select;
   }
   const input = document.createElement("input");
-  input.type = column.type === "date" ? "date" : column.type ? "number" : "text";
+  const { type = "text", special = [] } = column;
+  const numeric = type === "integer" || type === "decimal";
+  // A typed control would refuse a special answer in words.
+  const worded = special.some((code) => Number.isNaN(+code));
+  input.type = worded ? "text" : numeric ? "number" : type;
+  if (special.length > 0) input.placeholder = `or ${special.join(", ")}`;
   if (column.type === "decimal") input.step = "any";
   input.spellcheck = false;
   return input;
@@ -50,7 +56,8 @@ function addFields(plan, role, parent) {
     const control = controlFor(column);
     control.required = !column.nullable && Boolean(column.values ?? column.bins);
     control.dataset.column = column.name;
-    parent.append(element("label", column.name, control));
+    const label = plan.publishing?.columns.find(({ name }) => name === column.name)?.label;
+    parent.append(element("label", label ?? column.name, control));
     return control;
   });
   parent.hidden = columns.length === 0;
@@ -126,6 +133,9 @@ async function start() {
   /** @type {Plan} */
   const plan = await (await fetch("plan.json")).json();
   const randomizer = new Randomizer(plan, MAX_EPSILON);
+  const { title, description = "" } = plan.publishing ?? {};
+  if (title) document.title = byId("title").textContent = title;
+  byId("description").textContent = description;
   const odds = Math.ceil(Math.exp(randomizer.epsilon) * 100) / 100;
   byId("epsilon").textContent = `${randomizer.epsilon}`;
   byId("odds").textContent = odds < 1e9 ? odds.toLocaleString("en") : `e^${randomizer.epsilon}`;

@@ -2,11 +2,13 @@
 
 #include <fmt/format.h>
 
+#include <map>
 #include <unordered_map>
 
 #include "base/buffer.h"
 #include "base/fail.h"
 #include "base/text.h"
+#include "schema/spellings.h"
 
 namespace twofold {
 namespace {
@@ -39,7 +41,7 @@ bool IsEscapedFormula(std::string_view text) {
          std::string_view("=+-@\t\r").find(text[1]) != std::string_view::npos;
 }
 
-std::string ExplainDate(std::string_view cell) {
+std::string ExplainDate(std::string_view cell, std::string_view kind, std::string_view form) {
   for (const DateOrder order :
        {DateOrder::kYearMonthDay, DateOrder::kDayMonthYear, DateOrder::kMonthDayYear}) {
     if (ParseDate(cell, order)) {
@@ -49,7 +51,8 @@ std::string ExplainDate(std::string_view cell) {
           Option("date-order"));
     }
   }
-  return "the value is not a date.\nWrite it as YYYY-MM-DD, or add its spelling to `missing`.";
+  return fmt::format("the value is not {}.\nWrite it as {}, or add its spelling to `missing`.",
+                     kind, form);
 }
 
 std::string ExplainNumber(std::string_view cell, char decimal) {
@@ -83,7 +86,10 @@ struct Encoder::Spellings {
   Notation notation;
   CodeMap exact;
   CodeMap loose;
+  /// Whether the schema's spellings of missing include a number.
   bool numeric_missing = false;
+  /// The column's own special and missing numbers, which match however they are spelled.
+  std::map<int64_t, Code> reserved;
 
   [[nodiscard]] Code missing() const { return static_cast<Code>(column.present()); }
   /// The code to publish for the result of Match.
@@ -111,7 +117,20 @@ Encoder::Encoder(const Column& column, const std::vector<std::string>& missing, 
     spellings->numeric_missing |= ParseNumber(Trim(spelling), '.').has_value();
   }
   for (size_t v = 0; v < column.values.size(); ++v) add(column.values[v], static_cast<Code>(v));
+  for (const auto& [text, code] : column.merge) add(text, code);
+  const auto reserve = [&](const std::string& text, size_t code) {
+    add(text, static_cast<Code>(code));
+    if (const auto units = ExactUnits(text, column)) spellings->reserved.emplace(*units, code);
+  };
+  for (size_t s = 0; s < column.special.size(); ++s)
+    reserve(column.special[s], column.bin_count() + s);
+  for (const std::string& spelling : column.missing) reserve(spelling, spellings->missing());
   common_ = WordTable(common);
+  const std::map<int64_t, Code>& reserved = spellings->reserved;
+  if (const auto first = reserved.lower_bound(0); first != reserved.end()) {
+    first_reserved_ = first->first;
+    reserved_span_ = reserved.rbegin()->first - first->first + 1;
+  }
 
   plain_integers_ =
       column.type == ColumnType::kInteger && edges_.size() >= 2 && !spellings->numeric_missing;
@@ -133,17 +152,35 @@ bool Encoder::HasNoCode(std::span<const Code> codes) {
   return (any & 0x8000'8000'8000'8000) != 0;
 }
 
+Code Encoder::Declared(std::string_view trimmed, std::optional<int64_t> units) const {
+  const Spellings& known = *spellings_;
+  if (units) {
+    if (const auto found = known.reserved.find(*units); found != known.reserved.end())
+      return found->second;
+    if (!known.numeric_missing && known.column.special.empty() && known.column.missing.empty())
+      return kNoCode;
+  }
+  Code code = known.exact.Find(trimmed);
+  if (code == kNoCode && !units) code = known.exact.Find(Normalized(trimmed));
+  if (code == kNoCode) code = known.loose.Find(LooseSpelling(trimmed, known.notation.decimal));
+  return code;
+}
+
 Code Encoder::Match(std::string_view trimmed) const {
   const Spellings& known = *spellings_;
   const bool binned = edges_.size() >= 2;
   const auto units = binned ? ParseUnits(trimmed, known.column, known.notation) : std::nullopt;
-  if (units && !known.numeric_missing) return BinOf(*units);
-  Code code = known.exact.Find(trimmed);
-  if (code == kNoCode && !units) code = known.exact.Find(Normalized(trimmed));
-  if (code == kNoCode) code = known.loose.Find(LooseSpelling(trimmed, known.notation.decimal));
+  const Code code = Declared(trimmed, units);
   if (code == kNoCode && units) return BinOf(*units);
   if (code == kNoCode && IsEscapedFormula(trimmed)) return Match(Trim(trimmed.substr(1)));
   return code;
+}
+
+std::optional<int64_t> Encoder::Units(std::string_view cell) const {
+  cell = Trim(cell);
+  if (IsEscapedFormula(cell)) return Units(cell.substr(1));
+  const auto units = ParseUnits(cell, spellings_->column, spellings_->notation);
+  return units && Declared(cell, units) == kNoCode ? units : std::nullopt;
 }
 
 Code Encoder::CodeOfUnusual(std::string_view padded_cell) const {
@@ -167,7 +204,11 @@ std::string Encoder::Explain(std::string_view cell, std::string_view schema_sour
         "Set `nullable = true` for this column, or fill the cell in.",
         cell.empty() ? "empty" : "marked as missing", schema_source);
   }
-  if (known.column.type == ColumnType::kDate) return ExplainDate(cell);
+  if (known.column.type == ColumnType::kDate) return ExplainDate(cell, "a date", "YYYY-MM-DD");
+  if (known.column.type == ColumnType::kMonth) return ExplainDate(cell, "a month", "YYYY-MM");
+  if (known.column.type == ColumnType::kTime) {
+    return "the value is not a time of day.\nWrite it as HH:MM, or add its spelling to `missing`.";
+  }
   if (known.column.binned()) return ExplainNumber(cell, known.notation.decimal);
   if (known.loose.Has(LooseSpelling(cell, known.notation.decimal))) {
     return fmt::format(

@@ -59,13 +59,9 @@ class Encoder {
   /// Like EncodePadded, for any text.
   [[nodiscard]] std::optional<Code> Encode(std::string_view cell) const;
 
-  /// Why a cell has no code and what to do about it, without showing the cell.
-  [[nodiscard]] std::string Explain(std::string_view cell, std::string_view schema_source) const;
-
- private:
-  struct Spellings;
-
-  [[nodiscard]] static bool HasNoCode(std::span<const Code> codes);
+  /// The number or date in a cell, in units; nothing if it is missing, special or unreadable. For
+  /// this the column needs a type only.
+  [[nodiscard]] std::optional<int64_t> Units(std::string_view cell) const;
 
   [[nodiscard]] Code BinOf(int64_t units) const {
     size_t first = 0;
@@ -75,6 +71,14 @@ class Encoder {
     return static_cast<Code>(first);
   }
 
+  /// Why a cell has no code and what to do about it, without showing the cell.
+  [[nodiscard]] std::string Explain(std::string_view cell, std::string_view schema_source) const;
+
+ private:
+  struct Spellings;
+
+  [[nodiscard]] static bool HasNoCode(std::span<const Code> codes);
+
   /// The bin of a cell of one to eight digits, which are converted together.
   [[nodiscard]] Code BinOfDigits(std::string_view cell) const {
     if (cell.size() - 1 >= 8) return kNoCode;
@@ -83,6 +87,7 @@ class Encoder {
     word = (word * (1 + (10 << 8)) >> 8) & 0x00ff00ff00ff00ff;
     word = (word * (1 + (100 << 16)) >> 16) & 0x0000ffff0000ffff;
     word = word * (1 + (uint64_t{10'000} << 32)) >> 32;
+    if (word - first_reserved_ < reserved_span_) return kNoCode;
     if (small_bins_.empty()) return BinOf(static_cast<int64_t>(word));
     return small_bins_[std::min<size_t>(word, small_bins_.size() - 1)];
   }
@@ -90,10 +95,15 @@ class Encoder {
   [[nodiscard]] Code CodeOfUnusual(std::string_view padded_cell) const;
   /// Like CodeOf, but missing has its code even where the column is not nullable.
   [[nodiscard]] Code Match(std::string_view trimmed) const;
+  /// The code of a declared spelling, given the cell's `units` if it is a number.
+  [[nodiscard]] Code Declared(std::string_view trimmed, std::optional<int64_t> units) const;
 
   WordTable common_;
   /// Whether every run of digits is a number in this column's units.
   bool plain_integers_ = false;
+  /// But those in this range may be special or missing.
+  uint64_t first_reserved_ = 0;
+  uint64_t reserved_span_ = 0;
   std::vector<int64_t> edges_;
   /// Where all edges are small: the bin of each integer up to the last edge.
   std::vector<Code> small_bins_;

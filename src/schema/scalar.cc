@@ -131,11 +131,16 @@ std::optional<Number> ParseNumber(std::string_view text, char decimal) {
 std::optional<int64_t> ParseUnits(std::string_view text, const Column& column,
                                   const Notation& notation) {
   text = Trim(text);
-  if (column.type == ColumnType::kDate) {
+  if (column.type == ColumnType::kTime) return ParseTime(text);
+  if (column.type == ColumnType::kDate || column.type == ColumnType::kMonth) {
     auto order = notation.date_order ? notation.date_order : column.date_order;
     if (!order && column.is_protected()) order = notation.likely_order;
-    if (column.bins.empty()) return ParseDate(text, order);
+    const bool month = column.type == ColumnType::kMonth;
+    if (column.bins.empty() || column.since) {
+      return month ? ParseMonth(text, order) : ParseDate(text, order);
+    }
     const int64_t middle = (column.bins.front() + column.bins.back()) / 2;
+    if (month) return ParseMonth(text, order, static_cast<int>(1970 + middle / 12));
     return ParseDate(text, order, static_cast<int>(Civil(middle).year()));
   }
   const auto read = [&](char decimal) {
@@ -160,7 +165,19 @@ std::optional<int64_t> ParseUnits(std::string_view text, const Column& column,
 }
 
 char* WriteUnits(int64_t units, const Column& column, char* out) {
-  if (column.type == ColumnType::kDate) {
+  const ColumnType type = column.edge_type();
+  if (type == ColumnType::kTime) {
+    out = WritePadded(units / 60, 2, out);
+    *out++ = ':';
+    return WritePadded(units % 60, 2, out);
+  }
+  if (type == ColumnType::kMonth) {
+    const int64_t months = units + int64_t{1970} * 12;
+    out = WritePadded(months / 12, 4, out);
+    *out++ = '-';
+    return WritePadded(months % 12 + 1, 2, out);
+  }
+  if (type == ColumnType::kDate) {
     const auto date = Civil(units);
     out = WritePadded(static_cast<int>(date.year()), 4, out);
     *out++ = '-';

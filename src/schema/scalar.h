@@ -46,6 +46,16 @@ inline constexpr int kMaxDigits = 12;
                                                std::optional<DateOrder> order,
                                                int near_year = 1990);
 
+/// Reads a month, or a date as its month, as months since January 1970.
+[[nodiscard]] std::optional<int64_t> ParseMonth(std::string_view text,
+                                                std::optional<DateOrder> order,
+                                                int near_year = 1990);
+
+/// Reads a time of day as minutes since midnight, up to 24:00. A date before it is ignored, and so
+/// are seconds and a zone.
+[[nodiscard]] std::optional<int64_t> ParseTime(std::string_view text);
+inline constexpr int64_t kMinutesInDay = int64_t{24} * 60;
+
 /// A number or date in `column`'s units, rounded down; nothing if `text` is not one.
 [[nodiscard]] std::optional<int64_t> ParseUnits(std::string_view text, const Column& column,
                                                 const Notation& notation);
@@ -53,7 +63,8 @@ inline constexpr int kMaxDigits = 12;
 /// The most bytes that WriteUnits writes.
 inline constexpr size_t kMaxUnitsLength = 32;
 
-/// Writes the canonical spelling ("-3", "12.50", "2024-02-29") and returns its end.
+/// Writes a point on the scale of the bins in its canonical spelling ("-3", "12.50", "2024-02-29",
+/// "2024-02", "08:30") and returns its end.
 char* WriteUnits(int64_t units, const Column& column, char* out);
 [[nodiscard]] std::string FormatUnits(int64_t units, const Column& column);
 

@@ -64,9 +64,9 @@ bool IsTimeOrNothing(std::string_view text) {
   return (hour == 1 || hour == 2) && text.size() >= 3 && text[0] == ':' && IsDigit(text[1]);
 }
 
-std::optional<Fields> SplitFields(std::string_view text) {
+std::optional<Fields> SplitFields(std::string_view text, size_t wanted = 3) {
   Fields fields;
-  for (size_t count = 0; count < fields.size();) {
+  for (size_t count = 0; count < wanted;) {
     if (const std::string_view word = TakeWhile(text, IsLetter); !word.empty()) {
       const int month = FindWord(word, kMonths);
       const bool ordinal = word == "st" || word == "nd" || word == "rd" || word == "th";
@@ -80,7 +80,7 @@ std::optional<Fields> SplitFields(std::string_view text) {
       if (digits.empty() || digits.size() > 4) return std::nullopt;
       fields[count++] = Digits(digits);
     }
-    if (count < fields.size()) SkipSeparators(text);
+    if (count < wanted) SkipSeparators(text);
   }
   return IsTimeOrNothing(text) ? std::optional(fields) : std::nullopt;
 }
@@ -142,6 +142,64 @@ std::optional<int64_t> ParseDate(std::string_view text, std::optional<DateOrder>
     if (date) only = date;
   }
   return only;
+}
+
+std::optional<int64_t> ParseMonth(std::string_view text, std::optional<DateOrder> order,
+                                  int near_year) {
+  std::string_view both = text;
+  if (both.ends_with("月")) both.remove_suffix(std::string_view("月").size());
+  const bool compact = both.size() == 6 && std::ranges::all_of(both, IsDigit);
+  // Statistical offices and Stata write 2024M02.
+  const bool lettered = both.size() > 5 && (both[4] == 'm' || both[4] == 'M') && IsDigit(both[5]);
+  const std::string spaced =
+      compact || lettered
+          ? std::string(both.substr(0, 4)).append(" ").append(both.substr(compact ? 4 : 5))
+          : std::string(both);
+  std::optional<int64_t> days;
+  if (const std::optional<Fields> fields = SplitFields(spaced, 2)) {
+    const bool year_first = (*fields)[0].width == 4;
+    const Field year = (*fields)[year_first ? 0 : 1];
+    const Field month = (*fields)[year_first ? 1 : 0];
+    // 05/11 could be either way round.
+    if (year.width == 4 || month.width == 0) days = Read({year, month, {1, 1}}, 0, near_year);
+  }
+  if (!days) days = ParseDate(text, order, near_year);
+  if (!days) return std::nullopt;
+  const std::chrono::year_month_day date{std::chrono::sys_days(std::chrono::days(*days))};
+  return (date.year() / date.month() - std::chrono::year(1970) / 1).count();
+}
+
+std::optional<int64_t> ParseTime(std::string_view text) {
+  const size_t colon = text.find(':');
+  if (colon == std::string_view::npos) return std::nullopt;
+  size_t start = colon;
+  while (start > 0 && IsDigit(text[start - 1])) --start;
+  const auto is_date = [&](DateOrder order) { return ParseDate(text, order).has_value(); };
+  if (start > 0 && !is_date(DateOrder::kDayMonthYear) && !is_date(DateOrder::kMonthDayYear)) {
+    return std::nullopt;
+  }
+  std::string_view rest = text.substr(colon + 1);
+  const std::string_view minutes = TakeWhile(rest, IsDigit);
+  if (colon == start || colon - start > 2 || minutes.size() != 2 || minutes[0] > '5') {
+    return std::nullopt;
+  }
+  if (rest.size() >= 3 && rest[0] == ':' && IsDigit(rest[1]) && IsDigit(rest[2])) {
+    rest.remove_prefix(3);
+    if (rest.starts_with('.')) TakeWhile(rest, [](char c) { return c == '.' || IsDigit(c); });
+  }
+  int64_t hour = Digits(text.substr(start, colon - start)).value;
+  std::string suffix = Folded(rest);
+  std::erase(suffix, '.');
+  if (suffix == "am" || suffix == "pm") {
+    if (hour < 1 || hour > 12) return std::nullopt;
+    hour = hour % 12 + (suffix == "pm" ? 12 : 0);
+  } else if (!suffix.empty() && suffix != "z" && suffix != "utc") {
+    const bool offset = start > 0 && (suffix[0] == '+' || suffix[0] == '-') &&
+                        suffix.find_first_not_of("0123456789:", 1) == std::string::npos;
+    if (!offset) return std::nullopt;
+  }
+  const int64_t time = hour * 60 + Digits(minutes).value;
+  return time <= kMinutesInDay ? std::optional(time) : std::nullopt;
 }
 
 }  // namespace twofold

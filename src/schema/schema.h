@@ -1,9 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "base/codes.h"
@@ -14,7 +16,25 @@ namespace twofold {
 /// The most values that a column may have, missing aside.
 inline constexpr size_t kMaxValues = 10'000;
 
-enum class ColumnType { kCategory, kInteger, kDecimal, kDate };
+enum class ColumnType { kCategory, kInteger, kDecimal, kDate, kMonth, kTime };
+
+/// Holds for a row in which `column` has one of `codes`.
+struct ColumnCodes {
+  size_t column = 0;
+  std::vector<Code> codes;  ///< Ascending.
+
+  bool operator==(const ColumnCodes&) const = default;
+};
+
+/// How a column is computed from the released cells of another.
+struct Derivation {
+  /// A protected column, or a kept one with values or bins.
+  size_t from = 0;
+  /// If there are any, they take the place of that column's bins.
+  std::vector<int64_t> edges;
+  /// The derived code for each value or bin, then for each special code, then for missing.
+  std::vector<Code> map;
+};
 
 struct Column {
   std::string name;
@@ -22,8 +42,9 @@ struct Column {
   ColumnType type = ColumnType::kCategory;
   /// A category's values.
   std::vector<std::string> values;
-  /// Ascending edges for the other types, in units: 10^-digits, or days since 1970-01-01.
-  /// Bin i is [bins[i], bins[i + 1]); values outside go to the end bins.
+  /// Ascending edges for the other types, in units: 10^-digits, days or months since the start of
+  /// 1970, or minutes since midnight. Bin i is [bins[i], bins[i + 1]); values outside go to the end
+  /// bins.
   std::vector<int64_t> bins;
   int digits = 0;
   /// How to read a date such as 01/02/2024, where the file's Notation does not say.
@@ -37,11 +58,43 @@ struct Column {
   /// In linked tables, the public table whose keys are this column's values.
   std::string references;
 
+  // The rest needs format 2.
+
+  std::string label;
+  /// Cells that are values of their own. Their codes follow those of the bins.
+  std::vector<std::string> special;
+  /// Spellings of missing beside the schema's.
+  std::vector<std::string> missing;
+  /// Further spellings of a category's values.
+  std::vector<std::pair<std::string, Code>> merge;
+  /// In units. A released number is a multiple of it, where its bin holds one.
+  int64_t round_to = 1;
+  /// A name for each bin, which is published in place of a number.
+  std::vector<std::string> bands;
+  /// The column that this one is counted from. The bins are then of the difference.
+  std::optional<size_t> since;
+  /// A released cell is missing unless all of these hold. Such a column is `nullable`.
+  std::vector<ColumnCodes> applies_if;
+  /// Whether a released cell is missing only where the column does not apply.
+  bool required = false;
+  /// A derived column is a category with the role drop, since no step reads or models it.
+  std::optional<Derivation> derived;
+  bool weight = false;
+
   [[nodiscard]] bool binned() const { return type != ColumnType::kCategory; }
-  /// The number of values or bins, which is also the code of missing.
-  [[nodiscard]] size_t present() const {
-    return binned() ? (bins.empty() ? 0 : bins.size() - 1) : values.size();
+  [[nodiscard]] bool numeric() const {
+    return type == ColumnType::kInteger || type == ColumnType::kDecimal;
   }
+  /// How the edges are spelled: the difference of two dates is a whole number.
+  [[nodiscard]] ColumnType edge_type() const {
+    return since && !numeric() ? ColumnType::kInteger : type;
+  }
+  [[nodiscard]] size_t bin_count() const { return bins.empty() ? 0 : bins.size() - 1; }
+  /// The number of values, or of bins and special codes. It is also the code of missing.
+  [[nodiscard]] size_t present() const {
+    return binned() ? bin_count() + special.size() : values.size();
+  }
+  [[nodiscard]] bool published() const { return role != Role::kDrop || derived.has_value(); }
   /// The number of codes. Zero for a kept or dropped column that declares no domain.
   [[nodiscard]] size_t size() const { return present() + (nullable ? 1 : 0); }
   [[nodiscard]] bool is_protected() const { return role == Role::kProtect; }
@@ -53,11 +106,30 @@ struct Column {
 
 /// No released row matches every term.
 struct ForbidRule {
-  struct Term {
-    size_t column = 0;
-    std::vector<Code> codes;  ///< Ascending.
-  };
+  using Term = ColumnCodes;
+  /// In the order of the columns.
   std::vector<Term> terms;
+  /// Whether it follows from `applies_if`, `since` or a comparison, and was not written as it is.
+  bool implied = false;
+};
+
+/// Holds for a row with a number in both columns, if left < right is as `below` says.
+struct ColumnBound {
+  size_t left = 0;
+  size_t right = 0;
+  bool below = false;
+};
+
+/// No released row matches every term and every comparison.
+struct ComparingRule {
+  std::vector<ColumnCodes> terms;
+  std::vector<ColumnBound> comparisons;
+};
+
+/// What the released weights add up to for each code of a column. Zero stands for no total.
+struct Totals {
+  size_t column = 0;
+  std::vector<double> sums;
 };
 
 /// The public description of one table.
@@ -80,6 +152,14 @@ struct Schema {
   /// because in linked tables they name columns of the flat record. Plans do not store them.
   std::vector<std::vector<std::string>> focus;
 
+  /// Format 1 draws evenly inside bins, and has none of what follows.
+  int format = 1;
+  std::string title;
+  std::string description;
+  /// What these rule out for whole bins is in `forbid` too.
+  std::vector<ComparingRule> comparing;
+  std::vector<Totals> totals;
+
   [[nodiscard]] std::optional<size_t> Find(std::string_view name) const {
     for (size_t c = 0; c < columns.size(); ++c) {
       if (columns[c].name == name) return c;
@@ -87,6 +167,22 @@ struct Schema {
     return std::nullopt;
   }
   [[nodiscard]] std::string missing_spelling() const { return missing.empty() ? "" : missing[0]; }
+  /// The place of the column with `weight`, unless it is dropped.
+  [[nodiscard]] std::optional<size_t> weight() const {
+    for (size_t c = 0; c < columns.size(); ++c) {
+      if (columns[c].weight && columns[c].role != Role::kDrop) return c;
+    }
+    return std::nullopt;
+  }
+  /// The format that a client must know to turn a person's answers into codes.
+  [[nodiscard]] int answer_format() const {
+    const auto is_new = [](const Column& column) {
+      return column.role != Role::kDrop &&
+             (column.type > ColumnType::kDate || column.since || !column.special.empty() ||
+              !column.missing.empty() || !column.merge.empty());
+    };
+    return std::ranges::any_of(columns, is_new) ? 2 : 1;
+  }
 };
 
 /// Whether `schema` is given and was not read from the data. A table is then read so that one

@@ -1,7 +1,6 @@
 #include "schema/schema_io.h"
 
 #include <array>
-#include <cmath>
 
 #include "base/files.h"
 #include "base/names.h"
@@ -19,8 +18,8 @@ Schema ReadSchema(const SchemaDocument& document) {
         "this schema describes linked tables, and a schema of one table is needed here.\n"
         "It goes with a folder or an SQLite file, in `release` and `evaluate`.");
   }
-  root.AllowKeys(
-      {"format", "header", "missing", "domains", "focus", "reading", "columns", "forbid"});
+  root.AllowKeys({"format", "title", "description", "header", "missing", "domains", "focus",
+                  "reading", "columns", "forbid"});
   Schema schema{.source = document.source};
   ReadSettings(root, schema);
   ReadColumns(root, /*linked=*/false, schema);
@@ -28,30 +27,6 @@ Schema ReadSchema(const SchemaDocument& document) {
     root.Fail("the schema has no [[columns]].\n`twofold schema INPUT` drafts one.");
   }
   return schema;
-}
-
-Json CodeToJson(const Column& column, size_t code) {
-  if (!column.binned()) return column.values[code];
-  const int64_t units = column.bins[code];
-  if (column.type == ColumnType::kDate) return FormatUnits(units, column);
-  if (column.digits == 0) return units;
-  return static_cast<double>(units) / std::pow(10.0, column.digits);
-}
-
-Json ColumnToJson(const Column& column) {
-  Json json = {{"name", column.name}, {"role", Name(column.role)}};
-  if (column.binned()) json["type"] = TypeName(column.type);
-  if (column.type == ColumnType::kDecimal) json["digits"] = column.digits;
-  if (column.date_order) json["date_order"] = Name(*column.date_order);
-  if (!column.binned() && column.coded()) json["values"] = column.values;
-  for (size_t i = 0; column.coded() && i < column.bins.size(); ++i) {
-    json["bins"].push_back(CodeToJson(column, i));
-  }
-  if (column.nullable) json["nullable"] = true;
-  if (column.other && column.coded()) json["other"] = column.values[*column.other];
-  if (column.epsilon && column.is_protected()) json["epsilon"] = *column.epsilon;
-  if (!column.matrix.empty() && column.is_protected()) json["matrix"] = column.matrix;
-  return json;
 }
 
 }  // namespace
@@ -68,28 +43,9 @@ Schema SchemaFromJson(const Json& json, const std::string& source) {
   return ReadSchema({source, json, {}});
 }
 
-Json SchemaToJson(const Schema& schema) {
-  Json json = {{"format", 1},
-               {"header", schema.header},
-               {"missing", schema.missing},
-               {"domains", schema.read_from_data ? "read-from-data" : "declared"},
-               {"columns", Json::array()}};
-  for (const Column& column : schema.columns) json["columns"].push_back(ColumnToJson(column));
-  for (const ForbidRule& rule : schema.forbid) {
-    Json terms = Json::object();
-    for (const ForbidRule::Term& term : rule.terms) {
-      const Column& column = schema.columns[term.column];
-      for (const Code code : term.codes) {
-        terms[column.name].push_back(code < column.present() ? CodeToJson(column, code) : Json(""));
-      }
-    }
-    json["forbid"].push_back(terms);
-  }
-  return json;
-}
-
 std::string_view TypeName(ColumnType type) {
-  constexpr std::array<std::string_view, 4> kTypes = {"category", "integer", "decimal", "date"};
+  constexpr std::array<std::string_view, 6> kTypes = {"category", "integer", "decimal",
+                                                      "date",     "month",   "time"};
   return kTypes.at(static_cast<size_t>(type));
 }
 
@@ -109,6 +65,8 @@ void WarnOfDomains(const Schema& schema, bool drafted, Monitor& monitor) {
 std::string DescribeCode(const Column& column, Code code) {
   if (code >= column.present()) return "(missing)";
   if (!column.binned()) return column.values[code];
+  if (code >= column.bin_count()) return column.special[code - column.bin_count()];
+  if (!column.bands.empty()) return column.bands[code];
   return fmt::format("[{}, {})", FormatUnits(column.bins[code], column),
                      FormatUnits(column.bins[code + 1], column));
 }

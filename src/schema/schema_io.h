@@ -14,8 +14,11 @@ namespace twofold {
 [[nodiscard]] Schema ParseSchema(std::string_view toml, const std::string& source);
 [[nodiscard]] Schema LoadSchema(const std::filesystem::path& path);
 
-/// The same keys as the TOML form, in a canonical order. Plans carry their schema this way.
+/// What a client is told: the keys that turn answers into codes, and every rule as lists of values.
+/// It has the keys of the TOML form in a canonical order, and is of format 1 where that will do.
 [[nodiscard]] Json SchemaToJson(const Schema& schema);
+/// The same with all that publishing needs too. SchemaFromJson reads either.
+[[nodiscard]] Json WholeSchemaToJson(const Schema& schema);
 [[nodiscard]] Schema SchemaFromJson(const Json& json, const std::string& source);
 
 /// The role that the flags give each column, if any. `rest` passes over dropped columns.
@@ -37,7 +40,7 @@ void WarnOfDomains(const Schema& schema, bool drafted, Monitor& monitor);
 /// The word that a schema has for `type`.
 [[nodiscard]] std::string_view TypeName(ColumnType type);
 
-/// What people read for a code: the value, a bin as "[18, 40)", or "(missing)".
+/// What people read for a code: the value or band, a bin as "[18, 40)", or "(missing)".
 [[nodiscard]] std::string DescribeCode(const Column& column, Code code);
 
 }  // namespace twofold

@@ -42,6 +42,15 @@ std::vector<std::string> SchemaNode::Keys() const {
   return keys;
 }
 
+std::vector<std::pair<std::string, SchemaNode>> SchemaNode::Entries() const {
+  Expect(json_->is_object(), "a table of keys");
+  std::vector<std::pair<std::string, SchemaNode>> entries;
+  for (const auto& item : json_->items()) {
+    entries.emplace_back(item.key(), Child(item.value(), item.key())).second.key_ = item.key();
+  }
+  return entries;
+}
+
 void SchemaNode::AllowKeys(const std::vector<std::string>& keys) const {
   for (const std::string& key : Keys()) {
     if (std::ranges::find(keys, key) != keys.end()) continue;

@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "base/json.h"
@@ -23,7 +24,7 @@ struct SchemaDocument {
   std::unordered_map<std::string, uint32_t> lines;
 };
 
-/// Dates become strings.
+/// Dates and times become strings.
 [[nodiscard]] SchemaDocument ParseToml(std::string_view text, const std::string& source);
 
 /// A value in a SchemaDocument. Asking for the wrong type is an input error that says where it is.
@@ -39,9 +40,11 @@ class SchemaNode {
 
   void AllowKeys(const std::vector<std::string>& keys) const;
   [[nodiscard]] std::vector<std::string> Keys() const;
+  [[nodiscard]] std::vector<std::pair<std::string, SchemaNode>> Entries() const;
   [[nodiscard]] std::optional<SchemaNode> Find(const std::string& key) const;
   [[nodiscard]] SchemaNode Require(const std::string& key) const;
 
+  [[nodiscard]] bool is_table() const { return json_->is_object(); }
   [[nodiscard]] std::vector<SchemaNode> Items() const;
   /// The items of a list, or the value itself if it is not one.
   [[nodiscard]] std::vector<SchemaNode> OneOrMore() const;

@@ -10,7 +10,7 @@ namespace twofold {
 
 // The parts that one-table and linked schemas share.
 
-/// Reads `format`, `header`, `missing`, `domains` and `reading`.
+/// Reads the top-level keys that hold for every table.
 void ReadSettings(const SchemaNode& root, Schema& schema);
 
 /// Reads `columns` and `forbid`. Only in `linked` tables may a column have `references`.

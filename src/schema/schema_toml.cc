@@ -30,7 +30,7 @@ namespace {
 
 /// A schema nests six deep. The bounds keep the work, and the stack, in step with the file's size.
 constexpr int kMaxDepth = 12;
-constexpr size_t kMaxKeys = 1000;
+constexpr size_t kMaxKeys = 10'100;
 constexpr size_t kMaxItems = 100'000;
 
 Json Convert(const toml::node& node, const std::string& path, int depth, SchemaDocument& document) {
@@ -45,7 +45,9 @@ Json Convert(const toml::node& node, const std::string& path, int depth, SchemaD
     Json object = Json::object();
     for (const auto& [key, value] : *table) {
       const std::string name(key.str());
-      object[name] = Convert(value, fmt::format("{}/{}", path, name), depth + 1, document);
+      // TOML has no key twice, so the search that `object[name]` makes is spared.
+      object.get_ref<Json::object_t&>().emplace_back(
+          name, Convert(value, fmt::format("{}/{}", path, name), depth + 1, document));
     }
     return object;
   }
@@ -61,7 +63,12 @@ Json Convert(const toml::node& node, const std::string& path, int depth, SchemaD
   if (const auto* integer = node.as_integer()) return integer->get();
   if (const auto* real = node.as_floating_point()) return real->get();
   if (const auto* boolean = node.as_boolean()) return boolean->get();
-  limit(node.is_date(), "a schema has no use for a time of day; put it in quotes if it is a value");
+  if (const auto* clock = node.as_time()) {
+    const toml::time time = clock->get();
+    return fmt::format("{:02}:{:02}:{:02}", time.hour, time.minute, time.second);
+  }
+  limit(node.is_date(),
+        "a schema has no use for a date with a time; put it in quotes if it is a value");
   const toml::date date = node.as_date()->get();
   return fmt::format("{:04}-{:02}-{:02}", date.year, date.month, date.day);
 }

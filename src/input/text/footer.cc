@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "input/text/row_evidence.h"
+#include "schema/spellings.h"
 
 namespace twofold {
 namespace {
@@ -19,7 +20,7 @@ bool IsNote(const SampleRow& row) {
 bool TotalsStandOut(std::span<const SampleRow> body, const Schema* schema) {
   if (std::ranges::count_if(body, IsTotal) > 1) return false;
   if (schema == nullptr || schema->columns.empty()) return true;
-  return std::ranges::none_of(schema->columns[0].values, [](const std::string& value) {
+  return std::ranges::none_of(DeclaredSpellings(schema->columns[0]), [](const std::string& value) {
     return IsTotal({.cells = {value, "0"}});
   });
 }

@@ -5,6 +5,7 @@
 
 #include "base/fail.h"
 #include "base/text.h"
+#include "schema/spellings.h"
 
 namespace twofold {
 namespace {
@@ -38,7 +39,7 @@ GuessCheck::GuessCheck(const std::string& guess, const Schema& schema, std::stri
     if (column.role == Role::kDrop) continue;
     keeps_ |= column.role == Role::kKeep;
     free_text_ |= column.role == Role::kKeep || column.other.has_value();
-    for (const std::string& value : column.values) AddFolded(value, declared_);
+    for (const std::string& value : DeclaredSpellings(column)) AddFolded(value, declared_);
   }
   // Where a person has several lines, leaving out one of them shows nothing.
   if (schema.owner && free_text_) Fail();

@@ -20,8 +20,9 @@ void ColumnCoder::Expect(const Notation& usual, const Notation& other) {
   notations_ = {usual, other};
   encoders_.clear();
   if (column_.present() == 0) return;
-  encoders_.emplace_back(column_, missing_, usual);
-  if (column_.binned()) encoders_.emplace_back(column_, missing_, other);
+  const Column& column = spelled_ ? *spelled_ : column_;
+  encoders_.emplace_back(column, missing_, usual);
+  if (column.binned()) encoders_.emplace_back(column, missing_, other);
 }
 
 std::optional<uint32_t> ColumnCoder::Encode(std::string_view cell) {
@@ -42,10 +43,12 @@ std::string ColumnCoder::Explain(std::string_view cell, std::string_view schema_
 }
 
 std::optional<double> ColumnCoder::Number(std::string_view cell) const {
-  if (column_.type != ColumnType::kInteger && column_.type != ColumnType::kDecimal) {
-    return std::nullopt;
-  }
+  if (!column_.numeric() || spelled_) return std::nullopt;
   cell = Trim(cell);
+  if (!encoders_.empty()) {
+    const std::optional<Code> code = encoders_[0].Encode(cell);
+    if (code && *code >= column_.bin_count()) return std::nullopt;
+  }
   if (std::ranges::find(missing_, cell) != missing_.end()) return std::nullopt;
   for (const Notation& notation : notations_) {
     if (const std::optional<int64_t> units = ParseUnits(cell, column_, notation)) {

@@ -23,6 +23,9 @@ class ColumnCoder {
   /// Sets how the cells that follow spell numbers and dates: as `usual`, or failing that `other`.
   void Expect(const Notation& usual, const Notation& other);
 
+  /// The cells that follow are spelled as `column` says. It has the same codes as the first one.
+  void Respell(const Column& column) { spelled_ = column; }
+
   /// `cell` is padded, as those of a CellBlock are.
   [[nodiscard]] std::optional<uint32_t> Encode(std::string_view cell);
   [[nodiscard]] std::string Explain(std::string_view cell, std::string_view schema_source) const;
@@ -35,6 +38,7 @@ class ColumnCoder {
 
  private:
   Column column_;
+  std::optional<Column> spelled_;
   std::vector<std::string> missing_;
   bool open_;
   /// Empty for a column that declares no values.

@@ -10,6 +10,7 @@
 #include "inspect/draft/draft.h"
 #include "inspect/evaluate/column_coder.h"
 #include "schema/schema_io.h"
+#include "schema/spellings.h"
 
 namespace twofold {
 namespace {
@@ -100,6 +101,9 @@ TablePair ReadPair(const TableSource& original, const TableSource& released,
   Schema expected = schema;
   expected.header = true;
   expected.reading = {};
+  for (size_t c = 0; c < schema.columns.size(); ++c) {
+    if (!schema.columns[c].bands.empty()) expected.columns[c] = AsPublished(schema, c);
+  }
   const std::unique_ptr<TableReader> released_reader = released.open(&expected);
   const TableInfo& released_info = released_reader->info();
 
@@ -134,6 +138,9 @@ TablePair ReadPair(const TableSource& original, const TableSource& released,
   ReadRows(*original_reader, schema, coders, before, "reading the original", monitor);
   // Kept cells are spelled as in the original, and protected ones canonically.
   for (size_t c = 0; c < coders.size(); ++c) {
+    if (declared[c]->is_protected() && !declared[c]->bands.empty()) {
+      coders[c].Respell(AsPublished(schema, declared[c] - schema.columns.data()));
+    }
     pair.columns[c].is_protected ? coders[c].Expect(released_info.notation, original_info.notation)
                                  : coders[c].Expect(original_info.notation, released_info.notation);
   }
@@ -142,7 +149,7 @@ TablePair ReadPair(const TableSource& original, const TableSource& released,
   for (size_t c = 0; c < coders.size(); ++c) {
     ComparedColumn& column = pair.columns[c];
     column.labels = coders[c].Finish(before[c].codes, after[c].codes);
-    column.ordered = declared[c]->binned() && column.labels.size() == declared[c]->present();
+    column.ordered = declared[c]->binned() && column.labels.size() == declared[c]->bin_count();
     column.original_numbers = before[c].numbers.Result();
     column.released_numbers = after[c].numbers.Result();
     pair.original.sizes.push_back(column.labels.size());

@@ -9,9 +9,21 @@ namespace twofold {
 Storage StorageOf(const OutputColumn& output) {
   const Column& column = output.column;
   if (!column.is_protected()) return output.declared.storage;
-  if (column.type == ColumnType::kInteger) return Storage::kInteger;
-  if (column.type == ColumnType::kDecimal) return Storage::kReal;
-  if (column.type == ColumnType::kDate) return Storage::kDate;
+  if (column.binned()) {
+    const auto holds_special = [&](auto read) {
+      return std::ranges::all_of(column.special,
+                                 [&](const auto& code) { return read(code).has_value(); });
+    };
+    const auto plain_date = [](const std::string& code) {
+      return code.size() == std::string_view("YYYY-MM-DD").size() ? ReadInstant(code)
+                                                                  : std::nullopt;
+    };
+    if (column.type == ColumnType::kInteger && holds_special(ReadPlainInteger))
+      return Storage::kInteger;
+    if (column.numeric() && holds_special(ReadPlainReal)) return Storage::kReal;
+    const bool date = column.type == ColumnType::kDate && holds_special(plain_date);
+    return date ? Storage::kDate : Storage::kText;
+  }
 
   const auto all = [&](auto read) {
     return !column.values.empty() && std::ranges::all_of(column.values, [&](const auto& value) {

@@ -42,8 +42,11 @@ StatVariable::StatVariable(const OutputColumn& output, Dialect dialect)
   } else if (column.is_protected()) {
     whole_ = column.type != ColumnType::kDecimal;
     digits_ = column.digits;
-    Fit(FormatUnits(column.bins.front(), column));
-    Fit(FormatUnits(column.bins.back() - 1, column));
+    if (!column.bins.empty()) {
+      Fit(FormatUnits(column.bins.front(), column));
+      Fit(FormatUnits(column.bins.back() - 1, column));
+    }
+    for (const std::string& code : column.special) Fit(code);
   } else if (storage_ == Storage::kText) {
     for (const ValueLabel& entry : labels_) code_of_cell_.emplace(entry.label, entry.code);
   }

@@ -46,8 +46,9 @@ void StatVariable::Declare(readstat_writer_t* writer, const std::string& name) {
         output_.column.name, max_width, PackageName(dialect_));
   }
   variable_ = readstat_add_variable(writer, name.c_str(), Type(), numeric_ ? 0 : width_);
-  const std::string& label =
-      name == output_.column.name ? output_.declared.label : output_.column.name;
+  const Column& column = output_.column;
+  const std::string& described = column.label.empty() ? output_.declared.label : column.label;
+  const std::string& label = name == column.name ? described : column.name;
   if (!label.empty()) {
     readstat_variable_set_label(variable_, std::string(Utf8Prefix(label, 255)).c_str());
   }

@@ -52,8 +52,9 @@ class StatWriter final : public TableWriter {
   void Append(const OutputBlock& block) override {
     for (size_t c = 0; c < variables_.size(); ++c) {
       const OutputColumn& output = layout_.columns[c];
-      for (size_t row = 0; !output.column.is_protected() && row < block.rows(); ++row) {
-        variables_[c].Fit(block.text[output.index][row]);
+      if (output.column.is_protected() && !output.unbounded) continue;
+      for (size_t row = 0; row < block.rows(); ++row) {
+        variables_[c].Fit(CellOf(layout_, output, block, row));
       }
     }
     rows_ += block.rows();

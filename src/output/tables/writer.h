@@ -25,6 +25,8 @@ struct OutputColumn {
   size_t index = 0;
   /// What the input declared about it, so that types and value labels survive.
   ColumnInfo declared;
+  /// Whether protected numbers may lie outside the bins.
+  bool unbounded = false;
 
   [[nodiscard]] bool as_codes() const { return column.is_protected() && !column.binned(); }
 };

@@ -78,7 +78,7 @@ struct Plan {
   std::vector<Measurement> measurements;
 
   [[nodiscard]] bool curated() const { return budget.trust == Trust::kCurator; }
-  [[nodiscard]] int format() const { return curated() ? 2 : 1; }
+  [[nodiscard]] int format() const { return curated() ? 2 : schema.answer_format(); }
   [[nodiscard]] const Preset& preset() const { return Preset::Of(budget.method); }
 };
 

@@ -206,7 +206,8 @@ LinkedSchema ReadLinkedSchema(const SchemaDocument& document) {
   if (const auto rules = root.Find("forbid")) {
     rules->Fail("a rule holds within one table.\nPut it below that table, as [[tables.forbid]].");
   }
-  root.AllowKeys({"format", "unit", "missing", "domains", "focus", "reading", "tables"});
+  root.AllowKeys({"format", "title", "description", "unit", "missing", "domains", "focus",
+                  "reading", "tables"});
   Schema settings{.source = source};
   ReadSettings(root, settings);
 

@@ -39,7 +39,10 @@ Record RecordOf(const LinkedSchema& schema) {
   Record record{{.source = unit.source,
                  .missing = unit.missing,
                  .read_from_data = unit.read_from_data,
-                 .focus = unit.focus}};
+                 .focus = unit.focus,
+                 .format = unit.format,
+                 .title = unit.title,
+                 .description = unit.description}};
   for (size_t t = 0; t < schema.tables.size(); ++t) {
     const PrivateTable& table = schema.tables[t];
     Record::Part part;

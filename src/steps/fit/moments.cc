@@ -175,7 +175,7 @@ Moments Assemble(Tables& tables, const std::vector<TableKey>& chosen, const Sche
   Moments moments;
   for (auto& [c, variable] : variables) {
     const Column& column = schema.columns[c];
-    variable = {c, moments.shares.size(), column.size(), column.binned() ? column.present() : 0};
+    variable = {c, moments.shares.size(), column.size(), column.bin_count()};
     moments.variables.push_back(variable);
     for (size_t v = 0; v < column.size(); ++v) {
       const double share = shares[c].means[v];

@@ -82,7 +82,7 @@ Candidate Condition(const Shares& estimates, const std::vector<double>& errors,
 /// What its neighbours suggest for each bin: like shares, or with `by_width` like densities.
 std::vector<double> FromNeighbours(const std::vector<double>& shares, const Column& column,
                                    bool by_width) {
-  const size_t bins = column.present();
+  const size_t bins = column.bin_count();
   const auto width = [&](size_t bin) {
     return by_width
                ? static_cast<double>(column.bins[bin + 1]) - static_cast<double>(column.bins[bin])
@@ -162,7 +162,7 @@ PosteriorShares ShrinkShares(const Shares& estimates, const Column& column, doub
       errors.push_back(std::sqrt(std::max(variance, 1e-6 / (rows * rows))));
     }
     std::vector<std::vector<double>> centres = {even};
-    if (!first_round && column.binned() && column.present() > 3) {
+    if (!first_round && column.bin_count() > 3) {
       centres.push_back(FromNeighbours(posterior.means, column, /*by_width=*/false));
       centres.push_back(FromNeighbours(posterior.means, column, /*by_width=*/true));
     }

@@ -130,6 +130,16 @@ bool FormsAreSound(const Plan& plan) {
   return total_weight > 0 && total_weight <= UINT32_MAX && std::ranges::count(uses, 0) == 0;
 }
 
+Schema PlanSchemaFromJson(const Json& json, const std::string& source) {
+  if (!json.contains("publishing")) return SchemaFromJson(json.at("schema"), source);
+  Schema schema = SchemaFromJson(json["publishing"], source);
+  if (SortedKeys(SchemaToJson(schema)) != SortedKeys(json.at("schema"))) {
+    FailInput("{}: the plan was changed after it was made: `publishing` does not match `schema`.",
+              source);
+  }
+  return schema;
+}
+
 Budget BudgetFromJson(const Json& json, const std::string& source) {
   Budget budget;
   const Json& given = json.at("budget");
@@ -168,6 +178,8 @@ Json PlanToJson(const Plan& plan) {
   if (plan.budget.delta) budget["delta"] = *plan.budget.delta;
   json["budget"] = budget;
   json["schema"] = SchemaToJson(plan.schema);
+  // Clients pass over this key, and the id leaves it out: it changes no report.
+  if (plan.schema.format > 1) json["publishing"] = WholeSchemaToJson(plan.schema);
   json["questions"] = Json::array();
   for (const Question& question : plan.questions) {
     json["questions"].push_back(QuestionToJson(question, plan.schema));
@@ -188,7 +200,7 @@ Json PlanToJson(const Plan& plan) {
 Plan PlanFromJson(const Json& json, const std::string& source, Claims claims) {
   Plan plan = ReadStored(json, "plan", source, [&] {
     Plan read{.id = json.at("id").get<std::string>(),
-              .schema = SchemaFromJson(json.at("schema"), source),
+              .schema = PlanSchemaFromJson(json, source),
               .budget = BudgetFromJson(json, source),
               .epsilon = json.at("epsilon_per_person").get<double>()};
     // Whoever sends a plan has no say in how a file is read.
@@ -229,6 +241,7 @@ Plan LoadPlan(const std::filesystem::path& path, Claims claims) {
 std::string PlanId(const Plan& plan) {
   Json json = PlanToJson(plan);
   json.erase("id");
+  json.erase("publishing");
   const std::string text = SortedKeys(json).dump(-1, ' ', false, Json::error_handler_t::replace);
   const Key hash = Hasher().Add(text).Finish();
   return ToHex(std::span(hash.bytes()).first(kIdBytes));

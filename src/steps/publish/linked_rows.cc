@@ -7,7 +7,6 @@
 #include "base/fail.h"
 #include "steps/fit/agree.h"
 #include "steps/receipt/linked_receipt.h"
-#include "steps/restore/bins.h"
 
 namespace twofold {
 namespace {
@@ -57,7 +56,21 @@ void LinkedRows::Start(const Setting& setting) {
     } while (!tags.insert(tag).second);
     tables_[t].key_prefix = fmt::format("new-{:06x}-", tag);
     if (sinks_[t]) Open(t, setting.sealed.shapes[t], sinks_[t]);
+    StartCells(t, setting);
   }
+}
+
+void LinkedRows::StartCells(size_t t, const Setting& setting) {
+  const Schema& schema = schema_.tables[t].schema;
+  std::vector<size_t> places(schema.columns.size());
+  for (const auto [column, place] : record_.parts[t].cells) places[column] = place;
+  // The unit's numbers are drawn in the order of the schema, and a child's in that of its file.
+  std::vector<size_t> order(t == 0 ? places.size() : 0);
+  std::iota(order.begin(), order.end(), 0);
+  for (const Origin& origin : tables_[t].origins) {
+    if (t > 0 && origin.table == t && origin.column) order.push_back(*origin.column);
+  }
+  tables_[t].cells.emplace(schema, setting.model, places, order);
 }
 
 std::optional<LinkedRows::Origin> LinkedRows::OriginOf(size_t t, size_t column) const {
@@ -68,7 +81,7 @@ std::optional<LinkedRows::Origin> LinkedRows::OriginOf(size_t t, size_t column) 
     return OriginOf(link.table, schema_.tables[link.table].key[found - link.columns.begin()]);
   }
   if (table.Joins(column)) return Origin{t};
-  if (table.schema.columns[column].role != Role::kDrop) return Origin{t, column};
+  if (table.schema.columns[column].published()) return Origin{t, column};
   return schema_.one_file && t > 0 ? OriginOf(0, column) : std::nullopt;
 }
 
@@ -86,8 +99,9 @@ void LinkedRows::Open(size_t t, const TableShape& shape, const TableSink& sink) 
     const std::string& name = schema_.tables[t].schema.columns[c].name;
     OutputColumn output{{name, Role::kKeep}, table.origins.size(), {.name = name}};
     if (origin->column) {
-      output.column = schema_.tables[origin->table].schema.columns[c];
-      output.declared = shape.info.columns[position];
+      const Schema& owner = schema_.tables[origin->table].schema;
+      output = OutputOf(owner, c, output.index);
+      Declare(owner.columns[c], shape.info.columns[position], output);
     }
     table.layout.columns.push_back(std::move(output));
     table.origins.push_back(*origin);
@@ -99,12 +113,7 @@ void LinkedRows::Render(size_t slot, Restored& people, RandomStream& random) {
   Batch& batch = batches_[slot];
   batch.tables = regrower_->Regrow(people.codes, people.classes, random);
   batch.unit_text.swap(people.kept);
-  const Schema& unit = schema_.tables[0].schema;
-  for (size_t c = 0; c < unit.columns.size(); ++c) {
-    if (!unit.columns[c].is_protected() || !unit.columns[c].binned()) continue;
-    DrawInBins(unit.columns[c], batch.tables[0].codes.columns[c], unit.missing_spelling(), random,
-               batch.unit_text[c]);
-  }
+  tables_[0].cells->Make(batch.tables[0].codes, batch.unit_text, random);
   batch.key = Hasher().Add(random.Next<uint64_t>()).Add(random.Next<uint64_t>()).Finish();
 }
 
@@ -120,6 +129,17 @@ void LinkedRows::Fill(const Batch& batch, Piece piece, RandomStream& random,
   }
 
   const Table& table = tables_[piece.table];
+  CodeBatch own{piece.rows};
+  TextColumns own_text;
+  if (piece.table > 0) {
+    for (const std::vector<Code>& all : batch.tables[piece.table].codes.columns) {
+      const auto part =
+          all.empty() ? std::span(all) : std::span(all).subspan(piece.first, piece.rows);
+      own.columns.emplace_back(part.begin(), part.end());
+    }
+    own_text.resize(own.columns.size());
+    table.cells->Make(own, own_text, random);
+  }
   block.codes = {piece.rows, std::vector<std::vector<Code>>(table.origins.size())};
   block.text.resize(table.origins.size());
   for (size_t i = 0; i < table.origins.size(); ++i) {
@@ -132,15 +152,14 @@ void LinkedRows::Fill(const Batch& batch, Piece piece, RandomStream& random,
         cells.bytes().Append(tables_[from].key_prefix);
         cells.Add(fmt::format_int(tables_[from].rows + row + 1).c_str());
       }
+    } else if (from > 0) {
+      block.codes.columns[i] = std::move(own.columns[*column]);
+      cells = std::move(own_text[*column]);
     } else if (output.as_codes()) {
-      for (const uint32_t row : rows[from])
-        block.codes.columns[i].push_back(batch.tables[from].codes.columns[*column][row]);
-    } else if (from == 0) {
-      for (const uint32_t row : rows[0]) cells.Add(batch.unit_text[*column][row]);
+      for (const uint32_t row : rows[0])
+        block.codes.columns[i].push_back(batch.tables[0].codes.columns[*column][row]);
     } else {
-      const std::span<const Code> bins(batch.tables[from].codes.columns[*column]);
-      DrawInBins(output.column, bins.subspan(piece.first, piece.rows), table.layout.missing, random,
-                 cells);
+      for (const uint32_t row : rows[0]) cells.Add(batch.unit_text[*column][row]);
     }
   }
 }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "output/tables/writer.h"
+#include "steps/publish/cell_maker.h"
 #include "steps/publish/row_sink.h"
 #include "steps/restore/regrow.h"
 
@@ -42,6 +43,7 @@ class LinkedRows : public RowSink {
     uint64_t rows = 0;
     OutputLayout layout;
     std::vector<Origin> origins;
+    std::optional<CellMaker> cells;
     std::unique_ptr<TableWriter> writer;
   };
   struct Batch {
@@ -60,6 +62,7 @@ class LinkedRows : public RowSink {
 
   [[nodiscard]] std::optional<Origin> OriginOf(size_t t, size_t column) const;
   void Open(size_t t, const TableShape& shape, const TableSink& sink);
+  void StartCells(size_t t, const Setting& setting);
   void Fill(const Batch& batch, Piece piece, RandomStream& random, OutputBlock& block) const;
 
   const LinkedSchema& schema_;

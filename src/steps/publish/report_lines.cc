@@ -3,6 +3,7 @@
 #include "base/pipeline.h"
 #include "base/text.h"
 #include "output/tables/shuffle.h"
+#include "schema/schema_io.h"
 #include "steps/lines/line_writer.h"
 
 namespace twofold {
@@ -15,10 +16,10 @@ std::string Respelled(std::string_view cell, const Column& column, const Encoder
   const Code code = *encoder.Encode(cell);
   std::string text(cell);
   if (code == column.present()) return plain.Encode(cell) == code ? text : "";
-  if (column.type == ColumnType::kCategory) {
-    return plain.Encode(cell) == code ? text : column.values[code];
+  if (code >= column.bin_count()) {
+    return plain.Encode(cell) == code ? text : DescribeCode(column, code);
   }
-  if (column.type == ColumnType::kDate) {
+  if (!column.numeric()) {
     const auto days = ParseUnits(Trim(cell), column, notation);
     return FormatUnits(days.value_or(column.bins[code]), column);
   }

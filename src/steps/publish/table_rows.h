@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "output/tables/writer.h"
+#include "steps/publish/cell_maker.h"
 #include "steps/publish/row_sink.h"
 
 namespace twofold {
@@ -23,6 +24,7 @@ class TableRows : public RowSink {
  private:
   TableSink sink_;
   OutputLayout layout_;
+  std::optional<CellMaker> cells_;
   std::unique_ptr<TableWriter> writer_;
   std::vector<OutputBlock> blocks_;
 };

@@ -40,10 +40,13 @@ Json DescribeColumn(const Model& model, size_t c, long double loss, const Json& 
   const Plan& plan = *model.plan;
   const Column& column = plan.schema.columns[c];
   Json json = {{"name", column.name}, {"role", Name(column.role)}};
+  for (const char* key : {"label", "weight"}) {
+    if (declared.contains(key)) json[key] = declared[key];
+  }
   if (!column.is_protected()) return json;
   json["epsilon_alone"] = std::min(plan.epsilon, RoundUp(loss));
-  for (const char* key : {"type", "bins"}) {
-    if (column.binned() && declared.contains(key)) json[key] = declared[key];
+  for (const char* key : {"type", "bins", "special", "bands", "round_to"}) {
+    if (declared.contains(key)) json[key] = declared[key];
   }
   for (size_t v = 0; v < column.present(); ++v)
     json["values"].push_back(DescribeCode(column, static_cast<Code>(v)));
@@ -126,9 +129,10 @@ Json MakeReceipt(const Model& model, const Coverage& coverage, bool shuffled,
     return column.is_protected() && column.size() > 1;
   });
   const double cells = static_cast<double>(varying) * static_cast<double>(coverage.rows);
-  const Json schema = SchemaToJson(plan.schema);
+  const Json schema = WholeSchemaToJson(plan.schema);
   const std::vector<long double> losses = ColumnLosses(plan);
   Json receipt = StartStored("receipt");
+  if (!plan.schema.title.empty()) receipt["title"] = plan.schema.title;
   receipt["epsilon_per_person"] = plan.epsilon;
   receipt["trust"] = Name(plan.budget.trust);
   if (plan.curated()) {

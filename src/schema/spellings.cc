@@ -1,0 +1,57 @@
+#include "schema/spellings.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "schema/scalar.h"
+
+namespace twofold {
+
+std::vector<std::string> DeclaredSpellings(const Column& column) {
+  std::vector<std::string> texts = column.values;
+  for (const auto& [text, code] : column.merge) texts.push_back(text);
+  texts.insert(texts.end(), column.special.begin(), column.special.end());
+  texts.insert(texts.end(), column.missing.begin(), column.missing.end());
+  return texts;
+}
+
+std::optional<int64_t> ExactUnits(std::string_view spelling, const Column& column) {
+  if (!column.binned()) return std::nullopt;
+  if (!column.numeric()) return ParseUnits(spelling, column, {});
+  const std::optional<Number> number = ParseNumber(Trim(spelling), '.');
+  if (!number || number->exponent + column.digits < 0) return std::nullopt;
+  const int64_t units = number->Units(column.digits);
+  return std::abs(units) < kMaxUnits ? std::optional(units) : std::nullopt;
+}
+
+std::vector<int64_t> ReservedUnits(const Column& column, std::span<const std::string> missing) {
+  std::vector<int64_t> reserved;
+  if (column.since) return reserved;
+  std::vector<std::string> texts = DeclaredSpellings(column);
+  texts.insert(texts.end(), missing.begin(), missing.end());
+  for (const std::string& text : texts) {
+    if (const auto units = ExactUnits(text, column)) reserved.push_back(*units);
+  }
+  std::ranges::sort(reserved);
+  reserved.erase(std::unique(reserved.begin(), reserved.end()), reserved.end());
+  return reserved;
+}
+
+Column AsPublished(const Schema& schema, size_t c) {
+  Column column = schema.columns[c];
+  if (column.derived) column.role = Role::kProtect;
+  if (column.is_protected() && !column.bands.empty()) {
+    Column named{.name = column.name, .values = column.bands, .nullable = column.nullable};
+    named.values.insert(named.values.end(), column.special.begin(), column.special.end());
+    named.label = column.label;
+    return named;
+  }
+  while (column.since) {
+    const Column& base = schema.columns[*column.since];
+    column.bins = base.bins;
+    column.since = base.since;
+  }
+  return column;
+}
+
+}  // namespace twofold

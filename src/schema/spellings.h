@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "schema/schema.h"
+
+namespace twofold {
+
+/// Every text that a column declares: values, merged and special ones, and its own for missing.
+[[nodiscard]] std::vector<std::string> DeclaredSpellings(const Column& column);
+
+/// The number or date that a declared spelling is, if the column's units hold it exactly.
+[[nodiscard]] std::optional<int64_t> ExactUnits(std::string_view spelling, const Column& column);
+
+/// The numbers that would be read as a special code or as missing, ascending. None is drawn.
+[[nodiscard]] std::vector<int64_t> ReservedUnits(const Column& column,
+                                                 std::span<const std::string> missing);
+
+/// A column as the release has it. One with bands is a category with the same codes, and a derived
+/// one counts as protected. One with `since` has the bins of the column that it is counted from.
+[[nodiscard]] Column AsPublished(const Schema& schema, size_t c);
+
+}  // namespace twofold

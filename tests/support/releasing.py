@@ -1,0 +1,56 @@
+"""Releases small tables under a schema of format 2."""
+
+import csv
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+Rows = list[dict[str, str]]
+# At this budget a release equals its input, but for the numbers inside bins.
+EXACT = ("--column-epsilon", 40)
+BUDGETS = {
+    "local": ("--epsilon", 2),
+    "curator": ("--epsilon", 1, "--trust", "curator"),
+    "by-column": ("--column-epsilon", 1, "--method", "secondary"),
+}
+
+
+def read_rows(path: str | Path) -> Rows:
+    with Path(path).open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def write_rows(path: str | Path, header: str, rows: Iterable[Sequence[object]]) -> None:
+    with Path(path).open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows([header.split(","), *rows])
+
+
+def write_schema(columns: Sequence[str], rest: str = "", version: int = 2) -> None:
+    """Each of `columns` is what stands between the braces of an inline table."""
+    listed = "".join(f"  {{ {column} }},\n" for column in columns)
+    Path("s.toml").write_text(f"format = {version}\ncolumns = [\n{listed}]\n{rest}\n", "utf-8")
+
+
+@dataclass
+class Releaser:
+    """Works on s.toml and in.csv in the test's folder."""
+
+    twofold: Callable[..., Any]
+
+    def run(self, *flags: object, output: str = "out.csv", status: int = 0) -> str:
+        fixed = ["in.csv", "-o", output, "--force", "--schema", "s.toml"]
+        return self.twofold("release", *fixed, *flags, status=status).stderr
+
+    def rows(self, *flags: object) -> Rows:
+        if not Path("key.json").exists():
+            sample = Path(__file__).parents[1] / "formats-1" / "key.json"
+            Path("key.json").write_bytes(sample.read_bytes())
+            Path("key.json").chmod(0o600)
+        self.run(*(flags or EXACT), "--key", "key.json")
+        return read_rows("out.csv")
+
+    def refusal(self, *flags: object, status: int = 3) -> str:
+        """What `plan` says of the schema."""
+        fixed = ["--schema", "s.toml", "--epsilon", 1, "--rows", 1000]
+        return self.twofold("plan", *fixed, *flags, status=status).stderr
