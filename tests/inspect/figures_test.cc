@@ -91,6 +91,14 @@ TEST(ChooseGroups, SamplesEvenlyAndRepeatably) {
   EXPECT_NEAR(late / 10'000.0, 4'060.0 / 34'220, Tolerance(1, 10'000));
 }
 
+TEST(ChooseGroups, CountsWhatItDoesNotList) {
+  std::vector<bool> columns(10'000);
+  columns[7] = true;
+  const Groups groups = ChooseGroups(columns, 3, 50);
+  EXPECT_EQ(groups.total, 9'999 * 9'998 / 2);
+  for (const Group& group : groups.chosen) EXPECT_EQ(std::ranges::count(group, 7), 1);
+}
+
 TEST(Yardsticks, ShufflingKeepsSharesAndResamplingKeepsRelations) {
   const std::string digits = std::string(5000, '0') + std::string(5000, '1');
   const CodedTable original = Digits({digits, digits, digits});

@@ -226,3 +226,99 @@ def test_mistakes_are_explained_and_leave_no_page(twofold, released, options, st
     assert message in error
     assert "SECRET" not in error
     assert not Path("page.html").exists()
+
+
+def test_invented_combinations_come_with_rules_that_forbid_them(twofold):
+    draw = random.Random(1)
+    ages = [draw.randrange(80) for _ in range(3000)]
+    jobs = [draw.choice(["Clerk", 'N"urse <b>']) if age >= 15 else "" for age in ages]
+    write("original.csv", {"age": ages, "paid job": jobs, "sex": draw.choices("FM", k=3000)})
+    schema = """
+        [[columns]]
+        name = "age"
+        type = "integer"
+        bins = [0, 5, 15, 80]
+        [[columns]]
+        name = "paid job"
+        values = ["Clerk", 'N"urse <b>']
+        nullable = true
+        [[columns]]
+        name = "sex"
+        values = ["F", "M"]
+    """
+
+    def combinations_under(text):
+        Path("s.toml").write_text(text)
+        common = "--schema", "s.toml", "--force"
+        twofold("release", "original.csv", "-o", "r.csv", "--epsilon", 1, *common)
+        done = twofold("evaluate", "original.csv", "r.csv", "--json", "--html", "e.html", *common)
+        return json.loads(done.stdout)["combinations"]
+
+    with open("original.csv", newline="", encoding="utf-8") as file:
+        shuffled = {name: list(cells) for name, *cells in zip(*csv.reader(file), strict=True)}
+    draw.shuffle(shuffled["age"])
+    write("shuffled.csv", shuffled)
+    Path("s.toml").write_text(schema)
+    arguments = "evaluate", "original.csv", "shuffled.csv", "--schema", "s.toml"
+    found = json.loads(twofold(*arguments, "--json", "--html", "e.html").stdout)["combinations"]
+    people = list(zip(map(int, shuffled["age"]), jobs, strict=True))
+    assert {(json.dumps(c["values"]), c["rows"]) for c in found} == {
+        (
+            json.dumps([["[0, 5)", "[5, 15)"], ["Clerk", 'N"urse <b>']]),
+            sum(age < 15 and job != "" for age, job in people),
+        ),
+        (
+            json.dumps([["[15, 80)"], ["(missing)"]]),
+            sum(age >= 15 and job == "" for age, job in people),
+        ),
+    }
+    assert "<b>" not in Path("e.html").read_text()
+    assert all(c["rule"] in twofold(*arguments).stdout for c in found)
+    assert combinations_under(schema + "".join(c["rule"] for c in found)) == []
+
+
+def test_a_second_sample_invents_nothing(evaluate):
+    sizes = {"a": 30, "b": 40, "c": 3}
+    assert evaluate(invented(2000, **sizes), invented(2000, seed=2, **sizes))["combinations"] == []
+
+
+def test_the_pairs_of_a_wide_table_are_sampled(evaluate):
+    sizes = {f"c{i}": 2 for i in range(250)}
+    result = evaluate(invented(20, **sizes), invented(20, seed=2, **sizes), "--html", "wide.html")
+    assert result["pair_counts"] == {"compared": 20_000, "total": math.comb(250, 2)}
+    assert len({tuple(pair["columns"]) for pair in result["pairs"]}) == 20_000
+    assert any(note.startswith("tvd2 is the mean over a fixed") for note in result["notes"])
+    assert Path("wide.html").stat().st_size < 1_000_000
+
+
+@pytest.mark.parametrize("weight", ['role = "keep"', 'type = "decimal"\nbins = [0, 5, 10]'])
+def test_weighted_figures_follow_their_definitions(evaluate, weight):
+    Path("s.toml").write_text(f"""
+        format = 2
+        [[columns]]
+        name = "pay"
+        type = "integer"
+        bins = [0, 20, 100]
+        special = [-9]
+        [[columns]]
+        name = "w"
+        weight = true
+        {weight}
+    """)
+    original = "pay,w\n10,1.5\n30,4.5\n-9,2\n"
+    result = evaluate(
+        original, "pay,w\n10,4\n30,1\n50,1\n", "--schema", "s.toml", "--html", "e.html"
+    )
+    weighted, pay = result["weighted"], result["columns"][0]
+    assert (weighted["column"], weighted["original_total"], weighted["released_total"]) == (
+        "w",
+        8,
+        6,
+    )
+    assert (pay["original"]["totals"], pay["released"]["totals"]) == ([1.5, 4.5, 2], [4, 2, 0])
+    assert pay["original"]["numbers"]["mean"] == 20
+    assert pay["original"]["weighted_numbers"] == pytest.approx({"mean": 25, "variance": 75})
+    # A protected weight is a column too, and all its cells lie in one bin.
+    columns = 1 if "keep" in weight else 2
+    assert weighted["tvd1"] == pytest.approx((4 / 6 - 1.5 / 8) / columns)
+    assert "Weighted by w" in Path("e.html").read_text()

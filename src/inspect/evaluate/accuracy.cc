@@ -4,9 +4,11 @@
 
 #include <algorithm>
 #include <array>
+#include <numeric>
 
 #include "base/json.h"
 #include "base/names.h"
+#include "inspect/evaluate/combinations.h"
 #include "inspect/evaluate/verdict.h"
 #include "inspect/evaluate/wording.h"
 #include "output/pages/numbers.h"
@@ -14,6 +16,8 @@
 namespace twofold {
 namespace {
 
+// The result lists each pair that it compares. This many are all those of 200 columns.
+constexpr uint64_t kMostPairs = 20'000;
 // Triples are sampled once they would take more than this many row visits, some seconds' work.
 constexpr uint64_t kTripleVisits = 2'000'000'000;
 constexpr uint64_t kFewestTriples = 1000;
@@ -36,12 +40,23 @@ void Put(Json& target, const char* key, const std::optional<Errors>& errors) {
   target["shuffled"][key] = errors ? Json(errors->shuffled) : Json();
 }
 
-Json Distribution(const Histogram& counts, size_t rows, const std::optional<Moments>& numbers) {
-  const Moments moments = MomentsOf(counts);
-  Json json = {{"mean", moments.mean}, {"variance", moments.variance}};
-  if (numbers) json["numbers"] = {{"mean", numbers->mean}, {"variance", numbers->variance}};
+Json MomentsToJson(const Moments& moments) {
+  return {{"mean", moments.mean}, {"variance", moments.variance}};
+}
+
+Json Distribution(const CodedTable& table, size_t column, const NumberMoments& numbers) {
+  const Histogram counts = CountValues(table, column);
+  Json json = MomentsToJson(MomentsOf(counts));
+  if (numbers.plain) json["numbers"] = MomentsToJson(*numbers.plain);
+  if (numbers.weighted) json["weighted_numbers"] = MomentsToJson(*numbers.weighted);
   if (counts.size() > kMaxValues + 1) return json;
-  for (const uint32_t count : counts) json["shares"].push_back(static_cast<double>(count) / rows);
+  const auto rows = static_cast<double>(table.rows());
+  for (const uint32_t count : counts) json["shares"].push_back(count / rows);
+  if (table.weights.empty()) return json;
+  std::vector<double> totals(counts.size());
+  for (size_t row = 0; row < table.rows(); ++row)
+    totals[table.columns[column][row]] += table.weights[row];
+  json["totals"] = totals;
   return json;
 }
 
@@ -63,21 +78,34 @@ void NoteFarColumns(const Json& columns, std::vector<std::string>& notes) {
   notes.push_back(fmt::format("Far from the original: {}.", fmt::join(far, ", ")));
 }
 
+/// How many groups a figure rests on, with a note if they are a sample.
+Json Coverage(const Groups& groups, std::string_view figure, std::string_view noun,
+              std::vector<std::string>& notes) {
+  if (groups.chosen.size() < groups.total) {
+    notes.push_back(fmt::format("{} is the mean over a fixed random sample of {} of the {}.",
+                                figure, Counted(groups.chosen.size(), noun),
+                                Counted(groups.total, "possible", "possible")));
+  }
+  return {{"compared", groups.chosen.size()}, {"total", groups.total}};
+}
+
 class Comparison {
  public:
   Comparison(const TablePair& pair, size_t threads, Monitor& monitor)
       : pair_(pair), threads_(threads), monitor_(monitor) {
     for (const ComparedColumn& column : pair.columns) is_protected_.push_back(column.is_protected);
-    resampled_ = Resampled(pair.original, pair.released.rows());
-    shuffled_ = ColumnsShuffled(pair.original, is_protected_);
+    const auto poll = [&monitor] { monitor.Progress("making the yardsticks", 0, 0); };
+    resampled_ = Resampled(pair.original, pair.released.rows(), poll);
+    shuffled_ = ColumnsShuffled(pair.original, is_protected_, poll);
   }
 
   void AddTo(Json& result, std::vector<std::string>& notes) {
-    const Json columns = CompareColumns();
-    const Groups pairs = ChooseGroups(is_protected_, 2);
+    Json columns = CompareColumns();
+    const Groups pairs = ChooseGroups(is_protected_, 2, kMostPairs);
     const size_t rows = std::max(pair_.original.rows(), pair_.released.rows());
+    const uint64_t most_triples = pairs.total > kMostPairs ? kMostPairs : kMostTriples;
     const Groups triples = ChooseGroups(
-        is_protected_, 3, std::clamp(kTripleVisits / rows, kFewestTriples, kMostTriples));
+        is_protected_, 3, std::clamp(kTripleVisits / rows, kFewestTriples, most_triples));
     const Series tvd2 = Compare(pairs, "comparing pairs");
     const Series tvd3 = Compare(triples, "comparing triples");
 
@@ -88,18 +116,14 @@ class Comparison {
     Put(result, "tvd2", MeanOf(tvd2));
     Put(result, "tvd3", MeanOf(tvd3));
     Put(result, "unchanged", MeanOf(unchanged_));
-    result["triples"] = {{"compared", triples.chosen.size()}, {"total", triples.total}};
-    if (triples.chosen.size() < triples.total) {
-      notes.push_back(fmt::format("tvd3 is the mean over a fixed random sample of {} of the {}.",
-                                  Counted(triples.chosen.size(), "triple"),
-                                  Counted(triples.total, "possible", "possible")));
-    }
+    result["pair_counts"] = Coverage(pairs, "tvd2", "pair", notes);
+    result["triples"] = Coverage(triples, "tvd3", "triple", notes);
     result["verdict"] = Verdict(*MeanOf(tvd1_), MeanOf(tvd2));
     std::vector<Errors> each_pair(pairs.chosen.size());
     for (size_t p = 0; p < each_pair.size(); ++p) each_pair[p] = At(tvd2, p);
     if (const auto strongest = OnStrongestPairs(each_pair)) result["verdict"].push_back(*strongest);
     NoteFarColumns(columns, notes);
-    result["columns"] = columns;
+    result["columns"] = std::move(columns);
     result["pairs"] = Json::array();
     for (size_t p = 0; p < pairs.chosen.size(); ++p) {
       Json entry = {{"columns", Json::array({pair_.columns[pairs.chosen[p][0]].name,
@@ -107,6 +131,8 @@ class Comparison {
       Put(entry, "tvd2", At(tvd2, p));
       result["pairs"].push_back(std::move(entry));
     }
+    if (pair_.weight) result["weighted"] = CompareWeighted(pairs);
+    result["combinations"] = InventedCombinations(pair_, pairs.chosen, threads_, monitor_);
   }
 
  private:
@@ -114,14 +140,32 @@ class Comparison {
     return {&pair_.released, &resampled_, &shuffled_};
   }
 
-  Series Compare(const Groups& groups, std::string_view stage) {
-    return Distances(pair_.original, others(), groups.chosen, threads_,
-                     [&](size_t done) { monitor_.Progress(stage, done, groups.chosen.size()); });
+  Series Compare(const Groups& groups, std::string_view stage,
+                 Counting counting = Counting::kRows) {
+    const auto poll = [&](size_t done) { monitor_.Progress(stage, done, groups.chosen.size()); };
+    return Distances(pair_.original, others(), groups.chosen, threads_, poll, counting);
+  }
+
+  Json CompareWeighted(const Groups& pairs) {
+    const auto total = [](const CodedTable& table) {
+      return std::accumulate(table.weights.begin(), table.weights.end(), 0.0);
+    };
+    Json weighted = {{"column", pair_.columns[*pair_.weight].name},
+                     {"original_total", total(pair_.original)},
+                     {"released_total", total(pair_.released)},
+                     {"tvd1", nullptr},
+                     {"tvd2", nullptr}};
+    constexpr std::string_view kStage = "comparing with weights";
+    Put(weighted, "tvd1",
+        MeanOf(Compare(ChooseGroups(is_protected_, 1), kStage, Counting::kWeights)));
+    Put(weighted, "tvd2", MeanOf(Compare(pairs, kStage, Counting::kWeights)));
+    return weighted;
   }
 
   Json CompareColumns() {
     Json columns = Json::array();
     for (size_t c = 0; c < pair_.columns.size(); ++c) {
+      monitor_.Progress("comparing columns", c, pair_.columns.size());
       const ComparedColumn& column = pair_.columns[c];
       Json entry = {{"name", column.name},
                     {"role", Name(column.is_protected ? Role::kProtect : Role::kKeep)}};
@@ -151,9 +195,8 @@ class Comparison {
     Put(entry, "tvd1", At(tvd1_, last));
     Put(entry, "unchanged", same_rows ? std::optional(At(unchanged_, last)) : std::nullopt);
     if (original.size() <= kMaxValues + 1) entry["values"] = column.labels;
-    entry["original"] = Distribution(original, pair_.original.rows(), column.original_numbers);
-    entry["released"] = Distribution(CountValues(pair_.released, c), pair_.released.rows(),
-                                     column.released_numbers);
+    entry["original"] = Distribution(pair_.original, c, column.original_numbers);
+    entry["released"] = Distribution(pair_.released, c, column.released_numbers);
   }
 
   const TablePair& pair_;

@@ -36,6 +36,12 @@ std::vector<uint32_t> Cells::Count(size_t table) const {
   return counts;
 }
 
+std::vector<double> Cells::Sum(size_t table, std::span<const double> weights) const {
+  std::vector<double> sums(size_);
+  for (size_t row = 0; row < weights.size(); ++row) sums[numbers_[table][row]] += weights[row];
+  return sums;
+}
+
 void Cells::Multiply(std::span<const CodedTable* const> tables, size_t column) {
   const auto values = static_cast<uint32_t>(tables[0]->sizes[column]);
   for (size_t t = 0; t < tables.size(); ++t) {

@@ -46,6 +46,8 @@ struct CodedTable {
   /// For each column, a bound on its codes.
   std::vector<size_t> sizes;
   std::vector<CodedColumn> columns;
+  /// One for each row, if the schema has a weight.
+  std::vector<double> weights;
 
   [[nodiscard]] size_t rows() const { return columns.empty() ? 0 : columns[0].size(); }
 };
@@ -63,6 +65,8 @@ class Cells {
   [[nodiscard]] std::span<const uint32_t> of(size_t table) const { return numbers_[table]; }
   /// How many rows of one of the tables are in each cell.
   [[nodiscard]] std::vector<uint32_t> Count(size_t table) const;
+  /// The same, with each row counting as its weight.
+  [[nodiscard]] std::vector<double> Sum(size_t table, std::span<const double> weights) const;
 
  private:
   void Multiply(std::span<const CodedTable* const> tables, size_t column);

@@ -11,8 +11,11 @@
 namespace twofold {
 
 ColumnCoder::ColumnCoder(const Column& column, const std::vector<std::string>& missing, bool open)
-    : column_(column), missing_(missing), open_(open || column.present() == 0) {
-  if (open_) column_.other.reset();
+    : column_(column),
+      missing_(missing),
+      open_(open || column.present() == 0),
+      scale_(std::pow(10.0, column.digits)) {
+  if (column_.role == Role::kDrop) column_.other.reset();
   if (column_.present() == 0) column_.nullable = false;
 }
 
@@ -42,17 +45,21 @@ std::string ColumnCoder::Explain(std::string_view cell, std::string_view schema_
   return encoders_.at(0).Explain(cell, schema_source);
 }
 
-std::optional<double> ColumnCoder::Number(std::string_view cell) const {
+double ColumnCoder::Weight(std::string_view cell) {
+  if (column_.binned())
+    return std::max(Number(cell, Encode(cell).value_or(kNoCode)).value_or(0), 0.0);
+  const auto number = ParseNumber(Trim(cell), notations_[0].decimal);
+  return number ? std::max(number->value(), 0.0) : 0;
+}
+
+std::optional<double> ColumnCoder::Number(std::string_view cell, uint32_t code) const {
   if (!column_.numeric() || spelled_) return std::nullopt;
+  if (!encoders_.empty() && code >= column_.bin_count()) return std::nullopt;
   cell = Trim(cell);
-  if (!encoders_.empty()) {
-    const std::optional<Code> code = encoders_[0].Encode(cell);
-    if (code && *code >= column_.bin_count()) return std::nullopt;
-  }
   if (std::ranges::find(missing_, cell) != missing_.end()) return std::nullopt;
   for (const Notation& notation : notations_) {
     if (const std::optional<int64_t> units = ParseUnits(cell, column_, notation)) {
-      return static_cast<double>(*units) / std::pow(10.0, column_.digits);
+      return static_cast<double>(*units) / scale_;
     }
   }
   return std::nullopt;

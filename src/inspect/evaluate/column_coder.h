@@ -30,8 +30,10 @@ class ColumnCoder {
   [[nodiscard]] std::optional<uint32_t> Encode(std::string_view cell);
   [[nodiscard]] std::string Explain(std::string_view cell, std::string_view schema_source) const;
 
-  /// The value of a cell in a column of integers or decimals.
-  [[nodiscard]] std::optional<double> Number(std::string_view cell) const;
+  /// The value of a cell that has `code`, in a column of integers or decimals.
+  [[nodiscard]] std::optional<double> Number(std::string_view cell, uint32_t code) const;
+  /// The value of a cell in a column of weights; 0 if it holds none.
+  [[nodiscard]] double Weight(std::string_view cell);
 
   /// Puts the new codes in the order of their text, and returns the label of every code.
   [[nodiscard]] std::vector<std::string> Finish(CodedColumn& original, CodedColumn& released);
@@ -41,6 +43,8 @@ class ColumnCoder {
   std::optional<Column> spelled_;
   std::vector<std::string> missing_;
   bool open_;
+  /// The units in 1.
+  double scale_;
   /// Empty for a column that declares no values.
   std::vector<Encoder> encoders_;
   std::vector<Notation> notations_;

@@ -101,7 +101,9 @@ void NoteCopiedColumns(const TablePair& pair, std::vector<std::string>& notes) {
 }
 
 Json TableRisk(const TablePair& pair, const CodedTable& table, const RiskColumns& columns,
-               bool aligned) {
+               bool aligned, Monitor& monitor) {
+  const auto poll = [&monitor] { monitor.Progress("measuring risk", 0, 0); };
+  poll();
   const Anonymity anonymity = MeasureAnonymity(table, columns.quasi);
   Json risk = {{"k_anonymity", anonymity.k},
                {"classes", anonymity.classes},
@@ -109,6 +111,7 @@ Json TableRisk(const TablePair& pair, const CodedTable& table, const RiskColumns
                {"below_five", anonymity.below_five},
                {"matches", nullptr}};
   if (aligned) {
+    poll();
     const Matches matches = MatchUniques(pair.original, table, columns.quasi);
     risk["matches"] = {{"correct", matches.correct},
                        {"wrong", matches.wrong},
@@ -117,6 +120,7 @@ Json TableRisk(const TablePair& pair, const CodedTable& table, const RiskColumns
   }
   if (!columns.sensitive) return risk;
   const size_t sensitive = *columns.sensitive;
+  poll();
   const Diversity diversity =
       MeasureDiversity(table, columns.quasi, sensitive, pair.columns[sensitive].ordered);
   risk["l_diversity"] = diversity.l;
@@ -124,6 +128,7 @@ Json TableRisk(const TablePair& pair, const CodedTable& table, const RiskColumns
   risk["t_closeness"] = diversity.t;
   risk["guesses"] = nullptr;
   if (aligned) {
+    poll();
     const Guesses guesses = GuessSensitive(pair.original, table, columns.quasi, sensitive);
     risk["guesses"] = {{"own_row", guesses.own_row},
                        {"other_rows", guesses.other_rows},
@@ -158,8 +163,9 @@ Json Evaluate(const TablePair& pair, const EvaluateOptions& options, Monitor& mo
     result["risk"] = {
         {"quasi", options.quasi},
         {"sensitive", options.sensitive ? Json(*options.sensitive) : Json()},
-        {"original", TableRisk(pair, pair.original, risk_columns, /*aligned=*/true)},
-        {"released", TableRisk(pair, pair.released, risk_columns, row_order != "different")}};
+        {"original", TableRisk(pair, pair.original, risk_columns, /*aligned=*/true, monitor)},
+        {"released",
+         TableRisk(pair, pair.released, risk_columns, row_order != "different", monitor)}};
   }
   result["notes"] = notes;
   return result;

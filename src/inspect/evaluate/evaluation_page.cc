@@ -25,6 +25,11 @@ std::vector<Row> ToRows(const TextRows& text) {
   return rows;
 }
 
+Html FigureTable(const Json& figures) {
+  return Table("tnnnt", {"Mean", "Release", "Resampled", "Shuffled", ""},
+               ToRows(FigureRows(figures)));
+}
+
 Html Summary(const Json& evaluation) {
   Html html = Quiet(fmt::format("{} and {} in the release; {} in the original.",
                                 Counted(evaluation.at("released_rows"), "row"),
@@ -36,8 +41,11 @@ Html Summary(const Json& evaluation) {
   for (const Json& note : evaluation.at("notes")) {
     html += Styled("p", "caution", note.get<std::string>());
   }
-  html += Table("tnnnt", {"Mean", "Release", "Resampled", "Shuffled", ""},
-                ToRows(FigureRows(evaluation)));
+  html += FigureTable(evaluation);
+  if (evaluation.contains("weighted")) {
+    const Json& weighted = evaluation.at("weighted");
+    html += Element("p", WeightedTotals(weighted)) + FigureTable(weighted);
+  }
   return html + Quiet(fmt::format("The error of a column or pair is its total variation distance: "
                                   "the share of rows that would have to change for it to match. {}",
                                   kYardstickNotice));
@@ -93,11 +101,26 @@ Html Pairs(const Json& evaluation) {
                     Percent(released), Percent(resampled), Percent(shuffled)});
   }
   const Row headings = {"Pair", "", "Release (bar)", "Resampled (ring)", "Shuffled (diamond)"};
+  Html table = Section("The worst pairs", Styled("div", "wide", Table("tcnnn", headings, rows)));
+  // A map of sampled pairs would be huge and nearly empty.
+  if (evaluation.at("pair_counts").at("total") != evaluation.at("pairs").size()) return table;
   return Section("The error of every pair of columns",
                  Quiet("In percent; darker is worse. A square belongs to the name above it and the "
                        "name to its right.") +
                      HeatMaps(evaluation)) +
-         Section("The worst pairs", Styled("div", "wide", Table("tcnnn", headings, rows)));
+         table;
+}
+
+Html Combinations(const Json& combinations) {
+  if (combinations.empty()) return {};
+  std::vector<Row> rows;
+  for (const Json& combination : combinations) {
+    rows.push_back({Label(DescribeCombination(combination)),
+                    Element("pre", combination.at("rule").get<std::string>())});
+  }
+  return Section("Combinations that the original lacks",
+                 Quiet(kCombinationNotice) +
+                     Styled("div", "wide", Table("tt", {"Combination", "Rule"}, rows)));
 }
 
 Html Shares(const Json& column) {
@@ -155,8 +178,9 @@ Html MeansAndVariances(const Json& evaluation) {
     const Json& before = column.at("original");
     const Json& after = column.at("released");
     add("codes", before, after, Figure(column.at("kl_normal")));
-    if (before.contains("numbers") && after.contains("numbers")) {
-      add("numbers", before.at("numbers"), after.at("numbers"), "");
+    for (const auto& [key, of] :
+         {std::pair("numbers", "numbers"), std::pair("weighted_numbers", "numbers, weighted")}) {
+      if (before.contains(key) && after.contains(key)) add(of, before.at(key), after.at(key), "");
     }
   }
   const Row headings = {
@@ -173,6 +197,7 @@ std::string EvaluationPage(const Json& evaluation) {
   Html body = Styled("p", "banner", Element("strong", "PRIVATE. ") + kPrivateNotice);
   body += Element("h1", "How close is the release to the original?") + Summary(evaluation);
   if (!evaluation.at("pairs").empty()) body += Pairs(evaluation);
+  body += Combinations(evaluation.at("combinations"));
   if (evaluation.contains("risk")) body += Risk(evaluation.at("risk"));
   body += Columns(evaluation) + MeansAndVariances(evaluation);
   return Page("PRIVATE: evaluation of a release", body);

@@ -9,6 +9,7 @@ namespace twofold {
 namespace {
 
 constexpr size_t kWorstShown = 3;
+constexpr size_t kCombinationsShown = 5;
 
 std::string Line(const std::vector<std::string>& figures, std::string_view first,
                  std::string_view last) {
@@ -16,6 +17,14 @@ std::string Line(const std::vector<std::string>& figures, std::string_view first
                                  figures[2], Printable(last));
   line.erase(line.find_last_not_of(' ') + 1);
   return line + '\n';
+}
+
+std::string FigureLines(const Json& figures) {
+  std::string text;
+  for (const std::vector<std::string>& row : FigureRows(figures)) {
+    text += Line({row[1], row[2], row[3]}, row[0], row[4]);
+  }
+  return text;
 }
 
 std::string RiskText(const Json& risk) {
@@ -28,6 +37,18 @@ std::string RiskText(const Json& risk) {
   return text + Wrapped(kRiskNotice);
 }
 
+std::string CombinationsText(const Json& combinations) {
+  if (combinations.empty()) return "";
+  std::string text = "\n" + Wrapped(kCombinationNotice);
+  for (size_t i = 0; i < std::min(combinations.size(), kCombinationsShown); ++i) {
+    text += fmt::format("\n{}{}", Wrapped(DescribeCombination(combinations[i])),
+                        combinations[i].at("rule").get<std::string>());
+  }
+  if (combinations.size() <= kCombinationsShown) return text;
+  return text + fmt::format("\nThe JSON and the page list {} more.\n",
+                            combinations.size() - kCombinationsShown);
+}
+
 }  // namespace
 
 std::string EvaluationText(const Json& evaluation) {
@@ -36,9 +57,7 @@ std::string EvaluationText(const Json& evaluation) {
     text += "\n" + Wrapped(paragraph.get<std::string>());
   }
   text += "\n" + Line({"release", "resampled", "shuffled"}, "", "");
-  for (const std::vector<std::string>& row : FigureRows(evaluation)) {
-    text += Line({row[1], row[2], row[3]}, row[0], row[4]);
-  }
+  text += FigureLines(evaluation);
   text += "Worst columns\n";
   for (const Json* column : Worst(evaluation.at("columns"), "tvd1", kWorstShown)) {
     text += Line(WithYardsticks(*column, "tvd1"), "tvd1", column->at("name").get<std::string>());
@@ -47,7 +66,12 @@ std::string EvaluationText(const Json& evaluation) {
   for (const Json* pair : Worst(evaluation.at("pairs"), "tvd2", kWorstShown)) {
     text += Line(WithYardsticks(*pair, "tvd2"), "tvd2", PairName(*pair));
   }
+  if (evaluation.contains("weighted")) {
+    const Json& weighted = evaluation.at("weighted");
+    text += Wrapped(WeightedTotals(weighted)) + FigureLines(weighted);
+  }
   text += "\n" + Wrapped(kYardstickNotice);
+  text += CombinationsText(evaluation.at("combinations"));
   if (evaluation.contains("risk")) text += RiskText(evaluation.at("risk"));
   for (const Json& note : evaluation.at("notes")) text += "\n" + Wrapped(note.get<std::string>());
   return text;

@@ -49,21 +49,27 @@ struct Groups {
 [[nodiscard]] Groups ChooseGroups(const std::vector<bool>& is_protected, size_t ways,
                                   uint64_t most = UINT64_MAX);
 
+enum class Counting { kRows, kWeights };
+
 /// The total variation distance of each group's table, from `original` to each of `others`, as
 /// result[other][group]. `poll` gets the number of groups done, on the calling thread.
 [[nodiscard]] std::vector<std::vector<double>> Distances(
     const CodedTable& original, std::span<const CodedTable* const> others,
-    std::span<const Group> groups, size_t threads, const std::function<void(size_t)>& poll = {});
+    std::span<const Group> groups, size_t threads, const std::function<void(size_t)>& poll = {},
+    Counting counting = Counting::kRows);
 
 [[nodiscard]] double Mean(std::span<const double> values);
 
 // The two yardsticks. Each is a function of its arguments, so that a report can be repeated.
+// `poll` is called before each column.
 
 /// `rows` rows drawn with replacement: what a second sample of the same population would give.
-[[nodiscard]] CodedTable Resampled(const CodedTable& original, size_t rows);
+[[nodiscard]] CodedTable Resampled(const CodedTable& original, size_t rows,
+                                   const std::function<void()>& poll = {});
 
 /// Each protected column in an order of its own: exact shares, and no relation left.
 [[nodiscard]] CodedTable ColumnsShuffled(const CodedTable& original,
-                                         const std::vector<bool>& is_protected);
+                                         const std::vector<bool>& is_protected,
+                                         const std::function<void()>& poll = {});
 
 }  // namespace twofold

@@ -9,19 +9,22 @@
 #include "input/column_match.h"
 #include "inspect/draft/draft.h"
 #include "inspect/evaluate/column_coder.h"
+#include "inspect/evaluate/combinations.h"
 #include "schema/schema_io.h"
 #include "schema/spellings.h"
 
 namespace twofold {
 namespace {
 
-/// Welford's method.
+/// Welford's method, with West's weights.
 class RunningMoments {
  public:
-  void Add(double value) {
+  void Add(double value, double weight) {
+    if (weight <= 0) return;
     const double before = value - mean_;
-    mean_ += before / ++count_;
-    squares_ += before * (value - mean_);
+    count_ += weight;
+    mean_ += before * weight / count_;
+    squares_ += weight * before * (value - mean_);
   }
   [[nodiscard]] std::optional<Moments> Result() const {
     return count_ > 0 ? std::optional(Moments{mean_, squares_ / count_}) : std::nullopt;
@@ -38,6 +41,7 @@ struct Reading {
   size_t position = 0;
   CodedColumn codes;
   RunningMoments numbers;
+  RunningMoments weighted;
 };
 
 bool DroppedByFlag(const Roles& roles, const std::string& name) {
@@ -45,12 +49,18 @@ bool DroppedByFlag(const Roles& roles, const std::string& name) {
   return in(roles.drop) || (roles.rest == Role::kDrop && !in(roles.keep) && !in(roles.protect));
 }
 
-void ReadRows(TableReader& reader, const Schema& schema, std::vector<ColumnCoder>& coders,
-              std::vector<Reading>& columns, std::string_view stage, Monitor& monitor) {
+/// Returns the weights of the rows, if one of `columns` is the `weight`.
+std::vector<double> ReadRows(TableReader& reader, const Schema& schema,
+                             std::vector<ColumnCoder>& coders, std::vector<Reading>& columns,
+                             std::optional<size_t> weight, std::string_view stage,
+                             Monitor& monitor) {
   const TableInfo& info = reader.info();
+  std::vector<double> weights;
   CellBlock block;
   while (reader.Next(block)) {
     for (size_t row = 0; row < block.rows; ++row) {
+      if (weight)
+        weights.push_back(coders[*weight].Weight(block.at(row, columns[*weight].position)));
       for (size_t c = 0; c < columns.size(); ++c) {
         const std::string_view cell = block.at(row, columns[c].position);
         const std::optional<uint32_t> code = coders[c].Encode(cell);
@@ -60,7 +70,10 @@ void ReadRows(TableReader& reader, const Schema& schema, std::vector<ColumnCoder
                     coders[c].Explain(cell, schema.source));
         }
         columns[c].codes.Add(*code);
-        if (const auto number = coders[c].Number(cell)) columns[c].numbers.Add(*number);
+        if (const auto number = coders[c].Number(cell, *code)) {
+          columns[c].numbers.Add(*number, 1);
+          if (weight) columns[c].weighted.Add(*number, weights.back());
+        }
       }
     }
     if (columns[0].codes.size() > kMaxCodedRows) {
@@ -70,6 +83,7 @@ void ReadRows(TableReader& reader, const Schema& schema, std::vector<ColumnCoder
     monitor.Progress(stage, static_cast<uint64_t>(1000 * reader.progress()), 1000);
   }
   if (columns[0].codes.size() == 0) FailInput("{}: there are no rows to compare.", info.source);
+  return weights;
 }
 
 }  // namespace
@@ -124,6 +138,7 @@ TablePair ReadPair(const TableSource& original, const TableSource& released,
     }
     const Column& column = schema.columns[*index];
     if (DroppedByFlag(roles, column.name)) continue;
+    if (index == schema.weight()) pair.weight = pair.columns.size();
     pair.columns.push_back({.name = column.name, .is_protected = column.role != Role::kKeep});
     declared.push_back(&column);
     coders.emplace_back(column, schema.missing, /*open=*/!given || column.role == Role::kDrop);
@@ -135,7 +150,8 @@ TablePair ReadPair(const TableSource& original, const TableSource& released,
   }
 
   for (ColumnCoder& coder : coders) coder.Expect(original_info.notation, original_info.notation);
-  ReadRows(*original_reader, schema, coders, before, "reading the original", monitor);
+  pair.original.weights = ReadRows(*original_reader, schema, coders, before, pair.weight,
+                                   "reading the original", monitor);
   // Kept cells are spelled as in the original, and protected ones canonically.
   for (size_t c = 0; c < coders.size(); ++c) {
     if (declared[c]->is_protected() && !declared[c]->bands.empty()) {
@@ -144,14 +160,17 @@ TablePair ReadPair(const TableSource& original, const TableSource& released,
     pair.columns[c].is_protected ? coders[c].Expect(released_info.notation, original_info.notation)
                                  : coders[c].Expect(original_info.notation, released_info.notation);
   }
-  ReadRows(*released_reader, schema, coders, after, "reading the release", monitor);
+  pair.released.weights = ReadRows(*released_reader, schema, coders, after, pair.weight,
+                                   "reading the release", monitor);
 
   for (size_t c = 0; c < coders.size(); ++c) {
     ComparedColumn& column = pair.columns[c];
+    monitor.Progress("reading the release", c, coders.size());
     column.labels = coders[c].Finish(before[c].codes, after[c].codes);
     column.ordered = declared[c]->binned() && column.labels.size() == declared[c]->bin_count();
-    column.original_numbers = before[c].numbers.Result();
-    column.released_numbers = after[c].numbers.Result();
+    column.terms = RuleTerms(*declared[c], column.labels);
+    column.original_numbers = {before[c].numbers.Result(), before[c].weighted.Result()};
+    column.released_numbers = {after[c].numbers.Result(), after[c].weighted.Result()};
     pair.original.sizes.push_back(column.labels.size());
     pair.original.columns.push_back(std::move(before[c].codes));
     pair.released.columns.push_back(std::move(after[c].codes));

@@ -12,6 +12,12 @@
 
 namespace twofold {
 
+/// For integers and decimals, of the numbers themselves.
+struct NumberMoments {
+  std::optional<Moments> plain;
+  std::optional<Moments> weighted;
+};
+
 struct ComparedColumn {
   std::string name;
   bool is_protected = true;
@@ -19,9 +25,10 @@ struct ComparedColumn {
   bool ordered = false;
   /// One for each code.
   std::vector<std::string> labels;
-  /// For integers and decimals, of the numbers themselves.
-  std::optional<Moments> original_numbers;
-  std::optional<Moments> released_numbers;
+  /// How a rule names each code, in TOML; empty for one that no rule can name.
+  std::vector<std::string> terms;
+  NumberMoments original_numbers;
+  NumberMoments released_numbers;
 };
 
 /// An original and its release, in memory and coded alike. Neither is empty, and at least one
@@ -30,6 +37,8 @@ struct TablePair {
   std::vector<ComparedColumn> columns;
   CodedTable original;
   CodedTable released;
+  /// The column that gave the tables their weights.
+  std::optional<size_t> weight;
 };
 
 /// The given schema with `roles` applied, or else the one that `release` would draft.

@@ -6,6 +6,7 @@
 #include <array>
 
 #include "base/json.h"
+#include "base/names.h"
 #include "output/pages/numbers.h"
 
 namespace twofold {
@@ -60,10 +61,18 @@ std::vector<std::string> WithYardsticks(const Json& entry, const char* key) {
 TextRows FigureRows(const Json& evaluation) {
   TextRows rows;
   for (const auto& [key, meaning] : kFigures) {
+    if (!evaluation.contains(key)) continue;
     const std::vector<std::string> cells = WithYardsticks(evaluation, key);
     rows.push_back({key, cells[0], cells[1], cells[2], meaning});
   }
   return rows;
+}
+
+std::string WeightedTotals(const Json& weighted) {
+  return fmt::format("Weighted by {}, which adds up to {} in the release and {} in the original.",
+                     weighted.at("column").get<std::string>(),
+                     Rounded(weighted.at("released_total")),
+                     Rounded(weighted.at("original_total")));
 }
 
 std::vector<const Json*> Worst(const Json& list, const char* key, size_t count) {
@@ -80,6 +89,16 @@ std::vector<const Json*> Worst(const Json& list, const char* key, size_t count) 
 
 std::string PairName(const Json& pair) {
   return fmt::to_string(fmt::join(pair.at("columns").get<std::vector<std::string>>(), " × "));
+}
+
+std::string DescribeCombination(const Json& combination) {
+  const auto side = [&](size_t i) {
+    return fmt::format(
+        "{} is {}", combination.at("columns").at(i).get<std::string>(),
+        fmt::join(combination.at("values").at(i).get<std::vector<std::string>>(), " or "));
+  };
+  return fmt::format("In {}, {} and {}.", Counted(combination.at("rows"), "released row"), side(0),
+                     side(1));
 }
 
 std::string RiskScenario(const Json& risk) {

@@ -17,6 +17,11 @@ inline constexpr std::string_view kYardstickNotice =
     "Resampled is a second sample drawn from the original: the best that a table of other people "
     "could do. Shuffled is the original with each protected column shuffled: all relations lost.";
 
+inline constexpr std::string_view kCombinationNotice =
+    "These combinations are common in the release and absent from the original. If one cannot "
+    "occur, add its rule to the schema. A rule is published, so take it only if you would have "
+    "known it without the data.";
+
 inline constexpr std::string_view kRiskNotice =
     "These figures describe this pair of tables and a simple attacker. They guarantee nothing: ε "
     "is the guarantee.";
@@ -30,14 +35,20 @@ using TextRows = std::vector<std::vector<std::string>>;
 /// The figure `key` of `entry`, then those of its two yardsticks.
 [[nodiscard]] std::vector<std::string> WithYardsticks(const Json& entry, const char* key);
 
-/// For each mean figure: its key, release, resampled, shuffled, and its meaning.
+/// For each mean figure that there is: its key, release, resampled, shuffled, and its meaning.
 [[nodiscard]] TextRows FigureRows(const Json& evaluation);
+
+/// Names the weight, and gives its total in both tables.
+[[nodiscard]] std::string WeightedTotals(const Json& weighted);
 
 /// The `count` entries of `list` with the greatest `key`, worst first.
 [[nodiscard]] std::vector<const Json*> Worst(const Json& list, const char* key, size_t count);
 
 /// "a × b".
 [[nodiscard]] std::string PairName(const Json& pair);
+
+/// "In 1,204 released rows, age is [0, 15) and job is Clerk or Nurse.".
+[[nodiscard]] std::string DescribeCombination(const Json& combination);
 
 /// Names the quasi-identifiers and the sensitive column.
 [[nodiscard]] std::string RiskScenario(const Json& risk);
