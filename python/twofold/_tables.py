@@ -159,6 +159,9 @@ def schema(
     protect: Columns = None,
     rest: Rest | None = None,
     unit: Hashable = None,
+    missing: Columns = None,
+    person: Hashable = None,
+    max_rows: int | None = None,
     output: Path | None = None,
     force: bool = False,
     threads: int | None = None,
@@ -166,6 +169,7 @@ def schema(
 ) -> Schema:
     """Drafts a schema from a frame or a file. It shows which values exist: review it before use.
 
-    `output` also writes it to a file. The other arguments are those of `release`.
+    `missing` gives the cells that mean missing, such as "N" or [-9, -8]. `output` also writes the
+    draft to a file. The other arguments are those of `release`.
     """
     return Schema(run("schema", locals(), Reading).file.decode(errors="replace"))

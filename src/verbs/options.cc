@@ -63,9 +63,10 @@ std::vector<Verb> MakeVerbs() {
       {"protect", kNames, "COLS", "These are protected; needs --rest"},
       {"rest", kText, "keep|drop", "What to do with the other columns", kOptional,
        Parses<ParseRest>}}};
+  const OptionRow person = {"person", kName, "COL", "Rows with the same COL are one person"};
+  const OptionRow max_rows = {"max-rows", kCount, "N", "The most rows released for a person"};
   const OptionSection people = {"Several rows for a person", kInHelpAll, {
-      {"person", kName, "COL", "Rows with the same COL are one person"},
-      {"max-rows", kCount, "N", "The most rows released for a person"},
+      person, max_rows,
       {"per-person", kNames, "COLS", "These are the same in all of a person's rows"},
       unit}};
   const OptionSection reading = {"Reading", kInHelpAll, {
@@ -125,7 +126,8 @@ std::vector<Verb> MakeVerbs() {
     {"Options", kInHelp, {
       {"data", kTable, "INPUT", "A table, - for standard input, or linked tables", kArgument},
       {"output", kOutput, "FILE", "Instead of standard output"},
-      unit,
+      {"missing", kNames, "SPELLINGS", "These cells mean missing, such as N or -9"},
+      person, max_rows, unit,
       {"threads", kCount, "N", "All cores by default"},
       {"force", kSwitch, "", "Replace an existing file"},
       {"quiet", kSwitch, "", "Print only warnings and errors"}}},

@@ -35,6 +35,15 @@ std::function<Released()> StageTables(Job& job, Result& result) {
   };
 }
 
+void WarnOfDraftUnderKey(Monitor& monitor) {
+  monitor.Warn(fmt::format(
+      "a key repeats its noise only under the same schema, and drafts differ between versions of "
+      "twofold. If another version released these people with this key, this run draws fresh "
+      "noise and spends ε again.\nTo repeat that release, draft a schema with that version, and "
+      "pass it with {}.",
+      Option("schema")));
+}
+
 }  // namespace
 
 void ReleaseVerb(Job& job, Result& result) {
@@ -45,6 +54,7 @@ void ReleaseVerb(Job& job, Result& result) {
   StagedFile* receipt = job.Stage("receipt");
   StagedFile* tally = job.Stage("tally");
   StagedFile* page = job.Stage("html");
+  if (job.Has("key") && !job.Has("schema") && !job.Has("id")) WarnOfDraftUnderKey(job.monitor());
 
   const Released released = release();
   job.Finish(released.receipt, receipt, result);

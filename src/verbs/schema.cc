@@ -1,18 +1,44 @@
+#include <algorithm>
+
+#include "input/reblock.h"
 #include "inspect/draft/draft.h"
 #include "inspect/draft/draft_linked.h"
+#include "inspect/draft/row_bound.h"
 #include "verbs/job.h"
 
 namespace twofold {
 namespace {
 
-std::string DraftText(const Job& job) {
+/// Says how well the bound fits, or which one would.
+void NoteRowBound(const TableSource& source, const Grouping& grouping, const Schema& schema,
+                  Monitor& monitor) {
+  const std::vector<uint64_t> counts =
+      RowsOfEachKey(source, {*grouping.person}, schema.missing, monitor);
+  const size_t bound = grouping.max_rows.value_or(RoundRowBound(counts));
+  monitor.Note(
+      fmt::format("{} of {} have more than {}.\nPass {} and {} to `release` too, since a schema "
+                  "does not hold them.",
+                  counts.end() - std::ranges::upper_bound(counts, bound),
+                  Counted(counts.size(), "person", "people"), Counted(bound, "row"),
+                  Option("person"), Option("max-rows")));
+}
+
+std::string DraftText(const Job& job, const Grouping& grouping) {
   const size_t threads = job.threads();
+  const std::vector<std::string> missing = job.Names("missing");
   if (job.IsLinked("data")) {
     return DraftLinkedSchema(job.Tables("data", "the frames", job.reading()), job.Text("unit"),
-                             job.roles(), threads, job.monitor());
+                             job.roles(), missing, threads, job.monitor());
   }
-  const TableSource source = job.Table("data", "the frame", job.reading());
-  Draft draft = DraftSchema(source, job.roles(), threads, job.monitor());
+  TableSource source = job.Table("data", "the frame", job.reading());
+  if (grouping.person && !source.repeatable) {
+    const ReadOptions flags = source.flags;
+    source = HeldInMemory(*source.open(nullptr));
+    source.flags = flags;
+  }
+  Draft draft =
+      DraftSchema(source, job.roles(), threads, job.monitor(), {missing, grouping.person});
+  if (grouping.person) NoteRowBound(source, grouping, draft.schema, job.monitor());
   draft.schema.header = job.reading().header.value_or(true);
   return RenderDraft(draft);
 }
@@ -22,7 +48,10 @@ std::string DraftText(const Job& job) {
 void SchemaVerb(Job& job, Result& result) {
   if (job.On("force") && !job.Has("output")) FailUsage("{} goes with -o.", Option("force"));
   if (!job.Has("output") && !job.context().in_memory) job.Set("output", std::filesystem::path("-"));
-  result.file = job.Store([&] { return DraftText(job); });
+  const Grouping grouping = job.grouping();
+  // Unlike a release, a draft needs no bound: it suggests one.
+  if (grouping.person && !grouping.max_rows) job.Set("max-rows", size_t{1});
+  result.file = job.Store([&] { return DraftText(job, grouping); });
   if (job.Path("output") == "-") return;
   result.closing = fmt::format(
       "Wrote {}. It was read from the data: review it before you use it.\n", job.output_name());

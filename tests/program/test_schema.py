@@ -1,5 +1,10 @@
 """`twofold schema`, on the real program."""
 
+import csv
+import datetime
+import random
+import re
+import statistics
 import tomllib
 from pathlib import Path
 
@@ -45,3 +50,151 @@ def test_no_cell_of_a_dropped_column_is_shown(twofold):
 )
 def test_public_files_lose_their_identifiers_only(twofold, data, name, identifiers):
     assert dropped(twofold("schema", data / "saved" / name).stdout) == identifiers
+
+
+def write(rows, path="in.csv"):
+    with open(path, "w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows([rows[0], *(row.values() for row in rows)])
+
+
+def released(twofold, source, *options):
+    """The rows of a release with next to no noise."""
+    twofold("release", source, "-o", "out.csv", "--force", "--column-epsilon", 40, *options)
+    with open("out.csv", newline="", encoding="utf-8") as file:
+        return list(csv.DictReader(file))
+
+
+def accepted(draft):
+    """The draft with every suggestion followed to the letter."""
+    blocks = draft.split("\n\n")
+    for i, block in enumerate(blocks[1:], 1):
+        keys, *suggestions = block.split("# Read from the data:")
+        for suggestion in suggestions:
+            advice = " ".join(suggestion.replace("#", "").split())
+            if "replace its other keys" in advice:
+                keys = re.search(r"^\[\[.*\nname = .*\n", keys, re.MULTILINE)[0]
+            if "replace `bins`" in advice:
+                keys = re.sub(r"bins = \[[^]]*]\n", "", keys)
+            if "remove `nullable`" in advice:
+                keys = keys.replace("nullable = true\n", "")
+            keys += "".join(f"{line}\n" for line in re.findall(r"^#   (.*)", suggestion, re.M))
+        blocks[i] = keys
+    return "\n\n".join(blocks)
+
+
+def survey(count=1500):
+    draw = random.Random(1)
+    rows = []
+    for _ in range(count):
+        age, town = draw.randrange(90), draw.randrange(6)
+        works = age >= 17 and draw.random() < 0.6
+        came = datetime.date(2020, 1, 1) + datetime.timedelta(draw.randrange(1000))
+        rows.append(
+            {
+                "age": age,
+                "stage": "young" if age < 30 else "middle" if age < 65 else "old",
+                'town "#1"\n': f"T\n{town}",
+                "region": "East" if town < 2 else 'W"est',
+                "works": "N" if age < 17 else "yes" if works else "no",
+                "pay": round(draw.lognormvariate(10, 1.1)) if works else "N",
+                "pet": draw.choice(["cat", "dog", "N"]),
+                "came": came,
+                "left": came + datetime.timedelta(draw.randrange(12)),
+                "weight": draw.randrange(20, 400),
+            }
+        )
+    return rows
+
+
+def test_suggestions_are_comments_that_work_when_accepted(twofold):
+    write(survey())
+    draft = twofold("schema", "in.csv", "--missing", "N").stdout
+    new = {"applies_if", "from", "since", "weight"}
+
+    def suggested(text):
+        columns = tomllib.loads(text)["columns"]
+        return {c["name"]: c[key] for c in columns for key in new & c.keys()}
+
+    assert suggested(draft) == {}
+    assert suggested(accepted(draft)) == {
+        "stage": "age",
+        "region": 'town "#1"',
+        "works": {"age": {"from": 17}},
+        "pay": {"works": ["yes"]},
+        "left": "came",
+        "weight": True,
+    }
+    Path("s.toml").write_text(accepted(draft))
+    twofold("release", "in.csv", "-o", "out.csv", "--schema", "s.toml", "--epsilon", 2)
+    with open("out.csv", newline="", encoding="utf-8") as file:
+        for row in csv.DictReader(file):
+            assert (row["works"] == "N") == (int(row["age"]) < 17)
+            assert (row["pay"] != "N") == (row["works"] == "yes")
+            assert (row["stage"] == "young") == (int(row["age"]) < 30)
+            assert row["left"] >= row["came"]
+
+
+def test_a_skewed_amount_keeps_its_mean_and_median(twofold):
+    rows = survey(4000)
+    write(rows)
+    before, after = (
+        [int(row["pay"]) for row in table if row["pay"] != "N"]
+        for table in (rows, released(twofold, "in.csv", "--protect", "pay", "--rest", "drop"))
+    )
+    for figure in (statistics.mean, statistics.median):
+        assert figure(after) == pytest.approx(figure(before), rel=0.1)
+
+
+def test_each_spelling_of_missing_comes_out_as_it_went_in(twofold):
+    cells = {"both": ["N/A", "", "Yes"], "word": ["N/A", "No"], "empty": ["", "old"]}
+    rows = [{name: some[i % len(some)] for name, some in cells.items()} for i in range(60)]
+    write(rows)
+    assert released(twofold, "in.csv", "--method", "uniform") == rows
+
+
+def test_given_spellings_of_missing_match_numbers_however_written(twofold):
+    write([{"score": [i % 50, "-9", "-8.0"][i % 3], "kind": "ab"[i % 2]} for i in range(300)])
+    draft = tomllib.loads(twofold("schema", "in.csv", "--missing", "-9,-8").stdout)
+    score = draft["columns"][0]
+    assert (draft["missing"], score["nullable"], score["bins"][0]) == (["-9", "-8"], True, 0)
+    assert "special" not in score
+
+
+def test_merged_spellings_and_ticked_options_are_explained(twofold):
+    draw = random.Random(1)
+    modes = ["Car", "Bus", "Bike", "Walk", "Tram", "Taxi", "Van", "Boat"]
+    write(
+        [
+            {"ok": draw.choice(["Yes", "YES", "No"]), "by": ";".join(draw.sample(modes, 1 + i % 4))}
+            for i in range(100)
+        ]
+    )
+    notes = twofold("schema", "in.csv").stderr
+    assert 'column "ok": 1 spelling was merged' in notes
+    assert "tick all that apply" in notes
+    assert "yes-or-no column" in notes
+    assert "identifier" not in notes
+
+
+def test_a_household_id_is_pointed_out_and_can_be_named(twofold):
+    write([{"hhid": 100 + i // 3, "home": f"H{i // 3}", "sex": "FM"[i % 2]} for i in range(150)])
+    warnings = twofold("release", "in.csv", "-o", "out.csv", "--epsilon", 4, "--quiet").stderr
+    assert '--person "hhid"' in warnings
+
+    grouping = "--person", "hhid", "--max-rows", 2
+    done = twofold("schema", "-", *grouping, input=Path("in.csv").read_text())
+    assert dropped(done.stdout) == ["hhid", "home"]
+    assert "50 of 50 people have more than 2 rows" in done.stderr
+    unbounded = twofold("schema", "in.csv", "--person", "hhid", "-o", "s.toml")
+    assert "0 of 50 people have more than 3 rows" in unbounded.stderr
+    assert Path("s.toml").read_text() == done.stdout
+    twofold("release", "in.csv", "-o", "o.csv", "--schema", "s.toml", "--epsilon", 4, *grouping)
+    twofold("schema", "in.csv", "--max-rows", 2, status=2)
+
+
+def test_a_key_with_a_drafted_schema_is_warned_of(twofold, root):
+    twofold("keygen", "-o", "k")
+    release = "release", root / "examples/people.csv", "-o", "o.csv", "--epsilon", 4, "--key", "k"
+    assert "fresh noise" in twofold(*release, "--quiet").stderr
+    declared = twofold(*release, "--force", "--schema", root / "examples/people.toml")
+    assert "drafts differ" not in declared.stderr

@@ -7,6 +7,7 @@ import logging
 import os
 import pickle
 import threading
+import tomllib
 import warnings
 from pathlib import Path
 
@@ -92,6 +93,15 @@ def test_a_drafted_schema_serves_as_an_object_and_as_a_file(people):
         results = [twofold.release(people, epsilon=4, schema=s) for s in (draft, "draft.toml")]
     assert results[0].receipt["plan"] == results[1].receipt["plan"]
     assert results[0].table.region.equals(people.region)
+
+
+def test_a_draft_takes_spellings_of_missing_and_a_person(people):
+    visits = people.assign(who=people.index // 2, score=people.index % 50)
+    visits.loc[0, "score"] = -9
+    draft = tomllib.loads(twofold.schema(visits, missing=-9, person="who", max_rows=2).toml)
+    who, score = draft["columns"][-2:]
+    assert (draft["missing"], who["role"]) == (["-9"], "drop")
+    assert (score["nullable"], score["bins"][0]) == (True, 0)
 
 
 def test_files_go_in_and_out_as_they_do_for_the_program(cli, people, schema, key):

@@ -7,6 +7,9 @@
 #include "input/column_match.h"
 #include "inspect/draft/draft_column.h"
 #include "inspect/draft/identifiers.h"
+#include "inspect/draft/personal_values.h"
+#include "inspect/draft/scale.h"
+#include "inspect/draft/suggestions.h"
 #include "schema/schema_io.h"
 
 namespace twofold {
@@ -31,12 +34,23 @@ void RefuseRepeatedHeader(const TableProfile& table) {
 
 }  // namespace
 
-Draft DraftSchema(const TableSource& source, const Roles& roles, size_t threads, Monitor& monitor) {
+void DropPerson(const std::string& person, const Schema& schema, Roles& roles) {
+  if (FindName(person, roles.keep) || FindName(person, roles.protect) ||
+      FindName(person, roles.drop)) {
+    FailUsage("column {} is {}, so it gets fresh values and takes no role.", Quoted(person),
+              Option("person"));
+  }
+  roles.drop.push_back(schema.columns[RequireColumn(schema, person, Option("person"))].name);
+}
+
+Draft DraftSchema(const TableSource& source, Roles roles, size_t threads, Monitor& monitor,
+                  const DraftHints& hints) {
   const std::unique_ptr<TableReader> reader = source.open(nullptr);
   const TableInfo& info = reader->info();
-  Draft draft{.schema = {.source = info.source, .read_from_data = true}};
+  Draft draft{.schema = {.source = info.source, .read_from_data = true, .format = 2}};
   Schema& schema = draft.schema;
   for (std::string& name : DistinctNames(info)) schema.columns.push_back({std::move(name)});
+  if (hints.person) DropPerson(*hints.person, schema, roles);
   const std::vector<std::optional<Role>> given = RolesByColumn(roles, schema);
   // A column kept by --rest is read too, since nobody has looked at it.
   const std::vector<std::optional<Role>> named =
@@ -44,14 +58,14 @@ Draft DraftSchema(const TableSource& source, const Roles& roles, size_t threads,
   std::vector<bool> wanted(given.size());
   for (size_t c = 0; c < wanted.size(); ++c) wanted[c] = !named[c] && given[c] != Role::kDrop;
 
-  const TableProfile table = ProfileTable(*reader, wanted, threads, monitor);
+  const TableProfile table = ProfileTable(*reader, wanted, hints.missing, threads, monitor);
   if (table.rows == 0) FailInput("{}: the table has no rows.", info.source);
   RefuseRepeatedHeader(table);
   schema.reading = Completed(Completed({}, source.flags), info.detected);
   std::vector<const ColumnProfile*> profiles;
   profiles.reserve(table.columns.size());
   for (const ColumnProfile& profile : table.columns) profiles.push_back(&profile);
-  schema.missing = ChooseMissing(profiles);
+  schema.missing = ChooseMissing(profiles, hints.missing);
 
   bool dropped = false;
   for (size_t c = 0; c < given.size(); ++c) {
@@ -64,19 +78,22 @@ Draft DraftSchema(const TableSource& source, const Roles& roles, size_t threads,
     }
     if (given[c] != Role::kKeep || !wanted[c]) continue;
     const ColumnProfile& profile = table.columns[c];
-    if (profile.shape.dates[0].holds) continue;
-    if (const auto kind = Unpublishable(column.name, profile, info.notation)) {
+    if (profile.shape.dates[0].exact()) continue;
+    if (const auto kind =
+            Unpublishable(column.name, profile, info.notation, NumberScale(profile).has_value())) {
       monitor.Warn(fmt::format(
           "column {} looks like {}, and {} keep publishes it as it is.\nUse {} to leave it out.",
           Quoted(column.name), *kind, Option("rest"), Option("drop")));
     }
   }
+  if (hints.person) DropPersonalValues(source, {*hints.person}, roles.protect, draft, monitor);
   if (dropped && std::ranges::none_of(schema.columns, &Column::is_protected)) {
     FailInput(
         "{}: no column is left to protect once identifiers and free text are dropped.\nName one "
         "with {}, or write a schema.",
         info.source, Option("protect"));
   }
+  AddSuggestions(profiles, info.notation, draft, monitor);
   ApplyRoles({}, schema);
   schema.source = "the drafted schema";
   return draft;

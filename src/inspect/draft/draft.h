@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -9,17 +10,38 @@
 
 namespace twofold {
 
+/// Keys that a column's owner may accept. A draft has them as comments.
+struct Suggestion {
+  size_t column = 0;
+  /// What the data show, and what to do with the keys.
+  std::string finding;
+  /// Lines of TOML.
+  std::string keys;
+};
+
 /// A schema read from the data, and so marked.
 struct Draft {
   Schema schema;
   /// For each column, a remark for whoever reviews the draft, or nothing.
   std::vector<std::string> remarks;
+  std::vector<Suggestion> suggestions;
+};
+
+/// What the user says of a table, beyond the roles of its columns.
+struct DraftHints {
+  /// The spellings of missing.
+  std::vector<std::string> missing;
+  /// The column that says whose a row is, which is dropped. The table is then opened again.
+  std::optional<std::string> person;
 };
 
 /// Reads the whole table, in bounded memory. `roles` are applied. A column that no role names and
 /// that looks like an identifier or free text is dropped, with a note to `monitor`.
-[[nodiscard]] Draft DraftSchema(const TableSource& source, const Roles& roles, size_t threads,
-                                Monitor& monitor);
+[[nodiscard]] Draft DraftSchema(const TableSource& source, Roles roles, size_t threads,
+                                Monitor& monitor, const DraftHints& hints = {});
+
+/// Refuses roles that name the `person` column, and makes them drop that column of `schema`.
+void DropPerson(const std::string& person, const Schema& schema, Roles& roles);
 
 /// The parts of RenderDraft that a linked draft shares: the opening comment and settings, the
 /// `[reading]` table unless it is empty, and the columns, each under `[[heading]]`.

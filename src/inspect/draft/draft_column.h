@@ -9,18 +9,11 @@
 
 namespace twofold {
 
-/// The spellings of missing that the profiled tables use, most common first.
-[[nodiscard]] std::vector<std::string> ChooseMissing(
-    const std::vector<const ColumnProfile*>& columns);
-
 /// Completes `column`, which has its name, from the table's column at `position`, and returns a
 /// remark for the reviewer. `given` is the role that a flag gave it. With none, a column that looks
 /// like an identifier or free text is dropped, with a note to `monitor`.
 std::string DraftColumn(const TableProfile& table, size_t position,
                         const std::vector<std::string>& missing, std::optional<Role> given,
                         Column& column, Monitor& monitor);
-
-/// Sorts as people would: numbers by size, also inside text, and regardless of letter case.
-void SortValues(std::vector<std::string>& values);
 
 }  // namespace twofold

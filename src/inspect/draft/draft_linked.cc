@@ -7,7 +7,6 @@
 #include "base/fail.h"
 #include "base/text.h"
 #include "input/column_match.h"
-#include "input/linked/key_reader.h"
 #include "inspect/draft/draft.h"
 #include "inspect/draft/draft_column.h"
 #include "inspect/draft/draft_tree.h"
@@ -15,6 +14,8 @@
 #include "inspect/draft/identifiers.h"
 #include "inspect/draft/personal_values.h"
 #include "inspect/draft/prepare.h"
+#include "inspect/draft/row_bound.h"
+#include "inspect/draft/suggestions.h"
 #include "schema/linked/settle.h"
 
 namespace twofold {
@@ -22,27 +23,18 @@ namespace {
 
 using Names = std::vector<std::string>;
 
-std::string TomlList(Names names) {
+std::string InlineList(Names names) {
   for (std::string& name : names) name = Quoted(name);
   return fmt::format("[{}]", fmt::join(names, ", "));
 }
 
 std::string RenderHead(const std::string& name, const Names& key) {
   return fmt::format("[[tables]]\nname = {}\n{}", Quoted(name),
-                     key.empty() ? "" : fmt::format("key = {}\n", TomlList(key)));
+                     key.empty() ? "" : fmt::format("key = {}\n", InlineList(key)));
 }
 
 bool Lists(const Names& names, const std::string& name) {
   return FindName(name, names).has_value();
-}
-
-/// The least of 1 to 6, 8, 10, 15, 20, 30, 40, 50, 60, 80, 100, 150, ... that is not below `rows`.
-size_t RoundBound(size_t rows) {
-  for (size_t scale = 1;; scale *= 10) {
-    for (const size_t tenths : {10, 15, 20, 30, 40, 50, 60, 80}) {
-      if (tenths * scale / 10 >= rows) return std::min(tenths * scale / 10, kMostRowsPerPerson);
-    }
-  }
 }
 
 /// What was given or detected alike for every table.
@@ -69,7 +61,7 @@ class LinkedDrafter {
         links_(FindLinks(input_, monitor)),
         tree_(GrowTree(links_, unit, input.source, monitor)) {}
 
-  std::string Run(const Roles& roles, size_t threads) {
+  std::string Run(const Roles& roles, const Names& missing, size_t threads) {
     for (size_t b = 0; b < tree_.size(); ++b) ListColumns(b);
     const auto given = RolesByTable(roles, outline_);
     std::vector<const ColumnProfile*> columns;
@@ -79,11 +71,12 @@ class LinkedDrafter {
       std::vector<bool> wanted(listed.size());
       for (size_t c = 0; c < listed.size(); ++c)
         wanted[c] = given[b][c].value_or(listed[c].role) == Role::kProtect;
-      profiles_.push_back(ProfileTable(*Open(b), wanted, threads, monitor_));
+      profiles_.push_back(ProfileTable(*Open(b), wanted, missing, threads, monitor_));
       for (const ColumnProfile& profile : profiles_.back().columns) columns.push_back(&profile);
     }
     if (profiles_[0].rows == 0) FailInput("{}: the table has no rows.", profiles_[0].info.source);
-    missing_ = ChooseMissing(columns);
+    missing_ = ChooseMissing(columns, missing);
+    AddBlankReferences();
 
     std::string text = RenderSettings({.missing = missing_, .read_from_data = true});
     text += fmt::format(
@@ -123,6 +116,21 @@ class LinkedDrafter {
     return nullptr;
   }
 
+  /// A reference has no list of its own, in which a further spelling of missing could be a value.
+  void AddBlankReferences() {
+    for (size_t b = 0; b < tree_.size(); ++b) {
+      const std::vector<Column>& columns = outline_.tables[b].schema.columns;
+      for (size_t c = 0; c < columns.size(); ++c) {
+        if (ReferenceOf(b, columns[c].name) == nullptr) continue;
+        for (const auto& [blank, rows] : profiles_[b].columns[c].blanks) {
+          if (MissingSpellings(missing_, '.').Has(blank)) continue;
+          if (missing_.empty()) missing_.emplace_back();
+          missing_.push_back(blank);
+        }
+      }
+    }
+  }
+
   /// Adds a table to `outline_`, with its columns in the input's order.
   void ListColumns(size_t b) {
     PrivateTable table{.name = tree_[b].table->name};
@@ -135,26 +143,15 @@ class LinkedDrafter {
     outline_.tables.push_back(std::move(table));
   }
 
-  /// The bounds cover all but one in 200 of the parents that have children.
   [[nodiscard]] std::string RenderParent(size_t b) const {
-    const std::unique_ptr<TableReader> reader = Open(b);
     const ForeignKey& link = *tree_[b].link;
-    KeyReader key(PositionsOf(link.columns, reader->info()), missing_);
-    CellCounts parents;
-    for (CellBlock block; reader->Next(block);) {
-      for (size_t row = 0; row < block.rows; ++row) {
-        if (const auto text = key.Read(block, row)) parents.Add(*text, 1);
-      }
-      monitor_.Progress("Counting children", 0, 0);
-    }
-    std::vector<uint64_t>& counts = parents.counts;
-    std::ranges::sort(counts);
+    const std::vector<uint64_t> counts =
+        RowsOfEachKey(input_.tables.at(tree_[b].table->name), link.columns, missing_, monitor_);
     const bool everybody = !counts.empty() && counts.size() == profiles_[tree_[b].parent].rows;
     return fmt::format(
         "# How many rows a parent has in the release. One who has more counts as having max_rows.\n"
         "parent = {{ table = {}, columns = {}, min_rows = {}, max_rows = {} }}\n",
-        Quoted(link.parent), TomlList(link.columns), everybody ? 1 : 0,
-        RoundBound(counts.empty() ? 1 : counts[counts.size() - 1 - counts.size() / 200]));
+        Quoted(link.parent), InlineList(link.columns), everybody ? 1 : 0, RoundRowBound(counts));
   }
 
   [[nodiscard]] bool IsPrivate(const std::string& name) const {
@@ -169,9 +166,7 @@ class LinkedDrafter {
     }
     column.references = key.parent;
     if (!IsPrivate(key.parent)) {
-      column.nullable = std::ranges::any_of(profiles_[b].columns[c].blanks, [&](const auto& blank) {
-        return blank.first.empty() || std::ranges::count(missing_, blank.first) > 0;
-      });
+      column.nullable = !profiles_[b].columns[c].blanks.empty();
       return fmt::format("Dropped unless {} is marked public.", Quoted(key.parent));
     }
     if (IsAboveParent(tree_, b, key.parent))
@@ -189,8 +184,10 @@ class LinkedDrafter {
     const PrivateTable& table = outline_.tables[b];
     Draft draft{.schema = {.missing = missing_}};
     Names chosen;
+    std::vector<const ColumnProfile*> profiles;
     for (size_t c = 0; c < given.size(); ++c) {
       if (table.Joins(c)) continue;
+      profiles.push_back(&profiles_[b].columns[c]);
       if (given[c]) chosen.push_back(table.schema.columns[c].name);
       Column& column = draft.schema.columns.emplace_back(
           Column{table.schema.columns[c].name, given[c].value_or(Role::kProtect)});
@@ -207,6 +204,7 @@ class LinkedDrafter {
       DropPersonalValues(input_.tables.at(table.name), tree_[b].link->columns, chosen, draft,
                          monitor_);
     }
+    AddSuggestions(profiles, profiles_[b].info.notation, draft, monitor_);
     return "\n" + RenderHead(table.name, KeyOf(b)) + (b > 0 ? RenderParent(b) : "") +
            RenderColumns(draft, "tables.columns");
   }
@@ -238,8 +236,9 @@ class LinkedDrafter {
 }  // namespace
 
 std::string DraftLinkedSchema(const LinkedInput& input, const std::optional<std::string>& unit,
-                              const Roles& roles, size_t threads, Monitor& monitor) {
-  return LinkedDrafter(input, unit, monitor).Run(roles, threads);
+                              const Roles& roles, const Names& missing, size_t threads,
+                              Monitor& monitor) {
+  return LinkedDrafter(input, unit, monitor).Run(roles, missing, threads);
 }
 
 }  // namespace twofold

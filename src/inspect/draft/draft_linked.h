@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "input/linked/linked_tables.h"
 #include "twofold/monitor.h"
@@ -10,9 +11,12 @@
 namespace twofold {
 
 /// A commented linked schema, read from the data and so marked. It marks no table public. Without
-/// `unit`, exactly one table's key must be named as a person's is.
+/// `unit`, exactly one table's key must be named as a person's is. `missing` is the spellings that
+/// the user gave.
 [[nodiscard]] std::string DraftLinkedSchema(const LinkedInput& input,
                                             const std::optional<std::string>& unit,
-                                            const Roles& roles, size_t threads, Monitor& monitor);
+                                            const Roles& roles,
+                                            const std::vector<std::string>& missing, size_t threads,
+                                            Monitor& monitor);
 
 }  // namespace twofold

@@ -1,6 +1,9 @@
 #include "inspect/draft/identifiers.h"
 
+#include <arpa/inet.h>
+
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <initializer_list>
 #include <set>
@@ -12,6 +15,7 @@ namespace {
 
 constexpr std::string_view kIdentifier = "an identifier";
 constexpr std::string_view kFreeText = "free text";
+constexpr std::string_view kNames = "people's names or addresses";
 
 using Words = std::initializer_list<std::string_view>;
 
@@ -27,6 +31,62 @@ bool IsPerson(std::string_view word) {
 bool IsIdWord(std::string_view word) {
   return Among(word, {"id", "ident", "identifier", "key", "uuid", "guid", "nbr", "no", "nr",
                       "number", "serial"});
+}
+
+/// Whether a word such as "hhid" ends in the abbreviation, unlike "paid", "valid" or "covid".
+bool EndsInId(std::string_view word) {
+  if (Among(word, {"famid", "hhno", "hhnr", "hhnum", "serialno"})) return true;
+  return word.size() > 2 && word.ends_with("id") &&
+         std::string_view("abciklmopruv").find(word[word.size() - 3]) == std::string_view::npos;
+}
+
+/// Whether a column's name says that it holds people's names, unlike "country_name".
+bool NamesPeople(std::string_view name) {
+  const std::vector<std::string> words = NameWords(name);
+  const auto whole = [](std::string_view word) {
+    return Among(word,
+                 {"surname", "firstname", "lastname", "fullname", "forename", "givenname",
+                  "middlename", "nickname", "username", "fname", "lname", "vorname", "nachname",
+                  "prenom", "prénom", "apellido", "apellidos", "cognome", "姓名"});
+  };
+  const auto whose = [](std::string_view word) {
+    return IsPerson(word) ||
+           Among(word,
+                 {"first",   "last",   "given",  "family",  "middle",  "maiden",      "full",
+                  "your",    "mother", "father", "parent",  "child",   "spouse",      "partner",
+                  "contact", "doctor", "nurse",  "teacher", "manager", "interviewer", "owner"});
+  };
+  const bool named = std::ranges::count(words, "name") + std::ranges::count(words, "names") > 0;
+  return std::ranges::any_of(words, whole) ||
+         (named && words.size() <= 4 && (words.size() == 1 || std::ranges::any_of(words, whose)));
+}
+
+bool HasTitle(std::string_view cell) {
+  const size_t end = cell.find_first_of(". ");
+  return end != std::string_view::npos && end + 2 < cell.size() &&
+         Among(cell.substr(0, end),
+               {"Mr", "Mrs", "Ms", "Miss", "Dr", "Prof", "Herr", "Frau", "Mme"});
+}
+
+/// Whether a cell is as "12 Mill Lane" is.
+bool IsStreetLike(std::string_view cell) {
+  return cell.find(' ') != std::string_view::npos && std::ranges::any_of(cell, IsDigit);
+}
+
+bool IsNetworkAddress(std::string_view cell) {
+  if (cell.starts_with("www.") || cell.find("://") != std::string_view::npos) return true;
+  const auto count = [&](char c) { return std::ranges::count(cell, c); };
+  constexpr size_t kHardwareLength = 17;
+  if (cell.size() == kHardwareLength && (count(':') == 5 || count('-') == 5) &&
+      cell.find_first_not_of("0123456789abcdefABCDEF:-") == std::string_view::npos) {
+    return true;
+  }
+  const bool four = count('.') == 3 && count(':') <= 1;
+  if (!four && count(':') < 2) return false;
+  // A port, a prefix length or a zone may follow.
+  const std::string host(cell.substr(0, cell.find_first_of(four ? ":/" : "/%")));
+  std::array<unsigned char, sizeof(in6_addr)> bytes{};
+  return inet_pton(four ? AF_INET : AF_INET6, host.c_str(), bytes.data()) == 1;
 }
 
 /// How many distinct cells a column has, among how many: all of them, or a sample.
@@ -58,20 +118,23 @@ double ShareOf(const TextColumn& sample, Test test) {
 }
 
 bool NumbersIdentify(const ColumnProfile& profile, const Variety& variety, char decimal) {
+  if (profile.shape.decimals > 0 && !variety.unique()) return false;
   const TextColumn& sample = profile.sample;
   std::vector<double> values;
   std::set<int> decimals;
   for (size_t i = 0; i < sample.size(); ++i) {
-    const Number number = ParseNumber(sample[i], decimal).value_or(Number());
-    values.push_back(number.value());
-    decimals.insert(number.decimals);
+    const std::optional<Number> number = ParseNumber(sample[i], decimal);
+    if (!number) continue;
+    values.push_back(number->value());
+    decimals.insert(number->decimals);
   }
+  if (values.empty()) return false;
   const auto count = static_cast<double>(values.size());
   const bool ascending = std::ranges::is_sorted(values);
   std::ranges::sort(values);
   if (profile.shape.decimals > 0) {
     // Counters after a dot: 1978.1 and 1978.10 are different cells and the same number.
-    return variety.unique() && count >= 100 && decimals.size() > 1 &&
+    return count >= 100 && decimals.size() > 1 &&
            std::ranges::adjacent_find(values) != values.end();
   }
   if (values.front() < 0) return false;
@@ -122,16 +185,20 @@ NameHint HintOf(std::string_view name) {
       (first == "id" && IsPerson(last))) {
     return NameHint::kPersonId;
   }
-  if (IsIdWord(last) || first == "id" || last.ends_with("编号") || last.ends_with("序号") ||
-      (alone && Among(last, {"rownames", "rowname", "rowid", "row", "index", "unnamed", "seqn"}))) {
+  if (IsIdWord(last) || EndsInId(last) || first == "id" || last.ends_with("编号") ||
+      last.ends_with("序号") ||
+      (alone && Among(last, {"rownames", "rowname", "rowid", "row", "index", "unnamed", "seqn",
+                             "household", "hh"}))) {
     return NameHint::kId;
   }
   if (Among(last, {"name", "surname", "firstname", "lastname", "fullname", "address", "street",
                    "fax", "姓名"})) {
     return NameHint::kName;
   }
-  return Among(last, {"code", "zip", "zipcode", "postcode", "fips", "plz"}) ? NameHint::kCode
-                                                                            : NameHint::kNone;
+  return Among(last, {"code", "zip", "zipcode", "postcode", "fips", "plz", "icd", "dx", "diag",
+                      "diagnosis", "drg", "isco", "isic", "nace", "naics"})
+             ? NameHint::kCode
+             : NameHint::kNone;
 }
 
 bool IsEmailAddress(std::string_view cell) {
@@ -140,14 +207,20 @@ bool IsEmailAddress(std::string_view cell) {
          cell.find(' ') == std::string_view::npos;
 }
 
+bool IsAddress(std::string_view cell) { return IsEmailAddress(cell) || IsNetworkAddress(cell); }
+
+bool IsWordy(std::string_view cell) {
+  return std::ranges::count(cell, ' ') >= 3 || (cell.size() > 40 && (cell[0] & 0x80) != 0);
+}
+
 std::optional<std::string_view> Unpublishable(std::string_view name, const ColumnProfile& profile,
-                                              const Notation& notation) {
+                                              const Notation& notation, bool measures) {
   const TextColumn& sample = profile.sample;
   if (sample.size() == 0) return profile.values ? std::nullopt : std::optional(kFreeText);
   const Variety variety(profile);
   const NameHint hint = HintOf(name);
-  const bool numbers = profile.shape.numbers.holds && !profile.shape.leading_zero;
-  if (ShareOf(sample, IsEmailAddress) > 0.5) return kIdentifier;
+  const bool numbers = measures && !profile.shape.leading_zero;
+  if (ShareOf(sample, IsAddress) > 0.5) return kIdentifier;
   if (hint >= NameHint::kId && variety.distinct >= 2) {
     // A short list that many rows share is a category, whatever its name: "admission_type_id".
     const bool person = hint == NameHint::kPersonId;
@@ -160,11 +233,12 @@ std::optional<std::string_view> Unpublishable(std::string_view name, const Colum
     return NumbersIdentify(profile, variety, notation.decimal) ? std::optional(kIdentifier)
                                                                : std::nullopt;
   }
-  const auto wordy = [](std::string_view cell) {
-    return std::ranges::count(cell, ' ') >= 3 || (cell.size() > 40 && (cell[0] & 0x80) != 0);
-  };
-  const double sentences = ShareOf(sample, wordy);
   const bool named = hint == NameHint::kName;
+  if (variety.distinct >= 2 && (NamesPeople(name) || ShareOf(sample, HasTitle) > 0.5 ||
+                                (named && ShareOf(sample, IsStreetLike) > 0.8))) {
+    return kNames;
+  }
+  const double sentences = ShareOf(sample, IsWordy);
   const bool many = !profile.values || (variety.distinct > 200 && variety.share() > 0.2) ||
                     (variety.distinct > 15 && variety.share() > (named ? 0.2 : 0.6)) ||
                     (variety.share() > 0.7 && named && variety.distinct >= 2) ||

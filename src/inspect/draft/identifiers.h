@@ -25,10 +25,18 @@ enum class NameHint {
 
 [[nodiscard]] bool IsEmailAddress(std::string_view cell);
 
-/// "an identifier" or "free text", if that is what a column looks like. Numbers that measure
-/// something are neither, however many they are.
+/// An e-mail, web, IP or hardware address.
+[[nodiscard]] bool IsAddress(std::string_view cell);
+
+/// Whether a cell is as long as a sentence.
+[[nodiscard]] bool IsWordy(std::string_view cell);
+
+/// What a column looks like, such as "an identifier" or "free text", if no list may show it.
+/// `measures` says that its cells are numbers. Those that measure something are publishable,
+/// however many they are.
 [[nodiscard]] std::optional<std::string_view> Unpublishable(std::string_view name,
                                                             const ColumnProfile& profile,
-                                                            const Notation& notation);
+                                                            const Notation& notation,
+                                                            bool measures);
 
 }  // namespace twofold

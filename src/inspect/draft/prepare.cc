@@ -2,11 +2,9 @@
 
 #include "base/fail.h"
 #include "base/text.h"
-#include "input/column_match.h"
 #include "input/reblock.h"
 #include "inspect/draft/draft.h"
 #include "inspect/draft/draft_linked.h"
-#include "inspect/draft/personal_values.h"
 #include "inspect/draft/public_tables.h"
 #include "schema/linked/settle.h"
 #include "schema/schema_io.h"
@@ -25,7 +23,7 @@ LinkedSchema PrepareLinked(const LinkedInput& input, const std::optional<LinkedS
                            size_t threads, Monitor& monitor) {
   LinkedSchema schema =
       given ? *given
-            : ParseLinkedSchema(DraftLinkedSchema(input, unit, roles, threads, monitor),
+            : ParseLinkedSchema(DraftLinkedSchema(input, unit, roles, {}, threads, monitor),
                                 "the drafted schema");
   if (unit && Folded(*unit) != Folded(schema.tables[0].name)) {
     FailUsage("{} names {}, and the unit of {} is {}.\nLeave {} out.", Option("unit"),
@@ -41,29 +39,15 @@ LinkedSchema PrepareByPerson(const TableSource& source, const std::optional<Sche
                              const Grouping& grouping, Roles roles, size_t threads,
                              Monitor& monitor) {
   CheckGrouping(grouping);
-  const std::string& person = *grouping.person;
-  if (FindName(person, roles.keep) || FindName(person, roles.protect) ||
-      FindName(person, roles.drop)) {
-    FailUsage("column {} is {}, so it gets fresh values and takes no role.", Quoted(person),
-              Option("person"));
-  }
   Schema schema;
   if (given) {
     schema = *given;
+    DropPerson(*grouping.person, schema, roles);
+    ApplyRoles(roles, schema);
   } else if (source.repeatable) {
-    const TableInfo info = source.open(nullptr)->info();
-    schema.source = info.source;
-    for (std::string& name : DistinctNames(info)) schema.columns.push_back({std::move(name)});
+    schema = DraftSchema(source, roles, threads, monitor, {.person = grouping.person}).schema;
   } else {
     FailUsage("standard input and pipes can be read only once, so they need {}.", Option("schema"));
-  }
-  roles.drop.push_back(schema.columns[RequireColumn(schema, person, Option("person"))].name);
-  if (given) {
-    ApplyRoles(roles, schema);
-  } else {
-    Draft draft = DraftSchema(source, roles, threads, monitor);
-    DropPersonalValues(source, {person}, roles.protect, draft, monitor);
-    schema = std::move(draft.schema);
   }
   return SplitByPerson(std::move(schema), grouping);
 }

@@ -14,12 +14,15 @@ namespace {
 constexpr size_t kMaxSpellings = 2 * kMaxValues;
 constexpr size_t kMaxValueBytes = size_t{2} << 20;
 constexpr size_t kMaxSampleRows = 16'384;
-constexpr size_t kLongestSampled = 64;
+constexpr size_t kLongestSampled = 96;
 /// Very wide tables share these among their columns.
-constexpr size_t kSharedCells = 4'000'000;
+constexpr size_t kSharedCells = 2'000'000;
+constexpr size_t kMostMisfits = 12;
+constexpr size_t kLongestMisfit = 40;
 
 struct BlockColumn {
   CellCounts counts;
+  /// Between blocks, it says which readings are still worth trying.
   Shape shape;
 };
 
@@ -29,23 +32,24 @@ struct Slot {
 };
 
 void CountBlock(const CellBlock& block, size_t position, const Notation& notation,
-                BlockColumn& out) {
+                const MissingSpellings& missing, BlockColumn& out) {
   out.counts.cells.Clear();
   out.counts.counts.clear();
-  out.shape = {};
   for (size_t row = 0; row < block.rows; ++row) out.counts.Add(block.at(row, position), 1);
   for (size_t i = 0; i < out.counts.cells.size(); ++i) {
     const std::string_view cell = Trim(out.counts.cells[i]);
-    if (!IsBlank(cell)) out.shape.Add(cell, notation);
+    if (!missing.MayHave(cell)) out.shape.Add(cell, out.counts.counts[i], notation);
   }
 }
 
-void MergeBlock(const BlockColumn& block, size_t most_spellings, ColumnProfile& profile) {
+void MergeBlock(BlockColumn& block, const MissingSpellings& missing, size_t most_spellings,
+                ColumnProfile& profile) {
   profile.shape.Merge(block.shape);
+  block.shape = profile.shape.Emptied();
   for (size_t i = 0; i < block.counts.cells.size(); ++i) {
     const std::string_view cell = Trim(block.counts.cells[i]);
     const uint64_t count = block.counts.counts[i];
-    if (IsBlank(cell)) {
+    if (missing.MayHave(cell)) {
       profile.blanks[std::string(cell)] += count;
       continue;
     }
@@ -76,13 +80,7 @@ class RowSample {
     }
   }
 
-  [[nodiscard]] TextColumn Present(size_t i) const {
-    TextColumn present;
-    for (size_t row = 0; row < levels_.size(); ++row) {
-      if (!IsBlank(cells_[i][row])) present.Add(cells_[i][row]);
-    }
-    return present;
-  }
+  [[nodiscard]] TextColumn Take(size_t i) { return std::move(cells_[i]); }
 
  private:
   void Halve() {
@@ -106,46 +104,56 @@ class RowSample {
 
 }  // namespace
 
-bool IsBlank(std::string_view cell) {
-  constexpr std::array<std::string_view, 13> kBlanks = {
-      "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "nat", "null", "#null!", "\\n", "?", ".", "-"};
-  if (cell.empty()) return true;
-  if (cell.size() > 6 || IsDigit(cell.back())) return false;
-  const std::string folded = Folded(cell);
-  // "Nat" and "Nan" are names.
-  if (cell == "Nan" || (folded == "nat" && cell != "NaT")) return false;
-  return std::ranges::find(kBlanks, folded) != kBlanks.end();
-}
-
-void Shape::Range::Add(std::optional<double> value) {
-  Merge(value ? Range{true, *value, *value} : Range{.holds = false});
+void Shape::Range::Add(std::optional<double> value, std::string_view cell, uint64_t count) {
+  if (value) {
+    least = std::min(least, *value);
+    most = std::max(most, *value);
+  } else if (cell.size() > kLongestMisfit) {
+    Merge({.holds = false});
+  } else {
+    Merge({.misfits = {{std::string(cell), count}}});
+  }
 }
 
 void Shape::Range::Merge(const Range& other) {
-  holds &= other.holds;
   least = std::min(least, other.least);
   most = std::max(most, other.most);
+  for (const auto& [cell, count] : other.misfits) misfits[cell] += count;
+  if (!holds || !other.holds || misfits.size() > kMostMisfits) *this = {.holds = false};
 }
 
-void Shape::Add(std::string_view cell, const Notation& notation) {
+void Shape::Add(std::string_view cell, uint64_t count, const Notation& notation) {
   if (numbers.holds) {
     const std::optional<Number> number = ParseNumber(cell, notation.decimal);
-    numbers.Add(number ? std::optional(number->value()) : std::nullopt);
+    numbers.Add(number ? std::optional(number->value()) : std::nullopt, cell, count);
     if (number) decimals = std::max(decimals, -number->exponent);
-    leading_zero |= cell.size() > 1 && cell[0] == '0' && IsDigit(cell[1]);
+    leading_zero |= number && cell.size() > 1 && cell[0] == '0' && IsDigit(cell[1]);
   }
   other_mark = other_mark && ParseNumber(cell, notation.decimal == '.' ? ',' : '.');
   for (size_t i = 0; i < dates.size(); ++i) {
-    if (dates[i].holds) dates[i].Add(ParseDate(cell, kDateReadings[i]));
+    if (dates[i].holds) dates[i].Add(ParseDate(cell, kDateReadings[i]), cell, count);
   }
+  if (months.holds) months.Add(ParseMonth(cell, std::nullopt), cell, count);
+  if (times.holds) times.Add(ParseTime(cell), cell, count);
 }
 
 void Shape::Merge(const Shape& other) {
   numbers.Merge(other.numbers);
   other_mark &= other.other_mark;
-  leading_zero |= other.leading_zero;
-  decimals = std::max(decimals, other.decimals);
+  leading_zero = numbers.holds && (leading_zero || other.leading_zero);
+  decimals = numbers.holds ? std::max(decimals, other.decimals) : 0;
   for (size_t i = 0; i < dates.size(); ++i) dates[i].Merge(other.dates[i]);
+  months.Merge(other.months);
+  times.Merge(other.times);
+}
+
+Shape Shape::Emptied() const {
+  Shape empty{.numbers = {numbers.holds},
+              .other_mark = other_mark,
+              .months = {months.holds},
+              .times = {times.holds}};
+  for (size_t i = 0; i < dates.size(); ++i) empty.dates[i].holds = dates[i].holds;
+  return empty;
 }
 
 void CellCounts::Add(std::string_view cell, uint64_t count) {
@@ -154,8 +162,10 @@ void CellCounts::Add(std::string_view cell, uint64_t count) {
   counts[number] += count;
 }
 
-TableProfile ProfileTable(TableReader& reader, const std::vector<bool>& wanted, size_t threads,
+TableProfile ProfileTable(TableReader& reader, const std::vector<bool>& wanted,
+                          const std::vector<std::string>& missing, size_t threads,
                           Monitor& monitor) {
+  const MissingSpellings blank(missing, reader.info().notation.decimal);
   TableProfile table{.info = reader.info()};
   table.columns.resize(wanted.size());
   std::vector<size_t> positions;
@@ -173,14 +183,15 @@ TableProfile ProfileTable(TableReader& reader, const std::vector<bool>& wanted, 
             reader.Split(block);
             columns.resize(positions.size());
             for (size_t i = 0; i < positions.size(); ++i) {
-              CountBlock(block, positions[i], table.info.notation, columns[i]);
+              CountBlock(block, positions[i], table.info.notation, blank, columns[i]);
             }
           },
       .finish =
           [&](size_t slot) {
-            const auto& [block, columns] = slots[slot];
+            auto& [block, columns] = slots[slot];
             for (size_t i = 0; i < positions.size(); ++i) {
-              MergeBlock(columns[i], std::min(share, kMaxSpellings), table.columns[positions[i]]);
+              MergeBlock(columns[i], blank, std::min(share, kMaxSpellings),
+                         table.columns[positions[i]]);
             }
             sample.Add(block, table.rows);
             table.rows += block.rows;
@@ -189,7 +200,12 @@ TableProfile ProfileTable(TableReader& reader, const std::vector<bool>& wanted, 
   }
       .Run(threads);
   for (size_t i = 0; i < positions.size(); ++i) {
-    table.columns[positions[i]].sample = sample.Present(i);
+    ColumnProfile& profile = table.columns[positions[i]];
+    TextColumn rows = sample.Take(i);
+    for (size_t row = 0; row < rows.size(); ++row) {
+      if (!blank.MayHave(rows[row])) profile.sample.Add(rows[row]);
+    }
+    if (positions.size() <= kMostRelatedColumns) profile.rows = std::move(rows);
   }
   return table;
 }

@@ -9,6 +9,7 @@
 
 #include "base/text_index.h"
 #include "input/reader.h"
+#include "inspect/draft/missing_spellings.h"
 #include "schema/scalar.h"
 #include "twofold/monitor.h"
 
@@ -18,14 +19,20 @@ namespace twofold {
 inline constexpr std::array<std::optional<DateOrder>, 4> kDateReadings = {
     std::nullopt, DateOrder::kYearMonthDay, DateOrder::kDayMonthYear, DateOrder::kMonthDayYear};
 
-/// What holds for every cell of a column that is not a spelling of missing.
+/// How the cells of a column that are not spellings of missing read as numbers, dates and so on.
 struct Shape {
+  /// One way of reading them.
   struct Range {
+    /// Whether all cells can be read in this way, but for a few short `misfits`.
     bool holds = true;
     double least = 1e308;
     double most = -1e308;
-    void Add(std::optional<double> value);
+    /// Each with its number of rows.
+    std::map<std::string, uint64_t> misfits;
+
+    void Add(std::optional<double> value, std::string_view cell, uint64_t count);
     void Merge(const Range& other);
+    [[nodiscard]] bool exact() const { return holds && misfits.empty(); }
   };
 
   Range numbers;
@@ -36,9 +43,13 @@ struct Shape {
   /// The most decimals that a number needs.
   int decimals = 0;
   std::array<Range, kDateReadings.size()> dates;
+  Range months;
+  Range times;
 
-  void Add(std::string_view cell, const Notation& notation);
+  void Add(std::string_view cell, uint64_t count, const Notation& notation);
   void Merge(const Shape& other);
+  /// The shape of no cells, which tries only the readings that still hold here.
+  [[nodiscard]] Shape Emptied() const;
 };
 
 /// Distinct cells and how often each occurs.
@@ -49,9 +60,11 @@ struct CellCounts {
   void Add(std::string_view cell, uint64_t count);
 };
 
+inline constexpr size_t kMostRelatedColumns = 250;
+
 struct ColumnProfile {
   Shape shape;
-  /// Cells that are usual spellings of missing, trimmed, and how often each occurs.
+  /// Cells that are usual or given spellings of missing, trimmed, and how often each occurs.
   std::map<std::string, uint64_t> blanks;
   /// The number of other cells.
   uint64_t present = 0;
@@ -59,6 +72,9 @@ struct ColumnProfile {
   std::optional<CellCounts> values = CellCounts();
   /// Those of them that are in an even sample of the rows, in order. Long ones are cut.
   TextColumn sample;
+  /// The cells of that sample with the blank ones, so that columns can be compared row by row.
+  /// Empty in a table of more than `kMostRelatedColumns`.
+  TextColumn rows;
 };
 
 struct TableProfile {
@@ -69,11 +85,9 @@ struct TableProfile {
 };
 
 /// Reads the `wanted` columns to the end of the table, in bounded memory. The result depends on the
-/// cells alone, not on threads or blocks.
+/// cells alone, not on threads or blocks. `missing` is the spellings that the user gave.
 [[nodiscard]] TableProfile ProfileTable(TableReader& reader, const std::vector<bool>& wanted,
-                                        size_t threads, Monitor& monitor);
-
-/// Whether a trimmed cell is a usual spelling of missing, such as "", "NA" or "?".
-[[nodiscard]] bool IsBlank(std::string_view cell);
+                                        const std::vector<std::string>& missing, size_t threads,
+                                        Monitor& monitor);
 
 }  // namespace twofold

@@ -6,8 +6,8 @@
 #include "base/text.h"
 #include "base/text_index.h"
 #include "input/linked/key_reader.h"
-#include "inspect/draft/draft_column.h"
 #include "inspect/draft/key_names.h"
+#include "inspect/draft/value_list.h"
 
 namespace twofold {
 namespace {

@@ -1,36 +1,34 @@
 #include <fmt/format.h>
-#include <fmt/ranges.h>
+
+#include <map>
 
 #include "base/names.h"
 #include "base/text.h"
 #include "inspect/draft/draft.h"
-#include "schema/scalar.h"
+#include "inspect/draft/toml_text.h"
 #include "schema/schema_io.h"
 
 namespace twofold {
 namespace {
 
-constexpr size_t kLineWidth = 100;
-
-std::string RenderList(std::string_view key, const std::vector<std::string>& items) {
-  std::string out = fmt::format("{} = [{}]\n", key, fmt::join(items, ", "));
-  if (out.size() <= kLineWidth + 1) return out;
-  out = fmt::format("{} = [", key);
-  size_t used = kLineWidth;
-  for (const std::string& item : items) {
-    if (used + item.size() + 2 > kLineWidth) {
-      out += "\n ";
-      used = 1;
-    }
-    out += fmt::format(" {},", item);
-    used += item.size() + 2;
+std::string RenderMerge(const Column& column) {
+  std::map<Code, std::vector<std::string>> spellings;
+  for (const auto& [spelling, code] : column.merge) spellings[code].push_back(spelling);
+  std::string out;
+  for (const auto& [code, texts] : spellings) {
+    out += TomlTexts("merge." + Quoted(column.values[code]), texts);
   }
-  return out + "\n]\n";
+  return out;
 }
 
-std::string RenderTexts(std::string_view key, std::vector<std::string> texts) {
-  for (std::string& text : texts) text = Quoted(text);
-  return RenderList(key, texts);
+std::string RenderSuggestion(const Suggestion& suggestion) {
+  std::string out = TomlComment("Read from the data: " + suggestion.finding);
+  for (std::string_view keys = suggestion.keys; !keys.empty();) {
+    const size_t length = keys.find('\n') + 1;
+    out += fmt::format("#   {}", keys.substr(0, length));
+    keys.remove_prefix(length);
+  }
+  return out;
 }
 
 std::string RenderColumn(const Column& column) {
@@ -42,13 +40,13 @@ std::string RenderColumn(const Column& column) {
   if (!column.references.empty()) {
     out += fmt::format("references = {}\n", Quoted(column.references));
   } else if (column.binned()) {
-    std::vector<std::string> edges;
-    edges.reserve(column.bins.size());
-    for (const int64_t edge : column.bins) edges.push_back(FormatUnits(edge, column));
-    out += RenderList("bins", edges);
+    out += TomlBins(column);
   } else if (column.coded()) {
-    out += RenderTexts("values", column.values);
+    out += TomlTexts("values", column.values);
   }
+  if (!column.special.empty()) out += TomlTexts("special", column.special);
+  if (!column.merge.empty()) out += RenderMerge(column);
+  if (column.other) out += fmt::format("other = {}\n", Quoted(column.values[*column.other]));
   if (column.nullable) out += "nullable = true\n";
   return out;
 }
@@ -62,13 +60,15 @@ std::string RenderSettings(const Schema& schema) {
 #  2. `values` should be what could occur, not what did. Add absent ones, and replace rare ones by
 #     one value named in `other`.
 #  3. `bins` are edges: [0, 18, 65] means 0 up to 18, and 18 up to 65. Fewer bins are more accurate.
-#  4. When nothing here reveals anybody, set domains = "declared". Until then, each receipt says
+#  4. A comment that begins "Read from the data" suggests keys. Accept them only if you know that
+#     they hold for everybody, since they are published too.
+#  5. When nothing here reveals anybody, set domains = "declared". Until then, each receipt says
 #     that its epsilon holds only given these lists.
-format = 1
+format = 2
 )";
   out += fmt::format("domains = \"{}\"\n", schema.read_from_data ? "read-from-data" : "declared");
   if (!schema.header) out += "header = false\n";
-  if (!schema.missing.empty()) out += RenderTexts("missing", schema.missing);
+  if (!schema.missing.empty()) out += TomlTexts("missing", schema.missing);
   return out;
 }
 
@@ -90,8 +90,11 @@ std::string RenderColumns(const Draft& draft, std::string_view heading) {
   std::string out;
   for (size_t c = 0; c < draft.schema.columns.size(); ++c) {
     out += '\n';
-    if (!draft.remarks[c].empty()) out += fmt::format("# {}\n", draft.remarks[c]);
+    out += TomlComment(draft.remarks[c]);
     out += fmt::format("[[{}]]\n{}", heading, RenderColumn(draft.schema.columns[c]));
+    for (const Suggestion& suggestion : draft.suggestions) {
+      if (suggestion.column == c) out += RenderSuggestion(suggestion);
+    }
   }
   return out;
 }

@@ -1,0 +1,37 @@
+#include "inspect/draft/row_bound.h"
+
+#include <algorithm>
+
+#include "input/linked/key_reader.h"
+#include "inspect/draft/profile.h"
+#include "schema/linked/linked_schema.h"
+
+namespace twofold {
+
+std::vector<uint64_t> RowsOfEachKey(const TableSource& source,
+                                    const std::vector<std::string>& names,
+                                    const std::vector<std::string>& missing, Monitor& monitor) {
+  const std::unique_ptr<TableReader> reader = source.open(nullptr);
+  KeyReader key(PositionsOf(names, reader->info()), missing);
+  CellCounts keys;
+  for (CellBlock block; reader->Next(block);) {
+    for (size_t row = 0; row < block.rows; ++row) {
+      if (const auto text = key.Read(block, row)) keys.Add(*text, 1);
+    }
+    monitor.Progress("Counting rows", 0, 0);
+  }
+  std::ranges::sort(keys.counts);
+  return std::move(keys.counts);
+}
+
+size_t RoundRowBound(const std::vector<uint64_t>& counts) {
+  const uint64_t rows = counts.empty() ? 1 : counts[counts.size() - 1 - counts.size() / 200];
+  // 1 to 6, 8, 10, 15, 20, 30, 40, 50, 60, 80, 100, 150, and so on.
+  for (size_t scale = 1;; scale *= 10) {
+    for (const size_t tenths : {10, 15, 20, 30, 40, 50, 60, 80}) {
+      if (tenths * scale / 10 >= rows) return std::min(tenths * scale / 10, kMostRowsPerPerson);
+    }
+  }
+}
+
+}  // namespace twofold

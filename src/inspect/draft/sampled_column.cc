@@ -1,0 +1,28 @@
+#include "inspect/draft/sampled_column.h"
+
+#include "schema/encoder.h"
+
+namespace twofold {
+
+std::vector<SampledColumn> SampleColumns(const std::vector<const ColumnProfile*>& profiles,
+                                         const Notation& notation, Schema& schema,
+                                         Monitor& monitor) {
+  std::vector<SampledColumn> sampled;
+  for (size_t c = 0; c < profiles.size(); ++c) {
+    Column& column = schema.columns[c];
+    const TextColumn& cells = profiles[c]->rows;
+    if (!column.is_protected() || column.present() == 0 || cells.size() == 0) continue;
+    monitor.Progress("drafting", c, profiles.size());
+    const Encoder encoder(column, schema.missing, notation);
+    SampledColumn one{c, &column, std::vector<Code>(cells.size())};
+    // The sample cuts long cells, which then have no code.
+    if (!encoder.CodesOf([&](size_t row) { return cells[row]; }, one.codes)) continue;
+    for (size_t row = 0; column.binned() && row < cells.size(); ++row) {
+      one.units.push_back(encoder.Units(cells[row]));
+    }
+    sampled.push_back(std::move(one));
+  }
+  return sampled;
+}
+
+}  // namespace twofold
