@@ -110,6 +110,32 @@ def write_hospital() -> None:
     write_table("hospital/prescriptions.csv", "prescription_id,visit_id,drug", prescriptions)
 
 
+JOB_TITLES = {"Clerk": 5, "Driver": 3, "Nurse": 2, "Orderly": 1, "Carer": 1, "Engineer": 2}
+# How many people live in each region for each one who was sampled.
+SAMPLING = {"Capital": 260, "North": 90, "East": 150, "South": 170, "West": 60}
+
+
+def draw_respondent(rng: random.Random) -> list[object]:
+    region = pick(rng, REGIONS)
+    age = int(rng.triangular(0, 95, 25))
+    job, pay = "", ""
+    if age >= 16:
+        works = rng.random() < (0.75 if age < 65 else 0.1)
+        job = pick(rng, JOB_TITLES) if works else "No job"
+    if job not in ("", "No job"):
+        level = 10.2 + 0.6 * (job == "Engineer") + 0.25 * (region == "Capital") - 0.5 * (age < 25)
+        pay = "-9" if rng.random() < 0.06 else str(int(round(rng.lognormvariate(level, 0.7), -2)))
+    weight = round(SAMPLING[region] * rng.lognormvariate(0, 0.3))
+    return [region, age, pick(rng, {"Female": 51, "Male": 49}), job, pay, weight]
+
+
+def write_labour() -> None:
+    rng = random.Random(3)
+    rows = (draw_respondent(rng) for _ in range(PEOPLE))
+    write_table("labour.csv", "region,age,sex,job,pay,weight", rows)
+
+
 if __name__ == "__main__":
     write_people()
     write_hospital()
+    write_labour()

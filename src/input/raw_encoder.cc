@@ -62,6 +62,9 @@ RawEncoder::RawEncoder(const Schema& schema, const TableInfo& table)
     if (!column.coded()) continue;
     (column.is_protected() ? protected_ : kept_coded_)
         .push_back({c, Encoder(column, schema.missing, table.notation)});
+    if (!column.since) continue;
+    counted_.push_back({c, *column.since, column.bin_count(),
+                        SinceEncoder(schema, c, table.notation, table.notation)});
   }
 }
 
@@ -78,7 +81,24 @@ RawBatch RawEncoder::Encode(const CellBlock& block) const {
       }
     }
   }
+  for (const Difference& counted : counted_)
+    EncodeDifferences(counted, block, codes.columns[counted.column]);
   return RawBatch(std::move(codes));
+}
+
+void RawEncoder::EncodeDifferences(const Difference& counted, const CellBlock& block,
+                                   std::vector<Code>& codes) const {
+  const size_t position = *positions_[counted.column];
+  for (size_t row = 0; row < block.rows; ++row) {
+    if (codes[row] >= counted.bins) continue;
+    const std::string_view start = block.at(row, *positions_[counted.start]);
+    const std::optional<Code> code = counted.encoder.Encode(block.at(row, position), start);
+    if (!code) {
+      FailInput("{}: {}", table_.Where(block.positions[row], position),
+                counted.encoder.Explain(start, schema_source_));
+    }
+    codes[row] = *code;
+  }
 }
 
 void RawEncoder::Keep(const CellBlock& block, TextColumns& kept) const {

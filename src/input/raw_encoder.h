@@ -9,6 +9,7 @@
 #include "input/raw_batch.h"
 #include "schema/encoder.h"
 #include "schema/schema.h"
+#include "schema/since.h"
 
 namespace twofold {
 
@@ -34,6 +35,18 @@ class RawEncoder {
     Encoder encoder;
   };
 
+  /// A protected column with `since`.
+  struct Difference {
+    size_t column;
+    size_t start;
+    size_t bins;
+    SinceEncoder encoder;
+  };
+
+  /// Replaces each of `codes` that is a bin by the bin of the difference.
+  void EncodeDifferences(const Difference& counted, const CellBlock& block,
+                         std::vector<Code>& codes) const;
+
   /// Reports the first cell, in reading order, that one of `columns` has no code for.
   [[noreturn]] void FailAtFirst(const CellBlock& block, const std::vector<Coded>& columns) const;
 
@@ -41,6 +54,7 @@ class RawEncoder {
   std::string schema_source_;
   std::vector<std::optional<size_t>> positions_;
   std::vector<Coded> protected_;
+  std::vector<Difference> counted_;
   std::vector<size_t> kept_;
   std::vector<Coded> kept_coded_;
 };

@@ -1,6 +1,7 @@
 #include "schema/column_reader.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numeric>
 #include <unordered_map>
@@ -195,6 +196,22 @@ void ReadMatrix(const SchemaNode& node, Column& column) {
   }
 }
 
+void CheckDerivedKeys(const SchemaNode& node, const Column& column) {
+  constexpr std::array<std::string_view, 11> kKeys = {"name",  "role", "label",   "from",
+                                                      "map",   "bins", "bands",   "values",
+                                                      "other", "type", "nullable"};
+  for (const auto& [key, entry] : node.Entries()) {
+    if (std::ranges::count(kKeys, key) > 0) continue;
+    entry.Fail(fmt::format(
+        "a derived column takes no `{}`.\nSet it on the column that `from` names.", key));
+  }
+  if (column.role == Role::kKeep) {
+    node.Fail(
+        "a derived column is computed from released cells, and cannot be kept.\nRemove its "
+        "`role`.");
+  }
+}
+
 void ReadDomain(const SchemaNode& node, const Schema& schema, Column& column) {
   ReadType(node, schema, column);
   if (const auto missing = node.Find("missing")) column.missing = ReadMissing(*missing);
@@ -218,7 +235,7 @@ void ReadDomain(const SchemaNode& node, const Schema& schema, Column& column) {
 
 Column ReadColumn(const SchemaNode& item, bool linked, const Schema& schema) {
   const std::vector<std::string> newer = {"label",    "special", "missing",
-                                          "round_to", "bands",   "weight"};
+                                          "round_to", "bands",   "weight", "merge", "applies_if", "since", "from", "map"};
   std::vector<std::string> keys = {"name",       "role",     "type",  "values",  "bins",  "digits",
                                    "date_order", "nullable", "other", "epsilon", "matrix"};
   keys.insert(keys.end(), newer.begin(), newer.end());
@@ -233,6 +250,12 @@ Column ReadColumn(const SchemaNode& item, bool linked, const Schema& schema) {
   if (const auto role = node.Find("role")) {
     column.role = static_cast<Role>(role->Choice({"protect", "keep", "drop"}));
   }
+  if (node.Find("from")) {
+    CheckDerivedKeys(node, column);
+    column.role = Role::kDrop;
+    return column;
+  }
+  FindIf(node, "map", false, "`from`, the column that is mapped");
   ReadDomain(node, schema, column);
   if (const auto references = node.Find("references")) {
     column.references = references->String();

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "schema/scalar.h"
 #include "schema/schema_reader.h"
+#include "schema/structure.h"
 
 namespace twofold {
 namespace {
@@ -19,7 +20,7 @@ Schema ReadSchema(const SchemaDocument& document) {
         "It goes with a folder or an SQLite file, in `release` and `evaluate`.");
   }
   root.AllowKeys({"format", "title", "description", "header", "missing", "domains", "focus",
-                  "reading", "columns", "forbid"});
+                  "reading", "columns", "forbid", "totals"});
   Schema schema{.source = document.source};
   ReadSettings(root, schema);
   ReadColumns(root, /*linked=*/false, schema);
@@ -101,6 +102,14 @@ std::vector<std::optional<Role>> RolesByColumn(const Roles& roles, const Schema&
   assign(roles.keep, Role::kKeep);
   assign(roles.drop, Role::kDrop);
   for (size_t c = 0; c < given.size(); ++c) {
+    if (schema.columns[c].derived) {
+      if (given[c] == Role::kKeep) {
+        FailUsage("{} names {}, which is derived from released cells.\nKeep its source instead.",
+                  Option("keep"), Quoted(schema.columns[c].name));
+      }
+      const bool drops = given[c].value_or(roles.rest.value_or(Role::kProtect)) == Role::kDrop;
+      given[c] = drops ? std::optional(Role::kDrop) : std::nullopt;
+    }
     // `--rest keep` must not publish an identifier that the schema drops.
     if (!given[c] && schema.columns[c].role != Role::kDrop) given[c] = roles.rest;
   }
@@ -116,7 +125,7 @@ void ApplyRoles(const Roles& roles, Schema& schema) {
       FailUsage("{} names {}, for which {} has no `values` or `bins`.\nAdd them.",
                 Option("protect"), Quoted(column.name), schema.source);
     }
-    column.role = given[c].value_or(column.role);
+    SetRole(given[c], column);
     protects |= column.is_protected();
     if (!column.is_protected()) {
       column.epsilon.reset();
@@ -124,10 +133,8 @@ void ApplyRoles(const Roles& roles, Schema& schema) {
     }
   }
   if (!protects) FailUsage("no column is left to protect: every one is kept or dropped.");
-  for (const ForbidRule& rule : schema.forbid) {
-    if (const auto problem = RuleProblem(rule, schema)) {
-      FailUsage("{}: with these roles, {}", schema.source, *problem);
-    }
+  if (const auto problem = SettleStructure(schema)) {
+    FailUsage("{}: with these roles, {}", schema.source, *problem);
   }
 }
 

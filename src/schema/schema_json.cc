@@ -63,11 +63,51 @@ Json ColumnToJson(const Column& column, const Schema& schema) {
   return json;
 }
 
-void AddPublishing(const Column& column, Json& json) {
+/// A code as the key of a table.
+std::string CodeToKey(const Column& column, size_t code) {
+  if (code < column.bin_count()) return FormatUnits(column.bins[code], column);
+  return CodeToJson(column, code).get<std::string>();
+}
+
+void AddDerivation(const Column& column, const Schema& schema, Json& json) {
+  const auto& [from, edges, map] = *column.derived;
+  const Column& source = schema.columns[from];
+  json.erase("role");
+  json["from"] = source.name;
+  json["values"] = column.values;
+  if (!edges.empty()) json["bins"] = EdgesToJson(edges, source);
+  const size_t bands = edges.empty() ? source.bin_count() : edges.size() - 1;
+  for (size_t slot = 0; slot < map.size(); ++slot) {
+    if (slot < bands) {
+      json["bands"].push_back(CodeToJson(column, map[slot]));
+    } else {
+      json["map"][CodeToKey(source, slot - bands + source.bin_count())] =
+          CodeToJson(column, map[slot]);
+    }
+  }
+}
+
+void AddPublishing(const Column& column, const Schema& schema, Json& json) {
   if (!column.label.empty()) json["label"] = column.label;
   if (!column.bands.empty()) json["bands"] = column.bands;
   if (column.round_to > 1) json["round_to"] = NumberToJson(column.round_to, column.digits);
   if (column.weight) json["weight"] = true;
+  if (column.derived) AddDerivation(column, schema, json);
+  if (!column.coded()) return;
+  if (!column.applies_if.empty()) json["applies_if"] = ConditionsToJson(column.applies_if, schema);
+  if (column.required) json.erase("nullable");
+}
+
+/// A column has one entry in a rule. One that has a comparison and a list, as a range with one
+/// fixed bound gives, has the list in that entry, under `in`.
+Json ComparingToJson(const ComparingRule& rule, const Schema& schema) {
+  Json json = ConditionsToJson(rule.terms, schema);
+  for (const auto& [left, right, below] : rule.comparisons) {
+    Json& range = json[schema.columns[left].name];
+    if (range.is_array()) range = Json::object({{"in", range}});
+    range[below ? "below" : "from"]["column"] = schema.columns[right].name;
+  }
+  return json;
 }
 
 }  // namespace
@@ -93,7 +133,19 @@ Json WholeSchemaToJson(const Schema& schema) {
   if (!schema.title.empty()) json["title"] = schema.title;
   if (!schema.description.empty()) json["description"] = schema.description;
   for (size_t c = 0; c < schema.columns.size(); ++c) {
-    if (schema.columns[c].published()) AddPublishing(schema.columns[c], json["columns"][c]);
+    if (schema.columns[c].published()) AddPublishing(schema.columns[c], schema, json["columns"][c]);
+  }
+  json.erase("forbid");
+  for (const ForbidRule& rule : schema.forbid) {
+    if (!rule.implied) json["forbid"].push_back(ConditionsToJson(rule.terms, schema));
+  }
+  for (const ComparingRule& rule : schema.comparing)
+    json["forbid"].push_back(ComparingToJson(rule, schema));
+  for (const auto& [c, sums] : schema.totals) {
+    const Column& column = schema.columns[c];
+    for (size_t code = 0; code < sums.size(); ++code) {
+      if (sums[code] > 0) json["totals"][column.name][CodeToKey(column, code)] = sums[code];
+    }
   }
   return json;
 }

@@ -1,64 +1,13 @@
 #include "schema/schema_reader.h"
 
-#include <algorithm>
 #include <unordered_set>
 
 #include "base/text.h"
 #include "schema/column_reader.h"
-#include "schema/encoder.h"
-#include "schema/scalar.h"
+#include "schema/structure_reader.h"
 
 namespace twofold {
 namespace {
-
-std::vector<Code> ReadCodes(const SchemaNode& node, const Column& column, const Schema& schema) {
-  Column strict = column;
-  strict.other.reset();
-  const Encoder encoder(strict, schema.missing);
-  std::vector<Code> codes;
-  for (const SchemaNode& item : node.OneOrMore()) {
-    const std::string text = item.Spelling();
-    const std::optional<Code> code = encoder.Encode(text);
-    if (!code) {
-      item.Fail(fmt::format("{} is not a value of column {}.{}", Quoted(text), Quoted(column.name),
-                            Suggest(text, column.values)));
-    }
-    if (column.binned() && *code < column.bin_count() &&
-        ReadEdge(item, column) != column.bins[*code]) {
-      item.Fail(fmt::format("a bin of column {} is named by its lower edge, such as {}.",
-                            Quoted(column.name), FormatUnits(column.bins[*code], column)));
-    }
-    codes.push_back(*code);
-  }
-  if (codes.empty()) node.Fail("this list is empty, so the rule would never apply.");
-  std::ranges::sort(codes);
-  codes.erase(std::unique(codes.begin(), codes.end()), codes.end());
-  return codes;
-}
-
-ForbidRule ReadRule(const SchemaNode& node, const Schema& schema,
-                    const std::vector<std::string>& names) {
-  ForbidRule rule;
-  bool everything = true;
-  for (const std::string& name : node.Keys()) {
-    const SchemaNode term = node.Require(name);
-    const std::optional<size_t> index = FindName(name, names);
-    if (!index)
-      term.Fail(fmt::format("there is no column {}.{}", Quoted(name), Suggest(name, names)));
-    if (std::ranges::count(rule.terms, *index, &ForbidRule::Term::column) > 0) {
-      term.Fail(fmt::format("this rule names column {} twice.", Quoted(name)));
-    }
-    const Column& column = schema.columns[*index];
-    if (!column.references.empty()) term.Fail("a rule may not name a column with `references`.");
-    rule.terms.push_back({*index, {}});
-    if (column.coded()) rule.terms.back().codes = ReadCodes(term, column, schema);
-    everything &= rule.terms.back().codes.size() == column.size();
-  }
-  std::ranges::sort(rule.terms, {}, &ForbidRule::Term::column);
-  if (const auto problem = RuleProblem(rule, schema)) node.Fail(*problem);
-  if (everything) node.Fail("this rule forbids every row.");
-  return rule;
-}
 
 char ReadDelimiter(const SchemaNode& node) {
   const std::string text = node.String();
@@ -84,26 +33,6 @@ ReadOptions ReadReading(const SchemaNode& node) {
 }
 
 }  // namespace
-
-std::optional<std::string> RuleProblem(const ForbidRule& rule, const Schema& schema) {
-  bool protects = false;
-  for (const ForbidRule::Term& term : rule.terms) {
-    const Column& column = schema.columns[term.column];
-    if (column.role == Role::kDrop) {
-      return fmt::format("a [[forbid]] rule names the dropped column {}.\nRemove the rule.",
-                         Quoted(column.name));
-    }
-    if (!column.coded()) {
-      return fmt::format(
-          "a [[forbid]] rule names the kept column {}, which has no `values` or `bins`.\nAdd them.",
-          Quoted(column.name));
-    }
-    protects |= column.is_protected();
-  }
-  if (protects) return std::nullopt;
-  return "a [[forbid]] rule names no protected column, and kept cells are never changed.\n"
-         "Remove the rule.";
-}
 
 void ReadSettings(const SchemaNode& root, Schema& schema) {
   if (const auto format = root.Find("format")) {
@@ -135,21 +64,18 @@ void ReadSettings(const SchemaNode& root, Schema& schema) {
 }
 
 void ReadColumns(const SchemaNode& table, bool linked, Schema& schema) {
-  std::vector<std::string> names;
+  std::vector<SchemaNode> nodes;
   std::unordered_set<std::string> seen;
   if (const auto columns = table.Find("columns")) {
     for (const SchemaNode& item : columns->Items()) {
-      names.push_back(schema.columns.emplace_back(ReadColumn(item, linked, schema)).name);
-      if (!seen.insert(Normalized(names.back())).second) {
-        item.Fail(fmt::format("column {} is declared twice.", Quoted(names.back())));
+      const std::string& name = schema.columns.emplace_back(ReadColumn(item, linked, schema)).name;
+      nodes.push_back(item.About("column " + Quoted(name)));
+      if (!seen.insert(Normalized(name)).second) {
+        item.Fail(fmt::format("column {} is declared twice.", Quoted(name)));
       }
     }
   }
-  if (const auto rules = table.Find("forbid")) {
-    for (const SchemaNode& item : rules->Items()) {
-      schema.forbid.push_back(ReadRule(item, schema, names));
-    }
-  }
+  ReadStructure(table, nodes, schema);
 }
 
 }  // namespace twofold

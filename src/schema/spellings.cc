@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "schema/scalar.h"
+#include "schema/since.h"
 
 namespace twofold {
 
@@ -38,18 +39,13 @@ std::vector<int64_t> ReservedUnits(const Column& column, std::span<const std::st
 }
 
 Column AsPublished(const Schema& schema, size_t c) {
-  Column column = schema.columns[c];
+  Column column = WithoutSince(schema, c);
   if (column.derived) column.role = Role::kProtect;
   if (column.is_protected() && !column.bands.empty()) {
     Column named{.name = column.name, .values = column.bands, .nullable = column.nullable};
     named.values.insert(named.values.end(), column.special.begin(), column.special.end());
     named.label = column.label;
     return named;
-  }
-  while (column.since) {
-    const Column& base = schema.columns[*column.since];
-    column.bins = base.bins;
-    column.since = base.since;
   }
   return column;
 }

@@ -17,6 +17,12 @@ void RandomizeVerb(Job& job, Result& result) {
   const size_t threads = job.threads();
   const bool shuffle = job.On("shuffle");
   const std::shared_ptr<const Plan> plan = job.plan_to_collect();
+  // An engine that works in parts asks for this step first, before anything is spent.
+  if (job.On("curated") && !plan->schema.totals.empty()) {
+    FailUsage(
+        "[totals] cannot be met here: raking needs all released rows together, and these are "
+        "restored in parts.\nRemove [totals] from the schema, and rake the released table.");
+  }
   if (const auto most = job.Number("max-epsilon")) CheckMaxEpsilon(*plan, *most, job.monitor());
 
   StagedFile* file = job.Stage("output");

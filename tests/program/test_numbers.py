@@ -199,8 +199,8 @@ def test_a_plan_whose_two_schemas_disagree_is_refused(twofold):
 def test_the_browser_client_and_a_table_give_the_same_codes(twofold):
     write_schema(
         [
-            'name = "n", type = "decimal", digits = 1, bins = [0, 0.3, 9], special = [-9, 0.55, "N"]'
-            ", missing = [5], nullable = true",
+            'name = "n", type = "decimal", digits = 1, bins = [0, 0.3, 9], missing = [5]'
+            ', special = [-9, 0.55, "N"], nullable = true',
             'name = "m", type = "month", bins = ["2024-01", "2024-03", "2025-01"]',
             'name = "t", type = "time", bins = ["00:00", "08:30", "24:00"]',
         ]

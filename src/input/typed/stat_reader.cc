@@ -11,6 +11,7 @@
 #include "input/typed/checks.h"
 #include "input/typed/stat_file.h"
 #include "input/typed/stat_parser.h"
+#include "schema/spellings.h"
 
 namespace twofold {
 namespace {
@@ -20,6 +21,8 @@ struct Decoder {
   std::optional<Storage> time;
   std::unordered_map<std::string, std::string> cell_of_code;
   bool carry_missing_codes = false;
+  /// The schema's special codes, which stay values although the file calls them missing.
+  std::unordered_set<std::string> special;
 };
 
 bool IsMissing(const ColumnInfo& column, const std::string& code) {
@@ -32,7 +35,7 @@ bool IsMissing(const ColumnInfo& column, const std::string& code) {
 bool WantsCodes(const Column& wanted, const ColumnInfo& column) {
   if (wanted.binned()) return true;
   std::unordered_set<std::string> values;
-  for (const std::string& value : wanted.values) values.insert(Folded(value));
+  for (const std::string& value : DeclaredSpellings(wanted)) values.insert(Folded(value));
   const auto declares = [&](std::string ValueLabel::* part) {
     return std::ranges::any_of(column.value_labels, [&](const ValueLabel& entry) {
       return values.contains(Folded(entry.*part));
@@ -43,6 +46,7 @@ bool WantsCodes(const Column& wanted, const ColumnInfo& column) {
 
 Decoder MakeDecoder(ColumnInfo& column, const Column* wanted) {
   Decoder decoder;
+  if (wanted != nullptr) decoder.special.insert(wanted->special.begin(), wanted->special.end());
   if (column.storage == Storage::kDate || column.storage == Storage::kTimestamp) {
     decoder.time = column.storage;
     return decoder;
@@ -138,6 +142,7 @@ class StatReader final : public TableReader {
     SpellCode(value, cell);
     if (cell.empty()) return;
     if (readstat_value_is_missing(value, variable) != 0) {
+      if (decoder.special.contains(cell)) return;
       cell = decoder.carry_missing_codes ? HideCode(cell) : "";
     } else if (decoder.time) {
       cell.clear();

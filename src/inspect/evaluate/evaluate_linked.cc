@@ -12,6 +12,7 @@
 #include "inspect/draft/prepare.h"
 #include "schema/linked/record.h"
 #include "schema/schema_io.h"
+#include "schema/spellings.h"
 
 namespace twofold {
 namespace {
@@ -75,8 +76,10 @@ struct Side {
 /// Kept columns that declare values or bins are read as the protected ones are.
 LinkedSchema Coding(LinkedSchema schema) {
   for (PrivateTable& table : schema.tables) {
-    for (Column& column : table.schema.columns)
+    for (Column& column : table.schema.columns) {
+      if (!column.is_protected()) column.bands.clear();
       column.role = column.coded() ? Role::kProtect : Role::kDrop;
+    }
   }
   return schema;
 }
@@ -86,6 +89,10 @@ LinkedSchema AsReleased(LinkedSchema schema) {
   for (PrivateTable& table : schema.tables) {
     table.schema.header = true;
     table.schema.reading = {};
+    for (size_t c = 0; c < table.schema.columns.size(); ++c) {
+      if (!table.schema.columns[c].bands.empty())
+        table.schema.columns[c] = AsPublished(table.schema, c);
+    }
   }
   return schema;
 }

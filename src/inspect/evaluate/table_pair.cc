@@ -11,6 +11,7 @@
 #include "inspect/evaluate/column_coder.h"
 #include "inspect/evaluate/combinations.h"
 #include "schema/schema_io.h"
+#include "schema/since.h"
 #include "schema/spellings.h"
 
 namespace twofold {
@@ -42,11 +43,31 @@ struct Reading {
   CodedColumn codes;
   RunningMoments numbers;
   RunningMoments weighted;
+  /// For a column with `since`: the number of its bins, and where it is counted from.
+  std::optional<SinceEncoder> since;
+  size_t bins = 0;
+  size_t start = 0;
 };
 
 bool DroppedByFlag(const Roles& roles, const std::string& name) {
   const auto in = [&](const auto& list) { return std::ranges::find(list, name) != list.end(); };
   return in(roles.drop) || (roles.rest == Role::kDrop && !in(roles.keep) && !in(roles.protect));
+}
+
+/// Has column `c` read as a difference, if it has `since`. Kept cells are spelled as `kept` says.
+void CountSince(const Schema& schema, size_t c, const TableInfo& table, const Notation& kept,
+                Reading& reading) {
+  const Column& column = schema.columns[c];
+  if (!column.since) return;
+  const Column& start = schema.columns[*column.since];
+  const std::optional<size_t> position = FindColumns(schema, table)[*column.since];
+  if (!position) {
+    FailInput("{}: there is no column {}, from which {} is counted.", table.source,
+              Quoted(start.name), Quoted(column.name));
+  }
+  reading.since.emplace(schema, c, table.notation, start.is_protected() ? table.notation : kept);
+  reading.bins = column.bin_count();
+  reading.start = *position;
 }
 
 /// Returns the weights of the rows, if one of `columns` is the `weight`.
@@ -63,11 +84,19 @@ std::vector<double> ReadRows(TableReader& reader, const Schema& schema,
         weights.push_back(coders[*weight].Weight(block.at(row, columns[*weight].position)));
       for (size_t c = 0; c < columns.size(); ++c) {
         const std::string_view cell = block.at(row, columns[c].position);
-        const std::optional<uint32_t> code = coders[c].Encode(cell);
+        std::optional<uint32_t> code = coders[c].Encode(cell);
         if (!code) {
           RefuseRepeatedHeader(info, block, row);
           FailInput("{}: {}", info.Where(block.positions[row], columns[c].position),
                     coders[c].Explain(cell, schema.source));
+        }
+        if (const auto& since = columns[c].since; since && *code < columns[c].bins) {
+          const std::string_view start = block.at(row, columns[c].start);
+          code = since->Encode(cell, start);
+          if (!code) {
+            FailInput("{}: {}", info.Where(block.positions[row], columns[c].position),
+                      since->Explain(start, schema.source));
+          }
         }
         columns[c].codes.Add(*code);
         if (const auto number = coders[c].Number(cell, *code)) {
@@ -132,6 +161,7 @@ TablePair ReadPair(const TableSource& original, const TableSource& released,
   const std::vector<std::string> released_names = DistinctNames(released_info);
   for (size_t position = 0; position < released_names.size(); ++position) {
     const std::optional<size_t> index = FindName(released_names[position], names);
+    if (index && !in_original[*index] && schema.columns[*index].derived) continue;
     if (!index || !in_original[*index]) {
       FailInput("{}: column {} is not a column of {}.\nGive the original first, then its release.",
                 released_info.source, position + 1, original_info.source);
@@ -144,6 +174,8 @@ TablePair ReadPair(const TableSource& original, const TableSource& released,
     coders.emplace_back(column, schema.missing, /*open=*/!given || column.role == Role::kDrop);
     before.push_back({.position = *in_original[*index]});
     after.push_back({.position = position});
+    CountSince(schema, *index, original_info, original_info.notation, before.back());
+    CountSince(expected, *index, released_info, original_info.notation, after.back());
   }
   if (std::ranges::none_of(pair.columns, &ComparedColumn::is_protected)) {
     FailUsage("{} has no protected column, so there is nothing to compare.", released_info.source);

@@ -16,6 +16,9 @@ Schema PlainSchema(const Schema& schema, Monitor& monitor) {
     if (!column.is_protected()) continue;
     Column& copy = plain.columns.emplace_back(column);
     special = special || copy.epsilon || !copy.matrix.empty();
+    copy.type = copy.edge_type();
+    copy.since.reset();
+    copy.applies_if.clear();
     copy.epsilon.reset();
     copy.matrix.clear();
   }

@@ -162,6 +162,7 @@ Html ExplainGuarantee(const Json& receipt) {
   }
   html += WhoIsAPerson(receipt);
   html += ColumnsWithRole(receipt, "keep", "Published as they are, with no protection:");
+  html += ColumnsWithRole(receipt, "derived", "Computed from other released columns:");
   html += ColumnsWithRole(receipt, "drop", "Left out:");
   return html + Styled("p", "quiet",
                        fmt::format("{} {}", receipt.at("guarantee").get<std::string>(),

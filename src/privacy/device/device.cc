@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "privacy/boundary/randomize.h"
 #include "privacy/mechanism/accounting.h"
+#include "schema/since.h"
 #include "steps/lines/line_parser.h"
 #include "steps/lines/line_writer.h"
 #include "steps/plan/plan_io.h"
@@ -23,12 +24,13 @@ class Randomizer::State {
 
   [[nodiscard]] const Plan& plan() const { return plan_; }
 
-  [[nodiscard]] RawBatch Encode(const Values& answers) const {
+  [[nodiscard]] RawBatch Encode(const Values& answers, const Values& kept) const {
     RefuseMisplaced(answers, Role::kProtect);
+    RefuseMisplaced(kept, Role::kKeep);
     CodeBatch codes{.rows = 1, .columns = std::vector<std::vector<Code>>(encoders_.size())};
     for (size_t c = 0; c < encoders_.size(); ++c) {
       if (plan_.schema.columns[c].is_protected()) {
-        codes.columns[c] = {*encoders_[c]->Encode(ValueOf(answers, c))};
+        codes.columns[c] = {CodeOf(c, answers, kept)};
       }
     }
     return RawBatch(std::move(codes));
@@ -36,7 +38,6 @@ class Randomizer::State {
 
   [[nodiscard]] std::string Line(Reports reports, const Values& kept) const {
     constexpr size_t kNonceBytes = 16;
-    RefuseMisplaced(kept, Role::kKeep);
     reports.kept.resize(encoders_.size());
     for (size_t c = 0; c < encoders_.size(); ++c) {
       if (plan_.schema.columns[c].role == Role::kKeep) reports.kept[c].Add(ValueOf(kept, c));
@@ -51,6 +52,24 @@ class Randomizer::State {
   }
 
  private:
+  [[nodiscard]] Code CodeOf(size_t c, const Values& answers, const Values& kept) const {
+    const Schema& schema = plan_.schema;
+    const Column& column = schema.columns[c];
+    const std::string& value = ValueOf(answers, c);
+    const Code code = *encoders_[c]->Encode(value);
+    if (!column.since || code >= column.bin_count()) return code;
+    const std::string& start =
+        ValueOf(schema.columns[*column.since].is_protected() ? answers : kept, *column.since);
+    const SinceEncoder since(schema, c, {}, {});
+    if (const std::optional<Code> bin = since.Encode(value, start)) return *bin;
+    Refuse(column.name, since.Explain(start, "the plan"));
+  }
+
+  /// The advice in `why` is about changing the schema, which a device cannot do.
+  [[noreturn]] static void Refuse(const std::string& name, const std::string& why) {
+    FailInput("column {}: {}", Quoted(name), why.substr(0, why.find('\n')));
+  }
+
   /// Values of dropped columns are passed over, as in a table.
   void RefuseMisplaced(const Values& values, Role wanted) const {
     for (const auto& [name, value] : values) {
@@ -70,9 +89,7 @@ class Randomizer::State {
     const auto found = values.find(name);
     if (found == values.end()) FailInput("there is no value for column {}.", Quoted(name));
     if (encoders_[c] && !encoders_[c]->Encode(found->second)) {
-      const std::string why = encoders_[c]->Explain(found->second, "the plan");
-      // The advice is about changing the schema, which a device cannot do.
-      FailInput("column {}: {}", Quoted(name), why.substr(0, why.find('\n')));
+      Refuse(name, encoders_[c]->Explain(found->second, "the plan"));
     }
     return found->second;
   }
@@ -98,7 +115,7 @@ double Randomizer::epsilon() const {
 
 std::string Randomizer::Report(const Values& answers, const Values& kept) const {
   RandomStream random(Key::Fresh());
-  return state_->Line(Randomize(state_->Encode(answers), state_->plan(), random), kept);
+  return state_->Line(Randomize(state_->Encode(answers, kept), state_->plan(), random), kept);
 }
 
 std::string Randomizer::RepeatableReport(const DeviceKey& key, const Values& answers,
@@ -108,8 +125,8 @@ std::string Randomizer::RepeatableReport(const DeviceKey& key, const Values& ans
   }
   TextColumn person;
   person.Add("");
-  return state_->Line(RandomizeById(state_->Encode(answers), state_->plan(), Key(key), person),
-                      kept);
+  return state_->Line(
+      RandomizeById(state_->Encode(answers, kept), state_->plan(), Key(key), person), kept);
 }
 
 }  // namespace twofold

@@ -38,7 +38,7 @@ size_t ReadTableName(const SchemaNode& node, const std::vector<std::string>& nam
 }
 
 Entry ReadEntry(const SchemaNode& node, const std::vector<std::string>& names) {
-  node.AllowKeys({"name", "key", "parent", "public", "columns", "forbid"});
+  node.AllowKeys({"name", "key", "parent", "public", "columns", "forbid", "totals"});
   Entry entry{node};
   if (const auto is_public = node.Find("public")) entry.is_public = is_public->Boolean();
   const std::optional<SchemaNode> parent = node.Find("parent");
@@ -46,6 +46,11 @@ Entry ReadEntry(const SchemaNode& node, const std::vector<std::string>& names) {
     node.Fail(
         "a public table is copied as it is, so it takes no `parent`, columns or rules.\n"
         "If it says anything about people, remove `public = true`.");
+  }
+  if (const auto totals = node.Find("totals"); totals && (parent || entry.is_public)) {
+    totals->Fail(
+        "totals count people, so only the unit has them.\nMove them, and the weight, to that "
+        "table.");
   }
   if (!parent) return entry;
   if (parent->OneOrMore().size() > 1) {
@@ -205,6 +210,10 @@ LinkedSchema ReadLinkedSchema(const SchemaDocument& document) {
   }
   if (const auto rules = root.Find("forbid")) {
     rules->Fail("a rule holds within one table.\nPut it below that table, as [[tables.forbid]].");
+  }
+  if (const auto totals = root.Find("totals")) {
+    totals->Fail(
+        "totals count the rows of the unit.\nPut them below that table, as [tables.totals].");
   }
   root.AllowKeys({"format", "title", "description", "unit", "missing", "domains", "focus",
                   "reading", "tables"});

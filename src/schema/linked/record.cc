@@ -17,7 +17,10 @@ Column WithNoRow(Column column) {
     for (size_t v = 0; v < column.size(); ++v)
       values.push_back(DescribeCode(column, static_cast<Code>(v)));
     while (std::ranges::count(values, values.back()) > 1) values.back() += '*';
-    column = {.values = std::move(values), .epsilon = column.epsilon, .matrix = column.matrix};
+    column = {.values = std::move(values),
+              .epsilon = column.epsilon,
+              .matrix = column.matrix,
+              .label = column.label};
   }
   column.nullable = true;
   return column;
@@ -32,6 +35,28 @@ size_t AddToRecord(Column column, std::string name, bool optional, Schema& recor
   return record.columns.size() - 1;
 }
 
+/// Adds a table's rules to the record, and has its columns there name each other by their `places`.
+void AddStructure(const Schema& table, const std::vector<size_t>& places, Schema& record) {
+  const auto move = [&](std::vector<ColumnCodes>& terms) {
+    for (ColumnCodes& term : terms) term.column = places[term.column];
+  };
+  for (const ForbidRule& rule : table.forbid) move(record.forbid.emplace_back(rule).terms);
+  for (ComparingRule rule : table.comparing) {
+    move(rule.terms);
+    for (ColumnBound& bound : rule.comparisons)
+      bound = {places[bound.left], places[bound.right], bound.below};
+    record.comparing.push_back(std::move(rule));
+  }
+  for (size_t c = 0; c < places.size(); ++c) {
+    Column& column = record.columns[places[c]];
+    if (!table.columns[c].published()) continue;
+    column.applies_if = table.columns[c].applies_if;
+    move(column.applies_if);
+    if (column.since) column.since = places[*column.since];
+    if (column.derived) column.derived->from = places[column.derived->from];
+  }
+}
+
 }  // namespace
 
 Record RecordOf(const LinkedSchema& schema) {
@@ -42,7 +67,8 @@ Record RecordOf(const LinkedSchema& schema) {
                  .focus = unit.focus,
                  .format = unit.format,
                  .title = unit.title,
-                 .description = unit.description}};
+                 .description = unit.description,
+                 .totals = unit.totals}};
   for (size_t t = 0; t < schema.tables.size(); ++t) {
     const PrivateTable& table = schema.tables[t];
     Record::Part part;
@@ -58,17 +84,14 @@ Record RecordOf(const LinkedSchema& schema) {
       if (t > 0 && schema.one_file) {
         // Both tables have the file's columns, and each drops those of the other.
         places[c] = c;
-        if (column.is_protected()) record.schema.columns[c] = column;
+        if (column.published()) record.schema.columns[c] = column;
       } else {
         places[c] = AddToRecord(column, schema.NameOf(t, c), part.optional && column.is_protected(),
                                 record.schema);
       }
       if (column.is_protected()) part.cells.push_back({c, places[c]});
     }
-    for (ForbidRule rule : table.schema.forbid) {
-      for (ForbidRule::Term& term : rule.terms) term.column = places[term.column];
-      record.schema.forbid.push_back(std::move(rule));
-    }
+    AddStructure(table.schema, places, record.schema);
     record.parts.push_back(std::move(part));
   }
   return record;

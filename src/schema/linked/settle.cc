@@ -6,7 +6,7 @@
 #include "base/names.h"
 #include "base/text.h"
 #include "schema/schema_io.h"
-#include "schema/schema_reader.h"
+#include "schema/structure.h"
 
 namespace twofold {
 namespace {
@@ -100,12 +100,10 @@ void SettleReference(size_t t, size_t c, bool named, const std::vector<std::stri
                            Quoted(schema.NameOf(t, c)), target));
 }
 
-void CheckRoles(const LinkedSchema& schema, size_t t) {
-  const PrivateTable& table = schema.tables[t];
-  for (const ForbidRule& rule : table.schema.forbid) {
-    if (const auto problem = RuleProblem(rule, table.schema)) {
-      FailUsage("{}: with these roles, {}", schema.source, *problem);
-    }
+void CheckRoles(LinkedSchema& schema, size_t t) {
+  PrivateTable& table = schema.tables[t];
+  if (const auto problem = SettleStructure(table.schema)) {
+    FailUsage("{}: with these roles, {}", schema.source, *problem);
   }
   if (table.key.empty() && table.links.empty() &&
       std::ranges::count(table.schema.columns, Role::kDrop, &Column::role) ==
@@ -120,6 +118,24 @@ void CheckRoles(const LinkedSchema& schema, size_t t) {
                                 Quoted(name), advice));
 }
 
+/// Leaves each rule to the table that has its columns, and the totals to the people.
+void DivideRules(const std::vector<bool>& personal, Schema& people, Schema& rows) {
+  for (Schema* part : {&people, &rows}) {
+    const auto foreign = [&](size_t c) { return personal[c] != (part == &people); };
+    std::erase_if(part->forbid,
+                  [&](const ForbidRule& rule) { return foreign(rule.terms[0].column); });
+    std::erase_if(part->comparing,
+                  [&](const ComparingRule& rule) { return foreign(rule.comparisons[0].left); });
+  }
+  rows.totals.clear();
+  if (!SettleStructure(people) && !SettleStructure(rows)) return;
+  FailUsage(
+      "{0}: a [[forbid]] rule may name {1} columns or the others, but not both, nor the {2} "
+      "column. The same holds for `applies_if` and `since`, and [totals] and their weight take {1} "
+      "columns only.\nRemove the rule, or change {1}.",
+      people.source, Option("per-person"), Option("person"));
+}
+
 }  // namespace
 
 std::vector<std::vector<std::optional<Role>>> RolesByTable(const Roles& roles,
@@ -128,7 +144,8 @@ std::vector<std::vector<std::optional<Role>>> RolesByTable(const Roles& roles,
   for (size_t t = 0; t < schema.tables.size(); ++t) {
     const std::vector<Column>& columns = schema.tables[t].schema.columns;
     for (size_t c = 0; c < columns.size(); ++c)
-      all.columns.push_back({schema.NameOf(t, c), columns[c].role});
+      all.columns.push_back(
+          {.name = schema.NameOf(t, c), .role = columns[c].role, .derived = columns[c].derived});
   }
   Roles full = roles;
   for (std::string& name : full.keep) name = Qualified(name, schema, Role::kKeep);
@@ -156,7 +173,7 @@ void Settle(const Roles& roles, const std::vector<std::string>& present, LinkedS
         FailUsage("{} names {}, for which {} has no `values` or `bins`.\nAdd them.",
                   Option("protect"), Quoted(schema.NameOf(t, c)), schema.source);
       }
-      column.role = given[t][c].value_or(column.role);
+      SetRole(given[t][c], column);
       if (!column.references.empty() && column.role != Role::kDrop) {
         SettleReference(t, c, protects || kept[t][c], present, schema, monitor);
       }
@@ -191,11 +208,11 @@ LinkedSchema SplitByPerson(Schema schema, const Grouping& grouping) {
   CheckGrouping(grouping);
   const std::string& id = *grouping.person;
   const size_t key = RequireColumn(schema, id, Option("person"));
-  schema.columns[key].role = Role::kDrop;
+  SetRole(Role::kDrop, schema.columns[key]);
   std::vector<bool> personal(schema.columns.size());
   for (const std::string& name : grouping.per_person) {
     const size_t c = RequireColumn(schema, name, Option("per-person"));
-    if (schema.columns[c].role == Role::kDrop) {
+    if (!schema.columns[c].published()) {
       FailUsage("{} names {}, whose cells are not published.", Option("per-person"), Quoted(name));
     }
     personal[c] = true;
@@ -206,24 +223,14 @@ LinkedSchema SplitByPerson(Schema schema, const Grouping& grouping) {
                     .links = {{0, {key}}},
                     .count = CountBins(1, *grouping.max_rows)};
   for (size_t c = 0; c < personal.size(); ++c) {
-    (personal[c] ? rows : people).schema.columns[c].role = Role::kDrop;
+    const std::optional<Derivation>& derived = schema.columns[c].derived;
+    SetRole(Role::kDrop, (personal[derived ? derived->from : c] ? rows : people).schema.columns[c]);
     if (rows.schema.columns[c].role != Role::kKeep) continue;
     FailKeptChild(
         schema.columns[c].name, ErrorKind::kUsage,
         fmt::format("If it is the same in all of them, name it in {} too.", Option("per-person")));
   }
-  people.schema.forbid.clear();
-  rows.schema.forbid.clear();
-  for (const ForbidRule& rule : schema.forbid) {
-    Schema& owner = (personal[rule.terms[0].column] ? people : rows).schema;
-    if (RuleProblem(rule, owner)) {
-      FailUsage(
-          "{}: a [[forbid]] rule may name {} columns or the others, but not both, nor the {} "
-          "column.\nRemove the rule, or change {}.",
-          schema.source, Option("per-person"), Option("person"), Option("per-person"));
-    }
-    owner.forbid.push_back(rule);
-  }
+  DivideRules(personal, people.schema, rows.schema);
   return {
       .source = schema.source, .tables = {std::move(people), std::move(rows)}, .one_file = true};
 }

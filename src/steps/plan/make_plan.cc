@@ -167,10 +167,11 @@ Plan MakePlan(Schema schema, const Budget& budget) {
     plan.budget.split = plan.budget.split.value_or(1);
     plan.budget.delta = budget.delta.value_or(kDefaultDelta);
   }
-  if (preset.restore == Preset::Restore::kReport && !plan.schema.forbid.empty()) {
+  if (preset.restore == Preset::Restore::kReport &&
+      (!plan.schema.forbid.empty() || !plan.schema.comparing.empty())) {
     FailUsage(
-        "{} has [[forbid]] rules, which {} uniform cannot meet: it publishes the reports as they "
-        "are.\nChoose another method, or remove the rules.",
+        "{} has [[forbid]] rules or skip patterns, which {} uniform cannot meet: it publishes the "
+        "reports as they are.\nChoose another method, or remove the rules.",
         plan.schema.source, Option("method"));
   }
 

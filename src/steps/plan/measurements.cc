@@ -84,6 +84,8 @@ std::vector<Columns> FocusTables(const Schema& schema) {
       const std::optional<size_t> c = FindName(name, names);
       const std::string where = fmt::format("{}: `focus` names {}", schema.source, Quoted(name));
       if (!c) FailInput("{}, and there is no such column.{}", where, Suggest(name, names));
+      if (schema.columns[*c].derived)
+        FailInput("{}, which is derived.\nName its source instead.", where);
       if (schema.columns[*c].role == Role::kDrop)
         FailInput("{}, which is dropped.\nRemove it from `focus`.", where);
       if (std::ranges::count(columns, *c) > 0) FailInput("{} twice in one table.", where);

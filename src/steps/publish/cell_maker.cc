@@ -1,9 +1,14 @@
 #include "steps/publish/cell_maker.h"
 
 #include <algorithm>
+#include <numeric>
 
+#include "base/fail.h"
+#include "base/text.h"
+#include "schema/derived.h"
 #include "schema/scalar.h"
 #include "schema/spellings.h"
+#include "schema/structure.h"
 
 namespace twofold {
 
@@ -23,34 +28,116 @@ void Declare(const Column& column, const ColumnInfo& input, OutputColumn& output
                         : input;
 }
 
-CellMaker::CellMaker(const Schema& schema, const Model& model, std::span<const size_t> places,
-                     std::span<const size_t> order)
-    : schema_(schema) {
+std::vector<size_t> InInputOrder(const TableShape& shape) {
+  std::vector<size_t> ranks;
+  for (const std::optional<size_t> position : shape.positions) {
+    ranks.push_back(position ? 2 * *position + 1 : ranks.empty() ? 0 : (ranks.back() + 1) / 2 * 2);
+  }
+  std::vector<size_t> order(ranks.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](size_t c) { return ranks[c]; });
+  return order;
+}
+
+CellMaker::CellMaker(const Schema& schema, const RowSink::Setting& setting,
+                     std::span<const size_t> places, std::span<const size_t> order)
+    : schema_(schema), draws_(schema.columns.size()) {
   for (const size_t c : order) {
     if (!schema.columns[c].is_protected() || !schema.columns[c].binned()) continue;
-    drawn_.push_back({c, AsPublished(schema, c),
-                      BinDraws(schema, c, model.columns[places[c]].shares, model.rows)});
+    draws_[c].emplace(schema, c, setting.model.columns[places[c]].shares, setting.model.rows);
+    drawn_.emplace_back(c, AsPublished(schema, c));
   }
+  const std::vector<TableShape>& shapes = setting.sealed.shapes;
+  const Notation notation = shapes.empty() ? Notation() : shapes[0].info.notation;
+  std::vector<bool> sources(schema.columns.size());
+  for (const Column& column : schema.columns) {
+    if (column.derived) sources[column.derived->from] = true;
+  }
+  for (size_t c = 0; c < schema.columns.size(); ++c) {
+    const Column& column = schema.columns[c];
+    if (column.role != Role::kKeep) continue;
+    if (!kept_codes_ && (sources[c] || !schema.comparing.empty() || !schema.totals.empty())) {
+      kept_codes_.emplace(schema, notation);
+    }
+    if (column.binned() && (sources[c] || NeedsNumber(schema, c))) {
+      kept_numbers_.emplace_back(c, Encoder(column, schema.missing, notation));
+    }
+  }
+  if (!schema.comparing.empty()) comparisons_.emplace(schema, draws_);
+  if (!schema.totals.empty()) raking_ = std::make_unique<Raking>(schema, setting.shuffle);
 }
 
 void CellMaker::Make(CodeBatch& codes, TextColumns& text, RandomStream& random) const {
-  std::vector<int64_t> numbers(codes.rows);
-  for (const Drawn& drawn : drawn_) {
-    if (!drawn.published.binned()) continue;
-    std::vector<Code>& bins = codes.columns[drawn.column];
-    const size_t count = schema_.columns[drawn.column].bin_count();
+  NumberedRows rows{codes, std::vector<std::vector<int64_t>>(schema_.columns.size())};
+  ReadKept(text, rows);
+  for (const auto& [c, published] : drawn_) {
+    const std::vector<Code>& bins = codes.columns[c];
+    const size_t count = schema_.columns[c].bin_count();
+    std::vector<int64_t>& units = rows.units[c];
+    units.resize(codes.rows);
     for (size_t row = 0; row < codes.rows; ++row) {
-      if (bins[row] < count) numbers[row] = drawn.draws.Draw(bins[row], random);
+      units[row] = bins[row] < count ? draws_[c]->Draw(bins[row], random) : kNoNumber;
     }
-    Spell(drawn, bins, numbers, text[drawn.column]);
-    bins.clear();
+  }
+  for (const auto& [c, published] : drawn_) {
+    if (schema_.columns[c].since) DropUncounted(c, rows);
+  }
+  if (comparisons_) comparisons_->Obey(rows, random);
+  for (size_t c = 0; c < schema_.columns.size(); ++c) {
+    if (schema_.columns[c].derived) Derive(c, rows);
+  }
+  if (raking_) raking_->Apply(rows, random);
+  for (const auto& [c, published] : drawn_) {
+    if (published.binned()) Spell(c, published, rows, text[c]);
   }
 }
 
-void CellMaker::Spell(const Drawn& drawn, std::span<const Code> codes,
-                      std::span<const int64_t> numbers, TextColumn& cells) const {
-  const size_t bins = schema_.columns[drawn.column].bin_count();
-  std::vector<std::string> words = drawn.published.special;
+void CellMaker::ReadKept(const TextColumns& text, NumberedRows& rows) const {
+  if (kept_codes_) {
+    CodeBatch kept = kept_codes_->CodesOf(text, rows.codes.rows);
+    for (size_t c = 0; c < kept.columns.size(); ++c) {
+      if (!kept.columns[c].empty()) rows.codes.columns[c] = std::move(kept.columns[c]);
+    }
+  }
+  for (const auto& [c, encoder] : kept_numbers_) {
+    for (size_t row = 0; row < rows.codes.rows; ++row) {
+      rows.units[c].push_back(encoder.Units(text[c][row]).value_or(kNoNumber));
+    }
+  }
+}
+
+void CellMaker::DropUncounted(size_t c, NumberedRows& rows) const {
+  const Column& column = schema_.columns[c];
+  for (size_t row = 0; row < rows.codes.rows; ++row) {
+    if (rows.units[c][row] == kNoNumber || rows.Published(schema_, c, row) != kNoNumber) continue;
+    if (!column.nullable) {
+      FailInput(
+          "a kept cell that column {} is counted from has no value.\nSet `nullable = true` for "
+          "that column.",
+          Quoted(column.name));
+    }
+    rows.units[c][row] = kNoNumber;
+    rows.codes.columns[c][row] = static_cast<Code>(column.present());
+  }
+}
+
+void CellMaker::Derive(size_t c, NumberedRows& rows) const {
+  const Derivation& derived = *schema_.columns[c].derived;
+  const Column& source = schema_.columns[derived.from];
+  const std::vector<Code>& from = rows.codes.columns[derived.from];
+  std::vector<Code>& codes = rows.codes.columns[c];
+  codes.resize(rows.codes.rows);
+  for (size_t row = 0; row < codes.size(); ++row) {
+    const int64_t units = source.binned() ? rows.units[derived.from][row] : 0;
+    codes[row] = derived.map[DerivedSlot(derived, source, from[row], units)];
+  }
+}
+
+void CellMaker::Spell(size_t c, const Column& published, const NumberedRows& rows,
+                      TextColumn& cells) const {
+  const std::vector<Code>& codes = rows.codes.columns[c];
+  const size_t bins = schema_.columns[c].bin_count();
+  std::vector<std::string> words = published.special;
   words.push_back(schema_.missing_spelling());
   const size_t longest = std::ranges::max(words, {}, &std::string::size).size();
   cells.bytes().Resize(codes.size() * std::max(kMaxUnitsLength, longest));
@@ -58,7 +145,7 @@ void CellMaker::Spell(const Drawn& drawn, std::span<const Code> codes,
   char* const start = cells.bytes().data();
   char* out = start;
   for (size_t row = 0; row < codes.size(); ++row) {
-    out = codes[row] < bins ? WriteUnits(numbers[row], drawn.published, out)
+    out = codes[row] < bins ? WriteUnits(rows.Published(schema_, c, row), published, out)
                             : std::ranges::copy(words[codes[row] - bins], out).out;
     cells.ends().push_back(static_cast<uint32_t>(out - start));
   }

@@ -1,12 +1,14 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <span>
 #include <vector>
 
 #include "output/tables/writer.h"
-#include "steps/fit/model.h"
-#include "steps/restore/bins.h"
+#include "steps/publish/row_sink.h"
+#include "steps/restore/comparisons.h"
+#include "steps/restore/raking.h"
 
 namespace twofold {
 
@@ -16,31 +18,45 @@ namespace twofold {
 /// Passes on what the input declared about `column`, as far as it still fits the published cells.
 void Declare(const Column& column, const ColumnInfo& input, OutputColumn& output);
 
-/// Turns the restored codes of one table's rows into the cells that are published. Safe to share
+/// A table's columns in the order of its input. One that the input lacks follows the column before
+/// it in the schema.
+[[nodiscard]] std::vector<size_t> InInputOrder(const TableShape& shape);
+
+/// Turns the restored codes of one table's rows into the cells that are published: it draws the
+/// numbers, makes them meet the comparisons, derives columns and rakes the weights. Safe to share
 /// between threads. `schema` must outlive it.
 class CellMaker {
  public:
-  /// `places` says where each protected column is in `model`. Numbers are drawn column by column
+  /// `places` says where each protected column is in the model. Numbers are drawn column by column
   /// in the given `order`, on which a keyed release depends.
-  CellMaker(const Schema& schema, const Model& model, std::span<const size_t> places,
+  CellMaker(const Schema& schema, const RowSink::Setting& setting, std::span<const size_t> places,
             std::span<const size_t> order);
+  CellMaker(const CellMaker&) = delete;
+  CellMaker& operator=(const CellMaker&) = delete;
 
   /// Both are indexed like the schema's columns, and come with the protected codes and the kept
   /// text. Each published column is left where its OutputColumn expects it.
   void Make(CodeBatch& codes, TextColumns& text, RandomStream& random) const;
 
- private:
-  struct Drawn {
-    size_t column;
-    Column published;
-    BinDraws draws;
-  };
+  /// Null without totals.
+  [[nodiscard]] Raking* raking() const { return raking_.get(); }
 
-  void Spell(const Drawn& drawn, std::span<const Code> codes, std::span<const int64_t> numbers,
-             TextColumn& cells) const;
+ private:
+  void ReadKept(const TextColumns& text, NumberedRows& rows) const;
+  /// Makes a cell missing where the one that it is counted from has no number.
+  void DropUncounted(size_t c, NumberedRows& rows) const;
+  void Derive(size_t c, NumberedRows& rows) const;
+  void Spell(size_t c, const Column& published, const NumberedRows& rows, TextColumn& cells) const;
 
   const Schema& schema_;
-  std::vector<Drawn> drawn_;
+  ColumnDraws draws_;
+  /// The columns that have draws, in their order, each as it is published.
+  std::vector<std::pair<size_t, Column>> drawn_;
+  /// The kept columns, where anything here may rest on them.
+  std::optional<KeptCoder> kept_codes_;
+  std::vector<std::pair<size_t, Encoder>> kept_numbers_;
+  std::optional<ComparisonRules> comparisons_;
+  std::unique_ptr<Raking> raking_;
 };
 
 }  // namespace twofold

@@ -70,7 +70,7 @@ void LinkedRows::StartCells(size_t t, const Setting& setting) {
   for (const Origin& origin : tables_[t].origins) {
     if (t > 0 && origin.table == t && origin.column) order.push_back(*origin.column);
   }
-  tables_[t].cells.emplace(schema, setting.model, places, order);
+  tables_[t].cells = std::make_unique<CellMaker>(schema, setting, places, order);
 }
 
 std::optional<LinkedRows::Origin> LinkedRows::OriginOf(size_t t, size_t column) const {
@@ -88,12 +88,7 @@ std::optional<LinkedRows::Origin> LinkedRows::OriginOf(size_t t, size_t column) 
 void LinkedRows::Open(size_t t, const TableShape& shape, const TableSink& sink) {
   Table& table = tables_[t];
   table.layout.missing = schema_.tables[0].schema.missing_spelling();
-  std::vector<std::optional<size_t>> by_position(shape.info.columns.size());
-  for (size_t c = 0; c < shape.positions.size(); ++c) {
-    if (shape.positions[c]) by_position[*shape.positions[c]] = c;
-  }
-  for (size_t position = 0; position < by_position.size(); ++position) {
-    const size_t c = *by_position[position];
+  for (const size_t c : InInputOrder(shape)) {
     const std::optional<Origin> origin = OriginOf(t, c);
     if (!origin) continue;
     const std::string& name = schema_.tables[t].schema.columns[c].name;
@@ -101,7 +96,8 @@ void LinkedRows::Open(size_t t, const TableShape& shape, const TableSink& sink) 
     if (origin->column) {
       const Schema& owner = schema_.tables[origin->table].schema;
       output = OutputOf(owner, c, output.index);
-      Declare(owner.columns[c], shape.info.columns[position], output);
+      if (const auto at = shape.positions[c])
+        Declare(owner.columns[c], shape.info.columns[*at], output);
     }
     table.layout.columns.push_back(std::move(output));
     table.origins.push_back(*origin);

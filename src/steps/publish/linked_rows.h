@@ -26,6 +26,7 @@ class LinkedRows : public RowSink {
 
   void Revise(const Tally& tally, Model& model) const override;
   void Start(const Setting& setting) override;
+  [[nodiscard]] Raking* raking() const override { return tables_[0].cells->raking(); }
   void Render(size_t slot, Restored& people, RandomStream& random) override;
   void Append(size_t slot) override;
   void Finish(Json& receipt) override;
@@ -43,7 +44,7 @@ class LinkedRows : public RowSink {
     uint64_t rows = 0;
     OutputLayout layout;
     std::vector<Origin> origins;
-    std::optional<CellMaker> cells;
+    std::unique_ptr<CellMaker> cells;
     std::unique_ptr<TableWriter> writer;
   };
   struct Batch {

@@ -3,6 +3,7 @@
 #include "steps/receipt/receipt.h"
 #include "steps/receipt/summary.h"
 #include "steps/reports/kept_domains.h"
+#include "steps/restore/raking.h"
 #include "steps/restore/restorer.h"
 
 namespace twofold {
@@ -49,9 +50,17 @@ Coverage RestoreAll(const Sealed& sealed, const Model& model, RowSink& rows,
     rows.Render(slot, people, random);
     reports.kept = std::move(people.kept);
   };
+  Raking* const raking = rows.raking();
+  if (raking != nullptr) {
+    OverBatches(*sealed.reports, "Raking", monitor, restore, [](size_t) {}).Run(threads, slots);
+    raking->Solve();
+    for (Worker& worker : workers) worker.coverage = {};
+  }
   OverBatches(*sealed.reports, "Restoring", monitor, restore, [&](size_t slot) {
     rows.Append(slot);
   }).Run(threads, slots);
+  if (const auto warning = raking != nullptr ? raking->Shortfall() : std::nullopt)
+    monitor.Warn(*warning);
   Coverage coverage;
   for (const Worker& worker : workers) {
     coverage.rows += worker.coverage.rows;

@@ -1,28 +1,26 @@
 #include "steps/publish/report_lines.h"
 
 #include "base/pipeline.h"
-#include "base/text.h"
 #include "output/tables/shuffle.h"
 #include "schema/schema_io.h"
+#include "schema/structure.h"
 #include "steps/lines/line_writer.h"
 
 namespace twofold {
 namespace {
 
 /// A report carries no notation, so a kept cell that is read by one is put in the default one.
-/// Only cells of a declared domain are ever read; the others stay as they are.
+/// Only cells that have a domain, or whose numbers the schema needs, are ever read.
 std::string Respelled(std::string_view cell, const Column& column, const Encoder& encoder,
                       const Encoder& plain, const Notation& notation) {
-  const Code code = *encoder.Encode(cell);
   std::string text(cell);
-  if (code == column.present()) return plain.Encode(cell) == code ? text : "";
-  if (code >= column.bin_count()) {
-    return plain.Encode(cell) == code ? text : DescribeCode(column, code);
+  const std::optional<int64_t> units = column.binned() ? encoder.Units(cell) : std::nullopt;
+  if (!units) {
+    const std::optional<Code> code = encoder.Encode(cell);
+    if (!code || plain.Encode(cell) == code) return text;
+    return code == column.present() ? "" : DescribeCode(column, *code);
   }
-  if (!column.numeric()) {
-    const auto days = ParseUnits(Trim(cell), column, notation);
-    return FormatUnits(days.value_or(column.bins[code]), column);
-  }
+  if (!column.numeric()) return FormatUnits(*units, column);
   if (notation.decimal == ',') {
     for (char& c : text) c = c == ',' ? '.' : c == '.' ? ',' : c;
   }
@@ -37,7 +35,7 @@ class TableLines {
     if (notation.decimal == '.' && !notation.date_order) return;
     for (size_t c = 0; c < schema_.columns.size(); ++c) {
       const Column& column = schema_.columns[c];
-      if (column.is_protected() || !column.coded()) continue;
+      if (column.role != Role::kKeep || !(column.coded() || NeedsNumber(schema_, c))) continue;
       respelled_.push_back(
           {c, Encoder(column, schema_.missing, notation), Encoder(column, schema_.missing)});
     }

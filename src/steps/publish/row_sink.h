@@ -9,6 +9,8 @@
 
 namespace twofold {
 
+class Raking;
+
 /// A batch of people after the second perturbation.
 struct Restored {
   CodeBatch codes;
@@ -34,6 +36,9 @@ class RowSink {
     size_t slots;
   };
   virtual void Start(const Setting& setting) = 0;
+
+  /// If there is one after Start, every batch goes to Render alone first, for it to count the rows.
+  [[nodiscard]] virtual Raking* raking() const { return nullptr; }
 
   /// The two stages of a Pipeline: many batches at a time, and then one at a time in order.
   /// Render may take the contents of `people`.

@@ -11,15 +11,15 @@ namespace {
 OutputLayout LayoutOf(const Sealed& sealed) {
   const Schema& schema = sealed.plan->schema;
   OutputLayout layout{.missing = schema.missing_spelling()};
-  for (size_t c = 0; c < schema.columns.size(); ++c) {
-    if (schema.columns[c].published()) layout.columns.push_back(OutputOf(schema, c, c));
+  std::vector<size_t> order(schema.columns.size());
+  std::iota(order.begin(), order.end(), 0);
+  const TableShape* input = sealed.shapes.empty() ? nullptr : sealed.shapes.data();
+  for (const size_t c : input != nullptr ? InInputOrder(*input) : order) {
+    if (!schema.columns[c].published()) continue;
+    OutputColumn& output = layout.columns.emplace_back(OutputOf(schema, c, c));
+    if (input == nullptr || !input->positions[c]) continue;
+    Declare(schema.columns[c], input->info.columns[*input->positions[c]], output);
   }
-  if (sealed.shapes.empty()) return layout;
-  const TableShape& input = sealed.shapes[0];
-  const auto position = [&](const OutputColumn& column) { return *input.positions[column.index]; };
-  for (OutputColumn& column : layout.columns)
-    Declare(schema.columns[column.index], input.info.columns[position(column)], column);
-  std::ranges::sort(layout.columns, {}, position);
   return layout;
 }
 
@@ -32,7 +32,7 @@ void TableRows::Start(const Setting& setting) {
   std::iota(places.begin(), places.end(), 0);
   std::vector<size_t> order(layout_.columns.size());
   std::ranges::transform(layout_.columns, order.begin(), &OutputColumn::index);
-  cells_.emplace(schema, setting.model, places, order);
+  cells_.emplace(schema, setting, places, order);
   writer_ =
       (setting.shuffle ? Shuffled(sink_, setting.sealed.key.Derive("shuffle")) : sink_)(layout_);
   blocks_.resize(setting.slots);
@@ -43,7 +43,7 @@ void TableRows::Render(size_t slot, Restored& people, RandomStream& random) {
   block.codes = std::move(people.codes);
   block.text.swap(people.kept);
   cells_->Make(block.codes, block.text, random);
-  writer_->Render(block);
+  if (raking() == nullptr || raking()->solved()) writer_->Render(block);
 }
 
 }  // namespace twofold

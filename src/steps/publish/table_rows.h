@@ -17,6 +17,7 @@ class TableRows : public RowSink {
   explicit TableRows(TableSink sink) : sink_(std::move(sink)) {}
 
   void Start(const Setting& setting) override;
+  [[nodiscard]] Raking* raking() const override { return cells_->raking(); }
   void Render(size_t slot, Restored& people, RandomStream& random) override;
   void Append(size_t slot) override { writer_->Append(blocks_[slot]); }
   void Finish(Json& /*receipt*/) override { writer_->Finish(); }

@@ -40,8 +40,14 @@ Json DescribeColumn(const Model& model, size_t c, long double loss, const Json& 
   const Plan& plan = *model.plan;
   const Column& column = plan.schema.columns[c];
   Json json = {{"name", column.name}, {"role", Name(column.role)}};
-  for (const char* key : {"label", "weight"}) {
+  for (const char* key : {"label", "weight", "applies_if", "since", "from"}) {
     if (declared.contains(key)) json[key] = declared[key];
+  }
+  if (column.derived) {
+    json["role"] = "derived";
+    for (const char* key : {"values", "map", "bins", "bands"}) {
+      if (declared.contains(key)) json[key] = declared[key];
+    }
   }
   if (!column.is_protected()) return json;
   json["epsilon_alone"] = std::min(plan.epsilon, RoundUp(loss));
@@ -156,7 +162,9 @@ Json MakeReceipt(const Model& model, const Coverage& coverage, bool shuffled,
   for (size_t c = 0; c < plan.schema.columns.size(); ++c) {
     receipt["columns"].push_back(DescribeColumn(model, c, losses[c], schema.at("columns").at(c)));
   }
-  if (!plan.schema.forbid.empty()) receipt["forbid"] = schema.at("forbid");
+  for (const char* key : {"forbid", "totals"}) {
+    if (schema.contains(key)) receipt[key] = schema[key];
+  }
   return receipt;
 }
 

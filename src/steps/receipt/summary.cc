@@ -93,6 +93,8 @@ std::string Summarize(const Json& receipt) {
                       Counted(CountRole(receipt, "protect"), "column"));
   if (const size_t kept = CountRole(receipt, "keep"))
     text += fmt::format(", {} kept unprotected", kept);
+  if (const size_t derived = CountRole(receipt, "derived"))
+    text += fmt::format(", {} derived", derived);
   if (const size_t dropped = CountRole(receipt, "drop"))
     text += fmt::format(", {} dropped", dropped);
   text += ".\n" + SummarizeLinks(receipt) + SummarizeTrust(receipt);

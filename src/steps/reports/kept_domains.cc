@@ -7,6 +7,7 @@
 #include "base/pipeline.h"
 #include "base/text.h"
 #include "schema/encoder.h"
+#include "schema/structure.h"
 #include "steps/plan/plan_io.h"
 
 namespace twofold {
@@ -99,22 +100,26 @@ void DeriveValues(const CellCounts& cells, Column& column) {
   column.nullable = true;
 }
 
+/// A column that is compared or counted from keeps the type that the schema gives it.
+std::vector<size_t> OpenKeptColumns(const Schema& schema) {
+  std::vector<size_t> columns;
+  for (size_t c = 0; c < schema.columns.size(); ++c) {
+    const Column& column = schema.columns[c];
+    if (column.role == Role::kKeep && !column.coded() && !NeedsNumber(schema, c))
+      columns.push_back(c);
+  }
+  return columns;
+}
+
 }  // namespace
 
 bool LacksKeptDomains(const Plan& plan) {
-  const auto open = [](const Column& column) {
-    return column.role == Role::kKeep && !column.coded();
-  };
-  return plan.preset().mixture() && std::ranges::any_of(plan.schema.columns, open);
+  return plan.preset().mixture() && !OpenKeptColumns(plan.schema).empty();
 }
 
 std::shared_ptr<const Plan> WithKeptDomains(const ReportStore& store, const Notation& notation,
                                             const Key& key, size_t threads) {
-  std::vector<size_t> columns;
-  for (size_t c = 0; c < store.plan()->schema.columns.size(); ++c) {
-    const Column& column = store.plan()->schema.columns[c];
-    if (column.role == Role::kKeep && !column.coded()) columns.push_back(c);
-  }
+  const std::vector<size_t> columns = OpenKeptColumns(store.plan()->schema);
   if (columns.empty()) return store.plan();
   const std::vector<CellCounts> counts =
       SampleCells(store, columns, key.Derive("domains"), threads);

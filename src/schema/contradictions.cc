@@ -1,0 +1,83 @@
+#include <algorithm>
+
+#include "base/fail.h"
+#include "base/text.h"
+#include "schema/code_sets.h"
+#include "schema/structure.h"
+
+namespace twofold {
+namespace {
+
+/// The codes that each column can still have.
+using OpenCodes = std::vector<std::vector<Code>>;
+
+/// Unit propagation: a rule whose other terms surely hold rules out its last one. Returns a column
+/// that is left without a code, if there is one.
+std::optional<size_t> Propagate(const Schema& schema, OpenCodes& open) {
+  for (bool changed = true; changed;) {
+    changed = false;
+    for (const ForbidRule& rule : schema.forbid) {
+      const auto in_doubt = [&](const ColumnCodes& term) {
+        return !std::ranges::includes(term.codes, open[term.column]);
+      };
+      const auto doubts = std::ranges::count_if(rule.terms, in_doubt);
+      if (doubts == 0) return rule.terms.back().column;
+      if (doubts > 1) continue;
+      const ColumnCodes& last = *std::ranges::find_if(rule.terms, in_doubt);
+      changed |= std::erase_if(open[last.column], [&](Code code) {
+                   return std::ranges::binary_search(last.codes, code);
+                 }) > 0;
+    }
+  }
+  return std::nullopt;
+}
+
+/// A column that plain comparisons would put below itself, by the Bellman-Ford algorithm.
+std::optional<size_t> BelowItself(const Schema& schema) {
+  std::vector<size_t> heights(schema.columns.size());
+  std::optional<size_t> raised;
+  for (size_t round = 0; round <= schema.comparing.size() && (round == 0 || raised); ++round) {
+    raised.reset();
+    for (const ComparingRule& rule : schema.comparing) {
+      if (!rule.terms.empty() || rule.comparisons.size() != 1) continue;
+      const auto [left, right, below] = rule.comparisons[0];
+      const size_t upper = below ? left : right;
+      const size_t least = below ? heights[right] : heights[left] + 1;
+      if (heights[upper] >= least) continue;
+      heights[upper] = least;
+      raised = upper;
+    }
+  }
+  return raised;
+}
+
+}  // namespace
+
+std::optional<std::string> FindContradiction(const Schema& schema) {
+  constexpr std::string_view kAdvice = "Remove a rule or an `applies_if`, or make it narrower.";
+  if (const std::optional<size_t> c = BelowItself(schema)) {
+    return fmt::format(
+        "the comparisons contradict each other: they leave no number for column {}.\nRemove one, "
+        "or turn it round.",
+        Quoted(schema.columns[*c].name));
+  }
+  OpenCodes open;
+  for (const Column& column : schema.columns) open.push_back(OtherCodes({}, column.size()));
+  if (const std::optional<size_t> c = Propagate(schema, open)) {
+    return fmt::format("the rules contradict each other: they leave no value for column {}.\n{}",
+                       Quoted(schema.columns[*c].name), kAdvice);
+  }
+  for (size_t c = 0; c < schema.columns.size(); ++c) {
+    const Column& column = schema.columns[c];
+    if (!column.coded() || column.applies_if.empty()) continue;
+    OpenCodes given = open;
+    std::erase(given[c], column.present());
+    if (!given[c].empty() && !Propagate(schema, given)) continue;
+    return fmt::format(
+        "column {} can never have a value: the rules contradict its `applies_if`.\n{}",
+        Quoted(column.name), kAdvice);
+  }
+  return std::nullopt;
+}
+
+}  // namespace twofold
