@@ -5,11 +5,10 @@ function(twofold_warnings target)
                          $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 endfunction()
 
-# In a sanitizer's build, compiles a target as `plain` or `numeric` code: see Sanitizers.cmake.
-function(twofold_sanitize_as target kind)
+# In a sanitizer's build, gives a target the precompiled headers of Sanitizers.cmake.
+function(twofold_share_headers target)
   if(TWOFOLD_SANITIZER)
-    target_compile_options(${target} PRIVATE ${twofold_${kind}_options})
-    target_precompile_headers(${target} REUSE_FROM twofold_${kind}_headers)
+    target_precompile_headers(${target} REUSE_FROM twofold_headers)
   endif()
 endfunction()
 
@@ -37,10 +36,8 @@ function(twofold_module)
   twofold_warnings(twofold_${name})
   if(arg_VECTORIZED)
     target_compile_options(twofold_${name} PRIVATE $<$<CONFIG:Release>:-O3>)
-    twofold_sanitize_as(twofold_${name} numeric)
-  else()
-    twofold_sanitize_as(twofold_${name} plain)
   endif()
+  twofold_share_headers(twofold_${name})
   set_property(GLOBAL APPEND PROPERTY twofold_modules twofold_${name})
   # Highway compiles these files several times over, by including them.
   foreach(source IN LISTS sources)

@@ -18,7 +18,7 @@ foreach(module IN LISTS modules)
   target_include_directories(${module}_test PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
   target_link_libraries(${module}_test PRIVATE ${libraries} GTest::gtest_main)
   target_compile_options(${module}_test PRIVATE $<$<CONFIG:Release>:-O1>)
-  twofold_sanitize_as(${module}_test plain)
+  twofold_share_headers(${module}_test)
   twofold_warnings(${module}_test)
   add_test(NAME ${module} COMMAND ${module}_test --gtest_brief=1)
   target_compile_definitions(${module}_test PRIVATE
