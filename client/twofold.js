@@ -50,6 +50,9 @@ function choose(count, size) {
 const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
 
 /** @param {number[]} numbers */
+const product = (numbers) => numbers.reduce((total, number) => total * number, 1);
+
+/** @param {number[]} numbers */
 const ascending = (numbers) => numbers.sort((a, b) => a - b);
 
 /**
@@ -134,7 +137,7 @@ function isSoundQuestion({ columns: names, size, width, threshold, matrix }, col
     const column = columns.get(name);
     return column?.role === "protect" ? sizeOf(column) : 0;
   });
-  if (!within(size, 2, MAX_CODES) || size !== sizes.reduce((a, b) => a * b, 1)) return false;
+  if (!within(size, 2, MAX_CODES) || size !== product(sizes)) return false;
   if (!matrix) return within(width, 1, size - 1) && within(threshold, 1, CERTAIN - 1);
   /** @param {number[]} row */
   const isSoundRow = (row) =>
@@ -280,7 +283,7 @@ export class Randomizer {
     if (plan?.kind !== "plan" || ![1, 2].includes(plan.format)) {
       throw new Error("this is not a twofold plan of format 1 or 2.");
     }
-    if (plan.trust) throw new Error("a curator's plan collects nothing.");
+    if ("trust" in plan) throw new Error("a curator's plan collects nothing.");
     // A copy, so that what was checked is what is used.
     this.#plan = structuredClone(plan);
     const { schema, questions, forms, epsilon_per_person: claimed } = this.#plan;
@@ -359,11 +362,11 @@ export class Randomizer {
     return report.answers.map(({ q, set }) => {
       const names = this.#plan.questions[q].columns;
       const columns = names.flatMap((name) => this.#columns.get(name) ?? []);
-      const last = sizeOf(columns[columns.length - 1]);
+      const sizes = columns.map(sizeOf);
       /** @param {number} code */
       const labels = (code) =>
         columns.map((column, i) =>
-          label(column, i + 1 < columns.length ? Math.floor(code / last) : code % last),
+          label(column, Math.floor(code / product(sizes.slice(i + 1))) % sizes[i]),
         );
       return { columns: [...names], values: set.map(labels) };
     });

@@ -56,7 +56,7 @@ void CheckKey(std::string_view text, const Json& json) {
   std::ofstream(path, std::ios::binary) << text;
   const auto key = Accepted([&] { return LoadKey(path); });
   std::filesystem::remove(path);
-  if (key && ToHex(key->bytes()) != AsciiLower(json.at("key").get<std::string>())) std::abort();
+  if (key && ToHex(key->key.bytes()) != AsciiLower(json.at("key").get<std::string>())) std::abort();
 }
 
 void Check(std::string_view text) {

@@ -16,6 +16,9 @@ enum class Trust {
   kCurator,  ///< Tables are counted and get noise: central differential privacy.
 };
 
+/// As many columns in one question as the budget carries.
+inline constexpr size_t kAutoColumns = 16;
+
 /// What a release may spend. Give exactly one of the two epsilons, from 0.01 to 1000.
 struct Budget {
   std::optional<double> epsilon;         ///< For a whole person.
@@ -26,6 +29,9 @@ struct Budget {
   std::optional<double> split;
   Trust trust = Trust::kNobody;
   std::optional<double> delta;  ///< `kCurator` only; 1e-9 if unset.
+  /// The most columns in one question of `kJoint`, or `kAutoColumns`. If it is unset, a release
+  /// takes `kAutoColumns`, or 2 with a key of format 1.
+  std::optional<size_t> question_columns;
 };
 
 enum class Role { kProtect, kKeep, kDrop };

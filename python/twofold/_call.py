@@ -17,6 +17,7 @@ SchemaLike: TypeAlias = Path | Schema | Mapping[str, Any]
 Columns: TypeAlias = Hashable | Iterable[Hashable]
 Method: TypeAlias = Literal["joint", "secondary", "invariant", "uniform"]
 Trust: TypeAlias = Literal["nobody", "curator"]
+QuestionColumns: TypeAlias = int | Literal["auto"] | None
 Rest: TypeAlias = Literal["keep", "drop"]
 
 
@@ -61,7 +62,7 @@ def keywords_of(
     keywords = {
         name: _converted(kinds[name], name, value)
         for name, value in given.items()
-        if value is not None or kinds[name] == "table"
+        if value is not None or (kinds[name] == "table" and name != "tables")
     }
     writes = any(kinds[name] == "output" for name in keywords)
     if keywords.get("force") and not writes:
@@ -70,6 +71,8 @@ def keywords_of(
 
 
 def _converted(kind: str, name: str, value: Any) -> Any:
+    if name == "question_columns":
+        return str(value)
     match kind:
         case "name":
             return str(value)

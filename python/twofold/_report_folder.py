@@ -22,18 +22,26 @@ class ReportFolder:
         self._folder = self._hadoop_path(path)
         self._files = self._folder.getFileSystem(context._jsc.hadoopConfiguration())
 
+    def _has(self, name: str) -> bool:
+        return bool(self._files.exists(self._hadoop_path(self._folder, name)))
+
+    def holds(self, plan: bytes) -> bool:
+        return self._has("_plan.json") and json.loads(plan)["id"].encode() in self.read(
+            "_plan.json"
+        )
+
     def is_finished(self, plan: bytes) -> bool:
         """Whether all the reports of `plan` are here. False if nothing is; otherwise an error."""
         if not self._files.exists(self._folder):
             return False
-        if not self._files.exists(self._hadoop_path(self._folder, "_plan.json")):
+        if not self._has("_plan.json"):
             if not self._files.listStatusIterator(self._folder).hasNext():
                 return False
             raise UsageError(
                 f"{self._path} exists, and holds no finished reports.\nChoose another "
                 "`reports_path`. If a run broke off there, delete its files without publishing any."
             )
-        if json.loads(plan)["id"].encode() not in self.read("_plan.json"):
+        if not self.holds(plan):
             raise UsageError(
                 f"{self._path} holds the reports of another schema or budget.\nRepeat those to "
                 "reuse them. Another `reports_path` draws new reports, and spends ε again."

@@ -9,6 +9,7 @@ from twofold._call import (
     Columns,
     Method,
     Path,
+    QuestionColumns,
     Reading,
     Rest,
     SchemaLike,
@@ -46,16 +47,19 @@ def plan(
     delta: float | None = None,
     method: Method = "joint",
     split: float | None = None,
+    question_columns: QuestionColumns = None,
     keep: Columns = None,
     drop: Columns = None,
     protect: Columns = None,
     rest: Rest | None = None,
+    tables: Any = None,
     output: Path | None = None,
     force: bool = False,
 ) -> Document:
     """Decides what people are asked. The plan is public, and never depends on data.
 
-    `output` also writes it to a file. The other arguments are those of `release`.
+    With a linked schema, `tables` is the path or the dict of frames that holds its public tables.
+    `output` also writes the plan to a file. The other arguments are those of `release`.
     """
     content = json.loads(run("plan", locals()).file)
     spent = f"ε = {content['epsilon_per_person']:g} per person"

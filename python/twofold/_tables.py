@@ -7,6 +7,7 @@ from twofold._call import (
     Columns,
     Method,
     Path,
+    QuestionColumns,
     Reading,
     ReadingAndWriting,
     Rest,
@@ -30,6 +31,7 @@ def release(
     delta: float | None = None,
     method: Method = "joint",
     split: float | None = None,
+    question_columns: QuestionColumns = None,
     schema: SchemaLike | None = None,
     keep: Columns = None,
     drop: Columns = None,
@@ -63,6 +65,8 @@ def release(
         method: How values are perturbed. Only "joint" keeps the relations between columns.
         split: The share of the budget that gives the model; the rest buys each row's report. It
             is 0.4 by default in "secondary", and 1 in a curator's "joint".
+        question_columns: The most columns in one question. It is "auto" by default, but 2 in
+            `plan` and with a key of version 1.0.
         schema: A TOML file, a `Schema`, or a dict with the same keys. Without one the value lists
             are read from the data, and ε holds only given those lists.
         keep: Columns to publish as they are. All others are protected by default.

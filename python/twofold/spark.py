@@ -14,7 +14,7 @@ from pyspark.sql import DataFrame
 from pyspark.sql.pandas.types import from_arrow_schema, to_arrow_schema
 
 from twofold import _messages, _workers
-from twofold._call import Columns, Method, Path, Rest, SchemaLike, Trust, call, run
+from twofold._call import Columns, Method, Path, QuestionColumns, Rest, SchemaLike, Trust, call, run
 from twofold._frames import types_of
 from twofold._messages import InputError, SystemFailure, UsageError
 from twofold._report_folder import ReportFolder
@@ -38,6 +38,7 @@ def release(
     delta: float | None = None,
     method: Method = "joint",
     split: float | None = None,
+    question_columns: QuestionColumns = None,
     keep: Columns = None,
     drop: Columns = None,
     protect: Columns = None,
@@ -74,14 +75,17 @@ def release(
         if not isinstance(arguments.pop(name), bool):
             raise UsageError(f"`{name}` takes True or False.")
     del arguments["frame"], arguments["reports_path"]
+    path = os.fspath(reports_path)
+    folder = ReportFolder(frame.sparkSession, path)
     plan = run("plan", arguments).file
+    # Reports of version 1.0 answer the plan that `plan` makes by default.
+    if question_columns is None and not folder.holds(plan):
+        plan = run("plan", arguments | {"question_columns": "auto"}).file
     # Columns that do not fit the schema are refused here, before any job starts.
     no_rows = _arrow_schema(frame).empty_table()
     step = {"plan": plan, "curated": True}
     trial = call("randomize", step | {"data": no_rows})
 
-    path = os.fspath(reports_path)
-    folder = ReportFolder(frame.sparkSession, path)
     reused = folder.is_finished(plan)
     if reused and not reuse_reports:
         raise UsageError(

@@ -70,7 +70,7 @@ void CheckStored(const Json& json, std::string_view kind, const std::string& sou
     FailInput("{}: this is not a twofold {}.", source, kind);
   }
   // A tally and a model have the format of the plan that they carry.
-  const int newest = kind == "plan" || kind == "tally" || kind == "model" ? 2 : 1;
+  const int newest = kind == "receipt" ? 1 : 2;
   if (json["format"] != 1 && json["format"] != newest) {
     FailInput("{}: this version reads a {} of format {} only.\nUpgrade twofold to open it.", source,
               kind, newest == 1 ? "1" : "1 or 2");

@@ -2,8 +2,8 @@
 
 #include <set>
 
-#include "schema/schema_io.h"
 #include "verbs/job.h"
+#include "verbs/planned_schema.h"
 
 namespace twofold {
 namespace {
@@ -14,9 +14,7 @@ Plan PlanToAudit(const Job& job) {
   }
   if (job.Has("schema")) {
     CheckBudget(job.budget());
-    Schema schema = *job.schema();
-    ApplyRoles(job.roles(), schema);
-    return MakePlan(std::move(schema), job.budget());
+    return MakePlan(PlannedSchema(job), job.budget());
   }
   const std::set<std::string_view> with_plan = {"plan", "json", "trials", "threads", "quiet"};
   for (const OptionRow* row : job.verb().rows()) {

@@ -10,7 +10,6 @@
 #include "input/table_file.h"
 #include "input/typed/arrow.h"
 #include "output/tables/table_file.h"
-#include "privacy/random/key_file.h"
 #include "schema/linked/settle.h"
 #include "schema/schema_io.h"
 #include "steps/fit/model_io.h"
@@ -82,7 +81,14 @@ Budget Job::budget() const {
           .method = ParseMethod(Text("method").value_or("joint")),
           .split = Number("split"),
           .trust = ParseTrust(Text("trust").value_or("nobody")),
-          .delta = Number("delta")};
+          .delta = Number("delta"),
+          .question_columns = question_columns()};
+}
+
+size_t Job::question_columns() const {
+  if (const auto most = Get<std::string>("question-columns")) return ParseQuestionColumns(*most);
+  // Clients and keys of version 1.0 need the plans that it made.
+  return verb().name == "plan" || (key() != nullptr && key()->format == 1) ? 2 : kAutoColumns;
 }
 
 Roles Job::roles() const {
@@ -117,9 +123,15 @@ WriteOptions Job::writing() const {
 
 size_t Job::threads() const { return ThreadCount(Count("threads")); }
 
+const StoredKey* Job::key() const {
+  // It may come from a pipe, which can be read only once.
+  if (!key_ && Has("key")) key_ = LoadKey(*Path("key"));
+  return key_ ? &*key_ : nullptr;
+}
+
 Keying Job::keying() const {
   Keying keying{.id = Text("id")};
-  if (const auto path = Path("key")) keying.key = LoadKey(*path);
+  if (const StoredKey* stored = key()) keying.key = stored->key;
   if (keying.id && !keying.key) FailUsage("{} needs {}.", Option("id"), Option("key"));
   return keying;
 }

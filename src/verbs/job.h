@@ -10,6 +10,7 @@
 #include "base/names.h"
 #include "input/linked/linked_tables.h"
 #include "output/tables/output_set.h"
+#include "privacy/random/key_file.h"
 #include "privacy/random/keying.h"
 #include "schema/linked/linked_schema.h"
 #include "steps/collect/collect.h"
@@ -79,9 +80,12 @@ class Job : public Request {
 
  private:
   [[nodiscard]] WriteOptions writing() const;
+  [[nodiscard]] size_t question_columns() const;
+  [[nodiscard]] const StoredKey* key() const;
 
   Context& context_;
   std::optional<OutputSet> outputs_;
+  mutable std::optional<StoredKey> key_;
 };
 
 /// The lines of a summary that say what a plan spends, and what it sends unprotected.

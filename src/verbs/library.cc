@@ -33,6 +33,8 @@ ReleaseResult Release(const std::filesystem::path& input, const std::filesystem:
   set("column-epsilon", options.budget.column_epsilon);
   set("split", options.budget.split);
   set("delta", options.budget.delta);
+  if (const auto most = options.budget.question_columns)
+    request.Set("question-columns", std::to_string(*most));
   set("schema", options.schema);
   set("rest", options.roles.rest);
   set("delimiter", options.reading.delimiter);

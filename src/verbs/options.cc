@@ -9,6 +9,7 @@
 
 #include "base/fail.h"
 #include "base/names.h"
+#include "steps/plan/make_plan.h"
 
 namespace twofold {
 
@@ -57,6 +58,9 @@ std::vector<Verb> MakeVerbs() {
       {"method", kText, "NAME", "joint (default), secondary, invariant or uniform", kOptional,
        Parses<ParseMethod>},
       {"split", kNumber, "SHARE", "Of ε, for the model; the rest is for each row"}}};
+  const OptionSection questions = {"Questions", kInHelpAll, {
+      {"question-columns", kText, "N|auto", "The most in one; auto, but 2 in `plan` and with a key of 1.0",
+       kOptional, Parses<ParseQuestionColumns>}}};
   const OptionSection roles = {"Columns (all are protected by default)", kInHelp, {
       {"keep", kNames, "COLS", "These are published as they are"},
       {"drop", kNames, "COLS", "These are left out"},
@@ -86,6 +90,7 @@ std::vector<Verb> MakeVerbs() {
   const OptionSection running_with_results = {"Running", kInHelpAll, {
       threads,
       {"quiet", kSwitch, "", "No notes and no progress"}}};
+  const OptionRow tables = {"tables", kTable, "INPUT", "With a linked schema: where its public tables are"};
   const OptionRow curated = {"curated", kSwitch, "", "The caller is the curator of this plan"};
   const OptionRow disjoint = {"disjoint", kSwitch, "", "No part of the reports is a copy of another"};
 
@@ -99,7 +104,7 @@ std::vector<Verb> MakeVerbs() {
       shuffle,
       {"html", kOutput, "FILE", "Also write a page to publish with the table"},
       force}},
-    budget, roles, people,
+    budget, roles, people, questions,
     {"More outputs", kInHelpAll, {
       receipt,
       {"tally", kOutput, "FILE", "The counts of the reports, for `twofold estimate`"}}},
@@ -150,8 +155,9 @@ std::vector<Verb> MakeVerbs() {
       {"schema", kSchema, "FILE", "A schema, with a budget"}}},
     {"Options", kInHelp, {
       {"json", kSwitch, "", "Print every figure as JSON"},
-      {"trials", kCount, "N", "For each test; more are stricter"}}},
-    budget, roles,
+      {"trials", kCount, "N", "For each test; more are stricter"},
+      tables}},
+    budget, roles, questions,
     {"Running", kInHelpAll, {threads, {"quiet", kSwitch, "", "No progress"}}}}},
 
   {"plan", PlanVerb, "Choose the questions of a collection, and forecast its errors",
@@ -161,8 +167,9 @@ std::vector<Verb> MakeVerbs() {
       {"output", kOutput, "PLAN", "The plan, to be published"},
       {"rows", kCount, "N", "Forecast the errors for N people"},
       {"json", kSwitch, "", "Print the forecast as JSON"},
+      tables,
       {"force", kSwitch, "", "Replace an existing plan"}}},
-    budget, roles,
+    budget, roles, questions,
     {"Running", kInHelpAll, {{"quiet", kSwitch, "", "No summary"}}}}},
 
   {"randomize", RandomizeVerb, "Turn each row into a randomized report",

@@ -4,6 +4,7 @@
 #include "steps/receipt/summary.h"
 #include "steps/restore/calibrate.h"
 #include "verbs/job.h"
+#include "verbs/planned_schema.h"
 
 namespace twofold {
 namespace {
@@ -50,8 +51,7 @@ std::string DescribePlan(const Plan& plan) {
 void PlanVerb(Job& job, Result& result) {
   CheckBudget(job.budget());
   CheckPlanOutputs(job);
-  Schema schema = *job.schema();
-  ApplyRoles(job.roles(), schema);
+  Schema schema = PlannedSchema(job);
   WarnOfDomains(schema, /*drafted=*/false, job.monitor());
   const Plan plan = MakePlan(std::move(schema), job.budget());
   if (const auto rows = job.Count("rows")) result.figures = ForecastOf(plan, *rows);

@@ -17,18 +17,7 @@ namespace twofold {
 namespace {
 
 void CheckLinkedOptions(const Budget& budget, const Keying& keying) {
-  CheckBudget(budget);
-  if (budget.column_epsilon) {
-    FailUsage(
-        "{} cannot cover a person with several rows: their cells are as many as their rows, and "
-        "that number is private.\nGive {}, for a person with all their rows.",
-        Option("column-epsilon"), Option("epsilon"));
-  }
-  if (!Preset::Of(budget.method).mixture()) {
-    FailUsage(
-        "{} {} treats each column alone, so it cannot tie a person's rows together.\nLeave {} out.",
-        Option("method"), Name(budget.method), Option("method"));
-  }
+  CheckLinkedBudget(budget);
   if (keying.id) {
     FailUsage(
         "{} cannot repeat the report of a person with several rows: it rests on a row picked at "
@@ -87,6 +76,21 @@ Released ReleasePeople(const LinkedSchema& schema, const LinkedInput& input,
 }
 
 }  // namespace
+
+void CheckLinkedBudget(const Budget& budget) {
+  CheckBudget(budget);
+  if (budget.column_epsilon) {
+    FailUsage(
+        "{} cannot cover a person with several rows: their cells are as many as their rows, and "
+        "that number is private.\nGive {}, for a person with all their rows.",
+        Option("column-epsilon"), Option("epsilon"));
+  }
+  if (!Preset::Of(budget.method).mixture()) {
+    FailUsage(
+        "{} {} treats each column alone, so it cannot tie a person's rows together.\nLeave {} out.",
+        Option("method"), Name(budget.method), Option("method"));
+  }
+}
 
 Released ReleaseLinked(const LinkedInput& given, const LinkedSink& sink,
                        const LinkedOptions& options, Monitor& monitor) {

@@ -32,4 +32,7 @@ struct LinkedOptions {
                                        const TableOptions& options, const Grouping& grouping,
                                        Monitor& monitor);
 
+/// Refuses a budget that cannot cover a person with several rows.
+void CheckLinkedBudget(const Budget& budget);
+
 }  // namespace twofold

@@ -81,6 +81,21 @@ def test_a_dropped_column_is_not_sent(exact_plan):
     assert "SECRET" not in json.dumps(result["people"][0]["report"])
 
 
+def test_a_group_is_described_by_its_values(twofold):
+    columns = "".join(
+        f'[[columns]]\nname = "{name}"\nvalues = {list(name)}\n' for name in ("ab", "cde", "fg")
+    )
+    plan = make_plan(twofold, columns, "--epsilon", 100, "--question-columns", "auto")
+    (person,) = run_client(plan, [{"answers": {"ab": "b", "cde": "d", "fg": "f"}}])["people"]
+    assert person["described"] == [{"columns": ["ab", "cde", "fg"], "values": [["b", "d", "f"]]}]
+
+
+def test_a_curators_plan_is_refused(twofold):
+    columns = '[[columns]]\nname = "a"\nvalues = ["x", "y"]\n'
+    plan = make_plan(twofold, columns, "--epsilon", 2, "--trust", "curator", "--split", 0.5)
+    assert "collects nothing" in run_client(plan)["error"]
+
+
 def test_a_pair_is_described_by_its_values(twofold):
     columns = """columns = [{ name = "a", values = ["x", "y"] },
                             { name = "b", type = "integer", bins = [0, 5, 9], nullable = true }]"""

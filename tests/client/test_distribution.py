@@ -12,6 +12,7 @@ import pytest
 from support.collecting import CLIENT, lines_of, make_plan, run_client, write_lines
 
 DRAWS = 60_000
+GROUPS = ["--question-columns", "auto"]
 MATRIX = [[0.6, 0.3, 0.1], [0.2, 0.5, 0.3], [0.25, 0.15, 0.6]]
 
 
@@ -32,6 +33,7 @@ CASES = {
     "large subset": Case([70], [0], ["--column-epsilon", 3], 3, (3, 1, 1)),
     "matrix": Case([3], [2], ["--column-epsilon", 2, "--method", "invariant"], None, (1, 1, 1)),
     "pairs": Case([2, 3, 2], [1, 1, 0], ["--epsilon", 1], 1, (2, 2, 1)),
+    "group": Case([2, 3, 2, 2], [1, 2, 0, 1], ["--epsilon", 3.5, *GROUPS], 3.5, (1, 3, 1)),
     "all asked": Case([2, 2], [0, 1], ["--column-epsilon", 1], 1, (1, 1, 2)),
     "some asked": Case([40] * 4, [0, 9, 20, 39], ["--epsilon", 8], 4, (1, 1, 2)),
 }

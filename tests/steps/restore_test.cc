@@ -187,9 +187,7 @@ TEST(Restorer, BalancingTakesOutMostOfTheSamplingNoise) {
   EXPECT_LT(noise(100), 0.37);
 }
 
-TEST(Expect, GivesTheMarginsOfThePosterior) {
-  const Model model = SomeModel(PairAndSingle(), 40, 100);
-  const Sets sets = {{0, 5}, {1, 2}};
+void ExpectMarginsOfPosterior(const Model& model, const Sets& sets) {
   const std::vector<double> posterior = BruteForce(model, sets);
   std::vector<std::vector<double>> gaps =
       Expect(model, std::vector{SameReports(sets, 5)}, {}).shares;
@@ -202,6 +200,29 @@ TEST(Expect, GivesTheMarginsOfThePosterior) {
   for (const std::vector<double>& column : gaps) {
     for (const double gap : column) EXPECT_NEAR(gap, 0, 2e-4);
   }
+}
+
+TEST(Expect, GivesTheMarginsOfThePosterior) {
+  ExpectMarginsOfPosterior(SomeModel(PairAndSingle(), 40, 100), {{0, 5}, {1, 2}});
+}
+
+/// The three protected columns in one question.
+std::shared_ptr<const Plan> OneGroup(uint32_t width, std::vector<ForbidRule> forbid = {}) {
+  Plan plan = *PairAndSingle(std::move(forbid));
+  plan.questions = {{{0, 1, 2}, Channel::Subset(kRows, width, Epsilon(3))}};
+  plan.forms = {{1, 1, {0}}};
+  return std::make_shared<const Plan>(plan);
+}
+
+TEST(Restorer, AGroupsReportHasTheLikelihoodThatBruteForceGives) {
+  for (const Sets& sets : {Sets{{13}}, Sets{{2, 9, 23}}}) {
+    const Model model = SomeModel(OneGroup(sets[0].size()), 40, kManyRows);
+    ExpectMarginsOfPosterior(model, sets);
+    EXPECT_LT(GapToPosterior(model, sets, sets), Tolerance(3 * kRows, kRestored));
+  }
+  const Model ruled = SomeModel(OneGroup(1, {{{{0, {0, 2}}, {2, {1}}}}}), 3, 100);
+  EXPECT_LT(GapToPosterior(ruled, {{17}}, {{17}}), Tolerance(3 * kRows, kRestored));
+  EXPECT_GT(GapToPosterior(ruled, {{13}}, {{14}}), Tolerance(3 * kRows, kRestored));
 }
 
 }  // namespace

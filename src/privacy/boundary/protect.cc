@@ -77,6 +77,7 @@ Sealed Protect(People& people, const std::shared_ptr<const Plan>& plan, const Ke
         "differs in one person spends ε again for all.\n{} alone repeats a whole run.",
         Option("id"), Option("key"));
   }
+  WarnOfLargeStore(*plan, monitor);
   RunKeys keys;
   const Pass pass{*plan, keying, keys, threads, monitor};
   Sealed sealed(plan, std::min(BatchRows(*plan), people.most_in_batch()));

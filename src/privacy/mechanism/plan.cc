@@ -1,5 +1,6 @@
 #include "privacy/mechanism/plan.h"
 
+#include <algorithm>
 #include <array>
 
 #include "base/fail.h"
@@ -26,6 +27,10 @@ std::vector<double> AskingRates(const Plan& plan) {
     }
   }
   return rates;
+}
+
+bool Plan::grouped() const {
+  return std::ranges::any_of(questions, [](const Question& one) { return one.columns.size() > 2; });
 }
 
 size_t Measurement::Cells(const Schema& schema) const {

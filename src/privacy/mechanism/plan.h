@@ -78,7 +78,9 @@ struct Plan {
   std::vector<Measurement> measurements;
 
   [[nodiscard]] bool curated() const { return budget.trust == Trust::kCurator; }
-  [[nodiscard]] int format() const { return curated() ? 2 : schema.answer_format(); }
+  /// Whether some question is on three columns or more.
+  [[nodiscard]] bool grouped() const;
+  [[nodiscard]] int format() const { return curated() || grouped() ? 2 : schema.answer_format(); }
   [[nodiscard]] const Preset& preset() const { return Preset::Of(budget.method); }
 };
 

@@ -8,12 +8,12 @@
 namespace twofold {
 
 std::string NewKeyFile() {
-  Json json = StartStored("key");
+  Json json = StartStored("key", 2);
   json["key"] = ToHex(Key::Fresh().bytes());
   return FormatJson(json);
 }
 
-Key LoadKey(const std::filesystem::path& path) {
+StoredKey LoadKey(const std::filesystem::path& path) {
   constexpr size_t kMaxBytes = 4096;
   const std::string source = path.string();
   const Json json = ParseJson(ReadSmallFile(path, kMaxBytes), source);
@@ -28,7 +28,7 @@ Key LoadKey(const std::filesystem::path& path) {
   if (!valid) {
     FailInput("{}: a key is 64 hexadecimal digits.\nMake one with `twofold keygen`.", source);
   }
-  return Key(bytes);
+  return {Key(bytes), json["format"].get<int>()};
 }
 
 }  // namespace twofold

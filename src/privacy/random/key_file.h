@@ -10,6 +10,12 @@ namespace twofold {
 /// The contents of a key file that holds a fresh key.
 [[nodiscard]] std::string NewKeyFile();
 
-[[nodiscard]] Key LoadKey(const std::filesystem::path& path);
+struct StoredKey {
+  Key key;
+  /// A key of format 1 is from version 1.0, whose plans it must keep in order to repeat its noise.
+  int format = 1;
+};
+
+[[nodiscard]] StoredKey LoadKey(const std::filesystem::path& path);
 
 }  // namespace twofold

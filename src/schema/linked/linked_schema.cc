@@ -197,6 +197,11 @@ bool IsLinkedSchema(std::string_view toml, const std::string& source) {
   return DescribesTables(SchemaNode(document));
 }
 
+bool IsLinkedSchemaJson(const Json& json, const std::string& source) {
+  const SchemaDocument document{source, json, {}};
+  return DescribesTables(SchemaNode(document));
+}
+
 namespace {
 
 LinkedSchema ReadLinkedSchema(const SchemaDocument& document) {

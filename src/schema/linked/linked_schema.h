@@ -66,6 +66,7 @@ struct LinkedSchema {
 
 /// Whether a schema file describes linked tables. `source` names it in messages.
 [[nodiscard]] bool IsLinkedSchema(std::string_view toml, const std::string& source);
+[[nodiscard]] bool IsLinkedSchemaJson(const Json& json, const std::string& source);
 
 /// Reads a linked schema and checks that its tables form a tree. Settle completes it.
 [[nodiscard]] LinkedSchema ParseLinkedSchema(std::string_view toml, const std::string& source);

@@ -8,6 +8,7 @@ namespace twofold {
 
 Sealed Collect(const ReportSources& sources, const std::shared_ptr<const Plan>& plan,
                const Intake& intake, Monitor& monitor) {
+  WarnOfLargeStore(*plan, monitor);
   Sealed sealed(plan, BatchRows(*plan));
   ReportStore& store = *sealed.reports;
   const ReportSink sink{.any_order = [&](const Reports&) { store.Flush(); },

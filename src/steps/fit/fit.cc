@@ -5,6 +5,7 @@
 
 #include "base/fail.h"
 #include "base/pipeline.h"
+#include "base/waiting.h"
 #include "privacy/random/random.h"
 #include "steps/fit/minimize.h"
 #include "steps/fit/mixture.h"
@@ -30,6 +31,8 @@ std::vector<double> FitMixture(MixtureLoss& loss, double scale, uint64_t seed, S
     point[i] += jitter * (2 * random.Uniform() - 1);
   }
   const auto objective = [&](std::span<const double> at, std::span<double> gradient) {
+    // One fit of a wide table takes seconds.
+    WhileWaiting::Check();
     return loss.Evaluate(at, scale, gradient);
   };
   Minimize(objective, loss.Curvature(scale), stopping, point);
@@ -75,11 +78,10 @@ double ChooseScale(const FoldedMoments& moments, const Effort& effort) {
 
 /// The mixture also learns of a column's shares through its relations, but it cannot match
 /// everything. So the shares move part of the way to its own, and less than a standard error.
-void BlendShares(const std::vector<double>& fitted, ColumnModel& column) {
+void BlendShares(const std::vector<double>& fitted, double part, ColumnModel& column) {
   for (size_t v = 0; v < fitted.size(); ++v) {
     const double reach = column.standard_errors[v];
-    column.shares[v] +=
-        tuning::kShrinkageToMixture * std::clamp(fitted[v] - column.shares[v], -reach, reach);
+    column.shares[v] += part * std::clamp(fitted[v] - column.shares[v], -reach, reach);
   }
   const double sum = std::accumulate(column.shares.begin(), column.shares.end(), 0.0);
   for (double& share : column.shares) share /= sum;
@@ -89,10 +91,12 @@ void BlendShares(const std::vector<double>& fitted, ColumnModel& column) {
 /// everything else average out.
 void AddClasses(const FoldedMoments& moments, const Effort& effort, Model& model) {
   const double scale = ChooseScale(moments, effort);
-  const bool curated = model.plan->curated();
-  const size_t classes = curated ? tuning::kClassesIfCurated : tuning::kClasses;
-  const size_t starts =
-      curated || model.rows > tuning::kLongTable ? tuning::kFewerPooledFits : tuning::kPooledFits;
+  const auto signals = std::span(tuning::kSignalsToDouble)
+                           .first(tuning::kSignalsToDouble.size() - model.plan->curated());
+  const size_t classes = tuning::kClasses
+                         << (std::ranges::upper_bound(signals, moments.signal) - signals.begin());
+  const size_t pooled = std::min(tuning::kPooledFits, tuning::kPooledClasses / classes);
+  const size_t starts = model.rows > tuning::kLongTable ? (pooled + 1) / 2 : pooled;
   std::vector<MixtureLoss> fits(starts, MixtureLoss(moments.all, classes));
   const auto fit = [&](size_t start) {
     (void)fits[start].TableError(FitMixture(fits[start], scale, 2 + start, kFinalFit));
@@ -114,7 +118,7 @@ void AddClasses(const FoldedMoments& moments, const Effort& effort, Model& model
         fitted[v] += one.state().shares[variable.offset + v] * each;
       }
     }
-    BlendShares(fitted, column);
+    BlendShares(fitted, std::lerp(tuning::kShrinkageToMixture, 1.0, variable.in_groups), column);
   }
 }
 
@@ -148,7 +152,7 @@ Model Fit(const Tally& tally, const Effort& effort) {
 
   if (joint) {
     const FoldedMoments moments = MeasureMoments(tally, posteriors);
-    if (!moments.all.tables.empty()) AddClasses(moments, effort, model);
+    if (!moments.all.variables.empty()) AddClasses(moments, effort, model);
   }
   for (ColumnModel& column : model.columns) {
     if (!column.by_class.empty()) continue;

@@ -164,6 +164,64 @@ double MatchTables(const Moments& moments, State& state) {
   return loss;
 }
 
+/// A walk through the tree of a group's reports.
+struct Walk {
+  const Moments::Group& group;
+  State& state;
+  const Moments::Group::Node* node;
+  size_t leaf = 0;
+};
+
+/// Matches the reports below the walk's next node. `given` holds each class's mass down to that
+/// node, and then room for the derivative by it, which this fills in, and for the levels below.
+void MatchBelow(Walk& walk, double* given) {
+  const size_t classes = walk.state.class_shares.size();
+  double* given_slopes = given + classes;
+  double* masses = given_slopes + classes;
+  std::fill_n(given_slopes, classes, 0);
+  for (uint32_t left = walk.node++->children; left > 0; --left) {
+    const double* theta = &walk.state.by_class[walk.node->value * classes];
+    double* slopes = &walk.state.slopes[walk.node->value * classes];
+    if (walk.node->children == 0) {
+      const double chance = walk.group.floor + walk.group.gain * Dot(given, theta, classes);
+      const Vector pull = All(-walk.group.gain * walk.group.counts[walk.leaf] / chance);
+      walk.state.chances[walk.leaf++] = chance;
+      ++walk.node;
+      for (size_t z = 0; z < classes; z += hn::Lanes(kTag)) {
+        AddProduct(pull, Load(given + z), slopes + z);
+        AddProduct(pull, Load(theta + z), given_slopes + z);
+      }
+      continue;
+    }
+    for (size_t z = 0; z < classes; z += hn::Lanes(kTag)) {
+      Store(hn::Max(hn::Mul(Load(given + z), Load(theta + z)), All(1e-100)), masses + z);
+    }
+    MatchBelow(walk, masses);
+    for (size_t z = 0; z < classes; z += hn::Lanes(kTag)) {
+      const Vector pull = Load(masses + classes + z);
+      AddProduct(pull, Load(given + z), slopes + z);
+      AddProduct(pull, Load(theta + z), given_slopes + z);
+    }
+  }
+}
+
+double MatchGroups(const Moments& moments, State& state) {
+  const size_t classes = state.class_shares.size();
+  double* given = state.scratch.data();
+  double loss = 0;
+  for (const Moments::Group& group : moments.groups) {
+    Walk walk{group, state, group.nodes.data()};
+    std::ranges::copy(state.class_shares, given);
+    MatchBelow(walk, given);
+    for (size_t z = 0; z < classes; ++z) state.class_slopes[z] += given[classes + z];
+    for (size_t i = 0; i < walk.leaf; i += hn::Lanes(kTag)) {
+      Store(hn::Log(kTag, Load(&state.chances[i])), &state.scratch[i]);
+    }
+    loss -= std::transform_reduce(group.counts.begin(), group.counts.end(), given, 0.0);
+  }
+  return loss;
+}
+
 /// Carries the slopes through μ and the softmax of θ, to the gradient by u and b.
 void Backpropagate(const Moments& moments, State& state, double* gradient) {
   const size_t classes = state.class_shares.size();
@@ -230,6 +288,7 @@ namespace twofold {
 
 HWY_EXPORT(Expand);
 HWY_EXPORT(MatchTables);
+HWY_EXPORT(MatchGroups);
 HWY_EXPORT(Backpropagate);
 HWY_EXPORT(AddEffectPrior);
 
@@ -243,6 +302,10 @@ MixtureLoss::MixtureLoss(const Moments& moments, size_t classes)
   for (const Moments::Table& table : moments.tables) {
     const size_t rows = table.variables[table.variables.size() - 2].size;
     layer = std::max(layer, rows * (2 * classes + table.variables.back().size));
+  }
+  for (const Moments::Group& group : moments.groups) {
+    state_.chances.resize(std::max(state_.chances.size(), group.counts.size() + kClassStep), 1);
+    layer = std::max({layer, 2 * classes * group.variables.size(), state_.chances.size()});
   }
   state_.scratch.resize(2 * classes + layer);
 }
@@ -264,7 +327,8 @@ double MixtureLoss::TableError(std::span<const double> point) {
   state_.class_slopes.assign(classes_, 0);
   state_.slopes.assign(values_ * classes_, 0);
   state_.share_slopes.assign(values_, 0);
-  return HWY_DYNAMIC_DISPATCH(MatchTables)(moments_, state_);
+  return HWY_DYNAMIC_DISPATCH(MatchTables)(moments_, state_) +
+         HWY_DYNAMIC_DISPATCH(MatchGroups)(moments_, state_);
 }
 
 double MixtureLoss::Evaluate(std::span<const double> point, double prior_scale,
@@ -314,6 +378,15 @@ std::vector<double> MixtureLoss::Curvature(double prior_scale) const {
             weight *= reach(other) + (table.joint ? square(moments_.shares[other]) : 0);
         }
         weights[v] += weight;
+      }
+    }
+  }
+  for (const Moments::Group& group : moments_.groups) {
+    for (const Moments::Variable& variable : group.variables) {
+      const double strays = (1 - group.gain) / static_cast<double>(variable.size);
+      for (size_t v = variable.offset; v < variable.offset + variable.size; ++v) {
+        weights[v] +=
+            group.people * square(group.gain) / (strays + group.gain * moments_.shares[v]);
       }
     }
   }

@@ -21,13 +21,16 @@ namespace twofold {
 /// and, for targets t with weights w, the loss is a negative log posterior:
 ///
 ///   L = ½ Σ_v w(v) (μ(v) − t(v))²  +  ½ Σ_cell w(cell) (m(cell) − t(cell))²
+///       − Σ_code n(code) log(floor + gain · m(code))
 ///       + λ Σ_v (√(r² + mean_z d(v, z)² / s²) − r)
 ///       + ½ κ_b Σ_v (b(v) − log t(v))²  +  ½ κ_a Σ_z a(z)²
 ///
 /// Here d(v) = u(v), or (u(v) − γ u(v − 1)) / √(1 − γ²) for a bin that follows another. The second
-/// line is a smoothed group lasso (Yuan and Lin, 2006) with the prior scale s. It grows with the
-/// length of a value's effects and not with its square, so values without relations stay flat and
-/// strong relations are not blurred. tuning.h has λ, r, γ and κ.
+/// line is the likelihood of the reports on groups, of which n(code) have that code. It is exact
+/// where a report is one code, as it is unless `focus` asks for a large table. The third is a
+/// smoothed group lasso (Yuan and Lin, 2006) with the prior scale s. It grows with the length of a
+/// value's effects and not with its square, so values without relations stay flat and strong
+/// relations are not blurred. tuning.h has λ, r, γ and κ.
 ///
 /// A point holds u (value by value), then b, then a.
 class MixtureLoss {
@@ -45,7 +48,7 @@ class MixtureLoss {
   /// Returns L and writes its gradient.
   [[nodiscard]] double Evaluate(std::span<const double> point, double prior_scale,
                                 std::span<double> gradient);
-  /// The sum over the cells alone, by which a fit to the other fold is scored.
+  /// The sums over the cells and the codes alone, by which a fit to the other fold is scored.
   [[nodiscard]] double TableError(std::span<const double> point);
 
   /// A guess at the second derivative along each parameter.
@@ -59,6 +62,7 @@ class MixtureLoss {
     Aligned<double> class_slopes;      ///< ∂L/∂π, with θ and μ held fixed
     Aligned<double> slopes;            ///< ∂L/∂θ, with π and μ held fixed
     std::vector<double> share_slopes;  ///< ∂L/∂μ
+    Aligned<double> chances;           ///< floor + gain · m, for one group
     Aligned<double> scratch;
   };
   /// Of the point last evaluated.

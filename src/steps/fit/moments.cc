@@ -4,27 +4,17 @@
 #include <cmath>
 #include <map>
 #include <numbers>
-#include <tuple>
 
 #include "privacy/random/random.h"
+#include "steps/fit/choose_tables.h"
 #include "steps/fit/tuning.h"
 #include "steps/tally/estimate.h"
 
 namespace twofold {
 namespace {
 
-/// A table's columns, and whether it holds joint shares.
-using TableKey = std::pair<std::vector<size_t>, bool>;
-using Tables = std::map<TableKey, Moments::Table>;
-
-/// A cell's share if the table's columns were independent.
-double Apart(const Moments::Table& table, size_t cell, const std::vector<PosteriorShares>& shares) {
-  double share = 1;
-  for (size_t i = table.variables.size(); i-- > 0; cell /= table.variables[i].size) {
-    share *= shares[table.variables[i].column].means[cell % table.variables[i].size];
-  }
-  return share;
-}
+/// Whether the fit takes a question's reports whole, and not as the moments of a pair.
+bool FitsWhole(const Question& question) { return question.columns.size() > 2; }
 
 /// Gathers the measurements of one set of counts, pooling those of the same pair by precision.
 class Measurer {
@@ -46,7 +36,7 @@ class Measurer {
     }
   }
 
-  [[nodiscard]] Tables& tables() { return tables_; }
+  [[nodiscard]] MeasuredTables& tables() { return tables_; }
 
  private:
   [[nodiscard]] const std::vector<double>& SharesOf(size_t column) const {
@@ -78,7 +68,8 @@ class Measurer {
     const Question& question = plan_.questions[q];
     Moments::Table& pair = TableOf({question.columns[0], question.columns[1]}, /*joint=*/true);
     double people = 0;
-    const std::vector<double> joint = UnbiasQuestion(plan_, counts, q, people);
+    const std::vector<double> joint =
+        UnbiasQuestion(plan_, counts, q, {question.columns[0], question.columns[1]}, people);
     const Noise noise = NoiseOf(question.channel, question.channel.size);
     for (size_t i = 0; i < joint.size() && people > 0; ++i) {
       const double weight = people / (noise.Total(Apart(pair, i, shares_)) + 1 / people);
@@ -140,55 +131,102 @@ class Measurer {
   const Plan& plan_;
   const std::vector<PosteriorShares>& shares_;
   double rows_;
-  Tables tables_;
+  MeasuredTables tables_;
 };
 
-/// The tables with the most signal for each cell, if every cell were off independence by its size.
-std::vector<TableKey> ChooseTables(const Tables& tables,
-                                   const std::vector<PosteriorShares>& shares) {
-  std::vector<std::pair<double, TableKey>> ranked;
-  for (const auto& [key, table] : tables) {
-    double signal = 0;
-    for (size_t i = 0; i < table.weights.size(); ++i) {
-      const double apart = Apart(table, i, shares);
-      signal += table.weights[i] * apart * apart;
+Moments::Group GroupOf(const Question& question, const std::vector<uint64_t>& counts,
+                       const std::map<size_t, Moments::Variable>& variables) {
+  const Channel& channel = question.channel;
+  Moments::Group group{
+      .floor = channel.stray(), .gain = channel.hit() - channel.stray(), .nodes = {{}}};
+  for (const size_t c : question.columns) group.variables.push_back(variables.at(c));
+  // The node of each level that the last leaf is below, and the code's digits up to that level.
+  std::vector<std::pair<size_t, size_t>> path(group.variables.size(), {0, SIZE_MAX});
+  for (size_t code = 0; code < counts.size(); ++code) {
+    if (counts[code] == 0) continue;
+    for (size_t level = 0, below = counts.size(); level < path.size(); ++level) {
+      const Moments::Variable& variable = group.variables[level];
+      const size_t prefix = code / (below /= variable.size);
+      if (path[level].second == prefix) continue;
+      ++group.nodes[level == 0 ? 0 : path[level - 1].first].children;
+      path[level] = {group.nodes.size(), prefix};
+      group.nodes.push_back({static_cast<uint32_t>(variable.offset + prefix % variable.size)});
     }
-    if (signal > 0) ranked.emplace_back(-signal / static_cast<double>(table.weights.size()), key);
+    group.counts.push_back(static_cast<double>(counts[code]));
+    group.people += group.counts.back() / channel.width;
   }
-  std::ranges::sort(ranked);
-  std::vector<TableKey> chosen;
-  size_t cells = 0;
-  for (const auto& [signal, key] : ranked) {
-    cells += tables.at(key).weights.size();
-    if (cells > tuning::kMostCells) break;
-    chosen.push_back(key);
-  }
-  return chosen;
+  return group;
 }
 
-Moments Assemble(Tables& tables, const std::vector<TableKey>& chosen, const Schema& schema,
-                 const std::vector<PosteriorShares>& shares) {
+/// For each column, the part of what is known of its shares that comes from groups.
+std::vector<double> SharesInGroups(const Plan& plan) {
+  const std::vector<double> rates = AskingRates(plan);
+  std::vector<double> in_groups(plan.schema.columns.size());
+  std::vector<double> in_all(in_groups.size(), 1e-300);
+  for (size_t q = 0; q < rates.size() && !plan.curated(); ++q) {
+    for (const size_t c : plan.questions[q].columns) {
+      in_all[c] += rates[q];
+      if (FitsWhole(plan.questions[q])) in_groups[c] += rates[q];
+    }
+  }
+  std::ranges::transform(in_groups, in_all, in_groups.begin(), std::divides());
+  return in_groups;
+}
+
+Moments Assemble(const Plan& plan, const Counts& counts, const MeasuredTables& tables,
+                 const std::vector<TableKey>& chosen, const std::vector<PosteriorShares>& shares) {
+  const Schema& schema = plan.schema;
   std::map<size_t, Moments::Variable> variables;
+  for (const Question& question : plan.questions) {
+    for (const size_t c : question.columns) {
+      if (FitsWhole(question)) variables[c] = {};
+    }
+  }
   for (const auto& [columns, joint] : chosen) {
     for (const size_t c : columns) variables[c] = {};
   }
+  const std::vector<double> in_groups = SharesInGroups(plan);
   Moments moments;
   for (auto& [c, variable] : variables) {
     const Column& column = schema.columns[c];
-    variable = {c, moments.shares.size(), column.size(), column.bin_count()};
+    variable = {c, moments.shares.size(), column.size(), column.bin_count(), in_groups[c]};
     moments.variables.push_back(variable);
     for (size_t v = 0; v < column.size(); ++v) {
       const double share = shares[c].means[v];
       moments.shares.push_back(share);
-      moments.share_weights.push_back(1 /
+      moments.share_weights.push_back((1 - variable.in_groups) /
                                       (shares[c].variances[v] + tuning::kMisfit * (share + 1e-4)));
     }
   }
   for (const TableKey& key : chosen) {
-    Moments::Table& table = moments.tables.emplace_back(std::move(tables.at(key)));
+    Moments::Table& table = moments.tables.emplace_back(tables.at(key));
     for (Moments::Variable& variable : table.variables) variable = variables[variable.column];
   }
+  for (size_t q = 0; q < plan.questions.size(); ++q) {
+    if (FitsWhole(plan.questions[q]))
+      moments.groups.push_back(GroupOf(plan.questions[q], counts.codes[q], variables));
+  }
   return moments;
+}
+
+double SignalOf(const Plan& plan, const Moments& moments,
+                const std::vector<PosteriorShares>& shares) {
+  const auto is_protected = [&](const Moments::Variable& one) {
+    return plan.schema.columns[one.column].is_protected();
+  };
+  const auto pairs_among = [](auto columns) {
+    return static_cast<double>(columns * (columns - 1)) / 2;
+  };
+  double signal = 0;
+  for (const Moments::Table& table : moments.tables) {
+    if (std::ranges::all_of(table.variables, is_protected)) signal += WorthOf(table, shares);
+  }
+  if (!plan.curated()) signal *= tuning::kWorthOfReportedPairs;
+  for (const Moments::Group& group : moments.groups) {
+    signal += group.people * group.gain * group.gain * pairs_among(group.variables.size());
+  }
+  return signal /
+         std::max(1.0, pairs_among(std::ranges::count_if(moments.variables, is_protected)));
 }
 
 /// A curator's tables have no halves. But a target plus and minus fresh noise of its own variance
@@ -214,17 +252,23 @@ std::array<Moments, 2> Fission(const Moments& all) {
 }  // namespace
 
 FoldedMoments MeasureMoments(const Tally& tally, const std::vector<PosteriorShares>& shares) {
-  const Schema& schema = tally.plan->schema;
-  Measurer all(tally, tally.Total(), shares);
-  const std::vector<TableKey> chosen = ChooseTables(all.tables(), shares);
-  FoldedMoments moments{.all = Assemble(all.tables(), chosen, schema, shares)};
-  if (tally.plan->curated()) {
+  const Plan& plan = *tally.plan;
+  const Counts total = tally.Total();
+  Measurer all(tally, total, shares);
+  const std::vector<TableKey> chosen = ChooseTables(tally, all.tables(), shares);
+  FoldedMoments moments{.all = Assemble(plan, total, all.tables(), chosen, shares)};
+  moments.signal = SignalOf(plan, moments.all, shares);
+  if (plan.curated()) {
     moments.folds = Fission(moments.all);
+    for (size_t fold = 0; fold < 2; ++fold) {
+      moments.folds[fold].groups =
+          Assemble(plan, tally.folds[fold], all.tables(), chosen, shares).groups;
+    }
     return moments;
   }
   for (size_t fold = 0; fold < 2; ++fold) {
     Measurer half(tally, tally.folds[fold], shares);
-    moments.folds[fold] = Assemble(half.tables(), chosen, schema, shares);
+    moments.folds[fold] = Assemble(plan, tally.folds[fold], half.tables(), chosen, shares);
   }
   return moments;
 }

@@ -17,6 +17,8 @@ struct Moments {
     size_t size = 0;
     /// How many of its first values are bins in order.
     size_t ordered = 0;
+    /// The part of the answers about it that are in `groups`. Its `shares` count that much less.
+    double in_groups = 0;
   };
   /// A cross-table, with the last column varying fastest.
   struct Table {
@@ -28,20 +30,41 @@ struct Moments {
     std::vector<double> weights;
   };
 
+  /// The reports of a question on a group of columns, as a tree with a level for each column. Its
+  /// leaves are the codes that were reported.
+  struct Group {
+    struct Node {
+      /// Among all values.
+      uint32_t value = 0;
+      uint32_t children = 0;
+    };
+    std::vector<Variable> variables;
+    /// A code with the share m is in a report with probability `floor` + `gain` · m.
+    double floor = 0;
+    double gain = 0;
+    double people = 0;
+    /// The root and then depth first.
+    std::vector<Node> nodes;
+    /// For each leaf, how often it was reported.
+    std::vector<double> counts;
+  };
+
   std::vector<Variable> variables;
   std::vector<double> shares;
   std::vector<double> share_weights;
   std::vector<Table> tables;
+  std::vector<Group> groups;
 };
 
 /// The moments of all people and of each fold, over the same variables and tables.
 struct FoldedMoments {
   Moments all;
   std::array<Moments, 2> folds;
+  /// What is known of a pair of protected columns on average, counted in exact answers.
+  double signal = 0;
 };
 
-/// Keeps the pairs that can tell the most, up to a bound on the number of cells. That choice
-/// depends on the noise and on `shares` alone. A column in no pair is left out.
+/// Has the tables of ChooseTables, and every group. A column that is in neither is left out.
 [[nodiscard]] FoldedMoments MeasureMoments(const Tally& tally,
                                            const std::vector<PosteriorShares>& shares);
 

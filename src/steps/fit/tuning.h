@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 
@@ -9,16 +10,18 @@
 
 namespace twofold::tuning {
 
-/// The classes of one fit to local reports. 32 and 64 fitted no better, even to a million rows.
+/// The classes of one fit, and of those that search for the scale. A fit gets twice as many for
+/// each of these signals that the measurements pass, but a curator's stop before the last.
 inline constexpr size_t kClasses = 16;
-/// A curator's tables are far more precise. The search for the scale still uses `kClasses`.
-inline constexpr size_t kClassesIfCurated = 64;
+inline constexpr std::array kSignalsToDouble = {1e3, 1.5e4, 1e6};
+/// Reports on pairs count less toward the signal: more classes gain them little, and cost time.
+inline constexpr double kWorthOfReportedPairs = 0.125;
 
-/// Fits from different starts are pooled. Restoring takes time for each class, so a table of more
-/// than `kLongTable` rows gets fewer. That bound was chosen with `bench/speed`. So does a curator,
-/// whose rows are smoothed, which removes what more fits would.
+/// Fits from different starts are pooled, up to so many and up to `kPooledClasses` in all.
+/// Restoring takes time for each class, so a table of more than `kLongTable` rows gets half of
+/// both. That bound was chosen with `bench/speed`.
 inline constexpr size_t kPooledFits = 4;
-inline constexpr size_t kFewerPooledFits = 2;
+inline constexpr size_t kPooledClasses = 128;
 inline constexpr uint64_t kLongTable = 250'000;
 
 /// The most cells that a fit matches. It bounds the time, and was chosen with `bench/speed`.
@@ -58,14 +61,20 @@ inline constexpr double kLeastGain = 0.05;
 // The weights of the cells.
 
 /// A mixture cannot match every cell exactly. So each cell's variance gains this times its share,
-/// which keeps the most precise measurements from taking all the classes. A curator's fit has more
-/// classes, and misses less. Two kept columns are
+/// which keeps the most precise measurements from taking all the classes. A curator's
+/// tables are matched more closely. Two kept columns are
 /// published as they are, and matter less.
 inline constexpr double kMisfit = 1e-5;
 inline constexpr double kMisfitIfCurated = 1e-6;
 inline constexpr double kMisfitOfKeptPairs = 1e-3;
 
-/// How far a column's shares move toward those of the mixture.
+/// A kept column takes part if its tables with the protected columns, or one of them, are so many
+/// standard deviations further from independence than noise would put them.
+inline constexpr double kEvidenceOfColumn = 3;
+inline constexpr double kEvidenceOfTable = 4.5;
+
+/// How far a column's shares move toward those of the mixture. Those of a column that is asked in
+/// groups move all the way, since whole reports tell more than their margins.
 inline constexpr double kShrinkageToMixture = 0.6;
 
 }  // namespace twofold::tuning

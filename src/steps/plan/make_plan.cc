@@ -1,6 +1,7 @@
 #include "steps/plan/make_plan.h"
 
 #include <algorithm>
+#include <charconv>
 #include <cmath>
 #include <numeric>
 #include <tuple>
@@ -8,6 +9,7 @@
 #include "base/fail.h"
 #include "base/names.h"
 #include "privacy/mechanism/accounting.h"
+#include "steps/plan/focus.h"
 #include "steps/plan/measurements.h"
 #include "steps/plan/plan_io.h"
 #include "steps/plan/sampled_questions.h"
@@ -183,7 +185,7 @@ Plan MakePlan(Schema schema, const Budget& budget) {
     if (column.size() > 1) asked.push_back(c);
   }
   // A mistake in `focus` is named also where the budget has no use for it.
-  std::ignore = FocusTables(plan.schema);
+  std::ignore = FocusColumns(plan.schema);
   AddQuestions(asked, plan);
   if (plan.curated()) AddTables(asked, plan);
 
@@ -193,6 +195,17 @@ Plan MakePlan(Schema schema, const Budget& budget) {
       PersonLoss(plan) <= allowed ? std::min(StatedLoss(plan), allowed) : StatedLoss(plan);
   plan.id = PlanId(plan);
   return plan;
+}
+
+size_t ParseQuestionColumns(std::string_view text) {
+  if (text == "auto") return kAutoColumns;
+  size_t most = 0;
+  const char* end = text.data() + text.size();
+  if (std::from_chars(text.data(), end, most).ptr != end || most == 0) {
+    FailUsage("{} takes auto or a whole number from 1, not \"{}\".", Option("question-columns"),
+              text);
+  }
+  return std::min(most, kAutoColumns);
 }
 
 }  // namespace twofold

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <string_view>
+
 #include "privacy/mechanism/plan.h"
 
 namespace twofold {
@@ -11,5 +13,8 @@ inline constexpr double kMostEpsilon = 1000;
 void CheckBudget(const Budget& budget);
 
 [[nodiscard]] Plan MakePlan(Schema schema, const Budget& budget);
+
+/// A whole number from 1, or "auto".
+[[nodiscard]] size_t ParseQuestionColumns(std::string_view text);
 
 }  // namespace twofold

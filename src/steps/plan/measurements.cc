@@ -6,16 +6,15 @@
 #include <tuple>
 
 #include "base/fail.h"
-#include "base/text.h"
+#include "steps/plan/focus.h"
 
 namespace twofold {
 namespace {
 
 // A key repeats its noise only under the same plan, so nothing here may change what it gives.
 
-// The shares of ρ, chosen with `bench/accuracy`. The pairs get the rest.
+// A share of ρ, chosen with `bench/accuracy`. The pairs get what this and `focus` leave.
 constexpr double kSinglesShare = 0.05;
-constexpr double kFocusShare = 0.25;
 
 // Each person is counted in every table, so their number bounds the time of the counting.
 constexpr size_t kMostPairs = 2048;
@@ -31,6 +30,28 @@ size_t CellsOf(const Columns& columns, const Schema& schema) {
 
 bool Protects(const Columns& columns, const Schema& schema) {
   return std::ranges::any_of(columns, [&](size_t c) { return schema.columns[c].is_protected(); });
+}
+
+/// The `focus` tables without their columns of one value, or of none so far: a kept column may get
+/// its values later.
+std::vector<Columns> FocusTables(const Schema& schema) {
+  std::vector<Columns> tables;
+  size_t cells = 0;
+  for (Columns& columns : FocusColumns(schema)) {
+    std::erase_if(columns, [&](size_t c) {
+      return !schema.columns[c].coded() || schema.columns[c].size() < 2;
+    });
+    if (columns.size() < 2 || !Protects(columns, schema) || std::ranges::count(tables, columns) > 0)
+      continue;
+    cells += CellsOf(tables.emplace_back(columns), schema);
+  }
+  if (cells > kMostFocusCells) {
+    FailInput(
+        "{}: the `focus` tables have {} cells, and may have {} together.\nName fewer, or use "
+        "coarser columns.",
+        schema.source, cells, kMostFocusCells);
+  }
+  return tables;
 }
 
 /// Every pair with a protected column. If they are too many, or have more than `room` cells, the
@@ -71,42 +92,6 @@ void Add(Columns columns, long double rho, Plan& plan) {
 }
 
 }  // namespace
-
-std::vector<Columns> FocusTables(const Schema& schema) {
-  std::vector<std::string> names;
-  names.reserve(schema.columns.size());
-  for (const Column& column : schema.columns) names.push_back(column.name);
-  std::vector<Columns> tables;
-  size_t cells = 0;
-  for (const std::vector<std::string>& table : schema.focus) {
-    Columns columns;
-    for (const std::string& name : table) {
-      const std::optional<size_t> c = FindName(name, names);
-      const std::string where = fmt::format("{}: `focus` names {}", schema.source, Quoted(name));
-      if (!c) FailInput("{}, and there is no such column.{}", where, Suggest(name, names));
-      if (schema.columns[*c].derived)
-        FailInput("{}, which is derived.\nName its source instead.", where);
-      if (schema.columns[*c].role == Role::kDrop)
-        FailInput("{}, which is dropped.\nRemove it from `focus`.", where);
-      if (std::ranges::count(columns, *c) > 0) FailInput("{} twice in one table.", where);
-      columns.push_back(*c);
-    }
-    std::erase_if(columns, [&](size_t c) {
-      return !schema.columns[c].coded() || schema.columns[c].size() < 2;
-    });
-    std::ranges::sort(columns);
-    if (columns.size() < 2 || !Protects(columns, schema) || std::ranges::count(tables, columns) > 0)
-      continue;
-    cells += CellsOf(tables.emplace_back(columns), schema);
-  }
-  if (cells > kMostFocusCells) {
-    FailInput(
-        "{}: the `focus` tables have {} cells, and may have {} together.\nName fewer, or use "
-        "coarser columns.",
-        schema.source, cells, kMostFocusCells);
-  }
-  return tables;
-}
 
 void AddMeasurement(size_t column, long double rho, Plan& plan) { Add({column}, rho, plan); }
 

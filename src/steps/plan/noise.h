@@ -22,7 +22,7 @@ struct Noise {
   [[nodiscard]] double Total(double share) const { return Added(share) + share * (1 - share); }
 };
 
-/// For a column of `values` values asked through subset selection, alone or in a pair.
+/// For some of the columns of a question, which together have `values` values.
 [[nodiscard]] Noise NoiseOf(const Channel& channel, size_t values);
 
 }  // namespace twofold

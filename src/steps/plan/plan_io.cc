@@ -63,11 +63,13 @@ Question QuestionFromJson(const Json& json, const Plan& plan, const std::string&
   for (const Json& name : json.at("columns")) {
     const auto c = plan.schema.Find(name.get<std::string>());
     size *= c && plan.schema.columns[*c].is_protected() ? plan.schema.columns[*c].size() : 0;
+    size = std::min<size_t>(size, kMaxCodes + 1);
     question.columns.push_back(c.value_or(0));
   }
   const Preset::Ask ask = plan.preset().ask;
   const bool subset = ask == Preset::Ask::kSubset;
-  const bool shape = question.columns.size() == 1 || (subset && question.columns.size() == 2);
+  const bool shape =
+      !question.columns.empty() && question.columns.size() <= (subset ? kAutoColumns : 1);
   if (!shape || size != channel.size || !channel.Valid() ||
       (subset ? !channel.matrix.empty() : channel.width != 1) ||
       (question.estimate_only && ask != Preset::Ask::kValueTwice)) {

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <tuple>
 
+#include "steps/plan/group_questions.h"
 #include "steps/plan/noise.h"
 
 namespace twofold {
@@ -158,10 +159,10 @@ void AddOneQuestion(std::span<const size_t> columns, const std::vector<Pair>& pa
   }
 }
 
-}  // namespace
-
-void AddSampledQuestions(std::span<const size_t> columns, Epsilon epsilon, Plan& plan) {
-  const std::vector<Pair> pairs = CandidatePairs(plan.schema, columns);
+void AddSinglesOrPairs(std::span<const size_t> columns, Epsilon epsilon, Plan& plan) {
+  const std::vector<Pair> pairs = plan.budget.question_columns == 1
+                                      ? std::vector<Pair>()
+                                      : CandidatePairs(plan.schema, columns);
   const Shape shape = BestShape(plan.schema, columns, pairs, epsilon);
   const Epsilon each(epsilon.value() / static_cast<double>(shape.count));
   if (!shape.pairs) {
@@ -171,6 +172,14 @@ void AddSampledQuestions(std::span<const size_t> columns, Epsilon epsilon, Plan&
   } else {
     AddOneQuestion(columns, pairs, epsilon, plan);
   }
+}
+
+}  // namespace
+
+void AddSampledQuestions(std::span<const size_t> columns, Epsilon epsilon, Plan& plan) {
+  if (!AddGroupQuestions(columns, epsilon, plan)) AddSinglesOrPairs(columns, epsilon, plan);
+  // A curator's tables have served `focus` already.
+  if (!plan.curated()) AddFocusQuestions(epsilon, plan);
 }
 
 }  // namespace twofold

@@ -6,6 +6,7 @@
 
 #include "base/fail.h"
 #include "steps/fit/agree.h"
+#include "steps/fit/count_tails.h"
 #include "steps/receipt/linked_receipt.h"
 
 namespace twofold {
@@ -38,8 +39,10 @@ DatabaseTable KeysOfPrivate(const LinkedSchema& schema, size_t t) {
   return keys;
 }
 
-void LinkedRows::Revise(const Tally& tally, Model& model) const {
-  AgreeOnRows(schema_, record_, EstimateColumns(tally), model);
+void LinkedRows::Revise(const Tally& tally, Model& model, Monitor& monitor) const {
+  const std::vector<Shares> estimates = EstimateColumns(tally);
+  ThinUnseenCounts(schema_, record_, estimates, model, monitor);
+  AgreeOnRows(schema_, record_, estimates, model);
 }
 
 void LinkedRows::Start(const Setting& setting) {

@@ -24,7 +24,7 @@ class LinkedRows : public RowSink {
   LinkedRows(const LinkedSchema& schema, const Record& record, std::vector<TableSink> sinks)
       : schema_(schema), record_(record), sinks_(std::move(sinks)), tables_(schema.tables.size()) {}
 
-  void Revise(const Tally& tally, Model& model) const override;
+  void Revise(const Tally& tally, Model& model, Monitor& monitor) const override;
   void Start(const Setting& setting) override;
   [[nodiscard]] Raking* raking() const override { return tables_[0].cells->raking(); }
   void Render(size_t slot, Restored& people, RandomStream& random) override;

@@ -20,7 +20,7 @@ Model LearnFor(const RowSink& rows, Sealed& sealed, const PublishOptions& option
       notation);
   tally = TallyOf(sealed, options.full_tally, options.threads, monitor);
   return Learn(tally, store, sealed.key, options.threads, monitor,
-               [&](Model& model) { rows.Revise(tally, model); });
+               [&](Model& model) { rows.Revise(tally, model, monitor); });
 }
 
 Coverage RestoreAll(const Sealed& sealed, const Model& model, RowSink& rows,

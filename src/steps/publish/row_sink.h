@@ -25,7 +25,7 @@ class RowSink {
   virtual ~RowSink() = default;
 
   /// May improve a fitted model's shares with what the sink knows of its columns.
-  virtual void Revise(const Tally& /*tally*/, Model& /*model*/) const {}
+  virtual void Revise(const Tally& /*tally*/, Model& /*model*/, Monitor& /*monitor*/) const {}
 
   /// What a sink is told before the first batch. All of it outlives the call to Finish.
   struct Setting {

@@ -1,6 +1,9 @@
 #include "steps/reports/report_store.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <cstring>
 #include <numeric>
@@ -45,7 +48,45 @@ void TakeArray(const char*& in, std::vector<Item>& items) {
   in += size * sizeof(Stored);
 }
 
-bool FitsBytes(const Question& question) { return question.channel.size <= 256; }
+bool FitsBytes(const Channel& channel) { return channel.size <= 256; }
+size_t MaskWords(const Channel& channel) { return (channel.size + 63) / 64; }
+size_t ListBytes(const Channel& channel) {
+  return size_t{channel.width} * (FitsBytes(channel) ? 1 : 2);
+}
+
+/// A wide set takes less room as a mask, with a bit for each code.
+bool IsMasked(const Channel& channel) {
+  return 2 * MaskWords(channel) * sizeof(uint64_t) <= ListBytes(channel);
+}
+
+void PutSets(const Channel& channel, const std::vector<Code>& codes, Buffer& record) {
+  if (!IsMasked(channel)) {
+    return FitsBytes(channel) ? PutArray<uint8_t, Code>(codes, record)
+                              : PutArray<Code, Code>(codes, record);
+  }
+  std::vector<uint64_t> masks(codes.size() / channel.width * MaskWords(channel));
+  const Code* code = codes.data();
+  for (size_t first = 0; first < masks.size(); first += MaskWords(channel)) {
+    for (const Code* end = code + channel.width; code != end; ++code)
+      masks[first + *code / 64] |= uint64_t{1} << *code % 64;
+  }
+  PutArray<uint64_t, uint64_t>(masks, record);
+}
+
+void TakeSets(const Channel& channel, const char*& in, std::vector<Code>& codes) {
+  if (!IsMasked(channel))
+    return FitsBytes(channel) ? TakeArray<uint8_t>(in, codes) : TakeArray<Code>(in, codes);
+  std::vector<uint64_t> masks;
+  TakeArray<uint64_t>(in, masks);
+  const size_t words = MaskWords(channel);
+  codes.resize(masks.size() / words * channel.width);
+  Code* code = codes.data();
+  for (size_t i = 0; i < masks.size(); ++i) {
+    const size_t first = i % words * 64;
+    for (uint64_t mask = masks[i]; mask != 0; mask &= mask - 1)
+      *code++ = static_cast<Code>(first + std::countr_zero(mask));
+  }
+}
 
 void PutCells(const TextColumn& cells, Buffer& record) {
   // Each cell's end is stored as its low byte alone, unless some cell is too long for that.
@@ -98,11 +139,7 @@ ReportStore::Batch ReportStore::Write(const Reports& reports) {
     const bool everybody = answers.rows.size() == batch.rows;
     *record.Extend(1) = static_cast<char>(everybody);
     if (!everybody) PutArray<uint32_t, uint32_t>(answers.rows, record);
-    if (FitsBytes(plan_->questions[q])) {
-      PutArray<uint8_t, Code>(answers.codes, record);
-    } else {
-      PutArray<Code, Code>(answers.codes, record);
-    }
+    PutSets(plan_->questions[q].channel, answers.codes, record);
   }
   batch.answers = spool_.Write(record.view());
   record.Clear();
@@ -188,11 +225,7 @@ void ReportStore::ReadUncoded(size_t batch, Reports& reports) const {
     } else {
       TakeArray<uint32_t>(in, answers.rows);
     }
-    if (FitsBytes(plan_->questions[q])) {
-      TakeArray<uint8_t>(in, answers.codes);
-    } else {
-      TakeArray<Code>(in, answers.codes);
-    }
+    TakeSets(plan_->questions[q].channel, in, answers.codes);
   }
   ReadKept(batch, reports.kept);
 }
@@ -205,6 +238,23 @@ void ReportStore::ReadKept(size_t batch, TextColumns& kept) const {
   for (size_t c = 0; c < kept.size(); ++c) {
     if (plan_->schema.columns[c].role == Role::kKeep) TakeCells(in, kept[c]);
   }
+}
+
+void WarnOfLargeStore(const Plan& plan, Monitor& monitor) {
+  constexpr double kLargeBytes = 1000;
+  const std::vector<double> rates = AskingRates(plan);
+  double bytes = 0;
+  for (size_t q = 0; q < rates.size(); ++q) {
+    const Channel& channel = plan.questions[q].channel;
+    bytes +=
+        rates[q] * static_cast<double>(IsMasked(channel) ? MaskWords(channel) * sizeof(uint64_t)
+                                                         : ListBytes(channel));
+  }
+  if (bytes < kLargeBytes) return;
+  monitor.Warn(fmt::format(
+      "these reports are long: the temporary file will take {:.1f} GB for each million rows.\nSet "
+      "TMPDIR to a disk with room, or give the largest columns fewer values.",
+      bytes / 1000));
 }
 
 Pipeline OverBatches(const ReportStore& store, std::string_view stage, Monitor& monitor,

@@ -68,6 +68,9 @@ class ReportStore {
   uint64_t rows_ = 0;
 };
 
+/// Warns if a store of this plan's reports would take far more room than most tables do.
+void WarnOfLargeStore(const Plan& plan, Monitor& monitor);
+
 /// A pipeline whose items are the batches of `store`, and which tells `monitor` how far `stage` is.
 [[nodiscard]] Pipeline OverBatches(const ReportStore& store, std::string_view stage,
                                    Monitor& monitor, decltype(Pipeline::work) work,

@@ -26,39 +26,52 @@ Vector All(float number) { return hn::Set(kTag, number); }
 float Sum(Vector vector) { return hn::GetLane(hn::SumOfLanes(kTag, vector)); }
 void AddTo(float* sums, Vector vector) { Store(hn::Add(Load(sums), vector), sums); }
 
-/// One question's tables, for one vector of classes.
-template <bool kPair>
+/// One question's tables, for one vector of classes. A `kColumns` of zero stands for any number.
+template <size_t kColumns>
 struct Terms {
   Terms(const Tables& tables, const Tables::Likelihood& question, size_t lane)
-      : first(tables.by_class[question.first].data() + lane),
-        second(tables.by_class[question.second].data() + lane),
-        halves(question.halves.data()),
+      : count(question.columns.size()),
+        digits(question.digits.data()),
         lanes(tables.lanes),
         width(question.width),
-        outside(question.outside) {}
+        outside(question.outside) {
+    for (size_t i = 0; i < columns(); ++i)
+      by_class[i] = tables.by_class[question.columns[i]].data() + lane;
+  }
 
+  [[nodiscard]] size_t columns() const { return kColumns > 0 ? kColumns : count; }
+  /// Where the row of the value starts that `code` has in column `i`.
+  [[nodiscard]] size_t RowOf(Code code, size_t i) const {
+    return (kColumns == 1 ? code : digits[code * columns() + i]) * lanes;
+  }
+  [[nodiscard]] Vector Of(Code code, size_t i) const { return Load(by_class[i] + RowOf(code, i)); }
   [[nodiscard]] Vector Of(Code code) const {
-    if constexpr (!kPair) return Load(first + code * lanes);
-    return hn::Mul(Load(first + halves[code][0] * lanes), Load(second + halves[code][1] * lanes));
+    Vector product = Of(code, 0);
+    for (size_t i = 1; i < columns(); ++i) product = Times(product, Of(code, i));
+    return product;
   }
   [[nodiscard]] Vector Factor(const Code* set) const {
     Vector sum = Of(set[0]);
     for (size_t i = 1; i < width; ++i) sum = hn::Add(sum, Of(set[i]));
     return hn::MulAdd(sum, All(1 - outside), All(outside));
   }
+  /// A long product could become subnormal, which is slow. This floor is far below any `outside`.
+  [[nodiscard]] static Vector Times(Vector product, Vector factor) {
+    return kColumns > 0 ? hn::Mul(product, factor) : hn::Max(hn::Mul(product, factor), All(1e-26F));
+  }
 
-  const float* first;
-  const float* second;
-  const std::array<Code, 2>* halves;
+  std::array<const float*, (kColumns > 0 ? kColumns : kAutoColumns)> by_class;
+  size_t count;
+  const Code* digits;
   size_t lanes;
   size_t width;
   float outside;
 };
 
-template <bool kPair>
+template <size_t kColumns>
 void MultiplyRun(const Tables& tables, Posteriors::Run run, size_t first, float* classes) {
   for (size_t lane = 0; lane < tables.lanes; lane += hn::Lanes(kTag)) {
-    const Terms<kPair> terms(tables, tables.questions[run.question], lane);
+    const Terms<kColumns> terms(tables, tables.questions[run.question], lane);
     const Code* set = run.sets;
     for (const uint32_t person : run.people) {
       float* row = classes + (person - first) * terms.lanes + lane;
@@ -69,8 +82,10 @@ void MultiplyRun(const Tables& tables, Posteriors::Run run, size_t first, float*
 }
 
 void MultiplyAnswers(const Tables& tables, Posteriors::Run run, size_t first, float* classes) {
-  const bool pair = !tables.questions[run.question].halves.empty();
-  (pair ? MultiplyRun<true> : MultiplyRun<false>)(tables, run, first, classes);
+  const size_t columns = tables.questions[run.question].columns.size();
+  (columns == 1   ? MultiplyRun<1>
+   : columns == 2 ? MultiplyRun<2>
+                  : MultiplyRun<0>)(tables, run, first, classes);
 }
 
 void MultiplyKept(const float* by_class, std::span<const Code> codes, size_t lanes,
@@ -149,15 +164,16 @@ void PickLanes(const float* row, const Tables& tables, std::span<const uint32_t>
 
 /// The expected people with value v in class z are the class's probability of v, times the sum of
 /// `gains` at (v, z), at (size, z), and the posteriors of z.
-template <bool kPair>
+template <size_t kColumns>
 void AddRunGains(const Tables& tables, Posteriors::Run run, size_t first, const float* classes,
                  std::vector<Aligned<float>>& gains) {
   const Tables::Likelihood& question = tables.questions[run.question];
   const size_t lanes = tables.lanes;
   for (size_t lane = 0; lane < lanes; lane += hn::Lanes(kTag)) {
-    const Terms<kPair> terms(tables, question, lane);
-    float* first_gains = gains[question.first].data() + lane;
-    float* second_gains = gains[question.second].data() + lane;
+    const Terms<kColumns> terms(tables, question, lane);
+    std::array<float*, kAutoColumns> column_gains{};
+    for (size_t i = 0; i < terms.columns(); ++i)
+      column_gains[i] = gains[question.columns[i]].data() + lane;
     Vector every_value = All(0);
     const Code* set = run.sets;
     for (const uint32_t person : run.people) {
@@ -166,17 +182,19 @@ void AddRunGains(const Tables& tables, Posteriors::Run run, size_t first, const 
       const Vector gain = hn::Mul(ratio, All(1 - terms.outside));
       every_value = hn::Add(every_value, hn::MulSub(ratio, All(terms.outside), posterior));
       for (const Code* end = set + terms.width; set != end; ++set) {
-        if constexpr (kPair) {
-          const auto [a, b] = terms.halves[*set];
-          AddTo(first_gains + a * lanes, hn::Mul(gain, Load(terms.second + b * lanes)));
-          AddTo(second_gains + b * lanes, hn::Mul(gain, Load(terms.first + a * lanes)));
-        } else {
-          AddTo(first_gains + *set * lanes, gain);
+        const Vector all = kColumns > 0 ? gain : hn::Mul(gain, terms.Of(*set));
+        for (size_t i = 0; i < terms.columns(); ++i) {
+          // The gain times the probabilities of the code's other values.
+          AddTo(column_gains[i] + terms.RowOf(*set, i),
+                kColumns == 1   ? gain
+                : kColumns == 2 ? hn::Mul(gain, terms.Of(*set, 1 - i))
+                                : hn::Div(all, hn::Max(terms.Of(*set, i), All(1e-9F))));
         }
       }
     }
-    AddTo(first_gains + tables.by_class[question.first].size(), every_value);
-    if (kPair) AddTo(second_gains + tables.by_class[question.second].size(), every_value);
+    for (size_t i = 0; i < terms.columns(); ++i) {
+      AddTo(column_gains[i] + tables.by_class[question.columns[i]].size(), every_value);
+    }
   }
 }
 
@@ -184,8 +202,10 @@ void AddPeople(const Tables& tables, const Posteriors& tile, const float* classe
                std::vector<Aligned<float>>& gains, std::vector<std::vector<double>>& people) {
   const size_t lanes = tables.lanes;
   for (const Posteriors::Run& run : tile.runs()) {
-    const bool pair = !tables.questions[run.question].halves.empty();
-    (pair ? AddRunGains<true> : AddRunGains<false>)(tables, run, tile.first(), classes, gains);
+    const size_t columns = tables.questions[run.question].columns.size();
+    (columns == 1   ? AddRunGains<1>
+     : columns == 2 ? AddRunGains<2>
+                    : AddRunGains<0>)(tables, run, tile.first(), classes, gains);
   }
   for (size_t lane = 0; lane < lanes; lane += hn::Lanes(kTag)) {
     Vector everybody = All(0);

@@ -79,7 +79,7 @@ void Restorer::PrepareByColumn() {
   for (size_t q = 0; q < tables_.questions.size(); ++q) {
     if (tables_.plan.questions[q].estimate_only) continue;
     const double outside = tables_.questions[q].outside;
-    const std::vector<double> prior = InClass(tables_.questions[q].first, 0);
+    const std::vector<double> prior = InClass(tables_.questions[q].columns[0], 0);
     constexpr size_t kMostTabled = 64;
     const bool tabled = prior.size() <= kMostTabled;
     ByColumn& column = by_column_.emplace_back(ByColumn{q, DrawTable(tabled ? prior.size() : 2)});
@@ -120,7 +120,7 @@ void Restorer::RestoreByColumn(const Reports& reports, RandomStream& random,
   const std::vector<uint16_t> classes(codes.rows);
   for (const auto& [q, by_report, prior] : by_column_) {
     const std::vector<Code>& reported = reports.answers[q].codes;
-    Code* restored = codes.columns[tables_.questions[q].first].data();
+    Code* restored = codes.columns[tables_.questions[q].columns[0]].data();
     by_report.Draw(reported, random, prior ? from_prior.data() : restored);
     if (!prior) continue;
     prior->Draw(classes, random, restored);

@@ -79,7 +79,7 @@ class Restorer {
   /// For each column, its distribution in each class.
   std::vector<AliasTable> priors_;
   /// The same, for the protected columns that are drawn from the class before any answer is heard:
-  /// those that some people are not asked about, or are asked about in a pair.
+  /// those that some people are not asked about, or are asked about with others.
   std::vector<std::pair<size_t, DrawTable>> predrawn_;
   /// What RestoreByColumn draws from, if it applies. The posterior is a mixture of the report
   /// itself and the prior.

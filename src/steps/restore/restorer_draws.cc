@@ -41,7 +41,7 @@ template <size_t kWidth>
 void DrawSinglesOf(const Tables& tables, const AliasTable& prior, Posteriors::Run run,
                    const uint16_t* classes, const uint32_t* bits, Code* codes) {
   const Tables::Likelihood& question = tables.questions[run.question];
-  const float* by_class = tables.by_class[question.first].data();
+  const float* by_class = tables.by_class[question.columns[0]].data();
   const size_t width = kWidth > 0 ? kWidth : question.width;
   const size_t lanes = tables.lanes;
   const Code* set = run.sets;
@@ -55,27 +55,33 @@ void DrawSinglesOf(const Tables& tables, const AliasTable& prior, Posteriors::Ru
   }
 }
 
-/// The two columns of a run's people hold draws from their class, which stand for "outside".
-template <size_t kWidth>
-void DrawPairsOf(const Tables& tables, Posteriors::Run run, const uint16_t* classes,
-                 const uint32_t* bits, std::array<Code*, 2> codes) {
+using Columns = std::array<Code*, kAutoColumns>;
+
+/// The columns of a run's people hold draws from their class, which stand for "outside". A
+/// `kColumns` of zero stands for any number.
+template <size_t kWidth, size_t kColumns>
+void DrawGroupsOf(const Tables& tables, Posteriors::Run run, const uint16_t* classes,
+                  const uint32_t* bits, const Columns& codes) {
   const Tables::Likelihood& question = tables.questions[run.question];
-  const float* first = tables.by_class[question.first].data();
-  const float* second = tables.by_class[question.second].data();
-  const std::array<Code, 2>* halves = question.halves.data();
+  const size_t columns = kColumns > 0 ? kColumns : question.columns.size();
+  std::array<const float*, kAutoColumns> by_class{};
+  for (size_t i = 0; i < columns; ++i) by_class[i] = tables.by_class[question.columns[i]].data();
+  const Code* digits = question.digits.data();
   const size_t width = kWidth > 0 ? kWidth : question.width;
   const size_t lanes = tables.lanes;
   const Code* set = run.sets;
   for (const uint32_t person : run.people) {
     const size_t z = classes[person];
-    const SetDraw draw = DrawInSet(question, width, *bits++, [&](size_t i) {
-      const auto [a, b] = halves[set[i]];
-      return first[a * lanes + z] * second[b * lanes + z];
+    const SetDraw draw = DrawInSet(question, width, *bits++, [&](size_t place) {
+      float product = 1;
+      for (size_t i = 0; i < columns; ++i)
+        product *= by_class[i][digits[set[place] * columns + i] * lanes + z];
+      return product;
     });
     const auto inside = static_cast<Code>(-static_cast<int>(draw.inside));
-    for (size_t side = 0; side < 2; ++side) {
-      Code& code = codes[side][person];
-      code = (halves[set[draw.place]][side] & inside) | (code & ~inside);
+    for (size_t i = 0; i < columns; ++i) {
+      Code& code = codes[i][person];
+      code = (digits[set[draw.place] * columns + i] & inside) | (code & ~inside);
     }
     set += width;
   }
@@ -84,13 +90,14 @@ void DrawPairsOf(const Tables& tables, Posteriors::Run run, const uint16_t* clas
 /// Draws the values of a run's people, from 32 uniform `bits` each, into its question's columns.
 TWOFOLD_VECTORIZED void DrawRun(const Tables& tables, std::span<const AliasTable> priors,
                                 Posteriors::Run run, const uint16_t* classes, const uint32_t* bits,
-                                std::array<Code*, 2> codes) {
+                                const Columns& codes) {
   const Tables::Likelihood& question = tables.questions[run.question];
+  if (question.columns.size() > 2) return DrawGroupsOf<0, 0>(tables, run, classes, bits, codes);
   const auto with = [&](auto width) {
-    if (question.halves.empty()) {
-      DrawSinglesOf<width()>(tables, priors[question.first], run, classes, bits, codes[0]);
+    if (question.columns.size() == 1) {
+      DrawSinglesOf<width()>(tables, priors[question.columns[0]], run, classes, bits, codes[0]);
     } else {
-      DrawPairsOf<width()>(tables, run, classes, bits, codes);
+      DrawGroupsOf<width(), 2>(tables, run, classes, bits, codes);
     }
   };
   switch (question.width) {
@@ -123,15 +130,15 @@ void Restorer::DrawTile(const Posteriors& tile, const Reports& reports, RandomSt
     prior.Draw({classes + first, bits.size()}, random, draws.codes.columns[c].data() + first);
   }
   for (const Posteriors::Run& run : tile.runs()) {
-    const Tables::Likelihood& question = tables_.questions[run.question];
+    Columns columns{};
+    std::ranges::transform(tables_.questions[run.question].columns, columns.begin(),
+                           [&](size_t c) { return draws.codes.columns[c].data(); });
     refill(run.people.size());
-    DrawRun(
-        tables_, priors_, run, classes, bits.data(),
-        {draws.codes.columns[question.first].data(), draws.codes.columns[question.second].data()});
+    DrawRun(tables_, priors_, run, classes, bits.data(), columns);
   }
   for (const auto& [q, reverse] : reversed_) {
     for (size_t person = first; person < tile.last(); ++person) {
-      draws.codes.columns[tables_.questions[q].first][person] =
+      draws.codes.columns[tables_.questions[q].columns[0]][person] =
           reverse.Draw(reports.answers[q].codes[person], random.Next<uint32_t>());
     }
   }
@@ -146,13 +153,14 @@ size_t Restorer::Redraw(const Posteriors& tile, const Reports& reports, size_t p
     for (const auto& [c, prior] : predrawn_) row[c] = DrawFromClass(z, c, random);
     for (const Posteriors::Run& answer : answers) {
       constexpr std::array<uint32_t, 1> kAlone = {0};
-      const Tables::Likelihood& question = tables_.questions[answer.question];
+      Columns columns{};
+      std::ranges::transform(tables_.questions[answer.question].columns, columns.begin(),
+                             [&](size_t c) { return &row[c]; });
       const auto bits = random.Next<uint32_t>();
-      DrawRun(tables_, priors_, {answer.question, kAlone, answer.sets}, &z, &bits,
-              {&row[question.first], &row[question.second]});
+      DrawRun(tables_, priors_, {answer.question, kAlone, answer.sets}, &z, &bits, columns);
     }
     for (const auto& [q, reverse] : reversed_) {
-      row[tables_.questions[q].first] =
+      row[tables_.questions[q].columns[0]] =
           reverse.Draw(reports.answers[q].codes[person], random.Next<uint32_t>());
     }
     if (rules_.Allow(row)) return z;
@@ -170,20 +178,20 @@ std::vector<double> Restorer::Weights(std::span<const Posteriors::Run> answers,
   std::vector<double> weights(tables_.plan.schema.columns[column].size(), 1);
   for (const auto& [q, people, set] : answers) {
     const Tables::Likelihood& question = tables_.questions[q];
-    if (question.first != column && question.second != column) continue;
+    const std::vector<size_t>& columns = question.columns;
+    const size_t own = std::ranges::find(columns, column) - columns.begin();
+    if (own == columns.size()) continue;
     std::ranges::fill(weights, question.odds);
     for (const Code code : std::span(set, question.width)) {
-      if (question.halves.empty()) {
-        weights[code] += 1;
-      } else if (question.first == column) {
-        weights[question.halves[code][0]] += prior(question.second, question.halves[code][1]);
-      } else {
-        weights[question.halves[code][1]] += prior(question.first, question.halves[code][0]);
-      }
+      const Code* values = columns.size() == 1 ? &code : &question.digits[code * columns.size()];
+      double others = 1;
+      for (size_t i = 0; i < columns.size(); ++i)
+        others *= i == own ? 1 : prior(columns[i], values[i]);
+      weights[values[own]] += others;
     }
   }
   for (const auto& [q, reverse] : reversed_) {
-    if (tables_.questions[q].first != column) continue;
+    if (tables_.questions[q].columns[0] != column) continue;
     for (size_t x = 0; x < weights.size(); ++x) {
       weights[x] = static_cast<double>(
           tables_.plan.questions[q].channel.matrix[x][reports.answers[q].codes[person]]);

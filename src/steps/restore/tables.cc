@@ -4,10 +4,25 @@
 #include <cmath>
 
 namespace twofold {
+namespace {
 
 // No class rules a value out: an exact report must always be able to override the model.
 constexpr double kLeastRelative = 1e-4;
 constexpr double kLeastProbability = 1e-9;
+
+std::vector<Code> DigitsOf(const Question& question, const Schema& schema) {
+  std::vector<Code> digits;
+  std::vector<Code> code(question.columns.size());
+  while (digits.size() < question.channel.size * code.size()) {
+    digits.insert(digits.end(), code.begin(), code.end());
+    for (size_t i = code.size();
+         i-- > 0 && ++code[i] == schema.columns[question.columns[i]].size();)
+      code[i] = 0;
+  }
+  return digits;
+}
+
+}  // namespace
 
 Tables::Tables(const Model& model)
     : plan(*model.plan),
@@ -36,8 +51,11 @@ Tables::Tables(const Model& model)
       }
       log_shares[z] += std::log(sum);
     }
-    if (size > 1 && classes > 1 && !plan.schema.columns[c].is_protected())
-      kept.emplace_back(c, least[c]);
+    bool tells = false;
+    for (size_t i = 0; i < column.by_class.size(); ++i) {
+      tells = tells || column.by_class[i] != column.by_class[i - i % classes];
+    }
+    if (tells && !plan.schema.columns[c].is_protected()) kept.emplace_back(c, least[c]);
   }
   const double most = std::ranges::max(log_shares);
   double sum = 0;
@@ -48,20 +66,15 @@ Tables::Tables(const Model& model)
 
   for (const Question& asked : plan.questions) {
     Likelihood& question = questions.emplace_back();
-    question.first = asked.columns.front();
-    question.second = asked.columns.back();
+    question.columns = asked.columns;
     question.width = asked.channel.width;
     question.outside = static_cast<float>(asked.channel.outside_likelihood());
     question.odds = question.outside / (1 - question.outside);
     question.inverse_odds = 1.0 / question.odds;
-    const bool pair = asked.columns.size() == 2;
-    question.least =
-        std::max(question.outside, least[question.first] * (pair ? least[question.second] : 1));
-    const size_t stride = plan.schema.columns[question.second].size();
-    for (size_t code = 0; pair && code < asked.channel.size; ++code) {
-      question.halves.push_back(
-          {static_cast<Code>(code / stride), static_cast<Code>(code % stride)});
-    }
+    double least_code = 1;
+    for (const size_t c : asked.columns) least_code *= least[c];
+    question.least = std::max(question.outside, static_cast<float>(least_code));
+    if (asked.columns.size() > 1) question.digits = DigitsOf(asked, plan.schema);
   }
   for (const Form& form : plan.forms) {
     double lowest = 1;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <vector>
 
 #include "base/aligned.h"
@@ -18,10 +17,9 @@ struct Tables {
   /// What one question's report multiplies a class by: `outside` plus `1 − outside` times the
   /// class's probability of the reported set.
   struct Likelihood {
-    size_t first = 0;
-    /// For a pair only: its second column, and each code's two values.
-    size_t second = 0;
-    std::vector<std::array<Code, 2>> halves;
+    std::vector<size_t> columns;
+    /// For several columns only: the value of each in each code, at code · columns + place.
+    std::vector<Code> digits;
     size_t width = 1;
     float outside = 0;
     /// outside / (1 − outside).

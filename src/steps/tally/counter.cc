@@ -14,8 +14,9 @@ constexpr size_t kSliceRows = kSliceWords * 64;
 constexpr double kCellsPerIncrement = 300;
 
 size_t SideOf(const Plan& plan, View view) {
-  return view.source < plan.questions.size() &&
-         plan.questions[view.source].columns[0] != view.column;
+  if (view.source >= plan.questions.size()) return 0;
+  const std::vector<size_t>& columns = plan.questions[view.source].columns;
+  return std::ranges::find(columns, view.column) - columns.begin();
 }
 
 }  // namespace

@@ -42,7 +42,7 @@ class Counter {
   std::vector<size_t> first_slice_;
   size_t slice_count_ = 0;
   /// For each source and each of its columns, the value of each code.
-  std::vector<std::array<std::vector<Code>, 2>> values_;
+  std::vector<std::array<std::vector<Code>, kAutoColumns>> values_;
   std::vector<uint32_t> everybody_;
   std::vector<uint32_t> places_;
   std::vector<uint64_t> slices_;

@@ -177,12 +177,14 @@ Shares EstimatePair(const Tally& tally, size_t first, size_t second) {
 
   for (size_t q = 0; q < plan.questions.size(); ++q) {
     const Question& question = plan.questions[q];
-    if (!wanted(question.columns.front(), question.columns.back())) continue;
+    if (std::ranges::count(question.columns, first) *
+            std::ranges::count(question.columns, second) ==
+        0)
+      continue;
     double people = 0;
-    const std::vector<double> joint = UnbiasQuestion(plan, counts, q, people);
-    const Noise noise = NoiseOf(question.channel, question.channel.size);
-    add(question.columns[0], people,
-        [&](size_t, size_t, size_t i) { return NoisyShare(joint[i], noise); });
+    const std::vector<double> joint = UnbiasQuestion(plan, counts, q, {first, second}, people);
+    const Noise noise = NoiseOf(question.channel, joint.size());
+    add(first, people, [&](size_t, size_t, size_t i) { return NoisyShare(joint[i], noise); });
   }
   for (size_t x = 0; x < tally.crossings.size(); ++x) {
     const Crossing& crossing = tally.crossings[x];
@@ -229,15 +231,18 @@ double ExpectedError(const Shares& shares) {
 }
 
 std::vector<double> UnbiasQuestion(const Plan& plan, const Counts& counts, size_t question,
-                                   double& people) {
+                                   std::array<size_t, 2> columns, double& people) {
   const Channel& channel = plan.questions[question].channel;
-  const Noise noise = NoiseOf(channel, channel.size);
-  people = Sum(counts.codes[question]) / channel.width;
-  std::vector<double> shares;
-  for (const uint64_t count : counts.codes[question]) {
-    shares.push_back((static_cast<double>(count) / std::max(people, 1.0) - noise.offset) /
-                     noise.gain);
+  const std::vector<Code> first = ValuesOfCodes(plan, {question, columns[0]});
+  const std::vector<Code> second = ValuesOfCodes(plan, {question, columns[1]});
+  const size_t width = plan.schema.columns[columns[1]].size();
+  std::vector<double> shares(plan.schema.columns[columns[0]].size() * width);
+  for (size_t code = 0; code < channel.size; ++code) {
+    shares[first[code] * width + second[code]] += static_cast<double>(counts.codes[question][code]);
   }
+  const Noise noise = NoiseOf(channel, shares.size());
+  people = Sum(counts.codes[question]) / channel.width;
+  for (double& share : shares) share = (share / std::max(people, 1.0) - noise.offset) / noise.gain;
   return shares;
 }
 

@@ -55,9 +55,10 @@ enum class Using { kAllReports, kFirstReports };
 /// The expected total variation distance between the estimates and the truth, at most 1.
 [[nodiscard]] double ExpectedError(const Shares& shares);
 
-/// The joint shares that one pair question gives, with `people` set to how many answered it.
+/// The joint shares of two columns of one question, with `people` set to how many answered it.
 [[nodiscard]] std::vector<double> UnbiasQuestion(const Plan& plan, const Counts& counts,
-                                                 size_t question, double& people);
+                                                 size_t question, std::array<size_t, 2> columns,
+                                                 double& people);
 
 /// What one crossing says of its two columns, without bias.
 struct CrossedShares {

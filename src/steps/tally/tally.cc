@@ -72,10 +72,12 @@ std::vector<Crossing> ChooseCrossings(const Plan& plan) {
     }
   }
   std::ranges::stable_sort(crossings, {}, cells);
+  // Groups give a column more views.
+  const bool grouped = plan.grouped();
   size_t count = 0;
   for (size_t total = 0; count < std::min(crossings.size(), kMaxCrossings); ++count) {
     total += cells(crossings[count]);
-    if (total > kMaxCells) break;
+    if (total > (grouped ? 2 : 1) * kMaxCells) break;
   }
   crossings.resize(count);
   return crossings;
@@ -128,8 +130,12 @@ std::vector<Code> ValuesOfCodes(const Plan& plan, View view) {
   const size_t size = plan.schema.columns[view.column].size();
   const Channel* channel = ChannelOf(plan, view.source);
   std::vector<Code> values(channel != nullptr ? channel->size : size);
-  const bool leads = channel != nullptr && plan.questions[view.source].columns[0] == view.column;
-  const size_t step = leads ? values.size() / size : 1;
+  size_t step = 1;
+  for (size_t i = channel != nullptr ? plan.questions[view.source].columns.size() : 0; i-- > 0;) {
+    const size_t later = plan.questions[view.source].columns[i];
+    if (later == view.column) break;
+    step *= plan.schema.columns[later].size();
+  }
   for (size_t code = 0; code < values.size(); ++code) values[code] = code / step % size;
   return values;
 }

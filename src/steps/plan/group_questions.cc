@@ -1,0 +1,181 @@
+#include "steps/plan/group_questions.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <numeric>
+
+#include "privacy/random/random.h"
+#include "steps/plan/focus.h"
+
+namespace twofold {
+namespace {
+
+// A key repeats its noise only under the same plan, so nothing here may change what it gives.
+
+// These were chosen with `bench/accuracy`.
+
+/// A group has at most this times e^ε joint values, and so a report is true two times in three.
+constexpr double kRoom = 0.5;
+/// A person is asked about one more group for each so much of ε.
+constexpr double kEpsilonOfGroup = 9;
+/// Groups that have fewer columns than this on average do no better than pairs.
+constexpr double kLeastMeanColumns = 2.2;
+/// Forms are added until there are so many, and each pair was asked so often on average.
+constexpr size_t kLeastForms = 64;
+constexpr size_t kLeastTimesPaired = 2;
+
+// These bound the size of a tally, and the time of the fit.
+constexpr size_t kMostGroupSize = 4096;
+constexpr size_t kMostGroupCells = 400'000;
+constexpr size_t kMostGroups = 2048;
+/// Two columns go together up to this size, whatever the room.
+constexpr size_t kMostSizeOfTwo = 1024;
+
+/// Places in the plan's schema, ascending.
+using Group = std::vector<size_t>;
+
+size_t JointSize(const Group& group, const Schema& schema) {
+  return Measurement{group}.Cells(schema);
+}
+
+/// Fills groups so that all pairs of columns are asked about equally often.
+class Grouper {
+ public:
+  Grouper(std::span<const size_t> columns, const Plan& plan, size_t room)
+      : columns_(columns), plan_(plan), room_(room), asked_(columns.size()) {}
+
+  /// Up to `count` groups without a common column.
+  std::vector<Group> NextForm(size_t count) {
+    std::vector<size_t> left(columns_.size());
+    std::iota(left.begin(), left.end(), 0);
+    std::vector<Group> form;
+    while (form.size() < count && !left.empty()) form.push_back(NextGroup(left));
+    std::ranges::sort(form);
+    return form;
+  }
+
+  [[nodiscard]] bool AskedAll() const { return std::ranges::count(asked_, 0) == 0; }
+
+ private:
+  [[nodiscard]] size_t SizeOf(size_t i) const { return plan_.schema.columns[columns_[i]].size(); }
+
+  /// Starts with the column least often asked, and takes next the one least often paired with those
+  /// in the group.
+  Group NextGroup(std::vector<size_t>& left) {
+    constexpr size_t kTies = 16;
+    std::vector<size_t> members;
+    std::vector<size_t> scores = asked_;
+    for (size_t size = 1; members.size() < plan_.budget.question_columns;) {
+      const size_t room = members.empty()       ? SIZE_MAX
+                          : members.size() == 1 ? std::max(room_, kMostSizeOfTwo)
+                                                : room_;
+      std::pair<size_t, size_t> best = {SIZE_MAX, 0};
+      for (const size_t i : left) {
+        if (size * SizeOf(i) > room) continue;
+        const size_t tie = random_.Below(kTies * std::max<size_t>(members.size(), 1));
+        best = std::min(best, {scores[i] * kTies + tie, i});
+      }
+      if (best.first == SIZE_MAX) break;
+      const size_t taken = best.second;
+      if (members.empty()) std::ranges::fill(scores, 0);
+      for (const auto& [other, times] : paired_[taken]) scores[other] += times;
+      members.push_back(taken);
+      std::erase(left, taken);
+      size *= SizeOf(taken);
+    }
+    Group group;
+    for (const size_t i : members) {
+      ++asked_[i];
+      for (const size_t j : members) ++paired_[i][j];
+      group.push_back(columns_[i]);
+    }
+    std::ranges::sort(group);
+    return group;
+  }
+
+  std::span<const size_t> columns_;
+  const Plan& plan_;
+  size_t room_;
+  std::vector<size_t> asked_;
+  std::map<size_t, std::map<size_t, size_t>> paired_;
+  /// It only breaks ties, so its seed is public.
+  RandomStream random_{Key(Key::Bytes{})};
+};
+
+/// Adds a form that asks about all of `groups`, which share `epsilon` evenly.
+void AddForm(const std::vector<Group>& groups, uint32_t weight, Epsilon epsilon, Plan& plan) {
+  Form& form = plan.forms.emplace_back(Form{weight, static_cast<uint32_t>(groups.size())});
+  for (const Group& group : groups) {
+    form.questions.push_back(plan.questions.size());
+    plan.questions.push_back({group, Channel::BestSubset(JointSize(group, plan.schema),
+                                                         Epsilon(epsilon.value() / form.ask))});
+  }
+}
+
+}  // namespace
+
+bool AddGroupQuestions(std::span<const size_t> columns, Epsilon epsilon, Plan& plan) {
+  if (plan.budget.question_columns.value_or(2) <= 2) return false;
+  const size_t count = std::max<size_t>(1, static_cast<size_t>(epsilon.value() / kEpsilonOfGroup));
+  const double carried = kRoom * std::exp(epsilon.value() / static_cast<double>(count));
+  Grouper grouper(columns, plan, static_cast<size_t>(std::min<double>(carried, kMostGroupSize)));
+
+  std::map<std::vector<Group>, uint32_t> forms;
+  const size_t pairs_wanted = kLeastTimesPaired * columns.size() * (columns.size() - 1) / 2;
+  size_t drawn = 0;
+  size_t groups = 0;
+  size_t members = 0;
+  size_t pairs = 0;
+  size_t cells = 0;
+  while (!grouper.AskedAll() || ((drawn < kLeastForms || pairs < pairs_wanted) &&
+                                 cells < kMostGroupCells && groups < kMostGroups)) {
+    const std::vector<Group> form = grouper.NextForm(count);
+    const bool added = ++forms[form] == 1;
+    ++drawn;
+    for (const Group& group : form) {
+      ++groups;
+      members += group.size();
+      pairs += group.size() * (group.size() - 1) / 2;
+      if (added) cells += JointSize(group, plan.schema);
+    }
+  }
+  if (static_cast<double>(members) < kLeastMeanColumns * static_cast<double>(groups)) return false;
+  for (const auto& [form, times] : forms) AddForm(form, times, epsilon, plan);
+  return true;
+}
+
+void AddFocusQuestions(Epsilon epsilon, Plan& plan) {
+  std::vector<Group> groups;
+  for (Group& table : FocusColumns(plan.schema)) {
+    // Kept cells come with every report.
+    std::erase_if(table, [&](size_t c) {
+      return !plan.schema.columns[c].is_protected() || plan.schema.columns[c].size() < 2;
+    });
+    if (!table.empty()) groups.push_back(std::move(table));
+  }
+  // A table that is too large for one question is asked about without each of its columns.
+  for (size_t g = 0; g < groups.size(); ++g) {
+    const Group group = groups[g];
+    if (group.size() == 1 || (group.size() <= plan.budget.question_columns.value_or(2) &&
+                              JointSize(group, plan.schema) <= kMostGroupSize))
+      continue;
+    groups[g].clear();
+    for (const size_t c : group) std::erase(groups.emplace_back(group), c);
+  }
+  std::erase(groups, Group());
+  if (groups.empty()) return;
+
+  constexpr double kAllWeights = 1 << 24;
+  double others = 0;
+  for (const Form& form : plan.forms) others += form.weight;
+  for (Form& form : plan.forms) {
+    form.weight =
+        static_cast<uint32_t>(std::ceil(form.weight * (1 - kFocusShare) * kAllWeights / others));
+  }
+  const auto each = static_cast<uint32_t>(
+      std::ceil(kFocusShare * kAllWeights / static_cast<double>(groups.size())));
+  for (const Group& group : groups) AddForm({group}, each, epsilon, plan);
+}
+
+}  // namespace twofold

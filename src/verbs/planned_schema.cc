@@ -1,0 +1,66 @@
+#include "verbs/planned_schema.h"
+
+#include "base/files.h"
+#include "base/text.h"
+#include "inspect/draft/prepare.h"
+#include "schema/linked/record.h"
+#include "schema/linked/settle.h"
+#include "schema/schema_io.h"
+#include "schema/schema_node.h"
+#include "verbs/release_linked.h"
+
+namespace twofold {
+namespace {
+
+/// The values of a column that references a public table are that table's keys.
+void GuessPublicKeys(const Job& job, LinkedSchema& schema) {
+  constexpr size_t kGuessedKeys = 10;
+  for (size_t t = 0; t < schema.tables.size(); ++t) {
+    for (size_t c = 0; c < schema.tables[t].schema.columns.size(); ++c) {
+      Column& column = schema.tables[t].schema.columns[c];
+      if (column.role == Role::kDrop || !schema.FindPublic(column.references)) continue;
+      job.monitor().Warn(fmt::format(
+          "the values of {} are the keys of {}, so {} invented ones stand in for them.\nFor the "
+          "plan that `release` would use, name the tables with {}.",
+          Quoted(schema.NameOf(t, c)), Quoted(column.references), kGuessedKeys, Option("tables")));
+      while (column.values.size() < kGuessedKeys)
+        column.values.push_back(fmt::format("key {}", column.values.size() + 1));
+    }
+  }
+}
+
+Schema RecordSchema(const Job& job, LinkedSchema schema) {
+  if (job.Has("tables")) {
+    const LinkedInput input = job.Tables("tables", "the frames", {});
+    return RecordOf(PrepareLinked(input, schema, {}, job.roles(), 1, job.monitor())).schema;
+  }
+  // Any table that is referenced is taken to exist.
+  std::vector<std::string> present;
+  for (const PrivateTable& table : schema.tables) {
+    for (const Column& column : table.schema.columns) present.push_back(column.references);
+  }
+  Settle(job.roles(), present, schema, job.monitor());
+  GuessPublicKeys(job, schema);
+  return RecordOf(schema).schema;
+}
+
+}  // namespace
+
+Schema PlannedSchema(const Job& job) {
+  // The file may be a pipe, which can be read only once.
+  const auto path = job.Path("schema");
+  const std::string source = path ? path->string() : Schema().source;
+  const auto toml = path ? ReadSmallFile(*path, kMaxSchemaBytes) : job.Text("schema");
+  const Json json = toml ? Json() : ParseJson(job.Get<Bytes>("schema")->data, source);
+  if (toml ? IsLinkedSchema(*toml, source) : IsLinkedSchemaJson(json, source)) {
+    CheckLinkedBudget(job.budget());
+    return RecordSchema(
+        job, toml ? ParseLinkedSchema(*toml, source) : LinkedSchemaFromJson(json, source));
+  }
+  if (job.Has("tables")) FailUsage("{} goes with a schema of linked tables.", Option("tables"));
+  Schema schema = toml ? ParseSchema(*toml, source) : SchemaFromJson(json, source);
+  ApplyRoles(job.roles(), schema);
+  return schema;
+}
+
+}  // namespace twofold
