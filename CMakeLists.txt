@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.25)
 project(twofold VERSION 1.0.0 LANGUAGES C CXX
-        DESCRIPTION "Publish tables of people under local differential privacy")
+        DESCRIPTION "Publish tables of people under differential privacy")
 
 option(TWOFOLD_PYTHON "Build the Python package" OFF)
 option(TWOFOLD_TESTS "Build the tests" OFF)

@@ -60,6 +60,6 @@ tests:
       - twofold release examples/people.csv -o people.parquet --schema examples/people.toml --epsilon 4
 
 about:
-  summary: Publish tables of people under local differential privacy
+  summary: Publish tables of people under differential privacy
   license: Apache-2.0
   license_file: LICENSE

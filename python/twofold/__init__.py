@@ -1,4 +1,4 @@
-"""Publish tables of people under local differential privacy.
+"""Publish tables of people under differential privacy.
 
     result = twofold.release(frame, epsilon=4, schema="people.toml")
     result.table    # the kind of frame that came in
