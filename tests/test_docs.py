@@ -43,7 +43,9 @@ def anchors_of(page):
     return {re.sub(r"[^\w\- ]", "", heading).lower().replace(" ", "-") for heading in headings}
 
 
-@pytest.mark.parametrize("page", [*PAGES, ROOT / "src/privacy/README.md"], ids=lambda page: str(page.relative_to(ROOT)))
+@pytest.mark.parametrize(
+    "page", [*PAGES, ROOT / "src/privacy/README.md"], ids=lambda page: str(page.relative_to(ROOT))
+)
 def test_its_links_lead_somewhere(page):
     for link in re.findall(r"\]\(([^):]+)\)", FENCED.sub("", page.read_text())):
         name, _, anchor = link.partition("#")

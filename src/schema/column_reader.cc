@@ -234,8 +234,9 @@ void ReadDomain(const SchemaNode& node, const Schema& schema, Column& column) {
 }  // namespace
 
 Column ReadColumn(const SchemaNode& item, bool linked, const Schema& schema) {
-  const std::vector<std::string> newer = {"label",    "special", "missing",
-                                          "round_to", "bands",   "weight", "merge", "applies_if", "since", "from", "map"};
+  const std::vector<std::string> newer = {"label", "special", "missing", "round_to",
+                                          "bands", "weight",  "merge",   "applies_if",
+                                          "since", "from",    "map"};
   std::vector<std::string> keys = {"name",       "role",     "type",  "values",  "bins",  "digits",
                                    "date_order", "nullable", "other", "epsilon", "matrix"};
   keys.insert(keys.end(), newer.begin(), newer.end());

@@ -124,7 +124,9 @@ def test_so_could_every_row_of_a_child_table(twofold):
         parent = {{ table = "homes", columns = "id", max_rows = 2 }}
         columns = [{columns}]
         {RULES.replace("[[forbid]]", "[[tables.forbid]]")}""")
-    twofold("release", "db", "-o", "out", "--schema", "s.toml", "--epsilon", 4, "--trust", "curator")
+    twofold(
+        "release", "db", "-o", "out", "--schema", "s.toml", "--epsilon", 4, "--trust", "curator"
+    )
     check_everything(read_rows("out/visits.csv"))
     twofold("evaluate", "db", "out", "--schema", "s.toml")
 
@@ -171,7 +173,9 @@ def test_a_chain_of_comparisons_leaves_bins_that_are_too_narrow(release):
 @pytest.mark.parametrize("start", [ADMITTED, 'name = "in", role = "keep"'])
 def test_a_duration_survives_while_its_start_moves(release, twofold, start):
     write_schema([start, DISCHARGED])
-    write_rows("in.csv", "in,out", [("2024-02-28", "2024-02-29"), ("2024-12-31", "2024-12-31")] * 50)
+    write_rows(
+        "in.csv", "in,out", [("2024-02-28", "2024-02-29"), ("2024-12-31", "2024-12-31")] * 50
+    )
     assert [days(row) for row in release.rows()] == [1, 0] * 50
     done = twofold("evaluate", "in.csv", "out.csv", "--schema", "s.toml", "--json")
     assert json.loads(done.stdout)["tvd1"] == 0
@@ -234,13 +238,21 @@ def test_dropping_a_column_drops_its_skip_pattern(release):
     ("columns", "rest", "advice"),
     [
         ([f'{AGE}, applies_if = {{ job = ["Aide"] }}', f"{JOB}, {ADULT}"], "", "this is a cycle"),
-        ([f'{ADMITTED}, since = "in"'.replace("2024-01-01, 2024-07-01, 2025-01-01", "0, 9")], "", "cycle"),
+        (
+            [f'{ADMITTED}, since = "in"'.replace("2024-01-01, 2024-07-01, 2025-01-01", "0, 9")],
+            "",
+            "cycle",
+        ),
         ([AGE, f"{JOB}, applies_if = {{ age = {{ from = 16 }} }}"], "", "cuts the bin [15, 40)"),
         ([AGE, f"{JOB}, applies_if = {{ age = {{ from = 40, below = 15 }} }}"], "", "never hold"),
         ([AGE, f"{JOB}, applies_if = {{ aeg = [0] }}"], "", 'Did you mean "age"'),
         ([AGE, f"{JOB}, {ADULT}"], "[[forbid]]\nage = { from = 15 }", "can never have a value"),
         ([AGE, JOB], "forbid = [{ age = { from = 15 } }, { age = [0] }]", "contradict"),
-        ([SIZE, KIDS], f'{FEWER_KIDS}\n[[forbid]]\nsize = {{ from = {{ column = "kids" }} }}', "contradict"),
+        (
+            [SIZE, KIDS],
+            f'{FEWER_KIDS}\n[[forbid]]\nsize = {{ from = {{ column = "kids" }} }}',
+            "contradict",
+        ),
         ([AGE, JOB], '[[forbid]]\nage = { from = { column = "job" } }', "cannot be compared"),
         ([AGE, JOB], "[[forbid]]\njob = { from = 2 }", "List the values"),
         ([AGE, JOB], "[[forbid]]\nage = { above = 15 }", "from, below"),

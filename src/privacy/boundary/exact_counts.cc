@@ -6,6 +6,7 @@
 #include "base/fail.h"
 #include "privacy/mechanism/accounting.h"
 #include "privacy/random/keying.h"
+#include "steps/tally/cell_counter.h"
 
 namespace twofold {
 
@@ -32,18 +33,14 @@ std::string ExactCounts::Pack() const {
 
 void ExactCounts::Add(const RawBatch& raw, const CodeBatch& kept) {
   rows_ += raw.rows();
-  std::vector<uint32_t> cells(raw.rows());
-  for (size_t t = 0; t < tables_.size(); ++t) {
-    std::ranges::fill(cells, 0);
-    for (const size_t c : plan_.measurements[t].columns) {
-      const Column& column = plan_.schema.columns[c];
-      const Code* codes = (column.is_protected() ? raw.codes() : kept).columns[c].data();
-      const auto size = static_cast<uint32_t>(column.size());
-      for (size_t row = 0; row < cells.size(); ++row) cells[row] = cells[row] * size + codes[row];
-    }
-    uint64_t* counts = tables_[t].data();
-    for (const uint32_t cell : cells) ++counts[cell];
+  std::vector<CellCounter::Column> columns;
+  for (const Column& column : plan_.schema.columns) {
+    const CodeBatch& batch = column.is_protected() ? raw.codes() : kept;
+    columns.push_back({batch.columns[columns.size()], column.size()});
   }
+  CellCounter counter(std::move(columns));
+  for (size_t t = 0; t < tables_.size(); ++t)
+    counter.Count(plan_.measurements[t].columns, tables_[t]);
 }
 
 ExactCounts& ExactCounts::operator+=(const ExactCounts& other) {

@@ -47,6 +47,8 @@ struct Pass {
   Monitor& monitor;
   /// Whether another pass follows. The operator hears of what is found in the last one only.
   bool preliminary = false;
+  /// Whether only the kept cells are wanted, so that `raw` may come without codes.
+  bool kept_only = false;
   /// These get each block as the stages of a Pipeline do, with a slot below Pipeline::Slots.
   std::function<void(size_t slot, PeopleBlock block)> work = [](size_t, PeopleBlock) {};
   std::function<void(size_t slot)> finish = [](size_t) {};

@@ -89,6 +89,7 @@ Sealed Protect(People& people, const std::shared_ptr<const Plan>& plan, const Ke
   if (repeats || derives) {
     Pass first = pass;
     first.preliminary = true;
+    first.kept_only = !repeats;
     ReportStore kept(plan, BatchRows(*plan));
     const auto keep = [&](size_t, const PeopleBlock& block) {
       return EmptyReports(*plan, block.raw.rows());

@@ -78,7 +78,7 @@ PassResult TablePeople::Read(const Pass& pass) {
   const auto work = [&](size_t slot, size_t index, size_t) {
     Item& item = items[slot];
     reader->Split(item.cells);
-    RawBatch raw = encoder.Encode(item.cells);
+    RawBatch raw = pass.kept_only ? RawBatch({item.cells.rows}) : encoder.Encode(item.cells);
     encoder.Keep(item.cells, item.kept);
     if (pass.keying.key) item.digest = DigestOf(*pass.keying.key, raw, item.kept);
     if (raw.rows() == 0) return;

@@ -95,8 +95,9 @@ void AddClasses(const FoldedMoments& moments, const Effort& effort, Model& model
                            .first(tuning::kSignalsToDouble.size() - model.plan->curated());
   const size_t classes = tuning::kClasses
                          << (std::ranges::upper_bound(signals, moments.signal) - signals.begin());
-  const size_t pooled = std::min(tuning::kPooledFits, tuning::kPooledClasses / classes);
-  const size_t starts = model.rows > tuning::kLongTable ? (pooled + 1) / 2 : pooled;
+  const int is_long = model.rows > tuning::kLongTable;
+  const size_t in_all = tuning::kPooledClasses >> (is_long + (model.rows > tuning::kVeryLongTable));
+  const size_t starts = std::clamp<size_t>(in_all / classes, 1, tuning::kPooledFits >> is_long);
   std::vector<MixtureLoss> fits(starts, MixtureLoss(moments.all, classes));
   const auto fit = [&](size_t start) {
     (void)fits[start].TableError(FitMixture(fits[start], scale, 2 + start, kFinalFit));

@@ -19,10 +19,11 @@ inline constexpr double kWorthOfReportedPairs = 0.125;
 
 /// Fits from different starts are pooled, up to so many and up to `kPooledClasses` in all.
 /// Restoring takes time for each class, so a table of more than `kLongTable` rows gets half of
-/// both. That bound was chosen with `bench/speed`.
+/// both, and a very long one half the classes again. Those bounds were chosen with `bench/speed`.
 inline constexpr size_t kPooledFits = 4;
 inline constexpr size_t kPooledClasses = 128;
 inline constexpr uint64_t kLongTable = 250'000;
+inline constexpr uint64_t kVeryLongTable = 2'000'000;
 
 /// The most cells that a fit matches. It bounds the time, and was chosen with `bench/speed`.
 inline constexpr size_t kMostCells = 120'000;

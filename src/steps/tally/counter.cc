@@ -9,9 +9,6 @@ namespace twofold {
 namespace {
 
 constexpr size_t kNoSlices = SIZE_MAX;
-constexpr size_t kSliceRows = kSliceWords * 64;
-// About this many cells of bit slices cost a person as much as one increment in memory.
-constexpr double kCellsPerIncrement = 300;
 
 size_t SideOf(const Plan& plan, View view) {
   if (view.source >= plan.questions.size()) return 0;
