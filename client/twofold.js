@@ -261,7 +261,8 @@ function encode(column, value, missing, start = 0) {
 function label(column, code) {
   if (code === present(column)) return null;
   if (!column.bins) return column.values?.[code] ?? null;
-  if (code >= column.bins.length - 1) return column.special?.[code - column.bins.length + 1] ?? null;
+  if (code >= column.bins.length - 1)
+    return column.special?.[code - column.bins.length + 1] ?? null;
   return `[${column.bins[code]}, ${column.bins[code + 1]})`;
 }
 
