@@ -70,15 +70,17 @@ class PyarrowWriter final : public ParquetLibrary::Writer {
 
 class Pyarrow final : public ParquetLibrary {
  public:
-  ArrowOwned<ArrowArrayStream> Read(const std::string& path, uint64_t& rows) const override {
+  ArrowOwned<ArrowArrayStream> Read(const std::string& path, size_t threads,
+                                    uint64_t& rows) const override {
     const nb::gil_scoped_acquire lock;
-    const nb::object opened = Helper("read_parquet")(nb::bytes(path.data(), path.size()));
+    const nb::object opened =
+        Helper("read_parquet")(nb::bytes(path.data(), path.size()), threads > 1);
     if (opened.is_none()) return {};
     rows = nb::cast<uint64_t>(opened[1]);
     return StreamOf(opened[0]);
   }
 
-  [[nodiscard]] std::unique_ptr<Writer> Write(ArrowOwned<ArrowSchema> schema,
+  [[nodiscard]] std::unique_ptr<Writer> Write(ArrowOwned<ArrowSchema> schema, size_t /*threads*/,
                                               Output output) const override {
     return std::make_unique<PyarrowWriter>(std::move(schema), std::move(output));
   }

@@ -46,7 +46,7 @@ def data_columns(schema: pa.Schema) -> list[int]:
     return [c for c, name in enumerate(schema.names) if not name.startswith("__index_level_")]
 
 
-def read_parquet(path: bytes) -> tuple[pa.RecordBatchReader, int] | None:
+def read_parquet(path: bytes, threaded: bool) -> tuple[pa.RecordBatchReader, int] | None:
     """A stream of the file's rows and their number, or None if it cannot be opened."""
     import pyarrow.parquet as pq
 
@@ -59,7 +59,7 @@ def read_parquet(path: bytes) -> tuple[pa.RecordBatchReader, int] | None:
 
     def batches() -> Iterator[pa.RecordBatch]:
         try:
-            for batch in file.iter_batches(8192, use_threads=False):
+            for batch in file.iter_batches(8192, use_threads=threaded):
                 batch.validate(full=True)
                 yield batch.select(columns)
         except KeyboardInterrupt:

@@ -27,9 +27,9 @@ FileOpener TextOpener(const fs::path& path, const ReadOptions& flags, bool may_b
 }  // namespace
 
 TableSource FileSource(const fs::path& path, const ReadOptions& options, Monitor& monitor,
-                       const fs::path& destination, bool may_be_empty) {
+                       const fs::path& destination, bool may_be_empty, size_t threads) {
   const bool stream = IsStream(path);
-  FileOpener opener = stream ? nullptr : TypedOpener(path, options, destination);
+  FileOpener opener = stream ? nullptr : TypedOpener(path, options, destination, threads);
   if (!opener) opener = TextOpener(path, options, may_be_empty);
   const NoteTaker note =
       [&monitor, told = std::make_shared<std::set<std::string>>()](const std::string& message) {

@@ -14,10 +14,10 @@ namespace twofold {
 /// cannot take effect on this format is a usage error. If the kept cells will go straight to a
 /// FileSink, `destination` is its path: between two Stata or two SPSS files, they then keep their
 /// kinds of missing value. A text file without rows is an input error unless it `may_be_empty`, as
-/// a table of children may.
+/// a table of children may. A Parquet file is decoded on up to `threads` threads.
 [[nodiscard]] TableSource FileSource(const std::filesystem::path& path, const ReadOptions& options,
                                      Monitor& monitor,
                                      const std::filesystem::path& destination = {},
-                                     bool may_be_empty = false);
+                                     bool may_be_empty = false, size_t threads = 1);
 
 }  // namespace twofold

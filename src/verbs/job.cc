@@ -199,7 +199,8 @@ bool Job::IsLinked(std::string_view name) const {
 
 TableSource Job::Table(std::string_view name, std::string what, const ReadOptions& reading,
                        const fs::path& destination) const {
-  if (const auto path = Path(name)) return FileSource(*path, reading, monitor(), destination);
+  if (const auto path = Path(name))
+    return FileSource(*path, reading, monitor(), destination, /*may_be_empty=*/false, threads());
   const auto table = Get<ArrowTable>(name);
   if (!table) FailUsage("{} must be one table here.", Option(name));
   return ArrowSource(*table, std::move(what), reading);

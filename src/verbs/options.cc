@@ -56,10 +56,10 @@ std::vector<Verb> MakeVerbs() {
        Parses<ParseTrust>},
       {"delta", kNumber, "D", "The δ that goes with a curator (1e-9)"},
       {"method", kText, "NAME", "joint (default), secondary, invariant or uniform", kOptional,
-       Parses<ParseMethod>},
-      {"split", kNumber, "SHARE", "Of ε, for the model; the rest is for each row"}}};
-  const OptionSection questions = {"Questions", kInHelpAll, {
-      {"question-columns", kText, "N|auto", "The most in one; auto, but 2 in `plan` and with a key of 1.0",
+       Parses<ParseMethod>}}};
+  const OptionSection questions = {"Dividing ε", kInHelpAll, {
+      {"split", kNumber, "SHARE", "Of ε, for the model; the rest is for each row"},
+      {"question-columns", kText, "N|auto", "The most in a question; auto, but 2 in `plan` and for a 1.0 key",
        kOptional, Parses<ParseQuestionColumns>}}};
   const OptionSection roles = {"Columns (all are protected by default)", kInHelp, {
       {"keep", kNames, "COLS", "These are published as they are"},

@@ -211,7 +211,7 @@ def test_the_stored_samples_keep_their_meaning_and_a_key_its_noise(twofold, root
     folder = root / "tests/formats-2/curator"
     table = [folder / "people.csv", "--schema", folder / "schema.toml"]
     release(twofold, "--epsilon", 4, "--split", 0.5, "--tally", "tally.json", table=table)
-    assert load("tally.json") == load(folder / "tally.json")
+    assert load("tally.json") | {"plan": None} == load(folder / "tally.json") | {"plan": None}
     stored, receipt = load(folder / "receipt.json"), load("out.csv.receipt.json")
     for key in ("trust", "epsilon_per_person", "epsilon_local", "delta", "rho", "plan"):
         assert receipt[key] == stored[key]

@@ -11,7 +11,8 @@ from twofold import _core
 
 FUNCTIONS = [name for name in twofold.__all__ if inspect.isfunction(getattr(twofold, name))]
 # Printing is the program's affair, and the parts of a table are Spark's.
-NOT_KEYWORDS = {"json", "quiet", "no_header", "source", "disjoint", "types", "part_secret"}
+NOT_KEYWORDS = {"json", "quiet", "no_header"}
+NOT_KEYWORDS |= {"source", "disjoint", "types", "part_secret", "curated", "counts"}
 
 
 @pytest.mark.parametrize("verb", FUNCTIONS)

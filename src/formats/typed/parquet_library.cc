@@ -5,6 +5,7 @@
 #include <arrow/record_batch.h>
 #include <arrow/type.h>
 #include <arrow/util/compression.h>
+#include <arrow/util/thread_pool.h>
 #include <parquet/arrow/reader.h>
 #include <parquet/arrow/writer.h>
 #include <parquet/column_page.h>
@@ -37,6 +38,11 @@ Status Guarded(Action action) noexcept {
   } catch (...) {
     return Status::Invalid("");
   }
+}
+
+/// Sizes Arrow's pool of threads, and returns whether to use it.
+bool UsePool(size_t threads) {
+  return threads > 1 && arrow::SetCpuThreadPoolCapacity(static_cast<int>(threads)).ok();
 }
 
 /// pandas stores a frame's index as columns with this name. They are not part of the table.
@@ -86,12 +92,12 @@ bool HasFewTexts(parquet::ParquetFileReader& file, int column) {
 
 class Batches final : public arrow::RecordBatchReader {
  public:
-  Status Open(const std::string& path, uint64_t& rows) {
+  Status Open(const std::string& path, size_t threads, uint64_t& rows) {
     parquet::ReaderProperties pages;
     pages.enable_buffered_stream();
     pages.set_buffer_size(1 << 16);
     pages.set_page_checksum_verification(true);
-    parquet::ArrowReaderProperties columns(/*use_threads=*/false);
+    parquet::ArrowReaderProperties columns(UsePool(threads));
     columns.set_pre_buffer(false);  // It would hold every row group until the end.
     columns.set_batch_size(8192);
     parquet::arrow::FileReaderBuilder builder;
@@ -165,7 +171,7 @@ class FileWriter final : public ParquetLibrary::Writer {
   // Arrow's destructors would give an abandoned file its footer.
   ~FileWriter() override { stream_->Close().ok(); }
 
-  Status Open(ArrowSchema* schema) {
+  Status Open(ArrowSchema* schema, size_t threads) {
     ARROW_ASSIGN_OR_RAISE(schema_, arrow::ImportSchema(schema));
     parquet::WriterProperties::Builder pages;
     pages.max_row_group_length(
@@ -173,8 +179,16 @@ class FileWriter final : public ParquetLibrary::Writer {
     if (arrow::util::Codec::IsAvailable(arrow::Compression::SNAPPY)) {
       pages.compression(arrow::Compression::SNAPPY);
     }
+    pages.write_batch_size(8192);
+    // A protected category has all its values in every row group, so its range helps no reader.
+    for (const auto& field : schema_->fields()) {
+      if (field->type()->id() == arrow::Type::DICTIONARY) pages.disable_statistics(field->name());
+    }
     // The stored schema is what makes readers give a category back as one.
-    const auto columns = parquet::ArrowWriterProperties::Builder().store_schema()->build();
+    const auto columns = parquet::ArrowWriterProperties::Builder()
+                             .store_schema()
+                             ->set_use_threads(UsePool(threads))
+                             ->build();
     ARROW_ASSIGN_OR_RAISE(
         file_, parquet::arrow::FileWriter::Open(*schema_, arrow::default_memory_pool(), stream_,
                                                 pages.build(), columns));
@@ -201,20 +215,22 @@ class FileWriter final : public ParquetLibrary::Writer {
 
 class Library final : public ParquetLibrary {
  public:
-  ArrowOwned<ArrowArrayStream> Read(const std::string& path, uint64_t& rows) const override {
+  ArrowOwned<ArrowArrayStream> Read(const std::string& path, size_t threads,
+                                    uint64_t& rows) const override {
     ArrowOwned<ArrowArrayStream> stream;
     const Status status = Guarded([&] {
       const auto batches = std::make_shared<Batches>();
-      ARROW_RETURN_NOT_OK(batches->Open(path, rows));
+      ARROW_RETURN_NOT_OK(batches->Open(path, threads, rows));
       return arrow::ExportRecordBatchReader(batches, stream.get());
     });
     return status.ok() ? std::move(stream) : ArrowOwned<ArrowArrayStream>();
   }
 
-  [[nodiscard]] std::unique_ptr<Writer> Write(ArrowOwned<ArrowSchema> schema,
+  [[nodiscard]] std::unique_ptr<Writer> Write(ArrowOwned<ArrowSchema> schema, size_t threads,
                                               Output output) const override {
     auto writer = std::make_unique<FileWriter>(std::move(output));
-    return Guarded([&] { return writer->Open(schema.get()); }).ok() ? std::move(writer) : nullptr;
+    return Guarded([&] { return writer->Open(schema.get(), threads); }).ok() ? std::move(writer)
+                                                                             : nullptr;
   }
 };
 

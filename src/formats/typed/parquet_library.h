@@ -26,12 +26,14 @@ class ParquetLibrary {
 
   virtual ~ParquetLibrary() = default;
 
+  // Columns are decoded and encoded on up to `threads` threads, which are Arrow's own.
+
   /// A stream of validated batches and its number of rows; an empty stream for a damaged file.
-  [[nodiscard]] virtual ArrowOwned<ArrowArrayStream> Read(const std::string& path,
+  [[nodiscard]] virtual ArrowOwned<ArrowArrayStream> Read(const std::string& path, size_t threads,
                                                           uint64_t& rows) const = 0;
   /// Null on failure.
   [[nodiscard]] virtual std::unique_ptr<Writer> Write(ArrowOwned<ArrowSchema> schema,
-                                                      Output output) const = 0;
+                                                      size_t threads, Output output) const = 0;
 };
 
 }  // namespace twofold

@@ -44,19 +44,20 @@ std::optional<Format> ByContents(const fs::path& path) {
   return FormatByExtension(path);
 }
 
-TableSource ParquetSource(const std::filesystem::path& path) {
-  return {[&library = LoadParquetLibrary(path.string()), name = path.string()](const Schema*) {
-    uint64_t rows = 0;
-    auto stream = library.Read(name, rows);
-    if (!stream) FailInput("{}: not a Parquet file, or a damaged or encrypted one.", name);
-    return ReadArrow(std::move(stream), name, rows);
-  }};
+TableSource ParquetSource(const fs::path& path, size_t threads) {
+  return {
+      [&library = LoadParquetLibrary(path.string()), name = path.string(), threads](const Schema*) {
+        uint64_t rows = 0;
+        auto stream = library.Read(name, threads, rows);
+        if (!stream) FailInput("{}: not a Parquet file, or a damaged or encrypted one.", name);
+        return ReadArrow(std::move(stream), name, rows);
+      }};
 }
 
 }  // namespace
 
 FileOpener TypedOpener(const fs::path& path, const ReadOptions& options,
-                       const fs::path& destination) {
+                       const fs::path& destination, size_t threads) {
   const std::optional<Format> format = ByContents(path);
   if (!format) return nullptr;
   const bool workbook = format == Format::kXlsx;
@@ -74,7 +75,7 @@ FileOpener TypedOpener(const fs::path& path, const ReadOptions& options,
   return [=](const ReadOptions& reading, const Schema* schema, const NoteTaker& note) {
     if (workbook) return OpenWorksheet(path, reading, schema, note);
     if (format == Format::kSqlite) return DatabaseSource(path, reading.sheet).open(schema);
-    if (format == Format::kParquet) return ParquetSource(path).open(schema);
+    if (format == Format::kParquet) return ParquetSource(path, threads).open(schema);
     const StatOptions stat{.encoding = reading.encoding, .carry_missing_codes = same_format};
     return StatSource(path, DialectOf(*format), stat).open(schema);
   };

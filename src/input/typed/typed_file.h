@@ -13,6 +13,6 @@ namespace twofold {
 /// A Parquet, Stata, SPSS, SQLite or xlsx file, recognized by its first bytes or else by its
 /// extension. Null for any other file.
 [[nodiscard]] FileOpener TypedOpener(const std::filesystem::path& path, const ReadOptions& options,
-                                     const std::filesystem::path& destination);
+                                     const std::filesystem::path& destination, size_t threads);
 
 }  // namespace twofold

@@ -92,7 +92,7 @@ Sorted WithoutOutliers(Sorted sample) {
   constexpr int64_t kTailWidths = 4;
   if (sample.size() < 2 * kTail) return sample;
   const int64_t spread = sample[sample.size() * 3 / 4] - sample[sample.size() / 4];
-  const auto outliers = [&](auto end) {
+  const auto outliers = [&](const auto& end) {
     size_t count = FewOf(sample.size());
     for (; count > 0; --count) {
       const int64_t tail = std::abs(end[count] - end[count + kTail]);

@@ -12,15 +12,16 @@ class ParquetWriter final : public ArrowWriter {
  public:
   ParquetWriter(StagedFile& file, std::string name, const OutputLayout& layout)
       : ArrowWriter(layout), name_(std::move(name)) {
-    writer_ = LoadParquetLibrary(name_).Write(Describe(), [this, &file](std::string_view bytes) {
-      try {
-        file.Write(bytes);
-        return true;
-      } catch (...) {
-        failure_ = std::current_exception();
-        return false;
-      }
-    });
+    writer_ = LoadParquetLibrary(name_).Write(Describe(), layout.threads,
+                                              [this, &file](std::string_view bytes) {
+                                                try {
+                                                  file.Write(bytes);
+                                                  return true;
+                                                } catch (...) {
+                                                  failure_ = std::current_exception();
+                                                  return false;
+                                                }
+                                              });
     Check(writer_ != nullptr);
   }
 

@@ -36,6 +36,8 @@ struct OutputLayout {
   std::vector<OutputColumn> columns;
   /// How a text format spells missing. Typed formats write a null.
   std::string missing;
+  /// How many threads a writer may use within Append.
+  size_t threads = 1;
 };
 
 /// Rows to write. Each column is in `codes` or in `text`, at its OutputColumn::index.

@@ -200,8 +200,8 @@ Plan MakePlan(Schema schema, const Budget& budget) {
 size_t ParseQuestionColumns(std::string_view text) {
   if (text == "auto") return kAutoColumns;
   size_t most = 0;
-  const char* end = text.data() + text.size();
-  if (std::from_chars(text.data(), end, most).ptr != end || most == 0) {
+  const char* end = std::to_address(text.end());
+  if (std::from_chars(std::to_address(text.begin()), end, most).ptr != end || most == 0) {
     FailUsage("{} takes auto or a whole number from 1, not \"{}\".", Option("question-columns"),
               text);
   }

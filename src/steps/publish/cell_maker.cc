@@ -30,6 +30,7 @@ void Declare(const Column& column, const ColumnInfo& input, OutputColumn& output
 
 std::vector<size_t> InInputOrder(const TableShape& shape) {
   std::vector<size_t> ranks;
+  ranks.reserve(shape.positions.size());
   for (const std::optional<size_t> position : shape.positions) {
     ranks.push_back(position ? 2 * *position + 1 : ranks.empty() ? 0 : (ranks.back() + 1) / 2 * 2);
   }

@@ -91,6 +91,7 @@ std::optional<LinkedRows::Origin> LinkedRows::OriginOf(size_t t, size_t column) 
 void LinkedRows::Open(size_t t, const TableShape& shape, const TableSink& sink) {
   Table& table = tables_[t];
   table.layout.missing = schema_.tables[0].schema.missing_spelling();
+  table.layout.threads = threads_;
   for (const size_t c : InInputOrder(shape)) {
     const std::optional<Origin> origin = OriginOf(t, c);
     if (!origin) continue;

@@ -27,6 +27,7 @@ OutputLayout LayoutOf(const Sealed& sealed) {
 
 void TableRows::Start(const Setting& setting) {
   layout_ = LayoutOf(setting.sealed);
+  layout_.threads = setting.threads;
   const Schema& schema = setting.sealed.plan->schema;
   std::vector<size_t> places(schema.columns.size());
   std::iota(places.begin(), places.end(), 0);

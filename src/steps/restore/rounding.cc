@@ -105,6 +105,7 @@ class Batch {
     const size_t padded = Padded(values);
     if (step.power) Smooth(step, padded);
     std::vector<Grid> debts;
+    debts.reserve(step.measured.size() + step.others.size());
     for (const Context& context : step.measured) debts.push_back(GridOf(context, padded));
     for (const Context& context : step.others) debts.push_back(GridOf(context, padded));
     Aligned<float> one(padded);

@@ -15,9 +15,10 @@ std::vector<Code> DigitsOf(const Question& question, const Schema& schema) {
   std::vector<Code> code(question.columns.size());
   while (digits.size() < question.channel.size * code.size()) {
     digits.insert(digits.end(), code.begin(), code.end());
-    for (size_t i = code.size();
-         i-- > 0 && ++code[i] == schema.columns[question.columns[i]].size();)
+    for (size_t i = code.size(); i-- > 0;) {
+      if (++code[i] < schema.columns[question.columns[i]].size()) break;
       code[i] = 0;
+    }
   }
   return digits;
 }

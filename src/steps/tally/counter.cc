@@ -104,10 +104,23 @@ void Counter::CountByRow(const Reports& reports, size_t crossing) {
       }
     }
   };
-  if (second.rows.size() == reports.rows()) {
-    for (size_t i = 0; i < first.rows.size(); ++i) count(i, first.rows[i], first.rows[i]);
-  } else if (first.rows.size() == reports.rows()) {
-    for (size_t j = 0; j < second.rows.size(); ++j) count(second.rows[j], j, second.rows[j]);
+  // `all` has one code for everybody, as a kept column does, which fixes a line of the table.
+  const auto count_lines = [&](const Run& some, const Code* values, size_t step, const Run& all,
+                               const Code* line_of, size_t line_step) {
+    const Code* code = some.codes.data();
+    const size_t width = some.width;
+    for (const uint32_t row : some.rows) {
+      uint64_t* line = counts[reports.folds[row]] + line_of[all.codes[row]] * line_step;
+      for (const Code* end = code + width; code != end; ++code) ++line[values[*code] * step];
+    }
+  };
+  const auto is_full = [&](const Run& run) {
+    return run.width == 1 && run.rows.size() == reports.rows();
+  };
+  if (is_full(second)) {
+    count_lines(first, first_values, stride, second, second_values, 1);
+  } else if (is_full(first)) {
+    count_lines(second, second_values, 1, first, first_values, stride);
   } else {
     for (size_t i = 0, j = 0; i < first.rows.size() && j < second.rows.size();) {
       const uint32_t a = first.rows[i];
