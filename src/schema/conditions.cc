@@ -110,12 +110,18 @@ ColumnCodes AtSource(const SchemaNode& node, const Derivation& derived,
 std::optional<std::vector<Code>> ReadRange(const SchemaNode& node, size_t c, Schema& schema,
                                            ComparingRule& rule) {
   RequireFormat2(node, "a range", schema);
-  node.AllowKeys({"from", "below", "in"});
-  if (node.Keys().empty()) node.Fail("a range needs `from`, `below` or both.");
+  const auto is_known = [](std::string_view key) {
+    return key == "from" || key == "below" || key == "in";
+  };
+  if (node.Keys().empty() || !std::ranges::all_of(node.Keys(), is_known))
+    node.Fail("a range needs `from`, `below` or both, and takes no other key but `in`.");
   std::optional<std::vector<Code>> codes;
   for (const auto& [key, bound] : node.Entries()) {
     if (bound.is_table() && key != "in") {
       rule.comparisons.push_back(ReadColumnBound(bound, c, key == "below", schema));
+    } else if (bound.is_string() && key != "in" && schema.Find(bound.String())) {
+      bound.Fail(fmt::format("this bound names a column.\nWrite it as {} = {{ column = {} }}.", key,
+                             Quoted(bound.String())));
     } else if (schema.columns[c].size() == 0) {
       codes.emplace();
     } else {

@@ -72,13 +72,14 @@ std::string DescribeCode(const Column& column, Code code) {
                      FormatUnits(column.bins[code + 1], column));
 }
 
-size_t RequireColumn(const Schema& schema, std::string_view name, std::string_view option) {
+size_t RequireColumn(const Schema& schema, std::string_view name, std::string_view option,
+                     std::string_view advice) {
   std::vector<std::string> names;
   names.reserve(schema.columns.size());
   for (const Column& column : schema.columns) names.push_back(column.name);
   if (const std::optional<size_t> index = FindName(name, names)) return *index;
-  FailUsage("{} names {}, which is not a column in {}.{}", option, Quoted(name), schema.source,
-            Suggest(name, names));
+  FailUsage("{} names {}, which is not a column in {}.{}{}", option, Quoted(name), schema.source,
+            Suggest(name, names), advice);
 }
 
 std::vector<std::optional<Role>> RolesByColumn(const Roles& roles, const Schema& schema) {

@@ -29,9 +29,9 @@ namespace twofold {
 void ApplyRoles(const Roles& roles, Schema& schema);
 
 /// The index of the column that `option` (such as Option("by")) names, or a usage error that
-/// suggests the nearest name.
+/// suggests the nearest name and ends with `advice`.
 [[nodiscard]] size_t RequireColumn(const Schema& schema, std::string_view name,
-                                   std::string_view option);
+                                   std::string_view option, std::string_view advice = "");
 
 /// Warns that ε holds only given the value lists, if they were read from the data. `drafted` says
 /// that this run read them, for want of a schema.

@@ -44,6 +44,7 @@ class SchemaNode {
   [[nodiscard]] std::optional<SchemaNode> Find(const std::string& key) const;
   [[nodiscard]] SchemaNode Require(const std::string& key) const;
 
+  [[nodiscard]] bool is_string() const { return json_->is_string(); }
   [[nodiscard]] bool is_table() const { return json_->is_object(); }
   [[nodiscard]] std::vector<SchemaNode> Items() const;
   /// The items of a list, or the value itself if it is not one.

@@ -118,8 +118,12 @@ SchemaDocument ParseToml(std::string_view text, const std::string& source) {
     if (cause.find("utf-8") != std::string_view::npos) {
       FailInput("{}: this file is not in UTF-8.\nSave the schema as UTF-8.", source);
     }
-    FailInput("{}, line {}: this is not valid TOML.\n{}.", source, error.source().begin.line,
-              cause);
+    FailInput("{}, line {}: this is not valid TOML.\n{}.{}", source, error.source().begin.line,
+              cause,
+              cause.find("existing array") == std::string_view::npos
+                  ? ""
+                  : "\nA list that was begun as `name = [...]` takes no [[name]]. Add the entry "
+                    "inside its brackets, as `{ key = value, ... },`.");
   }
   return document;
 }

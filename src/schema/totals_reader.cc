@@ -35,7 +35,7 @@ std::vector<double> ReadSums(const SchemaNode& node, const Column& column, const
     }
   }
   const auto lacking = static_cast<size_t>(std::ranges::find(sums, 0) - sums.begin());
-  if (lacking < column.present()) {
+  if (lacking < (column.binned() ? column.bin_count() : column.present())) {
     node.Fail(fmt::format("[totals] lacks {}, a value of column {}.\nGive a total for every value.",
                           Quoted(DescribeCode(column, static_cast<Code>(lacking))),
                           Quoted(column.name)));
@@ -62,8 +62,8 @@ void ReadTotals(const SchemaNode& node, Schema& schema) {
   if (combinations > kMostCombinations) node.Fail("[totals] names too many columns.\nRemove some.");
   std::ranges::sort(schema.totals, {}, &Totals::column);
   for (const Totals& whole : schema.totals) {
-    // Without a total for missing, a column covers only a part of the people.
-    if (whole.sums.back() == 0) continue;
+    // Without a total for missing or a special code, a column covers only a part of the people.
+    if (std::ranges::count(whole.sums, 0) > 0) continue;
     for (const Totals& other : schema.totals) {
       if (GrandTotal(other) <= GrandTotal(whole) * (1 + kTotalsSlack)) continue;
       node.Fail(

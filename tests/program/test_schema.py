@@ -198,3 +198,61 @@ def test_a_key_with_a_drafted_schema_is_warned_of(twofold, root):
     assert "fresh noise" in twofold(*release, "--quiet").stderr
     declared = twofold(*release, "--force", "--schema", root / "examples/people.toml")
     assert "drafts differ" not in declared.stderr
+
+
+def draft_of(twofold, columns, *options):
+    with open("in.csv", "w", newline="") as file:
+        csv.writer(file).writerows([list(columns), *zip(*columns.values(), strict=True)])
+    text = twofold("schema", "in.csv", *options).stdout
+    return {column.pop("name"): column for column in tomllib.loads(text)["columns"]}
+
+
+def test_a_cell_that_one_person_repeats_is_as_rare_as_a_single_one(twofold):
+    rng = random.Random(1)
+    pay = [48_123_457, *(rng.randrange(4000, 90_000) for _ in range(599))]
+    story = ["I was in prison until May", "my son has been very ill", *[""] * 598]
+    once = draft_of(twofold, {"pay": pay, "q8": story})
+    waves = {"who": [*range(600)] * 6, "pay": pay * 6, "q8": story * 6}
+    panel = draft_of(twofold, waves, "--person", "who", "--max-rows", 6)
+    assert panel == once | {"who": {"role": "drop"}}
+    assert panel["q8"] == {"role": "drop"}
+    assert "special" not in panel["pay"]
+
+
+@pytest.mark.parametrize(
+    ("cell", "is_code"),
+    [("DK", True), ("Refused", True), ("<0.5", True), ("Ann Smith", False), ("87k", False)],
+)
+def test_a_rare_text_among_numbers_is_special_only_if_shaped_as_a_code(twofold, cell, is_code):
+    rng = random.Random(1)
+    pay = [*(rng.randrange(1, 300) for _ in range(399)), cell]
+    column = draft_of(twofold, {"pay": pay, "sex": "mf" * 200})["pay"]
+    assert column["special"] == [cell] if is_code else column == {"role": "drop"}
+
+
+def test_sentences_names_and_phone_numbers_are_dropped_although_they_repeat(twofold):
+    stories = [f"I could not come because of {reason}" for reason in ("work", "illness", "jail")]
+    names = [f"{first} {last}" for first in ("Ann", "Bo", "Émile") for last in ("Li", "de Vries")]
+    towns = [f"{size} {town}" for size in ("New", "Old", "Great") for town in ("York", "Bury")]
+    columns = {
+        "q8": stories * 6 + [""] * 582,
+        "interviewer": names * 100,
+        "reach": [f"+44 20 7946 000{i}" for i in range(6)] * 100,
+        "town": towns * 100,
+    }
+    draft = draft_of(twofold, columns)
+    assert [name for name in draft if "role" not in draft[name]] == ["town"]
+
+
+def test_periods_come_out_as_written_and_a_far_zero_is_a_code(twofold):
+    rng = random.Random(1)
+    columns = {
+        "born": [f"{rng.randrange(1940, 2010)}{rng.randint(1, 12):02}" for _ in range(3000)],
+        "paid": [f"{rng.randrange(2018, 2024)}-{rng.randint(1, 12):02}-01" for _ in range(3000)],
+        "week": [f"{rng.randrange(2018, 2022)}{rng.randint(1, 52):02}" for _ in range(3000)],
+        "height": [rng.randint(150, 199) * (i % 20 > 0) for i in range(3000)],
+    }
+    draft = draft_of(twofold, columns)
+    for name in ("born", "paid", "week"):
+        assert set(map(str, draft[name]["values"])) == set(columns[name])
+    assert (list(map(int, draft["height"]["special"])), draft["height"]["bins"][0]) == ([0], 150)

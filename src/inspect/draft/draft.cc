@@ -7,7 +7,6 @@
 #include "input/column_match.h"
 #include "inspect/draft/draft_column.h"
 #include "inspect/draft/identifiers.h"
-#include "inspect/draft/personal_values.h"
 #include "inspect/draft/scale.h"
 #include "inspect/draft/suggestions.h"
 #include "schema/schema_io.h"
@@ -40,7 +39,11 @@ void DropPerson(const std::string& person, const Schema& schema, Roles& roles) {
     FailUsage("column {} is {}, so it gets fresh values and takes no role.", Quoted(person),
               Option("person"));
   }
-  roles.drop.push_back(schema.columns[RequireColumn(schema, person, Option("person"))].name);
+  const std::string_view advice = "\nA schema lists that column too, with role = \"drop\".";
+  roles.drop.push_back(schema
+                           .columns[RequireColumn(schema, person, Option("person"),
+                                                  schema.read_from_data ? "" : advice)]
+                           .name);
 }
 
 Draft DraftSchema(const TableSource& source, Roles roles, size_t threads, Monitor& monitor,
@@ -58,7 +61,9 @@ Draft DraftSchema(const TableSource& source, Roles roles, size_t threads, Monito
   std::vector<bool> wanted(given.size());
   for (size_t c = 0; c < wanted.size(); ++c) wanted[c] = !named[c] && given[c] != Role::kDrop;
 
-  const TableProfile table = ProfileTable(*reader, wanted, hints.missing, threads, monitor);
+  std::vector<std::string> owner;
+  if (hints.person) owner.push_back(*hints.person);
+  const TableProfile table = ProfileTable(*reader, wanted, hints.missing, owner, threads, monitor);
   if (table.rows == 0) FailInput("{}: the table has no rows.", info.source);
   RefuseRepeatedHeader(table);
   schema.reading = Completed(Completed({}, source.flags), info.detected);
@@ -86,7 +91,6 @@ Draft DraftSchema(const TableSource& source, Roles roles, size_t threads, Monito
           Quoted(column.name), *kind, Option("rest"), Option("drop")));
     }
   }
-  if (hints.person) DropPersonalValues(source, {*hints.person}, roles.protect, draft, monitor);
   if (dropped && std::ranges::none_of(schema.columns, &Column::is_protected)) {
     FailInput(
         "{}: no column is left to protect once identifiers and free text are dropped.\nName one "

@@ -1,6 +1,7 @@
 #include "inspect/draft/draft_column.h"
 
 #include <algorithm>
+#include <chrono>
 
 #include "base/fail.h"
 #include "base/names.h"
@@ -16,8 +17,10 @@ namespace {
 
 /// Numbers and dates with no more distinct values than this are listed, not binned.
 constexpr size_t kFewValues = 20;
-/// Months that bins would respell are listed, up to thirty years of them.
-constexpr size_t kFewMonths = 360;
+/// Months that bins would respell are listed, up to a lifetime of them.
+constexpr size_t kFewMonths = 1500;
+/// A list this short is a category, even if each value belongs to one person.
+constexpr size_t kShortList = 15;
 
 bool HasFewValues(const ColumnProfile& profile) {
   if (!profile.values) return false;
@@ -39,6 +42,19 @@ bool MixesMeasuresWithText(const ColumnProfile& profile, char decimal) {
   };
   return (numbers * 10 > profile.sample.size() * 9 && words) || nearly(profile.shape.numbers) ||
          std::ranges::any_of(profile.shape.dates, nearly);
+}
+
+/// Whether nearly all cells are a year with the number of a week or a quarter, as 201848 is.
+bool HoldsPeriods(const TextColumn& sample) {
+  size_t periods = 0;
+  for (size_t i = 0; i < sample.size(); ++i) {
+    const std::string_view cell = sample[i];
+    if (!std::ranges::all_of(cell, IsDigit) || cell < "1900" || cell > "2100") continue;
+    const std::string_view part = cell.substr(std::min<size_t>(4, cell.size()));
+    periods += part.size() == 1 ? part >= "1" && part <= "4"
+                                : part.size() == 2 && part >= "01" && part <= "53";
+  }
+  return 20 * periods > 19 * sample.size();
 }
 
 class ColumnDrafter {
@@ -65,7 +81,8 @@ class ColumnDrafter {
                                            ? FindScale(table_, position_, column_.name)
                                            : NumberScale(profile_);
     if (scale && !scale->column.numeric()) {
-      return AreFewRespelledMonths(*scale) ? List(/*hide=*/false) : Bin(*scale, UnitsOn(*scale));
+      return !declared_dates && AreFewRespelledMonths(*scale) ? List(/*hide=*/false)
+                                                              : Bin(*scale, UnitsOn(*scale));
     }
     if (!few_ && !scale && profile_.shape.other_mark) {
       FailInput("{}: these numbers do not have \"{}\" as their decimal mark.\nPass {} \"{}\".",
@@ -81,7 +98,7 @@ class ColumnDrafter {
         return DropAs(*kind);
       }
     }
-    if (scale && !few_ && !IsNamedAsLabels()) {
+    if (scale && !few_ && !AreSpelledAsLabels()) {
       std::vector<int64_t> units = UnitsOn(*scale);
       if (!profile_.values || !AreLabels(units)) return Bin(*scale, std::move(units));
     }
@@ -94,7 +111,17 @@ class ColumnDrafter {
   }
 
   [[nodiscard]] bool AreFewRespelledMonths(const Scale& scale) const {
-    if (scale.column.type != ColumnType::kMonth || distinct() > kFewMonths) return false;
+    if (distinct() > kFewMonths) return false;
+    if (scale.column.type == ColumnType::kDate) {
+      // Dates that are all the first or the last of a month stand for months.
+      const auto is_first = [](int64_t day) {
+        const std::chrono::year_month_day date{std::chrono::sys_days(std::chrono::days(day))};
+        return date.day() == std::chrono::day(1);
+      };
+      return std::ranges::all_of(UnitsOn(scale),
+                                 [&](int64_t day) { return is_first(day) || is_first(day + 1); });
+    }
+    if (scale.column.type != ColumnType::kMonth) return false;
     const TextIndex& cells = profile_.values->cells;
     for (size_t i = 0; i < cells.size(); ++i) {
       const std::optional<int64_t> month = ParseMonth(cells[i], std::nullopt);
@@ -103,10 +130,11 @@ class ColumnDrafter {
     return false;
   }
 
-  [[nodiscard]] bool IsNamedAsLabels() const {
+  [[nodiscard]] bool AreSpelledAsLabels() const {
     const bool named =
         hint_ == NameHint::kCode || (hint_ != NameHint::kNone && profile_.shape.decimals == 0);
-    return profile_.shape.leading_zero || (named && distinct() <= kMaxValues);
+    return profile_.shape.leading_zero ||
+           (distinct() <= kMaxValues && (named || HoldsPeriods(profile_.sample)));
   }
 
   [[nodiscard]] std::vector<int64_t> UnitsOn(const Scale& scale) const {
@@ -125,6 +153,8 @@ class ColumnDrafter {
     if (column_.values.size() + (listing.hidden > 0 && !column_.other ? 1 : 0) > kMaxValues) {
       return Drop("has too many values to list");
     }
+    if (hide && profile_.personal && column_.values.size() > kShortList)
+      return Drop("has values that mostly belong to one person each");
     if (column_.values.empty()) return "Every cell is missing.";
     std::string remark;
     const auto tell = [&](const std::string& what) {

@@ -12,7 +12,6 @@
 #include "inspect/draft/draft_tree.h"
 #include "inspect/draft/find_links.h"
 #include "inspect/draft/identifiers.h"
-#include "inspect/draft/personal_values.h"
 #include "inspect/draft/prepare.h"
 #include "inspect/draft/row_bound.h"
 #include "inspect/draft/suggestions.h"
@@ -71,7 +70,8 @@ class LinkedDrafter {
       std::vector<bool> wanted(listed.size());
       for (size_t c = 0; c < listed.size(); ++c)
         wanted[c] = given[b][c].value_or(listed[c].role) == Role::kProtect;
-      profiles_.push_back(ProfileTable(*Open(b), wanted, missing, threads, monitor_));
+      const Names owner = b > 0 ? tree_[b].link->columns : Names();
+      profiles_.push_back(ProfileTable(*Open(b), wanted, missing, owner, threads, monitor_));
       for (const ColumnProfile& profile : profiles_.back().columns) columns.push_back(&profile);
     }
     if (profiles_[0].rows == 0) FailInput("{}: the table has no rows.", profiles_[0].info.source);
@@ -183,12 +183,10 @@ class LinkedDrafter {
                                           const std::vector<std::optional<Role>>& given) const {
     const PrivateTable& table = outline_.tables[b];
     Draft draft{.schema = {.missing = missing_}};
-    Names chosen;
     std::vector<const ColumnProfile*> profiles;
     for (size_t c = 0; c < given.size(); ++c) {
       if (table.Joins(c)) continue;
       profiles.push_back(&profiles_[b].columns[c]);
-      if (given[c]) chosen.push_back(table.schema.columns[c].name);
       Column& column = draft.schema.columns.emplace_back(
           Column{table.schema.columns[c].name, given[c].value_or(Role::kProtect)});
       if (const ForeignKey* key = ReferenceOf(b, column.name)) {
@@ -199,10 +197,6 @@ class LinkedDrafter {
       } else {
         draft.remarks.push_back(DraftColumn(profiles_[b], c, missing_, given[c], column, monitor_));
       }
-    }
-    if (b > 0) {
-      DropPersonalValues(input_.tables.at(table.name), tree_[b].link->columns, chosen, draft,
-                         monitor_);
     }
     AddSuggestions(profiles, profiles_[b].info.notation, draft, monitor_);
     return "\n" + RenderHead(table.name, KeyOf(b)) + (b > 0 ? RenderParent(b) : "") +

@@ -40,6 +40,13 @@ bool EndsInId(std::string_view word) {
          std::string_view("abciklmopruv").find(word[word.size() - 3]) == std::string_view::npos;
 }
 
+/// Whether a word is for a kind of person, whom a cell could name.
+bool IsRole(std::string_view word) {
+  return IsPerson(word) || Among(word, {"mother", "father", "parent", "child", "spouse", "partner",
+                                        "contact", "doctor", "physician", "nurse", "teacher",
+                                        "manager", "interviewer", "owner"});
+}
+
 /// Whether a column's name says that it holds people's names, unlike "country_name".
 bool NamesPeople(std::string_view name) {
   const std::vector<std::string> words = NameWords(name);
@@ -50,11 +57,8 @@ bool NamesPeople(std::string_view name) {
                   "prenom", "prénom", "apellido", "apellidos", "cognome", "姓名"});
   };
   const auto whose = [](std::string_view word) {
-    return IsPerson(word) ||
-           Among(word,
-                 {"first",   "last",   "given",  "family",  "middle",  "maiden",      "full",
-                  "your",    "mother", "father", "parent",  "child",   "spouse",      "partner",
-                  "contact", "doctor", "nurse",  "teacher", "manager", "interviewer", "owner"});
+    return IsRole(word) ||
+           Among(word, {"first", "last", "given", "family", "middle", "maiden", "full", "your"});
   };
   const bool named = std::ranges::count(words, "name") + std::ranges::count(words, "names") > 0;
   return std::ranges::any_of(words, whole) ||
@@ -66,6 +70,26 @@ bool HasTitle(std::string_view cell) {
   return end != std::string_view::npos && end + 2 < cell.size() &&
          Among(cell.substr(0, end),
                {"Mr", "Mrs", "Ms", "Miss", "Dr", "Prof", "Herr", "Frau", "Mme"});
+}
+
+/// Whether a cell is as "Ada Lovelace" is: two or three words, of which the outer have capitals.
+bool IsNameLike(std::string_view cell) {
+  const auto is_capital = [](unsigned char c) { return (c >= 'A' && c <= 'Z') || c >= 0x80; };
+  const auto spaces = std::ranges::count(cell, ' ');
+  return spaces >= 1 && spaces <= 2 && !cell.ends_with(' ') && is_capital(cell[0]) &&
+         is_capital(cell[cell.rfind(' ') + 1]) && std::ranges::none_of(cell, IsDigit);
+}
+
+/// Whether a cell is as "+44 20 7946 0001", "(555) 010-0199" or "555-010-0199" is.
+bool IsPhoneNumber(std::string_view cell) {
+  const auto digits = std::ranges::count_if(cell, IsDigit);
+  if (digits < 9 || digits > 15 || !IsDigit(cell.back()) ||
+      cell.find_first_not_of("0123456789+()- ") != std::string_view::npos) {
+    return false;
+  }
+  const bool grouped = cell.find_first_of("- ") != std::string_view::npos;
+  return cell[0] == '+' || cell[0] == '(' || (cell[0] == '0' && grouped) ||
+         (cell[3] == '-' && cell[7] == '-');
 }
 
 /// Whether a cell is as "12 Mill Lane" is.
@@ -177,8 +201,9 @@ NameHint HintOf(std::string_view name) {
   const std::string_view first = words.front();
   const std::string_view last = words.back();
   const bool alone = words.size() == 1;
-  if (Among(last, {"email", "mail", "ssn", "mrn", "phone", "telephone", "passport", "username",
-                   "pid", "uid", "idcode", "nhs", "身份证号", "学号", "工号", "手机号"}) ||
+  if (Among(last,
+            {"email", "mail", "ssn", "mrn", "phone", "telephone", "tel", "passport", "username",
+             "pid", "uid", "idcode", "nhs", "身份证号", "学号", "工号", "手机号"}) ||
       (alone && (last == "id" || IsPerson(last))) ||
       (last.ends_with("id") && IsPerson(last.substr(0, last.size() - 2))) ||
       (IsIdWord(last) && std::ranges::any_of(words, IsPerson)) ||
@@ -207,7 +232,9 @@ bool IsEmailAddress(std::string_view cell) {
          cell.find(' ') == std::string_view::npos;
 }
 
-bool IsAddress(std::string_view cell) { return IsEmailAddress(cell) || IsNetworkAddress(cell); }
+bool IsAddress(std::string_view cell) {
+  return IsEmailAddress(cell) || IsNetworkAddress(cell) || IsPhoneNumber(cell);
+}
 
 bool IsWordy(std::string_view cell) {
   return std::ranges::count(cell, ' ') >= 3 || (cell.size() > 40 && (cell[0] & 0x80) != 0);
@@ -236,6 +263,11 @@ std::optional<std::string_view> Unpublishable(std::string_view name, const Colum
   const bool named = hint == NameHint::kName;
   if (variety.distinct >= 2 && (NamesPeople(name) || ShareOf(sample, HasTitle) > 0.5 ||
                                 (named && ShareOf(sample, IsStreetLike) > 0.8))) {
+    return kNames;
+  }
+  const std::vector<std::string> words = NameWords(name);
+  if (variety.distinct > 5 && !words.empty() && IsRole(words.back()) &&
+      ShareOf(sample, IsNameLike) > 0.8) {
     return kNames;
   }
   const double sentences = ShareOf(sample, IsWordy);

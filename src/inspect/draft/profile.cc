@@ -3,9 +3,12 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <set>
 
 #include "base/pipeline.h"
 #include "base/text.h"
+#include "input/linked/key_reader.h"
+#include "inspect/draft/owners.h"
 
 namespace twofold {
 namespace {
@@ -68,37 +71,44 @@ class RowSample {
   RowSample(const std::vector<size_t>& positions, size_t most_rows)
       : positions_(positions), most_rows_(most_rows), cells_(positions.size()) {}
 
-  void Add(const CellBlock& block, uint64_t first_row) {
+  /// `owners` has a hash for each row's person, or is empty if each row is a person.
+  void Add(const CellBlock& block, uint64_t first_row, std::span<const uint64_t> owners) {
     for (size_t row = 0; row < block.rows; ++row) {
       const int level = std::countr_zero(Scatter(first_row + row));
       if (level < level_) continue;
-      levels_.push_back(level);
+      rows_.push_back({level, owners.empty() ? first_row + row : owners[row]});
       for (size_t i = 0; i < positions_.size(); ++i) {
         cells_[i].Add(Trim(block.at(row, positions_[i])).substr(0, kLongestSampled));
       }
-      if (levels_.size() > most_rows_) Halve();
+      if (rows_.size() > most_rows_) Halve();
     }
   }
 
   [[nodiscard]] TextColumn Take(size_t i) { return std::move(cells_[i]); }
+  [[nodiscard]] uint64_t OwnerOf(size_t row) const { return rows_[row].owner; }
 
  private:
+  struct Row {
+    int level;
+    uint64_t owner;
+  };
+
   void Halve() {
     ++level_;
     for (TextColumn& cells : cells_) {
       TextColumn kept;
-      for (size_t row = 0; row < levels_.size(); ++row) {
-        if (levels_[row] >= level_) kept.Add(cells[row]);
+      for (size_t row = 0; row < rows_.size(); ++row) {
+        if (rows_[row].level >= level_) kept.Add(cells[row]);
       }
       cells = std::move(kept);
     }
-    std::erase_if(levels_, [this](int level) { return level < level_; });
+    std::erase_if(rows_, [this](const Row& row) { return row.level < level_; });
   }
 
   std::vector<size_t> positions_;
   size_t most_rows_;
   int level_ = 0;
-  std::vector<int> levels_;
+  std::vector<Row> rows_;
   std::vector<TextColumn> cells_;
 };
 
@@ -163,8 +173,8 @@ void CellCounts::Add(std::string_view cell, uint64_t count) {
 }
 
 TableProfile ProfileTable(TableReader& reader, const std::vector<bool>& wanted,
-                          const std::vector<std::string>& missing, size_t threads,
-                          Monitor& monitor) {
+                          const std::vector<std::string>& missing,
+                          const std::vector<std::string>& owner, size_t threads, Monitor& monitor) {
   const MissingSpellings blank(missing, reader.info().notation.decimal);
   TableProfile table{.info = reader.info()};
   table.columns.resize(wanted.size());
@@ -174,6 +184,8 @@ TableProfile ProfileTable(TableReader& reader, const std::vector<bool>& wanted,
   }
   const size_t share = std::max<size_t>(kSharedCells / (positions.size() + 1), 256);
   RowSample sample(positions, std::min(share, kMaxSampleRows));
+  KeyReader key(PositionsOf(owner, table.info), missing);
+  std::vector<CellOwners> owned(owner.empty() ? 0 : positions.size());
   std::vector<Slot> slots(Pipeline::Slots(threads));
   Pipeline{
       .fetch = [&](size_t slot) { return reader.Fetch(slots[slot].block); },
@@ -193,7 +205,12 @@ TableProfile ProfileTable(TableReader& reader, const std::vector<bool>& wanted,
               MergeBlock(columns[i], blank, std::min(share, kMaxSpellings),
                          table.columns[positions[i]]);
             }
-            sample.Add(block, table.rows);
+            std::vector<uint64_t> owners(owner.empty() ? 0 : block.rows);
+            for (size_t row = 0; row < owners.size(); ++row)
+              owners[row] = HashText(key.Read(block, row).value_or(""));
+            for (size_t i = 0; i < owned.size(); ++i)
+              owned[i].Add(block, positions[i], owners, table.columns[positions[i]]);
+            sample.Add(block, table.rows, owners);
             table.rows += block.rows;
           },
       .poll = [&] { monitor.Progress("drafting", std::lround(1000 * reader.progress()), 1000); },
@@ -202,8 +219,11 @@ TableProfile ProfileTable(TableReader& reader, const std::vector<bool>& wanted,
   for (size_t i = 0; i < positions.size(); ++i) {
     ColumnProfile& profile = table.columns[positions[i]];
     TextColumn rows = sample.Take(i);
+    if (!owner.empty()) owned[i].Recount(profile);
+    std::set<std::pair<uint64_t, std::string_view>> seen;
     for (size_t row = 0; row < rows.size(); ++row) {
-      if (!blank.MayHave(rows[row])) profile.sample.Add(rows[row]);
+      const bool again = !owner.empty() && !seen.emplace(sample.OwnerOf(row), rows[row]).second;
+      if (!again && !blank.MayHave(rows[row])) profile.sample.Add(rows[row]);
     }
     if (positions.size() <= kMostRelatedColumns) profile.rows = std::move(rows);
   }

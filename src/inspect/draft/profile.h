@@ -70,6 +70,8 @@ struct ColumnProfile {
   uint64_t present = 0;
   /// Those cells, trimmed; or nothing, if they are too many or too long to be a list of values.
   std::optional<CellCounts> values = CellCounts();
+  /// Whether most rows have a value that no other person has, where a person has several rows.
+  bool personal = false;
   /// Those of them that are in an even sample of the rows, in order. Long ones are cut.
   TextColumn sample;
   /// The cells of that sample with the blank ones, so that columns can be compared row by row.
@@ -85,9 +87,11 @@ struct TableProfile {
 };
 
 /// Reads the `wanted` columns to the end of the table, in bounded memory. The result depends on the
-/// cells alone, not on threads or blocks. `missing` is the spellings that the user gave.
+/// cells alone, not on threads or blocks. `missing` is the spellings that the user gave. If
+/// `owner` names the columns that say whose a row is, a rare cell counts once for each person.
 [[nodiscard]] TableProfile ProfileTable(TableReader& reader, const std::vector<bool>& wanted,
-                                        const std::vector<std::string>& missing, size_t threads,
+                                        const std::vector<std::string>& missing,
+                                        const std::vector<std::string>& owner, size_t threads,
                                         Monitor& monitor);
 
 }  // namespace twofold

@@ -1,6 +1,7 @@
 #include "inspect/draft/special_codes.h"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 #include <string>
 
@@ -78,7 +79,7 @@ size_t CodesAtEnd(std::span<const Heap> heaps, const Column& column) {
   }
   // Any value will do that several rows have, farther from the rest than the rest is wide.
   const bool far = heaps[0].rows >= 3 && apart(0, 1) > apart(1, heaps.size() - 1);
-  return far && heaps[0].value != 0 ? 1 : 0;
+  return far ? 1 : 0;
 }
 
 /// Moves the codes at the front of `heaps` to `codes`. An outlier or two may lie beyond them.
@@ -107,9 +108,19 @@ bool StandsOut(std::span<const Heap> heaps, size_t at) {
 
 bool IsTextCode(std::string_view cell, uint64_t rows) {
   if (IsAddress(cell)) return false;
-  // 0000-00-00 and 99/99/9999 are codes, and 31/02/1984 is somebody's birthday.
+  if (rows >= 3) return true;
+  // A rare cell must have the shape of a code, or it may be somebody's words.
+  constexpr std::array<std::string_view, 12> kNonAnswers = {
+      "unknown", "refused", "declined", "missing",   "none",       "trace",
+      "pending", "skipped", "invalid",  "no answer", "don't know", "not stated"};
+  if (std::ranges::count(kNonAnswers, Folded(cell)) > 0) return true;
+  const auto letters = std::ranges::count_if(
+      cell, [](unsigned char c) { return c >= 0x80 || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z'); });
+  if (cell.size() > 12 || letters > 3) return false;
+  if (std::ranges::none_of(cell, IsDigit)) return true;
+  // 0000-00-00, 99/99/9999 and <0.5 are codes, and 31/02/1984 and 87k are somebody's answers.
   const auto telling = std::ranges::count_if(cell, [](char c) { return c > '0' && c < '9'; });
-  return rows >= 3 || (cell.size() <= 12 && std::ranges::count(cell, ' ') <= 1 && telling < 4);
+  return telling < 4 && (letters == 0 || !IsDigit(cell[0]));
 }
 
 std::vector<int64_t> FindSpecialUnits(std::span<const int64_t> sorted, const Column& column) {

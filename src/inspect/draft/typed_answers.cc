@@ -82,7 +82,10 @@ std::vector<bool> FindTyped(std::string_view name, const std::vector<Answer>& an
   const bool closed_list = std::ranges::none_of(answers, IsRareAnswer) &&
                            (!several || std::ranges::none_of(answers, IsLongAnswer)) &&
                            (answers.size() <= 2 || 2 * answered > rows);
-  std::vector<bool> typed(answers.size(), AsksForText(name) && !closed_list);
+  // Few people answer, many of them in sentences, and hardly any answer has ten of them.
+  const bool worded = several && 5 * answered < rows && answered < 10 * answers.size() &&
+                      3 * std::ranges::count_if(answers, IsLongAnswer) >= std::ssize(answers);
+  std::vector<bool> typed(answers.size(), worded || (AsksForText(name) && !closed_list));
   // Few people answer, and each says something else.
   const bool scattered =
       5 * answered < rows && 2 * once > answers.size() && (several || IsLongAnswer(answers[0]));

@@ -200,7 +200,10 @@ TablePair ReadPair(const TableSource& original, const TableSource& released,
     monitor.Progress("reading the release", c, coders.size());
     column.labels = coders[c].Finish(before[c].codes, after[c].codes);
     column.ordered = declared[c]->binned() && column.labels.size() == declared[c]->bin_count();
-    column.terms = RuleTerms(*declared[c], column.labels);
+    // No rule may rest on a weight that is raked.
+    const bool raked = c == pair.weight && !schema.totals.empty();
+    column.terms = raked ? std::vector<std::string>(column.labels.size())
+                         : RuleTerms(*declared[c], column.labels);
     column.original_numbers = {before[c].numbers.Result(), before[c].weighted.Result()};
     column.released_numbers = {after[c].numbers.Result(), after[c].weighted.Result()};
     pair.original.sizes.push_back(column.labels.size());

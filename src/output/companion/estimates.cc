@@ -20,6 +20,9 @@ std::vector<size_t> ColumnsNamed(const Schema& schema, const std::vector<std::st
   for (const std::string& name : by) {
     const Column& column =
         schema.columns[columns.emplace_back(RequireColumn(schema, name, Option("by")))];
+    if (column.derived)
+      FailUsage("{} names {}, which is derived.\nName its source instead.", Option("by"),
+                Quoted(name));
     if (column.role == Role::kDrop)
       FailUsage("{} names {}, which is dropped.", Option("by"), Quoted(name));
     if (!column.coded()) {
