@@ -47,7 +47,10 @@ Reports SomeReports(const Plan& plan, RandomStream& random) {
     people.columns[c].resize(kPeople / 2);
     people.columns[c].resize(kPeople, columns[c].size() - 1);
   }
-  return Randomize(RawBatch(std::move(people)), plan, random);
+  const CodeBatch kept = people;
+  Reports reports = Randomize(RawBatch(std::move(people)), plan, random);
+  reports.kept_codes = kept;
+  return reports;
 }
 
 void CheckKey(std::string_view text, const Json& json) {

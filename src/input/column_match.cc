@@ -42,8 +42,9 @@ void Pair(const Schema& schema, const std::vector<std::string>& names,
                 std::max(*positions[c], at) + 1);
     }
   }
-  // Unless most of a text file's first row is known, it may be a person, and is not shown.
-  if (table.has_lines && 2 * absent.size() > positions.size()) {
+  // Unless most of the first row of a text file or worksheet is known, it may be a person, and is
+  // not shown.
+  if (table.columns[at].dialect == Dialect::kNone && 2 * absent.size() > positions.size()) {
     FailInput(
         "{}: the header does not match {}: column {} is not among its names.\nIf the file has no "
         "header, pass {}.",

@@ -4,6 +4,8 @@ At an ε of 40 a release equals its input. Bins of width one keep numbers as the
 """
 
 import csv
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import openpyxl
@@ -154,3 +156,50 @@ def test_one_person_does_not_choose_the_encoding(release, others, gap):
 def test_a_late_kept_cell_is_not_read_by_one_early_person(release):
     text = "name,faith\nBrno,křesťanské\n" + "Brno,none\n" * 200_000 + "Sčte,none\n"
     assert "--encoding" in release([NAME, FAITH], text.encode("cp1250"), status=3)
+
+
+def test_a_person_with_several_rows_does_not_choose_between_two_declared_values(release):
+    columns = ['{ name = "id", role = "drop" }', '{ name = "v", values = ["mère", "mčre"] }']
+    content = ("id,v\n" + "".join(f"{i},mère\n" for i in range(40))).encode("cp1252")
+    person = ["--person", "id", "--max-rows", 2]
+    assert "--encoding" in release(columns, content, *person, status=3)
+
+
+@pytest.mark.parametrize("pay", ["98.000", "99.000"])
+def test_a_number_that_is_missing_under_the_other_decimal_mark_is_a_person(release, pay):
+    columns = [NAME, '{ name = "pay", type = "integer", bins = [0, 200000] }']
+    content = "name;pay\n" + "Ann;1.000\n" * 30 + f"Total;{pay}\n"
+    assert len(release(columns, content, "--decimal", ",", settings='missing = ["", "99"]')) == 31
+
+
+@pytest.mark.parametrize("last", ["x", "\x1a"])
+def test_a_last_person_is_not_taken_for_the_end_mark_of_dos(release, last):
+    assert len(release([JOB.replace("true", "false")], f"job\nclerk\nclerk\n{last}")) == 3
+
+
+def test_a_worksheets_person_who_is_taken_for_its_header_is_not_shown(release):
+    book = openpyxl.Workbook()
+    for row in [("name", "hiv"), ("Ann Secret", "yes"), ("Bob", "no")]:
+        book.active.append(row)
+    book.save("in.xlsx")
+    error = release([NAME, HIV], None, "--header", "--skip-rows", 1, name="in.xlsx", status=3)
+    assert "does not match" in error
+    assert "Secret" not in error
+
+
+@pytest.mark.parametrize(
+    ("key", "select", "more"),
+    [
+        ("state", "name, state AS hiv", []),
+        ("state", "name, lower(state) AS hiv", []),
+        ("state, name", "", ['{ name = "state", from = "hiv", map = { no = "a", yes = "b" } }']),
+    ],
+)
+def test_a_key_that_is_renamed_or_derived_does_not_order_the_rows(release, key, select, more):
+    with closing(sqlite3.connect("in.db")) as database, database:
+        database.execute(f"CREATE TABLE t (name, hiv, state, PRIMARY KEY ({key})) WITHOUT ROWID")
+        database.execute("INSERT INTO t VALUES ('Ann', 'yes', 'yes'), ('Bob', 'no', 'no')")
+        database.execute(f"CREATE VIEW v AS SELECT {select or '*'} FROM t")
+    flags = ["--sheet", "v" if select else "t"]
+    rows = release([NAME, HIV, *more], None, *flags, settings="format = 2", name="in.db")
+    assert [row[0] for row in rows] == ["Ann", "Bob"]

@@ -144,7 +144,7 @@ class Reader : public TableReader {
     near_end_ = true;
     block.bytes.Append(rest);
     text_.Skip(rest.size());
-    RemoveEndMark(block.bytes);
+    if (!layout_.people.IsPerson({.cells = {"\x1A"}})) RemoveEndMark(block.bytes);
     if (const std::string_view end = block.bytes.view();
         needs_line_end_ && !end.empty() && !end.ends_with('\n') && !end.ends_with('\r')) {
       FailInput(

@@ -30,6 +30,15 @@ bool HasAny(std::string_view text, const std::set<std::string>& phrases) {
   });
 }
 
+/// Whether the same bytes could be two of the `phrases`, in two encodings. Every encoding that is
+/// guessed reads alike what comes before the first byte beyond ASCII.
+bool MayBeConfused(const std::set<std::string>& phrases) {
+  std::set<std::string_view> starts;
+  return !std::ranges::all_of(phrases, [&](std::string_view phrase) {
+    return starts.insert(phrase.substr(0, AsciiLength(phrase))).second;
+  });
+}
+
 }  // namespace
 
 GuessCheck::GuessCheck(const std::string& guess, const Schema& schema, std::string name)
@@ -42,7 +51,7 @@ GuessCheck::GuessCheck(const std::string& guess, const Schema& schema, std::stri
     for (const std::string& value : DeclaredSpellings(column)) AddFolded(value, declared_);
   }
   // Where a person has several lines, leaving out one of them shows nothing.
-  if (schema.owner && free_text_) Fail();
+  if (schema.owner && (free_text_ || MayBeConfused(declared_))) Fail();
 }
 
 void GuessCheck::Add(std::string_view bytes, bool last) {

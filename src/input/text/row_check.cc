@@ -29,6 +29,7 @@ RowCheck::RowCheck(const Schema* schema, const Header& header) : declared_(IsDec
     plain.nullable = true;
     coded_.push_back({.place = places_[c],
                       .encoder = Encoder(plain, schema->missing),
+                      .comma_encoder = Encoder(plain, schema->missing, {.decimal = ','}),
                       .missing = plain.present(),
                       .binned = plain.binned(),
                       .nullable = columns[c]->nullable,
@@ -48,6 +49,8 @@ RowCheck::Fit RowCheck::FitOf(const SampleRow& row) const {
     const std::string_view cell = CellAt(row, column.place);
     std::optional<Code> code = column.encoder.Encode(cell);
     if (!code) code = column.encoder.Encode(LooseSpelling(cell, ','));
+    // With 99 for missing, 99.000 is still a number where the decimal mark is a comma.
+    if (code == column.missing) code = column.comma_encoder.Encode(cell).value_or(*code);
     if (code == column.missing) {
       if (!column.nullable) return Fit::kNone;
     } else if (code || (column.binned && IsQuantity(Unescaped(cell)))) {

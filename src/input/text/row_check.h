@@ -37,6 +37,7 @@ class RowCheck {
     size_t place = 0;
     /// Knows the values and missing, and not `other`.
     Encoder encoder;
+    Encoder comma_encoder;
     size_t missing = 0;
     bool binned = false;
     bool nullable = false;

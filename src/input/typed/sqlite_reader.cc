@@ -98,10 +98,31 @@ std::string ChooseTable(const SqliteConnection& database, const std::optional<st
             fmt::join(names, ", "));
 }
 
-bool HasRole(const Schema* schema, const std::string& name, Role role) {
-  return schema != nullptr && std::ranges::any_of(schema->columns, [&](const Column& column) {
-           return column.role == role && Folded(column.name) == Folded(name);
-         });
+/// A column of the table or view that is read.
+struct Selected {
+  std::string name;
+  /// The stored column that it shows, under whatever name. Empty if a view computes it.
+  std::string origin;
+  bool kept = false;
+  /// Whether it is protected, or derived from a protected column.
+  bool secret = false;
+};
+
+std::vector<Selected> SelectedBy(const SqliteStatement& select, const Schema* schema) {
+  std::vector<Selected> columns;
+  for (int c = 0; c < sqlite3_column_count(select.get()); ++c) {
+    const char* origin = sqlite3_column_origin_name(select.get(), c);
+    Selected& selected = columns.emplace_back(
+        Selected{sqlite3_column_name(select.get(), c), origin == nullptr ? "" : origin});
+    if (schema == nullptr) continue;
+    for (const Column& column : schema->columns) {
+      if (Folded(column.name) != Folded(selected.name)) continue;
+      selected.kept |= column.role == Role::kKeep;
+      selected.secret |= column.is_protected() || column.derived;
+    }
+    selected.kept &= !selected.secret;
+  }
+  return columns;
 }
 
 /// A walk through a table as it is stored, and never through another index.
@@ -120,25 +141,33 @@ struct Walk {
     if (is_index || index.empty()) key = PrimaryKey(database, table);
   }
 
-  [[nodiscard]] bool IsPublic(const Schema* schema) const {
-    return std::ranges::none_of(
-        key, [&](const std::string& name) { return HasRole(schema, name, Role::kProtect); });
+  /// Whether each column of the key is kept, or else can be the source of no secret one.
+  [[nodiscard]] bool IsPublic(const std::vector<Selected>& columns) const {
+    return std::ranges::all_of(key, [&](const std::string& name) {
+      const auto keeps = [&](const Selected& column) {
+        return column.kept && column.origin == name;
+      };
+      const auto may_hide = [&](const Selected& column) {
+        return column.secret && (column.origin == name || column.origin.empty());
+      };
+      return std::ranges::any_of(columns, keeps) || std::ranges::none_of(columns, may_hide);
+    });
   }
 };
 
 /// Copies the views into the connection's own schema, where they find each table behind a view that
 /// walks it. Returns whether the copy of `view` is nothing but one such walk, in a public order.
 bool WalksOneTable(const SqliteConnection& database, const std::string& view,
-                   const Schema* schema) {
+                   const std::vector<Selected>& columns) {
   constexpr std::string_view kAlias = "twofold_public_walk";
   try {
     Row statements = FirstColumn(
         Query(database, "SELECT 'CREATE TEMP' || substr(sql, 7) FROM sqlite_master WHERE type = ?1",
               "view"));
     for (const std::string& table : Names(database, "table")) {
-      // A view can rename a part of a key, which then passes for unprotected.
       const Walk walk(database, table);
-      if (walk.key.size() > 1 || !walk.IsPublic(schema)) continue;
+      // A view may leave out a part of a key that says as much as a protected column.
+      if (walk.key.size() > 1 || !walk.IsPublic(columns)) continue;
       statements.push_back(fmt::format("CREATE TEMP VIEW {0} AS SELECT * FROM main.{0} AS {1}{2}",
                                        SqlName(table), kAlias, walk.clause));
     }
@@ -156,19 +185,18 @@ bool WalksOneTable(const SqliteConnection& database, const std::string& view,
 /// The query for the rows of a table or view, in an order that no protected cell decides: as they
 /// are stored, or else by the kept columns. Where those leave ties, `info` is told.
 std::string SelectRows(const SqliteConnection& database, const std::string& table,
-                       const Schema* schema, TableInfo& info) {
+                       const std::vector<Selected>& columns, TableInfo& info) {
   std::string from = " FROM main." + SqlName(table);
   if (Declared(Names(database, "table"), table)) {
     const Walk walk(database, table);
     from += walk.clause;
-    if (walk.IsPublic(schema)) return "SELECT *" + from;
-  } else if (WalksOneTable(database, table, schema)) {
+    if (walk.IsPublic(columns)) return "SELECT *" + from;
+  } else if (WalksOneTable(database, table, columns)) {
     return "SELECT * FROM temp." + SqlName(table);
   }
   Row kept;
-  for (const ColumnInfo& column : info.columns) {
-    if (HasRole(schema, column.name, Role::kKeep) && !HasRole(schema, column.name, Role::kProtect))
-      kept.push_back(SqlName(column.name) + " COLLATE BINARY");
+  for (const Selected& column : columns) {
+    if (column.kept) kept.push_back(SqlName(column.name) + " COLLATE BINARY");
   }
   const std::string by = fmt::format(" BY {}", fmt::join(kept, ", "));
   info.secret_order =
@@ -194,7 +222,7 @@ class SqliteReader final : public TableReader {
                                .type = type});
     }
     CheckColumns(info_);
-    select_ = database_.Prepare(SelectRows(database_, table, schema, info_));
+    select_ = database_.Prepare(SelectRows(database_, table, SelectedBy(select_, schema), info_));
   }
 
   [[nodiscard]] const TableInfo& info() const override { return info_; }

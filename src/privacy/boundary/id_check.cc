@@ -10,9 +10,9 @@ namespace twofold {
 
 size_t IdColumn(const Schema& schema, const std::string& name) {
   const size_t column = RequireColumn(schema, name, Option("id"));
-  if (schema.columns[column].is_protected()) {
-    FailUsage("{} names {}, which is protected.\nAn id column is kept or dropped.", Option("id"),
-              Quoted(name));
+  if (schema.columns[column].is_protected() || schema.columns[column].derived) {
+    FailUsage("{} names {}, which is {}.\nAn id column is kept or dropped.", Option("id"),
+              Quoted(name), schema.columns[column].derived ? "derived" : "protected");
   }
   return column;
 }

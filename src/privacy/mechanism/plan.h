@@ -11,7 +11,7 @@
 
 namespace twofold {
 
-/// One protected column, or two asked as the one value a · size(b) + b.
+/// One protected column, or several asked as one value, which for two is a · size(b) + b.
 struct Question {
   std::vector<size_t> columns;
   Channel channel;

@@ -10,7 +10,8 @@ else()
   target_link_libraries(twofold_steps_serve PRIVATE PkgConfig::cpp_httplib)
 endif()
 # The header is slow to optimize, and requests wait for the disk anyway.
-set_source_files_properties(survey_server.cc PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(survey_server.cc PROPERTIES COMPILE_OPTIONS -O0
+                                                        SKIP_PRECOMPILE_HEADERS ON)
 
 # The program carries the survey page and the browser client, each as a string literal.
 foreach(file client/twofold.js examples/survey/index.html examples/survey/survey.css
