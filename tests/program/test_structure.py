@@ -333,3 +333,16 @@ def test_one_persons_new_kinds_of_cell_change_nobody_else(twofold, cells, place)
         return answers[:place] + answers[place + 1 :]
 
     assert others(cells) == others(("Clerk", 0, "2024-01-01", "2024-01-01"))
+
+
+def test_the_stored_samples_keep_their_meaning_and_the_key_its_noise(twofold, root):
+    folder = root / "tests/formats-2/microdata"
+    twofold("plan", "--schema", folder / "schema.toml", "--epsilon", 4, "-o", "plan.json")
+    assert load("plan.json") == load(folder / "plan.json")
+    keyed = ["--plan", "plan.json", "--key", folder / "../groups/key.json", "--id", "id"]
+    twofold("randomize", folder / "people.csv", *keyed, "-o", "r.jsonl")
+    assert lines_of("r.jsonl") == lines_of(folder / "reports.jsonl")
+    twofold("restore", "r.jsonl", "--model", folder / "model.json", "-o", "out.csv")
+    rows = read_rows("out.csv")
+    assert all(row["sector"] == SECTORS[row["job"]] for row in rows)
+    assert sum(int(row["weight"]) for row in rows) == pytest.approx(4000, abs=2)

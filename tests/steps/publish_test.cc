@@ -19,7 +19,9 @@ TEST(ReleaseCodes, JointKeepsARelationThatThePerColumnMethodsLose) {
   const Schema schema = SchemaOfSizes({4, 4, 2, 3});
   const CodeBatch people = RelatedPeople(schema, 40'000, 0.8, 1);
   const auto error = [&](const Budget& budget) {
-    return PairError(schema, people, ReleaseCodes(people, SharedPlan(schema, budget), TestKey(2)));
+    Monitor silent;
+    return PairError(schema, people,
+                     ReleaseCodes(people, SharedPlan(schema, budget), TestKey(2), silent));
   };
   // Independent columns are 0.42 away. The unbiased estimates alone are about 0.04 and 0.02 away.
   EXPECT_GT(error({.column_epsilon = 1, .method = Method::kInvariant}), 0.3);

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <atomic>
 #include <cmath>
+#include <exception>
+#include <mutex>
+#include <thread>
 
 #include "base/names.h"
 #include "base/pipeline.h"
@@ -59,10 +62,33 @@ CodedTable AsCodedTable(CodeBatch codes, const Schema& schema) {
   return table;
 }
 
-Scores ReleaseAndScore(CodeBatch rows, const Stages& stages) {
+/// Lets releases on any thread learn that the work was stopped, although only the thread that made
+/// this may `poll`. Their warnings are of no interest.
+class SharedPoll : public Monitor {
+ public:
+  explicit SharedPoll(std::function<void()> poll) : poll_(std::move(poll)) {}
+
+  void Progress(std::string_view /*stage*/, uint64_t /*done*/, uint64_t /*total*/) override {
+    const std::lock_guard lock(mutex_);
+    try {
+      if (!stop_ && std::this_thread::get_id() == owner_) poll_();
+    } catch (...) {
+      stop_ = std::current_exception();
+    }
+    if (stop_) std::rethrow_exception(stop_);
+  }
+
+ private:
+  std::function<void()> poll_;
+  std::thread::id owner_ = std::this_thread::get_id();
+  std::mutex mutex_;
+  std::exception_ptr stop_;
+};
+
+Scores ReleaseAndScore(CodeBatch rows, const Stages& stages, Monitor& monitor) {
   const Schema& schema = stages[0]->schema;
   const CodedTable original = AsCodedTable(rows, schema);
-  for (const auto& plan : stages) rows = ReleaseCodes(rows, plan, Key::Fresh());
+  for (const auto& plan : stages) rows = ReleaseCodes(rows, plan, Key::Fresh(), monitor);
   const CodedTable released = AsCodedTable(std::move(rows), schema);
 
   Scores scores;
@@ -121,6 +147,7 @@ Experiment RunExperiment(const TableSource& source, const ExperimentOptions& opt
   const size_t sizes = experiment.sizes.size();
   std::array<Stages, kArms.size()> stages;
   for (size_t arm = 0; arm < kArms.size(); ++arm) {
+    monitor.Progress("Planning", arm, kArms.size());
     stages[arm] = StagesOf(kArms[arm], population.schema);
     experiment.epsilon_actual[arm] = ActualEpsilon(stages[arm]);
     experiment.scores[arm].assign(sizes, std::vector<Scores>(runs));
@@ -128,15 +155,16 @@ Experiment RunExperiment(const TableSource& source, const ExperimentOptions& opt
 
   const size_t count = runs * sizes * kArms.size();
   std::atomic<size_t> done = 0;
+  SharedPoll shared([&] { monitor.Progress("Releasing", done, count); });
   const auto work = [&](size_t item) {
     const size_t arm = item % kArms.size();
     const size_t draw = item / kArms.size();
     RandomStream random(sampling, draw);
     experiment.scores[arm][draw % sizes][draw / sizes] = ReleaseAndScore(
-        DrawRows(population.codes, experiment.sizes[draw % sizes], random), stages[arm]);
+        DrawRows(population.codes, experiment.sizes[draw % sizes], random), stages[arm], shared);
     ++done;
   };
-  ParallelFor(threads, count, work, [&] { monitor.Progress("Releasing", done, count); });
+  ParallelFor(threads, count, work, [&] { shared.Progress("", 0, 0); });
   return experiment;
 }
 

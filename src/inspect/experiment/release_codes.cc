@@ -46,11 +46,10 @@ struct CodeRows : RowSink {
 }  // namespace
 
 CodeBatch ReleaseCodes(const CodeBatch& table, const std::shared_ptr<const Plan>& plan,
-                       const Key& key) {
-  Monitor silent;
+                       const Key& key, Monitor& monitor) {
   CodePeople people(table);
   CodeRows rows;
-  std::ignore = Publish(Protect(people, plan, {.key = key}, 1, silent), rows, {}, silent);
+  std::ignore = Publish(Protect(people, plan, {.key = key}, 1, monitor), rows, {}, monitor);
   return std::move(rows.table);
 }
 
