@@ -4,6 +4,7 @@ import csv
 import gzip
 import json
 import random
+import shlex
 import shutil
 import stat
 from collections import Counter
@@ -297,6 +298,33 @@ def test_estimate_refuses_what_the_tally_cannot_tell(twofold, reports):
     assert '"smoker"' in twofold(*by, "smokr", status=2).stderr
     twofold(*by, "sex,sex", status=2)
     twofold(*by, "age,sex,job", status=2)
+
+
+def test_a_pair_has_no_more_people_than_its_kept_value(twofold):
+    columns = """columns = [{ name = "site", role = "keep", values = ["big", "small", "none"] },
+                            { name = "a", values = ["x", "y"] }]"""
+    make_plan(twofold, columns, "--epsilon", 0.5)
+    write_lines("people.csv", ["site,a", "small,x", *["big,y"] * 39])
+    twofold("randomize", "people.csv", *PLAN, "-o", "reports.jsonl")
+    twofold("tally", "reports.jsonl", *PLAN, "-o", "tally.json")
+    for by in ("site", "site,a", "a,site"):
+        for cell in estimate(twofold, by):
+            if "none" in cell["values"]:
+                assert cell["high"] == cell["unbiased"] == cell["standard_error"] == 0
+            if "small" in cell["values"]:
+                assert cell["high"] == pytest.approx(1 / 40)
+
+
+def test_estimate_says_how_to_quote_a_name_with_a_comma(twofold):
+    columns = """columns = [{ name = "Ann's pay, gross", values = ["x", "y"] },
+                            { name = "a", values = ["x", "y"] }]"""
+    make_plan(twofold, columns, "--column-epsilon", 1)
+    write_lines("people.csv", ['"Ann\'s pay, gross",a', "x,y"])
+    twofold("randomize", "people.csv", *PLAN, "-o", "reports.jsonl")
+    twofold("tally", "reports.jsonl", *PLAN, "-o", "tally.json")
+    for by in ("Ann's pay, gross", "a,Ann's pay,gross"):
+        advice = twofold("estimate", "tally.json", "--by", by, status=2).stderr.split("twice:")[1]
+        assert "gross" in twofold("estimate", "tally.json", *shlex.split(advice)).stdout
 
 
 def test_fit_takes_a_tally_and_a_sample(twofold, reports):

@@ -39,6 +39,23 @@ Json ValueOf(const Column& column, size_t code) {
   return code < column.present() ? Json(DescribeCode(column, static_cast<Code>(code))) : Json();
 }
 
+/// The most that each cell of a pair can hold. A kept column's own shares are exact, and no more
+/// people have a value and another than have the value.
+std::vector<double> CeilingsOfPair(const Tally& tally, size_t first, size_t last) {
+  const std::vector<Shares> alone = EstimateColumns(tally);
+  const auto most = [&](size_t c, size_t code) {
+    const bool exact = !tally.plan->schema.columns[c].is_protected() && !alone[c].empty();
+    return exact ? alone[c][code].value : 1.0;
+  };
+  std::vector<double> ceilings;
+  for (size_t a = 0; a < tally.plan->schema.columns[first].size(); ++a) {
+    for (size_t b = 0; b < tally.plan->schema.columns[last].size(); ++b) {
+      ceilings.push_back(std::min(most(first, a), most(last, b)));
+    }
+  }
+  return ceilings;
+}
+
 void AddTrust(const Plan& plan, Json& json) {
   json["trust"] = Name(plan.budget.trust);
   if (plan.budget.delta) json["delta"] = *plan.budget.delta;
@@ -99,18 +116,23 @@ Json EstimateShares(const Tally& tally, const std::vector<std::string>& by) {
                {"rows", tally.rows()},
                {"epsilon_per_person", plan.epsilon}};
   AddTrust(plan, json);
+  const std::vector<double> ceilings =
+      pair ? CeilingsOfPair(tally, columns[0], columns[1]) : std::vector(shares.size(), 1.0);
   Json& cells = json["cells"];
   for (size_t i = 0; i < shares.size(); ++i) {
     Json values = Json::array();
     if (pair) values.push_back(ValueOf(first, i / last.size()));
     values.push_back(ValueOf(last, i % last.size()));
-    const auto [low, high] = shares[i].Interval95();
+    const Share share = ceilings[i] > 0 ? shares[i] : Share{};
+    const Share::Interval interval = share.Interval95();
+    const double low = std::min(interval.low, ceilings[i]);
+    const double high = std::min(interval.high, ceilings[i]);
     cells.push_back({{"values", std::move(values)},
-                     {"share", std::clamp(shares[i].value, low, high)},
+                     {"share", std::clamp(share.value, low, high)},
                      {"low", low},
                      {"high", high},
-                     {"unbiased", shares[i].value},
-                     {"standard_error", shares[i].StandardError()}});
+                     {"unbiased", share.value},
+                     {"standard_error", share.StandardError()}});
   }
   return json;
 }
