@@ -13,7 +13,6 @@ dependencies:
   - pkg-config
   # Libraries
   - cli11
-  - cpp-httplib
   - eigen
   - expat
   - fmt
@@ -49,6 +48,7 @@ dependencies:
   - compiler-rt=22
   - gtest
   - mypy
+  - nginx
   - nodejs=22
   - openpyxl
   - pyreadstat

@@ -25,7 +25,18 @@ export interface Column {
 export interface Publishing {
   title?: string;
   description?: string;
-  columns: { name: string; label?: string }[];
+  columns: PublishedColumn[];
+}
+
+export interface PublishedColumn {
+  name: string;
+  label?: string;
+  /** A name for each bin. */
+  bands?: string[];
+  /** Whether it may be missing where it applies. */
+  nullable?: boolean;
+  /** For other columns, the values at which this one applies, as `locate` gives them. Missing is "". */
+  applies_if?: Record<string, (string | number)[]>;
 }
 
 export interface Question {
@@ -88,6 +99,18 @@ export class Randomizer {
    * They are apart so that no plan can have an answer sent in the clear.
    */
   report(answers: Answers, kept?: Answers): Report;
+
+  /**
+   * Where one column's answer falls, for a form that checks it. This draws and spends nothing, and
+   * fails for an answer that `report` would refuse. `values` may hold answers and kept values.
+   *
+   * `value` is a declared value, a special code, null for missing, or if `binned` the lower edge of
+   * a bin. `outside` marks a number beyond the edges, which `report` counts in an end bin.
+   */
+  locate(
+    name: string,
+    values: Answers,
+  ): { value: string | number | null; binned: boolean; outside: boolean };
 
   /** Each question of a report, with the values in its set. Missing is null. */
   describe(report: Report): { columns: string[]; values: (string | null)[][] }[];

@@ -231,27 +231,33 @@ function match(column, value, missing) {
 }
 
 /**
+ * The code of `value`, and whether it is a number beyond the edges.
  * @param {Column} column
  * @param {string} value
  * @param {string[]} missing The schema's spellings of missing.
  * @param {number} start The units of the answer that the column is counted from, or NaN for none.
+ * @returns {{ code: number, outside?: boolean }}
  */
 function encode(column, value, missing, start = 0) {
-  const { bins, values = [], other, since, type } = column;
+  const { bins = [], values = [], other, since, type } = column;
   const { code, units } = match(column, value, missing);
-  if (code === undefined && (!bins || Number.isNaN(units))) {
-    if (other !== undefined && values.includes(other)) return values.indexOf(other);
+  if (code === undefined && (!column.bins || Number.isNaN(units))) {
+    if (other !== undefined && values.includes(other)) return { code: values.indexOf(other) };
     throw new Error(`column "${column.name}": the plan has no place for this answer.`);
   }
   if (code === present(column) || (code === undefined && Number.isNaN(start))) {
-    if (column.nullable) return present(column);
+    if (column.nullable) return { code: present(column) };
     throw new Error(`column "${code === undefined ? since : column.name}" needs an answer.`);
   }
-  if (code !== undefined) return code;
+  if (code !== undefined) return { code };
   const overnight = since && type === "time";
   const point = overnight ? (units - start + MINUTES_IN_DAY) % MINUTES_IN_DAY : units - start;
   const scale = since ? { digits: column.digits } : column;
-  return (bins ?? []).slice(1, -1).filter((edge) => unitsOf(scale, `${edge}`) <= point).length;
+  const reached = bins.map((edge) => unitsOf(scale, `${edge}`) <= point);
+  return {
+    code: reached.slice(1, -1).filter(Boolean).length,
+    outside: !reached[0] || reached[bins.length - 1],
+  };
 }
 
 /**
@@ -324,21 +330,15 @@ export class Randomizer {
    * @returns {Report}
    */
   report(answers, kept = {}) {
-    const { id, schema, questions, forms } = this.#plan;
+    const { id, questions, forms } = this.#plan;
     // Every answer is checked before any question is drawn, so that a failure tells nothing of it.
     const given = this.#read(answers, "protect");
     const clear = this.#readKept(kept);
-    /** @param {Column} column */
-    const startOf = ({ since }) => {
-      if (since === undefined) return 0;
-      const base = this.#columns.get(since);
-      const text = given.find(([column]) => column === base)?.[1] ?? clear[since];
-      return base ? match(base, `${text}`, schema.missing).units : NaN;
-    };
+    const values = { ...answers, ...kept };
     const codes = new Map(
-      given.map(([column, text]) => [
+      given.map(([column]) => [
         column.name,
-        { code: encode(column, text, schema.missing, startOf(column)), size: sizeOf(column) },
+        { code: this.#encode(column, values).code, size: sizeOf(column) },
       ]),
     );
     const form = forms[pick(forms.map(({ weight }) => weight))];
@@ -358,6 +358,20 @@ export class Randomizer {
     };
   }
 
+  /**
+   * @param {string} name
+   * @param {Answers} values
+   */
+  locate(name, values) {
+    const column = this.#columns.get(name);
+    if (!column || present(column) === 0) {
+      throw new Error(`the plan has no values or bins for "${name}".`);
+    }
+    const { code, outside = false } = this.#encode(column, values);
+    const binned = code < (column.bins?.length ?? 0) - 1;
+    return { value: binned ? (column.bins?.[code] ?? null) : label(column, code), binned, outside };
+  }
+
   /** @param {Report} report */
   describe(report) {
     return report.answers.map(({ q, set }) => {
@@ -371,6 +385,20 @@ export class Randomizer {
         );
       return { columns: [...names], values: set.map(labels) };
     });
+  }
+
+  /**
+   * @param {Column} column
+   * @param {Answers} values They hold the column's, and the one that it is counted from.
+   */
+  #encode(column, values) {
+    const { missing } = this.#plan.schema;
+    /** @param {Column} column */
+    const textOf = ({ name }) => `${values[name] ?? ""}`;
+    if (column.since === undefined) return encode(column, textOf(column), missing);
+    const base = this.#columns.get(column.since);
+    const start = base ? match(base, textOf(base), missing).units : NaN;
+    return encode(column, textOf(column), missing, start);
   }
 
   /**

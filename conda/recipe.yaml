@@ -25,7 +25,6 @@ requirements:
     - nanobind >=2.4
     - scikit-build-core >=0.11
     - cli11
-    - cpp-httplib
     - eigen
     - expat
     - fmt

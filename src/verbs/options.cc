@@ -193,7 +193,11 @@ std::vector<Verb> MakeVerbs() {
       {"plan", kStored, "PLAN", "From `twofold plan`", kRequired},
       {"output", kOutput, "REPORTS", "Reports are appended to it", kRequired},
       {"port", kCount, "N", "On 127.0.0.1; 8080 by default, 0 for a free one"},
-      {"quiet", kSwitch, "", "Only the address, warnings and errors"}}}}},
+      {"kiosk", kSwitch, "", "For a shared device: one person after another"},
+      {"quiet", kSwitch, "", "Only the address, warnings and errors"}}},
+    {"One report for each person who signs in", kInHelp, {
+      {"id", kName, "HEADER", "The header in which a proxy names the person"},
+      {"key", kKey, "FILE", "From `twofold keygen`; it hides the names"}}}}},
 
   {"tally", TallyVerb, "Count reports, and merge tallies",
    "monday.tally.json tuesday.jsonl --plan plan.json -o tally.json", {

@@ -9,14 +9,21 @@ void ServeVerb(Job& job, Result& result) {
   if (port > UINT16_MAX) FailUsage("{} must be from 0 to {}.", Option("port"), UINT16_MAX);
   const std::string output = *job.Path("output");
   if (output == "-") FailUsage("-o must name a file, to which reports are appended.");
+  const SurveyOptions options{output, static_cast<uint16_t>(port), job.On("kiosk"), job.keying()};
+  if (options.sign_in.key && !options.sign_in.id) {
+    FailUsage("{} has no effect without {}.", Option("key"), Option("id"));
+  }
+  if (options.kiosk && options.sign_in.id) {
+    FailUsage("{} and {} exclude each other: a kiosk sends the reports of many people.",
+              Option("kiosk"), Option("id"));
+  }
   const std::shared_ptr<const Plan> plan = job.plan_to_collect();
   const auto announce = [&](const std::string& address) {
     job.context().announce({.figures = Figures{.text = address + "\n"},
                             .summary = fmt::format("{}Appending reports to {}. Stop with Ctrl-C.\n",
                                                    DescribePlan(*plan), output)});
   };
-  const uint64_t received =
-      ServeSurvey(*plan, output, static_cast<uint16_t>(port), announce, job.monitor());
+  const uint64_t received = ServeSurvey(*plan, options, announce, job.monitor());
   result.closing = fmt::format("Appended {} to {}.\n", Counted(received, "report"), output);
 }
 

@@ -31,6 +31,13 @@ class Nonces {
                                           : Verdict::kReused;
   }
 
+  /// What Add would return.
+  [[nodiscard]] Verdict Check(const Digest& nonce, uint64_t fingerprint) const {
+    const auto known = seen_.find(nonce);
+    if (known == seen_.end()) return Verdict::kNew;
+    return known->second == fingerprint ? Verdict::kResent : Verdict::kReused;
+  }
+
  private:
   struct FirstWord {
     size_t operator()(const Digest& digest) const noexcept { return digest[0]; }

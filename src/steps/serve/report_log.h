@@ -1,40 +1,65 @@
 #pragma once
 
-#include <atomic>
+#include <sys/stat.h>
+
 #include <cstdint>
 #include <cstdio>
 #include <filesystem>
 #include <memory>
-#include <mutex>
-#include <optional>
 #include <string>
+#include <string_view>
 
+#include "steps/collect/nonces.h"
 #include "steps/lines/line_parser.h"
 #include "steps/lines/line_writer.h"
+#include "twofold/monitor.h"
 
 namespace twofold {
 
-/// A file of reports that only ever grows, by whole lines. Safe to share between threads.
+/// A file of reports that only ever grows, by whole lines, and has each nonce once. If the file is
+/// moved, removed or emptied, the log goes on in whatever has its name, and warns.
 class ReportLog {
  public:
   /// Creates the file, or continues one that starts with a report of `plan`.
-  ReportLog(const Plan& plan, const std::filesystem::path& path);
+  ReportLog(const Plan& plan, std::filesystem::path path, Monitor& monitor);
 
-  /// Appends one report and waits for the disk, or returns what is wrong with the report. It is
-  /// written anew, so nothing of the sender's spelling is stored.
-  [[nodiscard]] std::optional<Flaw> Append(std::string report);
+  struct Outcome {
+    /// A report that is new or resent is on disk. One that reuses a nonce was left out.
+    Nonces::Verdict verdict;
+    /// The nonce that the report came with.
+    std::string nonce;
+  };
+
+  /// Appends one report and waits for the disk. It is written anew, so nothing of the sender's
+  /// spelling is stored. `nonce`, unless empty, takes the place of its own.
+  /// Throws a Flaw for an invalid report, and an Error if the file fails.
+  [[nodiscard]] Outcome Append(std::string report, std::string_view nonce);
+
+  /// Whether a report with this nonce is stored. Throws an Error if the file fails.
+  [[nodiscard]] bool Has(std::string_view nonce);
 
   [[nodiscard]] uint64_t appended() const { return appended_; }
 
  private:
-  void Write(std::string_view bytes);
+  using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
 
-  std::string name_;
-  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
-  std::mutex mutex_;
+  void Open();
+  void ReadNonces();
+  void FollowName();
+  void Write(std::string_view bytes);
+  [[nodiscard]] struct stat Status() const;
+
+  const Plan& plan_;
+  std::filesystem::path path_;
+  Monitor& monitor_;
+  /// Null while no file can be opened.
+  File file_{nullptr, std::fclose};
+  /// What the file's size is, unless somebody else changed it.
+  off_t size_ = 0;
   LineParser parser_;
   LineWriter writer_;
-  std::atomic<uint64_t> appended_ = 0;
+  Nonces nonces_;
+  uint64_t appended_ = 0;
 };
 
 }  // namespace twofold

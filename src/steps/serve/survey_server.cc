@@ -1,158 +1,163 @@
 #include "steps/serve/survey_server.h"
 
-#include <httplib.h>
-
-#include <chrono>
-#include <future>
-#include <mutex>
+#include <optional>
+#include <span>
+#include <system_error>
 #include <utility>
 
 #include "base/json.h"
+#include "base/text.h"
+#include "base/waiting.h"
 #include "steps/lines/line_limits.h"
 #include "steps/plan/plan_io.h"
+#include "steps/serve/http_server.h"
+#include "steps/serve/page_files.h"
 #include "steps/serve/report_log.h"
 
 namespace twofold {
 namespace {
 
-using httplib::Request;
-using httplib::Response;
+constexpr std::string_view kJsonType = "application/json";
 
-constexpr const char* kLoopback = "127.0.0.1";
-constexpr auto kPollInterval = std::chrono::milliseconds(50);
+HttpResponse InWords(unsigned status, const std::string& text) { return {status, text + "\n"}; }
 
-constexpr const char* kPage =
-#include "embedded/index.html.inc"
-    ;
-constexpr const char* kStyle =
-#include "embedded/survey.css.inc"
-    ;
-constexpr const char* kScript =
-#include "embedded/survey.js.inc"
-    ;
-constexpr const char* kClient =
-#include "embedded/twofold.js.inc"
-    ;
-
-void Answer(Response& response, int status, const std::string& text) {
-  response.status = status;
-  response.set_content(text + "\n", "text/plain; charset=utf-8");
+HttpResponse InJson(const Json& json) {
+  return {200, json.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n", kJsonType};
 }
 
 /// A page of another site can give its own name to 127.0.0.1, and then sends that name.
-bool AddressedToThisMachine(const Request& request) {
-  const std::string host = request.get_header_value("Host");
-  const std::string name = host.substr(0, host.rfind(':'));
+bool AddressedToThisMachine(const HttpRequest& request) {
+  const std::string_view host = request.header("Host");
+  const std::string_view name = host.substr(0, host.rfind(':'));
   return name == kLoopback || name == "localhost";
 }
 
-class SurveyServer {
+/// The answer to each request. docs/collecting.md lists them.
+class Survey {
  public:
-  SurveyServer(const Plan& plan, uint16_t port) {
-    // The library's default would let a second server share the port, and half of the reports.
-    server_.set_socket_options([](int socket) {
-      const int yes = 1;
-      setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);
-    });
-    server_.set_payload_max_length(MaxLineBytes(plan));
-    server_.set_keep_alive_timeout(1);
-    server_.set_default_headers({{"Cache-Control", "no-store"},
-                                 {"X-Content-Type-Options", "nosniff"},
-                                 {"X-Frame-Options", "DENY"}});
-    Offer("/", "text/html", kPage);
-    Offer("/survey.css", "text/css", kStyle);
-    Offer("/survey.js", "text/javascript", kScript);
-    Offer("/twofold.js", "text/javascript", kClient);
-    Offer("/plan.json", "application/json", FormatJson(PlanToJson(plan)));
-    port_ = port == 0 ? server_.bind_to_any_port(kLoopback)
-                      : (server_.bind_to_port(kLoopback, port) ? port : -1);
-    if (port_ < 0) {
-      FailSystem("cannot listen on port {}.\nChoose another with {}; 0 takes a free one.", port,
-                 Option("port"));
+  Survey(const Plan& plan, const SurveyOptions& options, Monitor& monitor)
+      : plan_(plan),
+        options_(options),
+        monitor_(monitor),
+        plan_text_(FormatJson(PlanToJson(plan))),
+        log_(plan, options.reports, monitor) {}
+
+  HttpResponse Answer(const HttpRequest& request) {
+    if (!AddressedToThisMachine(request)) {
+      return InWords(403, "this server answers to 127.0.0.1 and localhost only.");
     }
-  }
-
-  [[nodiscard]] std::string address() const {
-    return fmt::format("http://{}:{}/", kLoopback, port_);
-  }
-
-  /// Returns once no request is being handled.
-  void Run(ReportLog& log, Monitor& monitor) {
-    server_.Post("/reports", Guarded([&](const Request& request, Response& response) {
-                   Receive(log, request, response);
-                 }));
-    std::future<bool> listening =
-        std::async(std::launch::async, [this] { return server_.listen_after_bind(); });
-    const auto ended = [&] {
-      return listening.wait_for(kPollInterval) == std::future_status::ready;
-    };
+    if (const auto& header = options_.sign_in.id; header && request.header(*header).empty()) {
+      Warn(
+          fmt::format("a request was refused, because it has no {} header.\nHave the proxy set it.",
+                      Quoted(*header)));
+      return InWords(403, "the survey was not told who has signed in.");
+    }
     try {
-      while (!ended()) {
-        monitor.Progress("Collecting", log.appended(), 0);
-        if (const std::string failure = TakeFailure(); !failure.empty()) monitor.Warn(failure);
-      }
-    } catch (...) {
-      // Stopping has no effect until the server has started.
-      while (!server_.is_running() && !ended()) continue;
-      server_.stop();
-      throw;
+      if (request.method == "POST" && request.path == "/reports") return Receive(request);
+      return request.method == "GET" ? Offer(request) : InWords(404, "there is nothing here.");
+    } catch (const Flaw& flaw) {
+      return InWords(400, flaw.cause);
+    } catch (const Error& error) {
+      if (error.kind() == ErrorKind::kInterrupted) throw;
+      Warn(error.what());
+      return InWords(503, "the report could not be stored; send it again later.");
     }
-    FailSystem("the server stopped accepting connections.");
   }
+
+  [[nodiscard]] uint64_t appended() const { return log_.appended(); }
 
  private:
-  static httplib::Server::Handler Guarded(httplib::Server::Handler handler) {
-    return [handler = std::move(handler)](const Request& request, Response& response) {
-      if (AddressedToThisMachine(request)) return handler(request, response);
-      Answer(response, 403, "this server answers to 127.0.0.1 and localhost only.");
-    };
+  HttpResponse Offer(const HttpRequest& request) {
+    if (request.path == "/plan.json") return {200, plan_text_, kJsonType};
+    if (request.path == "/settings.json") {
+      Json settings = {{"kiosk", options_.kiosk}};
+      if (options_.sign_in.id) {
+        // The browser stores this, so it must not lead to the person's line among the reports.
+        settings["person"] = Pseudonym(request, "browser");
+        settings["answered"] = log_.Has(Pseudonym(request, "nonce"));
+      }
+      return InJson(settings);
+    }
+    const PageFile* file = FindPageFile(request.path);
+    if (file == nullptr) return InWords(404, "there is nothing here.");
+    return {200, std::string(file->text), file->media_type()};
   }
 
-  void Offer(const char* path, const std::string& type, std::string content) {
-    server_.Get(path, Guarded([type, content = std::move(content)](const Request&, Response& out) {
-                  out.set_content(content, type + "; charset=utf-8");
-                }));
-  }
-
-  void Receive(ReportLog& log, const Request& request, Response& response) {
+  HttpResponse Receive(const HttpRequest& request) {
     // Browsers let a page of another site post forms and plain text, but not JSON.
-    if (!request.get_header_value("Content-Type").starts_with("application/json")) {
-      return Answer(response, 415, "send one report as application/json.");
+    if (!request.header("Content-Type").starts_with(kJsonType)) {
+      return InWords(415, "send one report as application/json.");
     }
-    try {
-      const std::optional<Flaw> flaw = log.Append(request.body);
-      Answer(response, flaw ? 400 : 200, flaw ? flaw->cause : "stored.");
-    } catch (const Error& error) {
-      Answer(response, 503, "the report could not be stored; send it again later.");
-      const std::lock_guard lock(mutex_);
-      failure_ = error.what();
+    // A page that was left open tries again, also after somebody else has signed in.
+    const std::string_view author = request.header("Twofold-Person");
+    if (options_.sign_in.id && !author.empty() && author != Pseudonym(request, "browser")) {
+      return InWords(403, "this report is not of the person who has signed in.");
     }
+    const auto [verdict, nonce] =
+        log_.Append(std::string(request.body), Pseudonym(request, "nonce"));
+    if (verdict == Nonces::Verdict::kReused) {
+      return InWords(409, options_.sign_in.id ? "this person has answered already."
+                                              : "a different report has the same `nonce`.");
+    }
+    last_warning_.clear();
+    // A proxy's sign-in page has the status 200 too, but cannot be taken for this.
+    if (request.header("Accept") == kJsonType) return InJson({{"stored", nonce}});
+    return InWords(200, "stored.");
   }
 
-  std::string TakeFailure() {
-    const std::lock_guard lock(mutex_);
-    return std::exchange(failure_, "");
+  /// Stands for whoever signed in, in this survey and for one purpose. Empty without sign-in.
+  [[nodiscard]] std::string Pseudonym(const HttpRequest& request, std::string_view purpose) const {
+    constexpr size_t kBytes = 16;
+    if (!options_.sign_in.id) return "";
+    const Key hash = Hasher(options_.sign_in.key->Derive("respondent"))
+                         .Add(purpose)
+                         .Add(plan_.id)
+                         .Add(request.header(*options_.sign_in.id))
+                         .Finish();
+    return ToHex(std::span(hash.bytes()).first(kBytes));
   }
 
-  httplib::Server server_;
-  int port_ = -1;
-  std::mutex mutex_;
-  std::string failure_;
+  /// Pages try again and again, so a warning is repeated only after a report was stored.
+  void Warn(const std::string& message) {
+    if (std::exchange(last_warning_, message) != message) monitor_.Warn(message);
+  }
+
+  const Plan& plan_;
+  const SurveyOptions& options_;
+  Monitor& monitor_;
+  std::string plan_text_;
+  ReportLog log_;
+  std::string last_warning_;
 };
+
+HttpServer Listen(uint16_t port, size_t max_body, HttpServer::Handler handler) {
+  try {
+    return {port, max_body, std::move(handler)};
+  } catch (const std::system_error& error) {
+    FailSystem("cannot listen on port {}: {}.\nChoose another with {}; 0 takes a free one.", port,
+               error.code().message(), Option("port"));
+  }
+}
 
 }  // namespace
 
-uint64_t ServeSurvey(const Plan& plan, const std::filesystem::path& reports, uint16_t port,
+uint64_t ServeSurvey(const Plan& plan, const SurveyOptions& options,
                      const std::function<void(const std::string&)>& announce, Monitor& monitor) {
-  SurveyServer server(plan, port);
-  ReportLog log(plan, reports);
-  announce(server.address());
+  // The port comes first, so that a server which cannot listen leaves no file.
+  std::optional<Survey> survey;
+  HttpServer server = Listen(options.port, MaxLineBytes(plan),
+                             [&](const HttpRequest& request) { return survey->Answer(request); });
+  survey.emplace(plan, options, monitor);
+  announce(fmt::format("http://{}:{}/", kLoopback, server.port()));
   try {
-    server.Run(log, monitor);
+    for (;;) {
+      server.RunFor(kWaitingInterval);
+      monitor.Progress("Collecting", survey->appended(), 0);
+    }
   } catch (const Error& error) {
     if (error.kind() != ErrorKind::kInterrupted) throw;
   }
-  return log.appended();
+  return survey->appended();
 }
 
 }  // namespace twofold

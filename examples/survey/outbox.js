@@ -1,0 +1,182 @@
+// Holds each report, and never an answer, until the server has acknowledged it.
+//
+// A report is drawn once, and sent whatever it says. If people could look first, and send only the
+// reports that they like, sending would tell of their answers.
+
+/** @import { Report } from "./twofold.js" */
+
+/**
+ * "received" and "answered" end a report's journey: it is stored, or an earlier one of the same
+ * person is. `cause` is for whoever runs the survey.
+ * @typedef {"received" | "answered" | "unreachable" | "signed-out" | "refused"} State
+ * @typedef {{ state: State, cause?: string }} Outcome
+ */
+
+/** @typedef {{ report?: Report, delivered: boolean }} Entry */
+
+const LONGEST_REQUEST_MS = 20_000;
+const FIRST_PAUSE_MS = 2_000;
+const LONGEST_PAUSE_MS = 30_000;
+
+/**
+ * A request that gives up in time, and follows no redirect to a sign-in page.
+ * @param {string} address
+ * @param {RequestInit} options
+ */
+export async function request(address, options = {}) {
+  const stop = new AbortController();
+  const timer = setTimeout(() => stop.abort(), LONGEST_REQUEST_MS);
+  try {
+    const response = await fetch(address, { ...options, redirect: "manual", signal: stop.signal });
+    return { status: response.status, text: await response.text() };
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+/**
+ * Whether this is the server's word that it has stored this very report.
+ * @param {string} text
+ * @param {Report} report
+ */
+function acknowledges(text, report) {
+  try {
+    return JSON.parse(text).stored === report.nonce;
+  } catch {
+    return false;
+  }
+}
+
+/**
+ * @param {Report} report
+ * @param {string} person The server refuses the report if somebody else has signed in since.
+ * @returns {Promise<Outcome>}
+ */
+async function post(report, person) {
+  const json = "application/json";
+  const headers = {
+    "Content-Type": json,
+    Accept: json,
+    ...(person && { "Twofold-Person": person }),
+  };
+  const options = { method: "POST", headers, body: JSON.stringify(report) };
+  const response = await request("reports", options).catch(() => null);
+  if (!response) return { state: "unreachable" };
+  const { status, text } = response;
+  if (status === 200 && acknowledges(text, report)) return { state: "received" };
+  if (status === 409 && text.includes("answered already")) return { state: "answered" };
+  // A redirect has the status 0. Any other success is somebody else's page.
+  if (status < 400 || status === 401 || status === 403) return { state: "signed-out" };
+  const cause = `error ${status}${/^[^<]{1,200}$/.test(text) ? `: ${text.trim()}` : "."}`;
+  return { state: [400, 409, 413, 415].includes(status) ? "refused" : "unreachable", cause };
+}
+
+export class Outbox {
+  #key;
+  #kiosk;
+  #person;
+  #tell;
+  /** @type {Map<string, Entry>} What the browser would not store. It lasts as long as the page. */
+  #unstored = new Map();
+  #sending = Promise.resolve();
+  #pause = FIRST_PAUSE_MS;
+  #timer = 0;
+
+  /**
+   * A person's device has one entry, which ends as a mark that they have answered. A kiosk has one
+   * for each report that waits, and keeps nothing of the others.
+   * @param {string} plan Its id.
+   * @param {{ kiosk?: boolean, person?: string }} settings
+   * @param {(report: Report, outcome: Outcome) => void} tell Hears of every attempt.
+   */
+  constructor(plan, { kiosk = false, person = "" }, tell) {
+    this.#key = `twofold report ${plan} ${person}`.trim();
+    this.#person = person;
+    this.#kiosk = kiosk;
+    this.#tell = tell;
+    addEventListener("online", () => this.flush());
+    addEventListener("beforeunload", (event) => {
+      if (!this.durable) event.preventDefault();
+    });
+    // The page of version 1.0 kept a report after it was delivered.
+    if (this.#entries().get(this.#key)?.delivered) this.#close(this.#key);
+  }
+
+  /** Whether this device has drawn a report, in any tab. */
+  get used() {
+    return this.#entries().size > 0;
+  }
+
+  /** @returns {[string, Report][]} */
+  get waiting() {
+    return [...this.#entries()].flatMap(([key, { report }]) => (report ? [[key, report]] : []));
+  }
+
+  /** Whether every waiting report would outlast the page. */
+  get durable() {
+    return ![...this.#unstored.values()].some(({ report }) => report);
+  }
+
+  /** @param {Report} report */
+  add(report) {
+    const key = this.#kiosk ? `${this.#key} kiosk ${report.nonce}` : this.#key;
+    this.#save(key, { report, delivered: false });
+    this.#pause = FIRST_PAUSE_MS;
+    this.flush();
+  }
+
+  /** Sends what waits, after any attempt that is under way, and goes on until nothing does. */
+  flush() {
+    const attempt = () => this.#attempt();
+    this.#sending = this.#sending.then(attempt, attempt);
+  }
+
+  async #attempt() {
+    clearTimeout(this.#timer);
+    for (const [key, report] of this.waiting) {
+      const outcome = await post(report, this.#person);
+      if (outcome.state === "received" || outcome.state === "answered") this.#close(key);
+      this.#tell(report, outcome);
+      // The others would fare no better.
+      if (outcome.state === "unreachable" || outcome.state === "signed-out") break;
+    }
+    if (this.waiting.length === 0) return;
+    this.#timer = setTimeout(() => this.flush(), this.#pause);
+    this.#pause = Math.min(2 * this.#pause, LONGEST_PAUSE_MS);
+  }
+
+  /** @param {string} key */
+  #close(key) {
+    this.#save(key, this.#kiosk ? null : { delivered: true });
+  }
+
+  /**
+   * @param {string} key
+   * @param {Entry | null} entry
+   */
+  #save(key, entry) {
+    this.#unstored.delete(key);
+    try {
+      if (entry) localStorage.setItem(key, JSON.stringify(entry));
+      else localStorage.removeItem(key);
+    } catch {
+      if (entry) this.#unstored.set(key, entry);
+    }
+  }
+
+  /** The storage is read each time, because another tab may have changed it. */
+  #entries() {
+    /** @type {Map<string, Entry>} */
+    const entries = new Map();
+    try {
+      for (const [key, text] of Object.entries(localStorage)) {
+        const ours = key === this.#key || (this.#kiosk && key.startsWith(`${this.#key} kiosk `));
+        const entry = ours && JSON.parse(text);
+        if (entry) entries.set(key, entry);
+      }
+    } catch {
+      // The survey works without storage.
+    }
+    return new Map([...entries, ...this.#unstored]);
+  }
+}
