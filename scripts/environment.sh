@@ -62,6 +62,9 @@ enter_apt() {
     apt_install "${packages[@]}"
     /usr/bin/python3 -m venv "$environment"
     "$environment/bin/pip" install --quiet -r "$root/scripts/requirements.txt" >&2
+    # The tests need nginx. It is only unpacked, since installing it would start a web server.
+    (cd "$environment" && apt-get download -qq nginx && dpkg-deb -x nginx_*.deb nginx &&
+      rm nginx_*.deb && ln -sf ../nginx/usr/sbin/nginx bin/nginx) >&2
     touch "$stamp"
   fi
   export CC=/usr/bin/gcc CXX=/usr/bin/g++
