@@ -8,7 +8,20 @@ import tomllib
 
 import numpy as np
 import pandas as pd
-from dpmm.pipelines import AIMPipeline, MSTPipeline
+from dpmm.models.aim import AIM
+from dpmm.models.mst import MST
+
+# As in the code of both methods' authors.
+FINAL_ITERATIONS = 2500
+
+
+class FinishedAIM(AIM):  # type: ignore[misc]
+    """dpmm fits the final model afresh with the iterations of one round, which are too few."""
+
+    def _fit(self, **options: object) -> object:
+        measured = super()._fit(**options)
+        self.n_iters = FINAL_ITERATIONS
+        return measured
 
 
 def main(name: str, source: str, schema: str, output: str) -> None:
@@ -26,17 +39,16 @@ def main(name: str, source: str, schema: str, output: str) -> None:
         labels[column["name"]] = values + [""] * column.get("nullable", False)
         codes[column["name"]] = cells.map(labels[column["name"]].index)
 
-    settings = {"epsilon": 1, "delta": 1e-6, "disable_processing": True, "n_jobs": 1}
+    domain = {column: len(values) for column, values in labels.items()}
+    settings = {"epsilon": 1, "delta": 1e-6, "domain": domain, "n_jobs": 1}
     if name == "MST":
-        pipeline = MSTPipeline(**settings)
+        model = MST(n_iters=FINAL_ITERATIONS, **settings)
     else:
         # At its defaults, AIM takes hours. A wide table needs tighter bounds still.
         megabytes, iterations = (1, 100) if len(columns) <= 12 else (0.1, 50)
-        pipeline = AIMPipeline(
-            max_model_size=megabytes, gen_kwargs={"n_iters": iterations}, **settings
-        )
-    pipeline.fit(codes, domain={column: len(values) for column, values in labels.items()})
-    drawn = pipeline.generate(n_records=len(table))
+        model = FinishedAIM(max_model_size=megabytes, n_iters=iterations, **settings)
+    model.fit(codes)
+    drawn = model.generate(n_records=len(table))
     released = {column: np.array(values)[drawn[column]] for column, values in labels.items()}
     pd.DataFrame(released).to_csv(output, index=False)
 

@@ -68,8 +68,9 @@ Candidate Condition(const Shares& estimates, const std::vector<double>& errors,
       result.log_evidence +=
           shape * std::log(rate * mode) - (tilt + rate) * mode - miss * miss / 2 + at.log_width;
     }
-    result.log_evidence +=
-        std::log(prior_variance / variance) / 2 - static_cast<double>(size) * std::lgamma(shape);
+    int sign = 0;  // std::lgamma would write it to a variable that threads share.
+    result.log_evidence += std::log(prior_variance / variance) / 2 -
+                           static_cast<double>(size) * lgamma_r(shape, &sign);
     if (std::abs(sum - 1) < std::max(1e-3 * std::sqrt(variance), 1e-13)) break;
     (sum > 1 ? low : high) = tilt;
     tilt += (sum - 1) / variance;
