@@ -52,7 +52,13 @@ def read_parquet(path: bytes, threaded: bool) -> tuple[pa.RecordBatchReader, int
 
     try:
         # A file object, because pyarrow would take some paths for addresses on a network.
-        file = pq.ParquetFile(pa.OSFile(os.fsdecode(path)), pre_buffer=False, buffer_size=1 << 16)
+        file = pq.ParquetFile(
+            pa.OSFile(os.fsdecode(path)),
+            pre_buffer=False,
+            buffer_size=1 << 16,
+            # In nanoseconds, the timestamps of Spark would wrap around outside 1677 to 2262.
+            coerce_int96_timestamp_unit="us",
+        )
         columns = data_columns(file.schema_arrow)
     except (pa.ArrowException, OSError, ValueError):
         return None

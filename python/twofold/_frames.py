@@ -4,6 +4,7 @@ Only names and cells go in. What comes back is built afresh from the released ta
 columns, so no index, attribute, category or type of a protected column can pass through.
 """
 
+import contextlib
 import sys
 from collections.abc import Collection
 from typing import Any
@@ -12,7 +13,7 @@ import pyarrow as pa
 
 from twofold._arrow import data_columns
 from twofold._kept import copy_arrow, copy_pandas, copy_polars
-from twofold._messages import InputError
+from twofold._messages import Error, InputError, WrongType
 from twofold._objects import from_series
 
 
@@ -22,22 +23,39 @@ def _is(value: object, module: str, name: str) -> bool:
 
 
 def to_arrow(frame: Any) -> pa.Table:
+    if type(frame).__module__.startswith("pyspark."):
+        raise WrongType("use twofold.spark.release for a Spark frame")
+    try:
+        return _to_arrow(frame)
+    except (Error, MemoryError):
+        raise
+    except Exception as error:
+        cause = type(error).__name__
+    # Such errors may quote a cell, so none is passed on or chained.
+    raise InputError(f"this {type(frame).__name__} cannot be read as a table ({cause}).")
+
+
+def _to_arrow(frame: Any) -> pa.Table:
     if _is(frame, "pandas", "DataFrame"):
         columns = [from_series(column) for _, column in frame.items()]
         return pa.Table.from_arrays(columns, names=[str(name) for name in frame.columns])
     if _is(frame, "polars", "LazyFrame"):
         frame = frame.collect()
     if _is(frame, "polars", "DataFrame"):
-        for name, kind in frame.schema.items():
-            if kind == sys.modules["polars"].Object:
-                raise InputError(f'column "{name}" holds Python objects.\nCast it, or remove it.')
-        return frame.to_arrow()
-    if type(frame).__module__.startswith("pyspark."):
-        raise TypeError("use twofold.spark.release for a Spark frame")
+        return pa.table({column.name: _from_polars(column) for column in frame})
     if not hasattr(frame, "__arrow_c_stream__"):
-        raise TypeError(f"expected a data frame or a path, not {type(frame).__name__}")
+        raise WrongType(f"expected a data frame or a path, not {type(frame).__name__}")
     table = pa.table(frame)
     return table.select(data_columns(table.schema))
+
+
+def _from_polars(column: Any) -> pa.ChunkedArray:
+    objects = column.dtype == sys.modules["polars"].Object
+    if not objects:
+        with contextlib.suppress(pa.ArrowException):
+            return column.to_frame().to_arrow().column(0)
+    what = "Python objects" if objects else "a type that Arrow lacks"
+    raise InputError(f'column "{column.name}" holds {what}.\nCast it, or remove it.')
 
 
 def blank(frame: Any) -> Any:

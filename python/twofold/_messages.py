@@ -19,6 +19,10 @@ class UsageError(Error, ValueError):
     __module__ = "twofold"
 
 
+class WrongType(UsageError, TypeError):
+    """An argument is not the kind of object that the function takes."""
+
+
 class InputError(Error, ValueError):
     """A table, schema or stored file is wrong. The program exits with status 3."""
 

@@ -22,9 +22,11 @@ _SCALARS = (str, int, float, bytes, bytearray, datetime.date, datetime.time, dat
 def from_series(column: Any) -> pa.Array:
     try:
         return _from_series(column)
-    except (pa.ArrowException, TypeError, ValueError, RecursionError):
+    except MemoryError:
+        raise
+    except Exception:  # An object's own methods may raise anything.
         pass
-    # pyarrow's errors quote the cell that they stopped at, so none is passed on or chained.
+    # Such errors quote the cell that they stopped at, so none is passed on or chained.
     raise InputError(f'column "{column.name}" holds a value that cannot be written as text.')
 
 
@@ -35,7 +37,9 @@ def _from_series(column: Any) -> pa.Array:
         values = _from_series(pd.Series(column.cat.categories, dtype=column.cat.categories.dtype))
         if isinstance(values, pa.ChunkedArray):
             values = values.combine_chunks()
-        return pa.DictionaryArray.from_arrays(codes, values, mask=codes < 0)
+        return pa.DictionaryArray.from_arrays(
+            codes, values, mask=codes < 0, ordered=column.cat.ordered
+        )
     uniform = column.dtype != object or pd.api.types.infer_dtype(column) == "string"
     if uniform and (array := _typed(column)) is not None:
         return array

@@ -22,7 +22,7 @@ from twofold._call import (
     to_json,
 )
 from twofold._frames import blank, types_of
-from twofold._messages import UsageError
+from twofold._messages import UsageError, WrongType
 from twofold._results import Document, Reports, ReportsInFile, Result
 from twofold._tables import release_with
 
@@ -205,7 +205,7 @@ def _sources(parts: list[Any]) -> list[Any]:
             sources.append(part)
             continue
         if not isinstance(part, Reports | Mapping):
-            raise TypeError(f"expected reports, a tally or a path, not {type(part).__name__}")
+            raise WrongType(f"expected reports, a tally or a path, not {type(part).__name__}")
         if id(part) in seen:
             raise UsageError("`reports` holds one object twice, whose people would count twice.")
         seen.add(id(part))

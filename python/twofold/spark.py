@@ -16,7 +16,7 @@ from pyspark.sql.pandas.types import from_arrow_schema, to_arrow_schema
 from twofold import _messages, _workers
 from twofold._call import Columns, Method, Path, QuestionColumns, Rest, SchemaLike, Trust, call, run
 from twofold._frames import types_of
-from twofold._messages import InputError, SystemFailure, UsageError
+from twofold._messages import InputError, SystemFailure, UsageError, WrongType
 from twofold._report_folder import ReportFolder
 from twofold._results import Result
 
@@ -68,7 +68,7 @@ def release(
         if arguments[name] is None:
             raise UsageError(f"`{name}` is required.")
     if not isinstance(frame, DataFrame):
-        raise TypeError(f"expected a Spark frame, not {type(frame).__name__}")
+        raise WrongType(f"expected a Spark frame, not {type(frame).__name__}")
     if not hasattr(frame, "_jdf"):
         raise UsageError("Spark Connect is not supported.\nSubmit the job with spark-submit.")
     for name in ("shuffle", "reuse_reports"):

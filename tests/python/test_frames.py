@@ -3,12 +3,14 @@
 import datetime
 import decimal
 import pickle
+import traceback
 
 import duckdb
 import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 import twofold
@@ -80,6 +82,59 @@ def test_nothing_of_the_inputs_index_attributes_or_categories_comes_back(kind):
     assert kind != "pandas" or released.index.equals(pd.RangeIndex(2))
 
 
+@pytest.mark.parametrize("order", [["Low", "Middle", "High"], [3, 1, 2]])
+@pytest.mark.parametrize("ordered", [False, True])
+def test_ordered_categories_stay_ordered(order, ordered):
+    frame = pd.DataFrame({"x": pd.Categorical(order[::-1] * 9, order, ordered)})
+    drafted = twofold.release(frame, column_epsilon=40).table.x
+    declared = exact(frame, {"name": "x", "values": order[::-1]}).x
+    assert drafted.tolist() == declared.tolist() == frame.x.tolist()
+    if ordered:
+        assert drafted.dtype == frame.x.dtype
+        assert declared.dtype == pd.CategoricalDtype(order[::-1], ordered=True)
+    else:
+        assert not getattr(drafted.dtype, "ordered", False)
+
+
+def test_an_order_passes_through_parquet_without_its_unused_categories():
+    cells = pd.Categorical(["High", "Low"] * 9, ["Low", "SECRET", "High"], ordered=True)
+    pd.DataFrame({"x": cells}).to_parquet("in.parquet")
+    twofold.release("in.parquet", column_epsilon=40, output="out.parquet")
+    assert pd.read_parquet("out.parquet").x.dtype == pd.CategoricalDtype(["Low", "High"], True)
+
+
+def test_timestamps_of_spark_keep_far_years():
+    days = [datetime.datetime(9999, 12, 31), datetime.datetime(1600, 1, 1)]
+    table = pa.table({"job": ["Clerk", "Nurse"], "until": days})
+    pq.write_table(table, "in.parquet", use_deprecated_int96_timestamps=True, store_schema=False)
+    released = exact("in.parquet", JOB, {"name": "until", "role": "keep"})
+    assert released["until"].to_pylist() == days
+
+
+class Unprintable:
+    def __str__(self):
+        raise RuntimeError("SECRET")
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        pd.DataFrame({"job": [Unprintable()]}),
+        pd.DataFrame([["a"]], columns=pd.Index(["\ud800"], dtype=object)),
+        pl.DataFrame({"job": pl.Series([1], dtype=pl.Int128)}),
+        pl.LazyFrame({"job": ["SECRET"]}).cast(pl.Int8),
+        pa.table({"job": pa.array([(1, 2, 3)], pa.month_day_nano_interval())}),
+        pd.Series(["SECRET"]),
+        np.array([["SECRET"]]),
+        {"job": ["SECRET"]},
+    ],
+)
+def test_what_cannot_be_taken_raises_an_error_of_twofold(data):
+    with pytest.raises(twofold.Error) as caught:
+        twofold.release(data, epsilon=1)
+    assert "SECRET" not in "".join(traceback.format_exception(caught.value))
+
+
 def test_the_search_for_leaks_would_find_an_unused_category():
     assert b"SECRET" in pickle.dumps(pd.Series(pd.Categorical(["a"], ["a", "SECRET"])))
 
@@ -135,7 +190,7 @@ def test_booleans_nullable_integers_dates_and_odd_names():
     )
     pd.testing.assert_frame_equal(frame, before)
     expected = frame.astype({("a", "b"): "Int64", "stamp": "M8[ms]", "day": "M8[ms]"})
-    expected["band"] = frame.band.astype(str).astype("category")
+    expected["band"] = frame.band.astype(str).astype("category").cat.as_ordered()
     pd.testing.assert_frame_equal(released, expected)
 
 
