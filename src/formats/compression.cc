@@ -3,6 +3,7 @@
 #define ZLIB_CONST
 #include <zlib.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #include <new>
 #include <utility>
@@ -65,6 +66,7 @@ class Decompressor : public ByteSource {
   }
 
   [[nodiscard]] bool whole() const { return whole_; }
+  [[nodiscard]] const std::string& name() const { return name_; }
 
  private:
   std::unique_ptr<Lookahead> source_;
@@ -104,14 +106,23 @@ class Gunzip : public Decompressor {
 
 class Unzstd : public Decompressor {
  public:
-  using Decompressor::Decompressor;
+  Unzstd(std::unique_ptr<Lookahead> source, const std::string& name)
+      : Decompressor(std::move(source), name) {
+    if (!context_) throw std::bad_alloc();
+    // The window is held in memory. zstd's own limit of 128 MB refuses `zstd --long=28`.
+    constexpr int kMostWindowBits = 30;
+    ZSTD_DCtx_setParameter(context_.get(), ZSTD_d_windowLogMax, kMostWindowBits);
+  }
 
  private:
   Step Advance(std::string_view input, char* out, size_t size) override {
-    if (!context_) throw std::bad_alloc();
     ZSTD_inBuffer from{input.data(), input.size(), 0};
     ZSTD_outBuffer to{out, size, 0};
     const size_t status = ZSTD_decompressStream(context_.get(), &to, &from);
+    if (ZSTD_getErrorCode(status) == ZSTD_error_frameParameter_windowTooLarge) {
+      FailInput("{} was compressed with a window of more than 1 GB.\nDecompress it first.", name());
+    }
+    if (ZSTD_getErrorCode(status) == ZSTD_error_memory_allocation) throw std::bad_alloc();
     if (ZSTD_isError(status) != 0) FailDamaged(ZSTD_getErrorName(status));
     return {from.pos, to.pos, status == 0};
   }

@@ -32,8 +32,10 @@ void RefuseIdleOption(bool given, std::string_view option, const fs::path& path)
   if (given) FailUsage("{} has no effect on the format of {}.", option, path.string());
 }
 
-Dialect DialectOf(Format format) {
-  return format == Format::kStata ? Dialect::kStata : Dialect::kSpss;
+Dialect DialectOf(std::optional<Format> format) {
+  if (format == Format::kStata) return Dialect::kStata;
+  if (format == Format::kSpss) return Dialect::kSpss;
+  return format == Format::kSas || format == Format::kSasTransport ? Dialect::kSas : Dialect::kNone;
 }
 
 bool IsStream(const fs::path& path) {

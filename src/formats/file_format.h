@@ -8,13 +8,14 @@
 
 namespace twofold {
 
-/// The formats of table files other than delimited text.
-enum class Format { kParquet, kStata, kSpss, kSqlite, kXlsx };
+/// The formats of table files other than delimited text. Those of SAS are only read.
+enum class Format { kParquet, kStata, kSpss, kSqlite, kXlsx, kSas, kSasTransport };
 
+/// Of the formats that are written.
 [[nodiscard]] std::optional<Format> FormatByExtension(const std::filesystem::path& path);
 
-/// For kStata and kSpss.
-[[nodiscard]] Dialect DialectOf(Format format);
+/// That of Stata, SPSS or SAS, and otherwise kNone.
+[[nodiscard]] Dialect DialectOf(std::optional<Format> format);
 
 /// Whether `path` is a standard stream, a pipe or a device.
 [[nodiscard]] bool IsStream(const std::filesystem::path& path);

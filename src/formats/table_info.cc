@@ -2,11 +2,18 @@
 
 #include <fmt/format.h>
 
+#include "base/text.h"
+
 namespace twofold {
 
+std::string TableInfo::Called(size_t column) const {
+  const std::string& name = columns[column].name;
+  if (doubtful_names || name.empty()) return fmt::format("column {}", column + 1);
+  return "column " + Quoted(name);
+}
+
 std::string TableInfo::Where(uint64_t position, size_t column) const {
-  return fmt::format("{}, {} {}, column \"{}\"", source, has_lines ? "line" : "row", position,
-                     columns[column].name);
+  return fmt::format("{}, {} {}, {}", source, has_lines ? "line" : "row", position, Called(column));
 }
 
 ReadOptions Completed(ReadOptions first, const ReadOptions& second) {

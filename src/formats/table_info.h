@@ -14,13 +14,20 @@ namespace twofold {
 enum class Storage { kText, kInteger, kReal, kBoolean, kDate, kTimestamp };
 
 /// The format in whose words a ColumnInfo is written. Text files and worksheets declare nothing.
-enum class Dialect { kNone, kArrow, kSqlite, kStata, kSpss };
+enum class Dialect { kNone, kArrow, kSqlite, kStata, kSpss, kSas };
 
 /// A stored code ("3", "Y", or Stata's ".a") and what it stands for.
 struct ValueLabel {
   std::string code;
+  /// Empty for a code that the file lists only as missing.
   std::string label;
+  /// The cell that the code is read as, which no other code is. Empty if it is read as missing, or
+  /// as a date or time.
+  std::string cell;
 };
+
+/// The level of measurement, numbered as in SPSS. An ordered Arrow dictionary is ordinal.
+enum class MeasureLevel { kUnknown, kNominal, kOrdinal, kScale };
 
 /// Codes from `low` to `high`, both included, that count as missing.
 struct MissingRange {
@@ -39,6 +46,7 @@ struct ColumnInfo {
   std::string label;   ///< A description of the column.
   std::vector<ValueLabel> value_labels;
   std::vector<MissingRange> missing;
+  MeasureLevel measure = MeasureLevel::kUnknown;
 };
 
 /// What is known of a table before its rows are read.
@@ -54,7 +62,11 @@ struct TableInfo {
   ReadOptions detected;
   /// Whether protected cells may decide the order of the rows, so that it must not be published.
   bool secret_order = false;
+  /// Whether the names are a first row that nothing shows to be a header. It may be a person.
+  bool doubtful_names = false;
 
+  /// What a message calls a column: `column "job"`, or `column 3` if the names are doubtful.
+  [[nodiscard]] std::string Called(size_t column) const;
   /// `people.csv, line 12, column "job"`.
   [[nodiscard]] std::string Where(uint64_t position, size_t column) const;
 };

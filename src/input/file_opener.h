@@ -12,6 +12,11 @@ namespace twofold {
 /// Receives what a reader detected or passed over.
 using NoteTaker = std::function<void(const std::string&)>;
 
+/// Null for a schema without columns, which says only how a file is read.
+[[nodiscard]] inline const Schema* IfColumns(const Schema* schema) {
+  return schema != nullptr && !schema->columns.empty() ? schema : nullptr;
+}
+
 /// Opens one file, passing over the options that its format has no use for. `schema` may be null.
 using FileOpener = std::function<std::unique_ptr<TableReader>(
     const ReadOptions& options, const Schema* schema, const NoteTaker& note)>;

@@ -2,6 +2,8 @@
 
 #include <functional>
 #include <memory>
+#include <string>
+#include <vector>
 
 #include "formats/table_info.h"
 #include "input/cell_block.h"
@@ -25,6 +27,10 @@ class TableReader {
 
   /// The share of the input fetched so far, or 0 when unknown. Callable from any thread.
   [[nodiscard]] virtual double progress() const { return 0; }
+
+  /// The order that the table declares for a column's values, once a block has been fetched. It is
+  /// no part of `info`, because it may name values that are not public.
+  [[nodiscard]] virtual std::vector<std::string> Order(size_t /*column*/) const { return {}; }
 
   /// Both halves.
   bool Next(CellBlock& block) {

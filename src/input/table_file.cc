@@ -20,7 +20,8 @@ FileOpener TextOpener(const fs::path& path, const ReadOptions& flags, bool may_b
   }
   CheckDelimiter(flags.delimiter, Option("delimiter"));
   return [=](const ReadOptions& options, const Schema* schema, const NoteTaker& note) {
-    return CsvReader(OpenBytes(path), InputName(path), options, schema, note, may_be_empty);
+    return CsvReader(OpenBytes(path), InputName(path), options, IfColumns(schema), note,
+                     may_be_empty);
   };
 }
 
@@ -37,8 +38,7 @@ TableSource FileSource(const fs::path& path, const ReadOptions& options, Monitor
       };
   const auto open = [opener, options, note](const Schema* schema) {
     if (schema == nullptr) return opener(options, nullptr, note);
-    return opener(Completed(options, schema->reading), schema->columns.empty() ? nullptr : schema,
-                  note);
+    return opener(Completed(options, schema->reading), schema, note);
   };
   return {.open = open, .repeatable = !stream, .flags = options};
 }

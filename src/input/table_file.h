@@ -12,7 +12,7 @@ namespace twofold {
 /// then as the `reading` of the schema that it is opened with says, and otherwise as detected. What
 /// was detected goes to `monitor` once, however often the source is opened. One of `options` that
 /// cannot take effect on this format is a usage error. If the kept cells will go straight to a
-/// FileSink, `destination` is its path: between two Stata or two SPSS files, they then keep their
+/// FileSink, `destination` is its path: in a Stata or SPSS file, they then keep their
 /// kinds of missing value. A text file without rows is an input error unless it `may_be_empty`, as
 /// a table of children may. A Parquet file is decoded on up to `threads` threads.
 [[nodiscard]] TableSource FileSource(const std::filesystem::path& path, const ReadOptions& options,

@@ -41,24 +41,29 @@ bool IsEscapedFormula(std::string_view text) {
          std::string_view("=+-@\t\r").find(text[1]) != std::string_view::npos;
 }
 
-std::string ExplainDate(std::string_view cell, std::string_view kind, std::string_view form) {
+std::string ExplainDate(std::string_view cell, std::string_view kind, std::string_view form,
+                        const Notation& notation) {
   for (const DateOrder order :
        {DateOrder::kYearMonthDay, DateOrder::kDayMonthYear, DateOrder::kMonthDayYear}) {
     if (ParseDate(cell, order)) {
       return fmt::format(
           "the order of day, month and year in this date is unclear, or not the one "
           "expected.\nGive it with {} dmy, mdy or ymd.",
-          Option("date-order"));
+          notation.takes_options ? Option("date-order") : "the column's `date_order`:");
     }
   }
   return fmt::format("the value is not {}.\nWrite it as {}, or add its spelling to `missing`.",
                      kind, form);
 }
 
-std::string ExplainNumber(std::string_view cell, char decimal) {
+std::string ExplainNumber(std::string_view cell, const Notation& notation) {
+  const char decimal = notation.decimal;
   const char other = decimal == '.' ? ',' : '.';
   if (!ParseNumber(cell, other)) {
     return "the value is not a number.\nCorrect it, or add its spelling to `missing`.";
+  }
+  if (!notation.takes_options) {
+    return "the value is text with a decimal comma.\nStore this column as numbers.";
   }
   return fmt::format(
       "the value is not a number with \"{0}\" as its decimal mark.\nIf the file uses \"{1}\", say "
@@ -204,12 +209,14 @@ std::string Encoder::Explain(std::string_view cell, std::string_view schema_sour
         "Set `nullable = true` for this column, or fill the cell in.",
         cell.empty() ? "empty" : "marked as missing", schema_source);
   }
-  if (known.column.type == ColumnType::kDate) return ExplainDate(cell, "a date", "YYYY-MM-DD");
-  if (known.column.type == ColumnType::kMonth) return ExplainDate(cell, "a month", "YYYY-MM");
+  if (known.column.type == ColumnType::kDate)
+    return ExplainDate(cell, "a date", "YYYY-MM-DD", known.notation);
+  if (known.column.type == ColumnType::kMonth)
+    return ExplainDate(cell, "a month", "YYYY-MM", known.notation);
   if (known.column.type == ColumnType::kTime) {
     return "the value is not a time of day.\nWrite it as HH:MM, or add its spelling to `missing`.";
   }
-  if (known.column.binned()) return ExplainNumber(cell, known.notation.decimal);
+  if (known.column.binned()) return ExplainNumber(cell, known.notation);
   if (known.loose.Has(LooseSpelling(cell, known.notation.decimal))) {
     return fmt::format(
         "the value could be any of several that {} declares.\nSpell it exactly as one of them.",
@@ -220,9 +227,10 @@ std::string Encoder::Explain(std::string_view cell, std::string_view schema_sour
       "the value is not among the {} that {} declares.\n"
       "Add it to `values`, or set `other` for this column.{}",
       known.column.present(), schema_source,
-      ascii ? ""
-            : fmt::format(" If it is there already, name the file's encoding with {}.",
-                          Option("encoding")));
+      ascii || !known.notation.takes_encoding
+          ? ""
+          : fmt::format(" If it is there already, name the file's encoding with {}.",
+                        Option("encoding")));
 }
 
 }  // namespace twofold

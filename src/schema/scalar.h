@@ -19,6 +19,10 @@ struct Notation {
   std::optional<char> likely_decimal;
   /// The order that several people's protected dates show. It is for protected columns alone.
   std::optional<DateOrder> likely_order;
+  /// Whether the table's format takes the options for the decimal mark and the date order, and that
+  /// for the encoding. A message advises no option that would be refused.
+  bool takes_options = true;
+  bool takes_encoding = true;
 };
 
 /// `mantissa` × 10^`exponent`, to 18 significant digits. The mantissa has no trailing zeros.

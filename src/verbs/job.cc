@@ -207,7 +207,10 @@ TableSource Job::Table(std::string_view name, std::string what, const ReadOption
 }
 
 LinkedInput Job::Tables(std::string_view name, std::string what, const ReadOptions& reading) const {
-  if (const auto path = Path(name)) return OpenLinked(*path, reading, monitor());
+  if (const auto path = Path(name)) {
+    return OpenLinked(*path, reading, monitor(),
+                      verb().name == "release" ? Path("output").value_or("") : "");
+  }
   const auto tables = Get<ArrowTables>(name);
   if (!tables) FailUsage("{} must be a dict of frames here.", Option(name));
   LinkedInput input{.source = std::move(what)};

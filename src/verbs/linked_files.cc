@@ -19,9 +19,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr auto kTableExtensions =
-    std::to_array<std::string_view>({".asc", ".csv", ".dat", ".data", ".dta", ".parquet", ".pq",
-                                     ".psv", ".sav", ".tab", ".tsv", ".txt", ".xlsx", ".zsav"});
+constexpr auto kTableExtensions = std::to_array<std::string_view>(
+    {".asc", ".csv", ".dat", ".data", ".dta", ".parquet", ".pq", ".psv", ".sas7bdat", ".sav",
+     ".tab", ".tsv", ".txt", ".xlsx", ".xpt", ".zsav"});
 
 bool IsFolder(const fs::path& path) {
   std::error_code ignored;
@@ -56,10 +56,17 @@ std::map<std::string, fs::path> TableFiles(const fs::path& folder) {
   return files;
 }
 
+/// A table is released in the format that it came in, unless that is only read.
+fs::path ReleasedName(const fs::path& input) {
+  const std::string extension = Folded(input.extension().string());
+  const bool sas = extension == ".sas7bdat" || extension == ".xpt";
+  return sas ? input.filename().replace_extension(".csv") : input.filename();
+}
+
 std::string FileNameOf(const std::string& table, const std::map<std::string, fs::path>& inputs) {
-  if (inputs.contains(table)) return inputs.at(table).filename();
+  if (inputs.contains(table)) return ReleasedName(inputs.at(table));
   for (const auto& [name, path] : inputs) {
-    if (Folded(name) == Folded(table)) return path.filename();
+    if (Folded(name) == Folded(table)) return ReleasedName(path);
   }
   if (table.find_first_of(std::string_view("/\0", 2)) != std::string::npos ||
       !TableNameOf(table + ".csv")) {
@@ -104,15 +111,20 @@ LinkedSchema LoadLinkedSchema(const fs::path& path) {
   return ParseLinkedSchema(ReadSmallFile(path, kMaxSchemaBytes), path.string());
 }
 
-LinkedInput OpenLinked(const fs::path& path, const ReadOptions& reading, Monitor& monitor) {
+LinkedInput OpenLinked(const fs::path& path, const ReadOptions& reading, Monitor& monitor,
+                       const fs::path& destination) {
   if (reading.header == false)
     FailUsage("{} is not for linked tables: links go by the names of columns.",
               Option("no-header"));
   LinkedInput input{.source = path.string()};
   std::error_code ignored;
   if (IsFolder(path)) {
-    for (const auto& [name, file] : TableFiles(path))
-      input.tables.emplace(name, FileSource(file, reading, monitor, {}, /*may_be_empty=*/true));
+    const bool to_folder = !destination.empty() && !FormatByExtension(destination);
+    for (const auto& [name, file] : TableFiles(path)) {
+      const fs::path released = to_folder ? destination / ReleasedName(file) : fs::path();
+      input.tables.emplace(name,
+                           FileSource(file, reading, monitor, released, /*may_be_empty=*/true));
+    }
   } else if (!fs::exists(path, ignored)) {
     FailInput("{} does not exist.", input.source);
   } else if (!IsDatabase(path)) {

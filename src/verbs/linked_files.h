@@ -24,9 +24,10 @@ namespace twofold {
 [[nodiscard]] LinkedSchema LoadLinkedSchema(const std::filesystem::path& path);
 
 /// A SQLite file, or a folder with a file for each table, named as the table is. `reading` applies
-/// to every table.
+/// to every table. `destination` is the path of the LinkedFileSink, if the tables will go to one.
 [[nodiscard]] LinkedInput OpenLinked(const std::filesystem::path& path, const ReadOptions& reading,
-                                     Monitor& monitor);
+                                     Monitor& monitor,
+                                     const std::filesystem::path& destination = {});
 
 /// Stages `path` in `outputs` at once: a SQLite file if its extension says so, or else a folder. A
 /// table's file is named as in `input`, if that is a folder, and is otherwise CSV.

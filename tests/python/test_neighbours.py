@@ -5,6 +5,7 @@ same people in the same order, the same kept bytes, and the same codes for every
 """
 
 import csv
+import dataclasses
 import gzip
 import itertools
 import pickle
@@ -79,6 +80,8 @@ def save(table, path, encoding):
         pq.write_table(pa.table(table), path)
     elif path.suffix in (".dta", ".sav"):
         getattr(pyreadstat, f"write_{path.suffix[1:]}")(pd.DataFrame(table), path)
+    elif path.suffix == ".xpt":
+        pyreadstat.write_xport(pd.DataFrame(table), path)
     elif path.suffix == ".sqlite":
         with closing(sqlite3.connect(path)) as database:
             pd.DataFrame(table).to_sql("people", database, index=False, if_exists="replace")
@@ -128,6 +131,18 @@ def test_files(kind, name):
         cells, declared = load(output)
         assert receipt["rows"] == PEOPLE
         return cells, declared
+
+    assert leaks(family, release) == []
+
+
+@pytest.mark.parametrize("name", ANYWHERE)
+def test_transport_files(name):
+    # One of text alone may be refused, since its padding looks like a blank person.
+    family = dataclasses.replace(FAMILIES[name], unclear=name == "blank")
+
+    def release(table):
+        save(table, Path("in.xpt"), family.encoding)
+        return exact(family, "in.xpt").table.to_pydict(), None
 
     assert leaks(family, release) == []
 

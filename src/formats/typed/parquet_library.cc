@@ -100,6 +100,8 @@ class Batches final : public arrow::RecordBatchReader {
     parquet::ArrowReaderProperties columns(UsePool(threads));
     columns.set_pre_buffer(false);  // It would hold every row group until the end.
     columns.set_batch_size(8192);
+    // In nanoseconds, the timestamps of Spark and Hive would wrap around outside 1677 to 2262.
+    columns.set_coerce_int96_timestamp_unit(arrow::TimeUnit::MICRO);
     parquet::arrow::FileReaderBuilder builder;
     ARROW_RETURN_NOT_OK(builder.OpenFile(path, /*memory_map=*/false, pages));
     const auto metadata = builder.raw_reader()->metadata();

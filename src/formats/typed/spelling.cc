@@ -9,6 +9,7 @@
 #include <chrono>
 #include <cmath>
 #include <iterator>
+#include <limits>
 
 namespace twofold {
 namespace {
@@ -47,6 +48,15 @@ std::optional<unsigned> TakeField(std::string_view& text, char separator) {
   const auto field = ReadWhole<unsigned>(text.substr(1, 2));
   text.remove_prefix(3);
   return field;
+}
+
+/// Of a number, without the zeros at either end.
+std::string SignificantDigits(std::string_view number) {
+  std::string digits;
+  for (const char c : number.substr(0, number.find_first_of("eE"))) {
+    if (c >= (digits.empty() ? '1' : '0') && c <= '9') digits += c;
+  }
+  return digits.erase(digits.find_last_not_of('0') + 1);
 }
 
 }  // namespace
@@ -141,6 +151,18 @@ std::optional<Instant> ReadInstant(std::string_view text) {
   return instant;
 }
 
+std::optional<Instant> ReadTime(std::string_view text) {
+  const size_t colon = text.find(':');
+  if (colon == std::string_view::npos) return std::nullopt;
+  const auto hours = ReadWhole<uint64_t>(text.substr(0, colon));
+  std::optional<Instant> time = ReadInstant("1970-01-01 00" + std::string(text.substr(colon)));
+  if (!hours || !time || *hours > static_cast<uint64_t>(INT64_MAX - time->seconds) / 3600) {
+    return std::nullopt;
+  }
+  time->seconds += static_cast<int64_t>(*hours) * 3600;
+  return time;
+}
+
 std::optional<std::string> ReadBytes(std::string_view text) {
   if (text.size() < 3 || text.size() % 2 == 0 || !text.starts_with("x'") || !text.ends_with('\'')) {
     return std::nullopt;
@@ -165,6 +187,16 @@ std::optional<double> ReadPlainReal(std::string_view text) {
   std::string again;
   SpellReal(*value, again);
   return again == text ? value : std::nullopt;
+}
+
+std::optional<double> ReadExactReal(std::string_view text) {
+  const auto value = ReadReal(text);
+  if (!value || !std::isfinite(*value)) return std::nullopt;
+  if (text.size() <= std::numeric_limits<double>::digits10) return value;
+  std::string again;
+  SpellReal(*value, again);
+  return again == text || SignificantDigits(again) == SignificantDigits(text) ? value
+                                                                              : std::nullopt;
 }
 
 bool IsUtf8(std::string_view text) {

@@ -44,12 +44,15 @@ void SpellBytes(std::string_view bytes, std::string& out);
 [[nodiscard]] std::optional<double> ReadReal(std::string_view text);
 [[nodiscard]] std::optional<bool> ReadBoolean(std::string_view text);
 [[nodiscard]] std::optional<Instant> ReadInstant(std::string_view text);
+[[nodiscard]] std::optional<Instant> ReadTime(std::string_view text);
 [[nodiscard]] std::optional<std::string> ReadBytes(std::string_view text);
 
 /// The number, if storing it as one loses nothing of the text: "7" and "0.5", but not "007",
 /// "0.50" or twenty digits.
 [[nodiscard]] std::optional<int64_t> ReadPlainInteger(std::string_view text);
 [[nodiscard]] std::optional<double> ReadPlainReal(std::string_view text);
+/// The number, if a double holds its value to the last digit: "0.50", but not twenty digits.
+[[nodiscard]] std::optional<double> ReadExactReal(std::string_view text);
 
 [[nodiscard]] bool IsUtf8(std::string_view text);
 [[nodiscard]] std::string AsciiLower(std::string_view text);

@@ -1,11 +1,32 @@
 #include "formats/typed/sqlite_connection.h"
 
+#include <fstream>
 #include <utility>
 
 #include "base/fail.h"
 #include "formats/typed/spelling.h"
 
 namespace twofold {
+namespace {
+
+/// Whether a database uses a write-ahead log, and has none. Nobody then has it open, and it holds
+/// all its rows. SQLite would still make the log and its index, and as a reader never remove them.
+bool IsClosedWithLog(const std::filesystem::path& path) {
+  constexpr std::streamoff kReadVersion = 19;
+  std::error_code ignored;
+  return std::ifstream(path, std::ios::binary).seekg(kReadVersion).get() == 2 &&
+         !std::filesystem::exists(std::filesystem::canonical(path, ignored) += "-wal", ignored);
+}
+
+std::string FileUri(const std::filesystem::path& path) {
+  std::string uri = "file://";
+  for (const char c : std::filesystem::absolute(path).string()) {
+    uri += c == '%' || c == '?' || c == '#' ? fmt::format("%{:02X}", int{c}) : std::string(1, c);
+  }
+  return uri;
+}
+
+}  // namespace
 
 SqliteConnection::SqliteConnection(const std::filesystem::path& path, std::string name, Mode mode)
     : name_(std::move(name)), mode_(mode) {
@@ -13,9 +34,9 @@ SqliteConnection::SqliteConnection(const std::filesystem::path& path, std::strin
                         ? SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX
                         : SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_FULLMUTEX;
   sqlite3* handle = nullptr;
-  // An absolute path is never taken for a URI or for ":memory:".
-  const int result =
-      sqlite3_open_v2(std::filesystem::absolute(path).c_str(), &handle, flags, nullptr);
+  const bool immutable = mode == Mode::kRead && IsClosedWithLog(path);
+  const std::string uri = FileUri(path) + (immutable ? "?immutable=1" : "");
+  const int result = sqlite3_open_v2(uri.c_str(), &handle, flags | SQLITE_OPEN_URI, nullptr);
   handle_.reset(handle);
   Check(result);
   sqlite3_busy_timeout(handle, 2000);
@@ -76,6 +97,11 @@ Storage StorageOfSqlType(std::string_view type) {
   if (has("char") || has("clob") || has("text") || has("blob")) return Storage::kText;
   const bool real = has("real") || has("floa") || has("doub") || has("num") || has("dec");
   return real ? Storage::kReal : Storage::kText;
+}
+
+bool IsUntypedSql(std::string_view type) {
+  const std::string lower = AsciiLower(type);
+  return lower.empty() || lower == "any" || lower.find("blob") != std::string::npos;
 }
 
 }  // namespace twofold

@@ -48,4 +48,9 @@ class SqliteConnection {
 /// SQLite's rules of affinity for a declared type. Dates are text.
 [[nodiscard]] Storage StorageOfSqlType(std::string_view type);
 
+/// Whether a column of this type stores each cell as it is given.
+[[nodiscard]] bool IsUntypedSql(std::string_view type);
+/// ColumnInfo::format of such a column, if it is kept and all its cells are text.
+inline constexpr std::string_view kOnlyText = "text";
+
 }  // namespace twofold

@@ -1,21 +1,15 @@
 #include "formats/typed/stat_codes.h"
 
+#include <fmt/format.h>
+#include <zlib.h>
+
 #include <algorithm>
-#include <array>
+#include <tuple>
 
 namespace twofold {
-namespace {
-
-/// Seconds from each package's first day to 1970-01-01.
-int64_t Epoch(Dialect dialect) {
-  constexpr int64_t kDaysFrom1960 = 3653;
-  constexpr int64_t kDaysFromOctober1582 = 141'428;
-  return (dialect == Dialect::kStata ? kDaysFrom1960 : kDaysFromOctober1582) * kSecondsPerDay;
-}
-
-}  // namespace
 
 std::string_view PackageName(Dialect dialect) {
+  if (dialect == Dialect::kSas) return "SAS";
   return dialect == Dialect::kStata ? "Stata" : "SPSS";
 }
 
@@ -26,33 +20,30 @@ bool Covers(const MissingRange& range, std::string_view code) {
   return low && high && value ? *low <= *value && *value <= *high : code == range.low;
 }
 
-std::optional<Storage> TimeStorage(Dialect dialect, std::string_view format) {
-  if (dialect == Dialect::kStata) {
-    format.remove_prefix(std::min(format.find_first_not_of("%-"), format.size()));
-    if (format.starts_with("td") || format.starts_with('d')) return Storage::kDate;
-    if (format.starts_with("tc") || format.starts_with("tC")) return Storage::kTimestamp;
-    return std::nullopt;
+bool IsMissingCode(const ColumnInfo& column, std::string_view code) {
+  if (column.dialect == Dialect::kSpss) {
+    return std::ranges::any_of(column.missing,
+                               [&](const MissingRange& range) { return Covers(range, code); });
   }
-  constexpr std::array<std::string_view, 8> kDates = {"DATE",  "ADATE", "EDATE", "JDATE",
-                                                      "SDATE", "MOYR",  "QYR",   "WKYR"};
-  const std::string_view word = format.substr(0, format.find_first_of("0123456789"));
-  if (std::ranges::find(kDates, word) != kDates.end()) return Storage::kDate;
-  if (word == "DATETIME" || word == "YMDHMS") return Storage::kTimestamp;
-  return std::nullopt;
+  return IsTag(code) && IsPackage(column.dialect) && column.type != kStringType;
 }
 
-Instant ToInstant(double stored, Dialect dialect, Storage storage) {
-  if (dialect == Dialect::kStata) {
-    stored = storage == Storage::kDate ? stored * kSecondsPerDay : stored / 1000;
-  }
-  return Instant::FromSeconds(stored - static_cast<double>(Epoch(dialect)));
+bool CodeBefore(std::string_view a, std::string_view b) {
+  const auto key = [](std::string_view code) {
+    const std::optional<double> number = ReadPlainReal(code);
+    return std::tuple(!number, number.value_or(0), code);
+  };
+  return key(a) < key(b);
 }
 
-double FromInstant(Instant instant, Dialect dialect, Storage storage) {
-  const auto seconds = static_cast<double>(instant.seconds + Epoch(dialect));
-  const auto nanos = static_cast<double>(instant.nanos);
-  if (dialect == Dialect::kSpss) return seconds + nanos / 1e9;
-  return storage == Storage::kDate ? seconds / kSecondsPerDay : seconds * 1000 + nanos / 1e6;
+std::string AsVariableLabel(std::string_view text) {
+  constexpr size_t kMostBytes = 255;
+  constexpr size_t kEndBytes = 80;
+  if (text.size() <= kMostBytes) return std::string(text);
+  const std::string end =
+      fmt::format("...{} #{:08x}", text.substr(Utf8Prefix(text, text.size() - kEndBytes).size()),
+                  crc32_z(0, reinterpret_cast<const Bytef*>(text.data()), text.size()));
+  return std::string(Utf8Prefix(text, kMostBytes - end.size())) + end;
 }
 
 std::string HideCode(std::string_view code) {

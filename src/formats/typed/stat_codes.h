@@ -7,7 +7,7 @@
 #include "formats/table_info.h"
 #include "formats/typed/spelling.h"
 
-// How Stata and SPSS store values. The reader and the writer both follow this.
+// How Stata, SPSS and SAS store codes and names. The reader and the writer both follow this.
 
 namespace twofold {
 
@@ -20,21 +20,29 @@ inline constexpr double kMaxStataByte = 100;
 inline constexpr double kMaxStataInt = 32'740;
 inline constexpr double kMaxStataLong = 2'147'483'620;
 
-/// "Stata" or "SPSS".
+[[nodiscard]] inline bool IsPackage(Dialect dialect) { return dialect >= Dialect::kStata; }
+
+/// "Stata", "SPSS" or "SAS".
 [[nodiscard]] std::string_view PackageName(Dialect dialect);
 
-/// Stata's ".a" to ".z".
+/// The ".a" to ".z" of Stata and SAS, and the "._" of SAS.
 [[nodiscard]] inline bool IsTag(std::string_view code) {
-  return code.size() == 2 && code[0] == '.' && code[1] >= 'a' && code[1] <= 'z';
+  return code.size() == 2 && code[0] == '.' &&
+         ((code[1] >= 'a' && code[1] <= 'z') || code[1] == '_');
 }
 
 /// Whether `range` takes in `code`, compared as numbers if all three are.
 [[nodiscard]] bool Covers(const MissingRange& range, std::string_view code);
 
-/// Dates and times are numbers, told apart by their display format alone.
-[[nodiscard]] std::optional<Storage> TimeStorage(Dialect dialect, std::string_view format);
-[[nodiscard]] Instant ToInstant(double stored, Dialect dialect, Storage storage);
-[[nodiscard]] double FromInstant(Instant instant, Dialect dialect, Storage storage);
+/// Whether a code of `column` is a kind of missing: a tag, or one that it declares as such.
+[[nodiscard]] bool IsMissingCode(const ColumnInfo& column, std::string_view code);
+
+/// The order of a codebook: numbers by size, then tags and texts.
+[[nodiscard]] bool CodeBefore(std::string_view a, std::string_view b);
+
+/// `text` as a variable's label. One that is too long loses its middle, and ends in a checksum, so
+/// that different texts stay different.
+[[nodiscard]] std::string AsVariableLabel(std::string_view text);
 
 /// Spells a code in spaces and tabs, a bit each. Every step takes a blank cell for missing, and
 /// passes a kept cell on as it is, so the writer can tell "refused" from "does not know".

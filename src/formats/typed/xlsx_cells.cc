@@ -1,7 +1,9 @@
 #include "formats/typed/xlsx_cells.h"
 
 #include <fmt/format.h>
+#include <utf8proc.h>
 
+#include <array>
 #include <charconv>
 
 namespace twofold {
@@ -12,12 +14,19 @@ constexpr double kUnixSerial = 25'569;
 constexpr double kFirstSoundSerial = 61;
 constexpr double kEndSerial = 2'958'466;
 
-/// The ASCII character that `text` starts by escaping, if it does.
-std::optional<char> Escaped(std::string_view text) {
-  if (text.size() < 7 || !text.starts_with("_x") || text[6] != '_') return std::nullopt;
-  unsigned point = 0;
-  const bool hex = std::from_chars(&text[2], &text[6], point, 16).ptr == &text[6];
-  return hex && point < 0x80 ? std::optional(static_cast<char>(point)) : std::nullopt;
+constexpr size_t kEscapeLength = std::string_view("_x0007_").size();
+
+/// The UTF-16 unit that `text` starts by escaping, or -1.
+int32_t EscapedUnit(std::string_view text) {
+  if (text.size() < kEscapeLength || !text.starts_with("_x") || text[6] != '_') return -1;
+  uint16_t unit = 0;
+  return std::from_chars(&text[2], &text[6], unit, 16).ptr == &text[6] ? unit : -1;
+}
+
+/// Whether `code` starts with hours, minutes or seconds in brackets, which count on past a day.
+bool IsElapsed(std::string_view code) {
+  const std::string inside = AsciiLower(code.substr(1, code.find(']') - 1));
+  return inside.find_first_of("hms") == 0 && inside.find_first_not_of(inside[0]) == inside.npos;
 }
 
 }  // namespace
@@ -53,14 +62,28 @@ void EscapeCellText(std::string_view text, std::string& out) {
 }
 
 void UnescapeCellText(std::string& text) {
-  size_t to = text.find("_x");
-  if (to == std::string::npos) return;
-  for (size_t from = to; from < text.size(); ++to) {
-    const auto escaped = Escaped(std::string_view(text).substr(from));
-    text[to] = escaped.value_or(text[from]);
-    from += escaped ? 7 : 1;
+  if (text.find("_x") == std::string::npos) return;
+  std::string plain;
+  for (std::string_view rest = text; !rest.empty();) {
+    int32_t point = EscapedUnit(rest);
+    size_t length = kEscapeLength;
+    // A character beyond U+FFFF is a pair of surrogates. One alone stays as it is written.
+    if (point >> 10 == 0xD800 >> 10) {
+      if (const int32_t low = EscapedUnit(rest.substr(length)); low >> 10 == 0xDC00 >> 10) {
+        point = 0x10000 + (point & 0x3FF) * 0x400 + (low & 0x3FF);
+        length *= 2;
+      }
+    }
+    if (point < 0 || !utf8proc_codepoint_valid(point)) {
+      plain += rest[0];
+      length = 1;
+    } else {
+      std::array<utf8proc_uint8_t, 4> bytes{};
+      plain.append(bytes.begin(), bytes.begin() + utf8proc_encode_char(point, bytes.data()));
+    }
+    rest.remove_prefix(length);
   }
-  text.resize(to);
+  text = std::move(plain);
 }
 
 NumberStyle StyleOfFormat(int64_t id, std::string_view code) {
@@ -76,7 +99,9 @@ NumberStyle StyleOfFormat(int64_t id, std::string_view code) {
   for (size_t i = 0; i < code.size() && code[i] != ';'; ++i) {
     if (code[i] == '\\' || code[i] == '_' || code[i] == '*') {
       ++i;
-    } else if (code[i] == '"' || (code[i] == '[' && code.substr(i + 1, 1) != "h")) {
+    } else if (code[i] == '[' && IsElapsed(code.substr(i))) {
+      return NumberStyle::kTime;
+    } else if (code[i] == '"' || code[i] == '[') {
       i = std::min(code.find(code[i] == '"' ? '"' : ']', i + 1), code.size());
     } else {
       letters += code[i];

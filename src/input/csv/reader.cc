@@ -3,7 +3,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <array>
 #include <atomic>
 #include <exception>
 #include <utility>
@@ -17,31 +16,12 @@
 #include "input/csv/row_cutter.h"
 #include "input/csv/scanner.h"
 #include "input/csv/sniffer.h"
+#include "input/signatures.h"
 #include "input/text/encoding.h"
 #include "input/text/footer.h"
 
 namespace twofold {
 namespace {
-
-/// Names what a file is, where it would otherwise be refused only as not being text.
-void RefuseOtherFormats(std::string_view top, const std::string& name) {
-  constexpr std::string_view kUnpack = "Unpack it first: only gzip and zstd are read as they are.";
-  constexpr std::string_view kUnpiped = "Give it as a file, neither compressed nor through a pipe.";
-  const std::array<std::array<std::string_view, 3>, 9> formats = {{
-      {"PK\3\4", "a zip archive", kUnpack},
-      {"\xFD\x37zXZ", "compressed with xz", kUnpack},
-      {"BZh91AY", "compressed with bzip2", kUnpack},
-      {"7z\xBC\xAF", "a 7-Zip archive", kUnpack},
-      {"\xD0\xCF\x11\xE0", "an old or encrypted Excel workbook", "Save it as .xlsx or CSV."},
-      {"PAR1\x15", "a Parquet file", kUnpiped},
-      {"<stata_dta>", "a Stata file", kUnpiped},
-      {"$FL2@", "an SPSS file", kUnpiped},
-      {"SQLite format 3", "an SQLite database", kUnpiped},
-  }};
-  for (const auto& [magic, what, advice] : formats) {
-    if (top.starts_with(magic)) FailInput("{} is {}, not a text table.\n{}", name, what, advice);
-  }
-}
 
 /// The columns with a declared value that a writer escapes as a formula.
 std::vector<size_t> EscapedColumns(const TableInfo& table, const Schema* schema) {
@@ -219,7 +199,7 @@ std::unique_ptr<TableReader> CsvReader(std::unique_ptr<ByteSource> bytes, const 
                                        const ReadOptions& options, const Schema* schema,
                                        NoteTaker note, bool may_be_empty) {
   auto plain = std::make_unique<Lookahead>(Decompressed(std::move(bytes), name));
-  RefuseOtherFormats(plain->Peek(16), name);
+  RefuseOtherFormats(plain->Peek(kSignatureBytes), name);
   auto decoder = std::make_unique<Decoder>(std::move(plain), options.encoding, schema, name);
   return std::make_unique<Reader>(std::move(decoder), name, options, schema, std::move(note),
                                   may_be_empty);

@@ -7,6 +7,7 @@
 #include "base/fail.h"
 #include "base/text.h"
 #include "formats/limits.h"
+#include "input/csv/fixed_width.h"
 #include "input/csv/plain_tokenizer.h"
 #include "input/csv/swallowed_rows.h"
 #include "input/text/encoding.h"
@@ -100,6 +101,7 @@ class Sniffer {
     if (has_sep_line && !header.named) RefusePersonAsSepLine(opening);
 
     const std::span<const SampleRow> body = std::span(sample.rows).subspan(header.body);
+    layout_.table.doubtful_names = header.doubtful;
     for (const std::string& name : header.names) layout_.table.columns.emplace_back().name = name;
     DetectNotation(body, header, options_, schema_, dialect.delimiter == ';' ? ',' : '.',
                    layout_.table, layout_.findings);
@@ -239,8 +241,10 @@ class Sniffer {
       best = std::max(best, score);
     }
     if (winners.size() > 1 && std::get<1>(best) > 0) FailTwoDelimiters(winners[0], winners[1]);
-    if (best == Score() && (schema_ == nullptr || schema_->columns.size() > 1))
+    if (best == Score() && (schema_ == nullptr || schema_->columns.size() > 1)) {
       RefuseRareDelimiter();
+      RefuseFixedWidth();
+    }
     return winners.empty() ? ',' : winners[0];
   }
 
@@ -260,6 +264,14 @@ class Sniffer {
           "column, pass {2} \",\".",
           name_, Quoted({&delimiter, 1}), Option("delimiter"));
     }
+  }
+
+  void RefuseFixedWidth() {
+    if (!HasFixedWidth(Sample({','}, kDelimiterRows).rows, schema_ != nullptr)) return;
+    FailInput(
+        "{}: this seems to be a file of fixed width, which twofold does not read.\nConvert it to "
+        "CSV by its record layout. If the table has one column, pass {} \",\".",
+        name_, Option("delimiter"));
   }
 
   /// Refuses what is not a text table before its first row is judged.

@@ -11,14 +11,13 @@
 #include "input/column_match.h"
 #include "input/text/row_check.h"
 #include "input/text/row_evidence.h"
+#include "input/text/subheaders.h"
 
 namespace twofold {
 namespace {
 
 /// How far down a header is looked for, in rows that are not blank.
 constexpr size_t kMaxTitles = 100;
-/// Survey tools write up to this many rows of question texts under the names.
-constexpr size_t kMaxSubheaders = 2;
 
 class HeaderFinder {
  public:
@@ -55,6 +54,8 @@ class HeaderFinder {
       NoteTitles();
       PassSubheaders();
       if (schema_ == nullptr) RefuseRepeats();
+      header_.doubtful = schema_ == nullptr && !options_.header &&
+                         header_.body == header_.top + 1 && !LikenessOf(header_.top).like_header();
     } else {
       header_.body = header_.top = FirstPerson();
       NoteTitles();
@@ -101,10 +102,11 @@ class HeaderFinder {
     if (2 * most > Filled(best) || (most > 0 && LikenessOf(header_.top).like_header())) return true;
     FailInput(
         "{}: the first row does not hold the column names of {}, and is not clearly a person with "
-        "its {}.\nCheck that the schema is for this file. {}, {}, {} and {} say how the file is "
+        "its {}.\nCheck that the schema is for this file. {}, {}{} and {} say how the file is "
         "laid out.",
         Where(FirstBelowTitles()), schema_->source, Counted(columns, "column"), Option("header"),
-        Option("no-header"), Option("skip-rows"), Option("delimiter"));
+        Option("no-header"), unit_ == "line" ? ", " + Option("delimiter") : "",
+        Option("skip-rows"));
   }
 
   /// With no header to stop at, only a comment too short to be a person is passed over.
@@ -182,19 +184,17 @@ class HeaderFinder {
 
   void PassSubheaders() {
     if (options_.header == true) return;
-    const size_t people = header_.body + kMaxSubheaders;
-    if (people + kMaxSubheaders >= rows_.size()) return;
+    const size_t people = header_.body + CountSubheaders(rows_.subspan(header_.top), width_);
     while (header_.body < people) {
       const SampleRow& row = rows_[header_.body];
-      const Likeness likeness = Compare(row, rows_.subspan(people));
-      // Nothing in it may resemble the rows below, and most of it must stand out.
-      const bool questions = likeness.unlike >= 3 && 2 * likeness.unlike > Filled(row);
-      const bool units = likeness.units > 0 && likeness.units == Filled(row) && width_ > 1;
-      if (likeness.alike > 0 || !(questions || units) || row.cells.size() < width_) return;
       // The columns that the first header leaves without a name may need the second to get one.
       const RowCheck by_name(schema_, header_);
       const bool all_named = header_.names.size() == Filled(rows_[header_.top]);
       if (by_name.IsPerson(row) && (by_name.complete() || all_named)) return;
+      if (Extent(row) == 0) {
+        ++header_.body;
+        continue;
+      }
       Note(header_.body++,
            fmt::format(
                "this is a second header, and was passed over; with {} it is read as a person.",
@@ -259,7 +259,8 @@ class HeaderFinder {
 
   [[nodiscard]] Likeness LikenessOf(size_t r) const {
     // A second header would hide that a column holds numbers, so a long sample starts below it.
-    const size_t gap = rows_.size() - r > kMaxTitles ? kMaxSubheaders : 0;
+    const size_t gap = std::max(rows_.size() - r > kMaxTitles ? kMaxSubheaders : 0,
+                                CountSurveyRows(rows_.subspan(r)));
     return Compare(rows_[r], rows_.subspan(r + 1 + gap));
   }
 

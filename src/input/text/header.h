@@ -32,6 +32,8 @@ struct Header {
   size_t body = 0;
   /// Whether the names come from the file.
   bool named = false;
+  /// Whether they are a first row that only a lack of evidence made the header.
+  bool doubtful = false;
   /// What was decided, for Monitor::Note.
   std::vector<std::string> notes;
 };

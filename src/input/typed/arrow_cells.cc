@@ -199,6 +199,16 @@ size_t ArrowCells::Bytes(const ArrowArray& array, int64_t first, int64_t count) 
   return length == 0 ? 0 : children_[0].Bytes(*array.children[0], start, length) + 2 * length;
 }
 
+std::vector<std::string> ArrowCells::Entries(const ArrowArray& array) const {
+  std::vector<std::string> entries;
+  entries.reserve(array.dictionary->length);
+  std::string scratch;
+  for (int64_t entry = 0; entry < array.dictionary->length; ++entry) {
+    entries.emplace_back(children_[0].At(*array.dictionary, entry, scratch));
+  }
+  return entries;
+}
+
 void ArrowCells::Copy(const ArrowArray& array, int64_t first, int64_t count, Target target) const {
   if (format_.kind == Kind::kText && format_.layout == Layout::kOffsets) {
     const auto copy = format_.width == 4 ? CopyRun<int32_t> : CopyRun<int64_t>;

@@ -26,6 +26,9 @@ class ArrowCells {
   /// About how many bytes `count` cells take, from `first` on. It is a sum over the cells.
   [[nodiscard]] size_t Bytes(const ArrowArray& array, int64_t first, int64_t count) const;
 
+  /// The entries of a dictionary, used or not.
+  [[nodiscard]] std::vector<std::string> Entries(const ArrowArray& array) const;
+
   /// Where a column's cells go: their text onto `bytes`, their spans `stride` apart.
   struct Target {
     Buffer& bytes;

@@ -23,6 +23,7 @@ class ArrowReader final : public TableReader {
       FailInput("{}: this is a single column, not a table.", info_.source);
     }
     for (int64_t c = 0; c < schema->n_children; ++c) AddColumn(*schema->children[c]);
+    info_.notation = {.takes_options = false, .takes_encoding = false};
     CheckColumns(info_);
   }
 
@@ -84,6 +85,11 @@ class ArrowReader final : public TableReader {
     return total_ == 0 ? 0 : static_cast<double>(row_) / static_cast<double>(total_);
   }
 
+  [[nodiscard]] std::vector<std::string> Order(size_t column) const override {
+    if (!first_ || info_.columns[column].measure != MeasureLevel::kOrdinal) return {};
+    return cells_[column].Entries(*(*first_)->children[column]);
+  }
+
  private:
   using Batch = std::shared_ptr<ArrowOwned<ArrowArray>>;
   struct Slice {
@@ -107,11 +113,15 @@ class ArrowReader final : public TableReader {
       FailInput("{}, column \"{}\": twofold cannot read its Arrow type.\nConvert it, or remove it.",
                 info_.source, name);
     }
+    const bool ordered =
+        field.dictionary != nullptr && (field.flags & ARROW_FLAG_DICTIONARY_ORDERED) != 0;
+    has_order_ |= ordered;
     info_.columns.push_back(
         {.name = name,
          .storage = cells->format().storage(),
          .dialect = Dialect::kArrow,
-         .type = (field.dictionary != nullptr ? *field.dictionary : field).format});
+         .type = (field.dictionary != nullptr ? *field.dictionary : field).format,
+         .measure = ordered ? MeasureLevel::kOrdinal : MeasureLevel::kUnknown});
     cells_.push_back(std::move(*cells));
   }
 
@@ -122,6 +132,7 @@ class ArrowReader final : public TableReader {
       Check(stream_->get_next(stream_.get(), batch_->get()));
       done_ = !*batch_;
     }
+    if (has_order_ && !first_ && !done_) first_ = batch_;
     return !done_;
   }
 
@@ -136,6 +147,9 @@ class ArrowReader final : public TableReader {
 
   ArrowOwned<ArrowArrayStream> stream_;
   Batch batch_ = std::make_shared<Batch::element_type>();
+  /// The first batch with rows, if its dictionaries give an order.
+  Batch first_;
+  bool has_order_ = false;
   TableInfo info_;
   std::vector<ArrowCells> cells_;
   int64_t next_ = 0;

@@ -205,6 +205,28 @@ std::string SelectRows(const SqliteConnection& database, const std::string& tabl
   return "SELECT *" + from + (info.secret_order ? "" : " ORDER" + by);
 }
 
+/// As a cell, the text '501' is the number 501, so the writer must be told which it was.
+void MarkKeptText(const SqliteConnection& database, const std::string& table, const Schema* schema,
+                  const std::vector<Selected>& columns, TableInfo& info) {
+  std::vector<ColumnInfo*> untyped;
+  Row tests;
+  // A schema without columns is that of a public table, which is kept whole.
+  const bool whole = schema != nullptr && schema->columns.empty();
+  for (size_t c = 0; c < columns.size(); ++c) {
+    ColumnInfo& column = info.columns[c];
+    if (!IsUntypedSql(column.type) || !(whole || columns[c].kept)) continue;
+    untyped.push_back(&column);
+    tests.push_back(fmt::format("min(typeof({}) IN ('text', 'null'))", SqlName(column.name)));
+  }
+  if (untyped.empty()) return;
+  const SqliteStatement found = database.Prepare(
+      fmt::format("SELECT {} FROM main.{}", fmt::join(tests, ", "), SqlName(table)));
+  database.Step(found);
+  for (size_t i = 0; i < untyped.size(); ++i) {
+    if (sqlite3_column_int(found.get(), static_cast<int>(i)) != 0) untyped[i]->format = kOnlyText;
+  }
+}
+
 class SqliteReader final : public TableReader {
  public:
   SqliteReader(const std::filesystem::path& path, const std::optional<std::string>& wanted,
@@ -221,8 +243,11 @@ class SqliteReader final : public TableReader {
                                .dialect = Dialect::kSqlite,
                                .type = type});
     }
+    info_.notation = {.takes_options = false, .takes_encoding = false};
     CheckColumns(info_);
-    select_ = database_.Prepare(SelectRows(database_, table, SelectedBy(select_, schema), info_));
+    const std::vector<Selected> columns = SelectedBy(select_, schema);
+    MarkKeptText(database_, table, schema, columns, info_);
+    select_ = database_.Prepare(SelectRows(database_, table, columns, info_));
   }
 
   [[nodiscard]] const TableInfo& info() const override { return info_; }

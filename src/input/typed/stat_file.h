@@ -1,26 +1,29 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <string>
 
-#include "input/reader.h"
-#include "twofold/monitor.h"
+#include "formats/file_format.h"
+#include "input/file_opener.h"
 
-// The files of two statistical packages, through ReadStat. `dialect` is kStata or kSpss.
+// The files of Stata, SPSS and SAS, through ReadStat.
 
 namespace twofold {
 
 struct StatOptions {
-  /// Overrides the file's own. Stata before version 14 does not state one.
+  /// Overrides the file's own. Stata before version 14 and SAS's transport files do not state one.
   std::optional<std::string> encoding;
-  /// Set only when the table is going to StatSink: a kept cell that holds a declared missing code
-  /// then carries that code (see HideCode), instead of being empty.
+  /// Set only when the table is going to StatSink: a kept cell that holds a missing code then
+  /// carries that code (see HideCode), instead of being empty.
   bool carry_missing_codes = false;
 };
 
-/// A labelled value's cell is its label, unless the schema describes the column by its codes.
-[[nodiscard]] TableSource StatSource(const std::filesystem::path& path, Dialect dialect,
-                                     const StatOptions& options);
+/// StatDecoder says what the cells are. `schema` may be null.
+[[nodiscard]] std::unique_ptr<TableReader> OpenStatFile(const std::filesystem::path& path,
+                                                        Format format, const StatOptions& options,
+                                                        const Schema* schema,
+                                                        const NoteTaker& note);
 
 }  // namespace twofold

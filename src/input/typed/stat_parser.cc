@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <exception>
-#include <map>
 #include <memory>
 #include <utility>
 #include <vector>
@@ -18,11 +17,10 @@ namespace {
 struct Pass {
   std::exception_ptr failure;
   const std::function<void(readstat_variable_t*, readstat_value_t)>* take = nullptr;
-  int64_t rows = 0;
-  std::vector<ColumnInfo> columns;
+  StatDescription file;
   /// Label sets may come before or after the columns that name them.
   std::vector<std::string> set_names;
-  std::map<std::string, std::vector<ValueLabel>> sets;
+  LabelSets sets;
 };
 
 /// An exception must not pass through ReadStat, which is C.
@@ -49,7 +47,8 @@ std::string CodeOf(readstat_value_t value) {
 ColumnInfo Declare(const readstat_variable_t* variable) {
   ColumnInfo column{.name = Text(readstat_variable_get_name(variable)),
                     .format = Text(readstat_variable_get_format(variable)),
-                    .label = Text(readstat_variable_get_label(variable))};
+                    .label = Text(readstat_variable_get_label(variable)),
+                    .measure = static_cast<MeasureLevel>(readstat_variable_get_measure(variable))};
   const readstat_type_t type = readstat_variable_get_type(variable);
   if (readstat_type_class(type) == READSTAT_TYPE_CLASS_STRING) {
     column.type = kStringType;
@@ -68,12 +67,16 @@ ColumnInfo Declare(const readstat_variable_t* variable) {
 }
 
 int OnMetadata(readstat_metadata_t* metadata, void* context) {
-  return Handle(context, [&](Pass& pass) { pass.rows = readstat_get_row_count(metadata); });
+  return Handle(context, [&](Pass& pass) {
+    pass.file.rows = std::max(readstat_get_row_count(metadata), 0);
+    pass.file.version = readstat_get_file_format_version(metadata);
+  });
 }
 
 int OnVariable(int /*index*/, readstat_variable_t* variable, const char* set, void* context) {
   return Handle(context, [&](Pass& pass) {
-    pass.columns.push_back(Declare(variable));
+    pass.file.table.columns.push_back(Declare(variable));
+    pass.file.widths.push_back(readstat_variable_get_storage_width(variable));
     pass.set_names.push_back(Text(set));
   });
 }
@@ -102,13 +105,20 @@ void Check(readstat_error_t error, const StatParser& file) {
       FailInput("{}: its text is not in the encoding expected.\nName it with {}.", file.path,
                 Option("encoding"));
     default:
-      FailInput("{}: not a {} file, or a damaged one ({}).", file.path,
-                file.dialect == Dialect::kStata ? "Stata" : "SPSS data",
-                readstat_error_message(error));
+      FailInput("{}: not a file of {}, or a damaged one ({}).", file.path,
+                PackageName(DialectOf(file.format)), readstat_error_message(error));
   }
 }
 
-void Run(const StatParser& file, Pass& pass) {
+using Parse = readstat_error_t (*)(readstat_parser_t*, const char*, void*);
+
+Parse ParseOf(Format format) {
+  if (format == Format::kSas) return readstat_parse_sas7bdat;
+  if (format == Format::kSasTransport) return readstat_parse_xport;
+  return format == Format::kStata ? readstat_parse_dta : readstat_parse_sav;
+}
+
+void Run(const StatParser& file, Parse parse, Pass& pass) {
   const std::unique_ptr<readstat_parser_t, void (*)(readstat_parser_t*)> parser(
       readstat_parser_init(), readstat_parser_free);
   if (file.encoding) readstat_set_file_character_encoding(parser.get(), file.encoding->c_str());
@@ -119,7 +129,6 @@ void Run(const StatParser& file, Pass& pass) {
     readstat_set_metadata_handler(parser.get(), OnMetadata);
     readstat_set_value_label_handler(parser.get(), OnLabel);
   }
-  const auto parse = file.dialect == Dialect::kStata ? readstat_parse_dta : readstat_parse_sav;
   const readstat_error_t error = parse(parser.get(), file.path.c_str(), &pass);
   if (pass.failure) std::rethrow_exception(pass.failure);
   Check(error, file);
@@ -127,31 +136,34 @@ void Run(const StatParser& file, Pass& pass) {
 
 }  // namespace
 
-TableInfo StatParser::Describe(uint64_t& rows) const {
+StatDescription StatParser::Describe() const {
   Pass pass;
-  Run(*this, pass);
-  rows = std::max<int64_t>(pass.rows, 0);
-  for (size_t c = 0; c < pass.columns.size(); ++c) {
-    ColumnInfo& column = pass.columns[c];
-    column.dialect = dialect;
+  Run(*this, ParseOf(format), pass);
+  pass.file.table.source = path;
+  for (size_t c = 0; c < pass.set_names.size(); ++c) {
+    ColumnInfo& column = pass.file.table.columns[c];
+    column.dialect = DialectOf(format);
     if (!pass.set_names[c].empty()) column.value_labels = pass.sets[pass.set_names[c]];
-    if (column.type != kStringType) {
-      column.storage = TimeStorage(dialect, column.format).value_or(column.storage);
-    }
   }
-  return {.source = path, .columns = std::move(pass.columns)};
+  return std::move(pass.file);
+}
+
+LabelSets StatParser::ReadCatalogue() const {
+  Pass pass;
+  Run(*this, readstat_parse_sas7bcat, pass);
+  return std::move(pass.sets);
 }
 
 void StatParser::ReadValues(
     const std::function<void(readstat_variable_t*, readstat_value_t)>& take) const {
   Pass pass{.take = &take};
-  Run(*this, pass);
+  Run(*this, ParseOf(format), pass);
 }
 
 void SpellCode(readstat_value_t value, std::string& out) {
   if (readstat_value_is_tagged_missing(value) != 0) {
     out += '.';
-    out += readstat_value_tag(value);
+    out += AsciiLower(std::string(1, readstat_value_tag(value)));
   } else if (readstat_value_type_class(value) == READSTAT_TYPE_CLASS_STRING) {
     if (const char* text = readstat_string_value(value)) out += text;
   } else if (readstat_value_is_system_missing(value) == 0) {

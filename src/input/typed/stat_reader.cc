@@ -1,89 +1,101 @@
 #include <algorithm>
 #include <atomic>
 #include <unordered_map>
-#include <unordered_set>
 #include <utility>
 
 #include "base/fail.h"
+#include "base/names.h"
 #include "base/text.h"
 #include "formats/typed/stat_codes.h"
+#include "input/column_match.h"
+#include "input/text/row_check.h"
 #include "input/typed/block_channel.h"
 #include "input/typed/checks.h"
+#include "input/typed/sas_files.h"
+#include "input/typed/stat_decoder.h"
 #include "input/typed/stat_file.h"
 #include "input/typed/stat_parser.h"
-#include "schema/spellings.h"
 
 namespace twofold {
 namespace {
 
-/// How one column's stored values become cells.
-struct Decoder {
-  std::optional<Storage> time;
-  std::unordered_map<std::string, std::string> cell_of_code;
-  bool carry_missing_codes = false;
-  /// The schema's special codes, which stay values although the file calls them missing.
-  std::unordered_set<std::string> special;
-};
-
-bool IsMissing(const ColumnInfo& column, const std::string& code) {
-  return code.empty() || (column.type != kStringType && IsTag(code)) ||
-         std::ranges::any_of(column.missing,
-                             [&](const auto& range) { return Covers(range, code); });
+/// For each column of `table`, its column in `schema`, or null. The writer puts a name that the
+/// package does not allow into the label, and this takes it back.
+std::vector<const Column*> MatchVariables(const Schema* schema, TableInfo& table) {
+  std::vector<const Column*> wanted(table.columns.size());
+  if (schema == nullptr) return wanted;
+  if (schema->columns.empty()) {
+    // A public table is copied as kept columns are.
+    static const Column kept{.role = Role::kKeep};
+    std::ranges::fill(wanted, &kept);
+    return wanted;
+  }
+  std::unordered_map<std::string, std::string> absent;
+  for (const Column& column : schema->columns) absent[AsVariableLabel(column.name)] = column.name;
+  for (const ColumnInfo& column : table.columns) absent.erase(column.name);
+  for (ColumnInfo& column : table.columns) {
+    if (!absent.contains(column.label) || schema->Find(column.name)) continue;
+    column.name = absent.extract(column.label).mapped();
+  }
+  const std::vector<std::optional<size_t>> positions = FindColumns(*schema, table);
+  for (size_t c = 0; c < positions.size(); ++c) {
+    if (positions[c]) wanted[*positions[c]] = &schema->columns[c];
+  }
+  return wanted;
 }
 
-/// Whether a schema describes a labelled column by its numbers, not by its labels.
-bool WantsCodes(const Column& wanted, const ColumnInfo& column) {
-  if (wanted.binned()) return true;
-  std::unordered_set<std::string> values;
-  for (const std::string& value : DeclaredSpellings(wanted)) values.insert(Folded(value));
-  const auto declares = [&](std::string ValueLabel::* part) {
-    return std::ranges::any_of(column.value_labels, [&](const ValueLabel& entry) {
-      return values.contains(Folded(entry.*part));
-    });
-  };
-  return declares(&ValueLabel::code) && !declares(&ValueLabel::label);
+void CheckLabels(const TableInfo& table) {
+  const auto is_text = [](const ValueLabel& e) { return IsUtf8(e.code) && IsUtf8(e.label); };
+  for (size_t c = 0; c < table.columns.size(); ++c) {
+    const ColumnInfo& column = table.columns[c];
+    if (IsUtf8(column.label) && std::ranges::all_of(column.value_labels, is_text)) continue;
+    FailInput("{}, {}: a label is not UTF-8.\nName its encoding with {}.", table.source,
+              table.Called(c), Option("encoding"));
+  }
 }
 
-Decoder MakeDecoder(ColumnInfo& column, const Column* wanted) {
-  Decoder decoder;
-  if (wanted != nullptr) decoder.special.insert(wanted->special.begin(), wanted->special.end());
-  if (column.storage == Storage::kDate || column.storage == Storage::kTimestamp) {
-    decoder.time = column.storage;
-    return decoder;
+/// ReadStat looks for a strL as format 118 places it, finds none, and gives an empty text.
+void RefuseLongTexts(const StatDescription& file, const std::vector<const Column*>& wanted) {
+  for (size_t c = 0; file.version > 118 && c < wanted.size(); ++c) {
+    if (file.widths[c] > 0 || (wanted[c] != nullptr && wanted[c]->role == Role::kDrop)) continue;
+    FailInput(
+        "{}, {}: long strings (strL) cannot be read from Stata's format {}.\nSave the file in "
+        "format 118, as Stata does up to 32,767 variables, or `recast` them to str2045.",
+        file.table.source, file.table.Called(c), file.version);
   }
-  std::erase_if(column.value_labels,
-                [](const ValueLabel& entry) { return Folded(entry.label).empty(); });
-  std::unordered_map<std::string, size_t> uses;
-  for (const ValueLabel& entry : column.value_labels) {
-    if (!IsUtf8(entry.label)) FailInput("column \"{}\": a value label is not UTF-8.", column.name);
-    if (!IsMissing(column, entry.code)) ++uses[entry.label];
-  }
-  // Codes that share a label are still different values.
-  for (ValueLabel& entry : column.value_labels) {
-    if (!IsMissing(column, entry.code) && uses[entry.label] > 1) {
-      entry.label += " (" + entry.code + ")";
-    }
-  }
-  if (wanted != nullptr && WantsCodes(*wanted, column)) return decoder;
-  for (const ValueLabel& entry : column.value_labels) {
-    if (IsMissing(column, entry.code)) continue;
-    decoder.cell_of_code.emplace(entry.code, entry.label);
-    column.storage = Storage::kText;
-  }
-  return decoder;
 }
 
 class StatReader final : public TableReader {
  public:
-  StatReader(StatParser parser, const Schema* schema, bool carry_missing_codes)
-      : parser_(std::move(parser)), info_(parser_.Describe(total_)) {
-    for (ColumnInfo& column : info_.columns) {
-      const Column* wanted = schema == nullptr ? nullptr : Match(*schema, column);
-      decoders_.push_back(MakeDecoder(column, wanted));
-      decoders_.back().carry_missing_codes =
-          carry_missing_codes && wanted != nullptr && wanted->role == Role::kKeep;
+  StatReader(StatParser parser, const Schema* schema, bool carry_missing_codes,
+             const NoteTaker& note)
+      : parser_(std::move(parser)) {
+    StatDescription file = parser_.Describe();
+    CheckColumns(file.table);
+    if (DialectOf(parser_.format) == Dialect::kSas) AddCatalogueLabels(parser_, file.table, note);
+    CheckLabels(file.table);
+    const std::vector<const Column*> wanted = MatchVariables(schema, file.table);
+    if (parser_.format == Format::kStata) RefuseLongTexts(file, wanted);
+    if (parser_.format == Format::kSasTransport) CheckTransportFile(file);
+    total_ = file.rows;
+    info_ = std::move(file.table);
+    info_.notation.takes_options = false;
+    may_lose_last_ =
+        parser_.format == Format::kSasTransport && AllowsBlankPerson(IfColumns(schema));
+    for (size_t c = 0; c < wanted.size(); ++c) {
+      decoders_.emplace_back(info_.columns[c], schema, wanted[c], carry_missing_codes);
+      protected_.push_back(wanted[c] != nullptr && wanted[c]->is_protected());
+      may_lose_last_ &= info_.columns[c].type == kStringType;
     }
-    CheckColumns(info_);
+    NoteMissingCodes(
+        &StatDecoder::joins_missing,
+        "plain missing.\nTo keep them apart, list them in the schema's `values` or `special`.",
+        note);
+    if (carry_missing_codes) return;
+    NoteMissingCodes(&StatDecoder::shows_missing,
+                     "the numbers that the schema lists.\nOnly a release to SPSS or Stata marks "
+                     "them as missing.",
+                     note);
   }
 
   [[nodiscard]] const TableInfo& info() const override { return info_; }
@@ -100,14 +112,14 @@ class StatReader final : public TableReader {
   }
 
  private:
-  /// The writer puts a name that the package does not allow into the label, and this takes it back.
-  const Column* Match(const Schema& schema, ColumnInfo& column) const {
-    auto index = schema.Find(column.name);
-    const auto taken = [&](const ColumnInfo& other) { return other.name == column.label; };
-    if (!index && std::ranges::none_of(info_.columns, taken)) index = schema.Find(column.label);
-    if (!index) return nullptr;
-    column.name = schema.columns[*index].name;
-    return &schema.columns[*index];
+  void NoteMissingCodes(bool (StatDecoder::*which)() const, std::string_view fate,
+                        const NoteTaker& note) const {
+    const auto first = std::ranges::find_if(decoders_, which);
+    if (first == decoders_.end()) return;
+    const size_t others = std::ranges::count_if(decoders_, which) - 1;
+    note(fmt::format("{}: missing codes of {}{} are read as {}", info_.source,
+                     info_.Called(first - decoders_.begin()),
+                     others == 0 ? "" : " and of " + Counted(others, "other"), fate));
   }
 
   void Produce(BlockChannel& channel) {
@@ -116,10 +128,17 @@ class StatReader final : public TableReader {
     uint64_t row = 1;
     size_t column = 0;
     std::string cell;
+    // The last row with a cell that is not protected.
+    uint64_t marked = 0;
     parser_.ReadValues([&](readstat_variable_t* variable, readstat_value_t value) {
       if (std::cmp_not_equal(readstat_variable_get_index(variable), column)) Damaged(row);
       cell.clear();
-      Decode(decoders_[column], variable, value, cell);
+      SpellCode(value, cell);
+      if (!cell.empty()) {
+        if (!protected_[column]) marked = row;
+        decoders_[column].Decode(cell, readstat_double_value(value),
+                                 readstat_value_is_missing(value, variable) != 0);
+      }
       CheckCellSize(info_, row, column, cell.size());
       if (!IsUtf8(cell)) {
         FailInput("{}: the text is not UTF-8.\nName its encoding with {}.",
@@ -134,23 +153,13 @@ class StatReader final : public TableReader {
       block.Start(decoders_.size());
     });
     if (column != 0 || row <= total_) Damaged(row);
-    if (block.rows > 0) channel.Put(block);
-  }
-
-  void Decode(const Decoder& decoder, readstat_variable_t* variable, readstat_value_t value,
-              std::string& cell) const {
-    SpellCode(value, cell);
-    if (cell.empty()) return;
-    if (readstat_value_is_missing(value, variable) != 0) {
-      if (decoder.special.contains(cell)) return;
-      cell = decoder.carry_missing_codes ? HideCode(cell) : "";
-    } else if (decoder.time) {
-      cell.clear();
-      SpellInstant(ToInstant(readstat_double_value(value), parser_.dialect, *decoder.time), cell);
-    } else if (const auto label = decoder.cell_of_code.find(cell);
-               label != decoder.cell_of_code.end()) {
-      cell = label->second;
+    if (may_lose_last_ && marked + 1 < row) {
+      FailInput(
+          "{}: a transport file of text alone does not show a last person whose cells are all "
+          "missing.\nGive every row a number, and drop that column.",
+          info_.source);
     }
+    if (block.rows > 0) channel.Put(block);
   }
 
   [[noreturn]] void Damaged(uint64_t row) const {
@@ -160,7 +169,10 @@ class StatReader final : public TableReader {
   StatParser parser_;
   uint64_t total_ = 0;
   TableInfo info_;
-  std::vector<Decoder> decoders_;
+  std::vector<StatDecoder> decoders_;
+  std::vector<bool> protected_;
+  /// Whether a person can be all spaces, as the padding at the end of a transport file is.
+  bool may_lose_last_ = false;
   std::atomic<uint64_t> fetched_ = 0;
   /// Last, so that its thread has stopped before the rest goes.
   std::optional<BlockChannel> channel_;
@@ -168,12 +180,11 @@ class StatReader final : public TableReader {
 
 }  // namespace
 
-TableSource StatSource(const std::filesystem::path& path, Dialect dialect,
-                       const StatOptions& options) {
-  return {[=](const Schema* schema) {
-    return std::make_unique<StatReader>(StatParser{path.string(), dialect, options.encoding},
-                                        schema, options.carry_missing_codes);
-  }};
+std::unique_ptr<TableReader> OpenStatFile(const std::filesystem::path& path, Format format,
+                                          const StatOptions& options, const Schema* schema,
+                                          const NoteTaker& note) {
+  return std::make_unique<StatReader>(StatParser{path.string(), format, options.encoding}, schema,
+                                      options.carry_missing_codes, note);
 }
 
 }  // namespace twofold

@@ -10,7 +10,7 @@
 
 namespace twofold {
 
-/// A Parquet, Stata, SPSS, SQLite or xlsx file, recognized by its first bytes or else by its
+/// A Parquet, Stata, SPSS, SAS, SQLite or xlsx file, recognized by its first bytes or else by its
 /// extension. Null for any other file.
 [[nodiscard]] FileOpener TypedOpener(const std::filesystem::path& path, const ReadOptions& options,
                                      const std::filesystem::path& destination, size_t threads);

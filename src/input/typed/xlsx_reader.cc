@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <atomic>
+#include <map>
+#include <set>
 #include <utility>
 
 #include "base/fail.h"
@@ -14,6 +16,7 @@
 #include "input/typed/checks.h"
 #include "input/typed/xlsx.h"
 #include "input/typed/xlsx_sheet.h"
+#include "schema/spellings.h"
 
 namespace twofold {
 namespace {
@@ -68,7 +71,9 @@ class XlsxReader final : public TableReader {
     const Header header = FindHeader(sample, options, schema, info_.source, "row");
     for (const std::string& message : header.notes) note_(message);
     for (const std::string& name : header.names) info_.columns.push_back({.name = name});
+    info_.doubtful_names = header.doubtful;
     places_ = header.places;
+    if (options.decimal == ',') FindCommaColumns(header, schema);
     for (size_t r = 0; r < header.body; ++r) sheet_.Take();
     if (!sheet_.Fill(1)) FailInput("{} has a header and no rows.", info_.source);
 
@@ -76,6 +81,7 @@ class XlsxReader final : public TableReader {
     std::vector<std::string> findings;
     options.decimal = '.';
     DetectNotation(body, header, options, schema, '.', info_, findings);
+    info_.notation.takes_encoding = false;
     if (!findings.empty()) {
       note_(fmt::format("{}: detected {}.", info_.source, fmt::join(findings, ", ")));
     }
@@ -107,7 +113,8 @@ class XlsxReader final : public TableReader {
     while (!IsFull(block)) {
       if (!ended_ && !sheet_.Fill(kFooterRows + 1)) FindEnd();
       if (sheet_.waiting().size() == footer_rows_) break;
-      const SampleRow row = sheet_.Take();
+      SheetRow row = sheet_.Take();
+      UsePoints(row);
       if (Extent(row) == 0 && !blank_is_person_) continue;
       if (Extent(row) == 0) ++blank_people_;
       Add(row, block);
@@ -117,6 +124,33 @@ class XlsxReader final : public TableReader {
   }
 
  private:
+  /// Stored numbers are spelled with a point, so text is brought to that. A kept column stays as it
+  /// is, unless the schema has it read.
+  void FindCommaColumns(const Header& header, const Schema* schema) {
+    const auto columns =
+        schema != nullptr ? ColumnsOf(header, *schema) : std::vector<const Column*>(places_.size());
+    for (size_t c = 0; c < columns.size(); ++c) {
+      if (columns[c] != nullptr && !columns[c]->coded() && !columns[c]->binned()) continue;
+      std::set<std::string>& declared = comma_columns_[places_[c]];
+      if (columns[c] == nullptr) continue;
+      for (const std::string& text : DeclaredSpellings(*columns[c]))
+        declared.insert(Normalized(text));
+      declared.insert(schema->missing.begin(), schema->missing.end());
+    }
+  }
+
+  void UsePoints(SheetRow& row) const {
+    for (const auto& [place, declared] : comma_columns_) {
+      const std::string_view cell = CellAt(row, place);
+      if (cell.empty() || !row.is_text[place] || !ParseNumber(cell, ',') ||
+          declared.contains(Normalized(cell))) {
+        continue;
+      }
+      std::erase(row.cells[place], '.');
+      std::ranges::replace(row.cells[place], ',', '.');
+    }
+  }
+
   void FindEnd() {
     ended_ = true;
     std::vector<SampleRow> last(sheet_.waiting().begin(), sheet_.waiting().end());
@@ -152,6 +186,8 @@ class XlsxReader final : public TableReader {
   NoteTaker note_;
   TableInfo info_;
   std::vector<size_t> places_;
+  /// The places whose text has decimal commas, with the spellings that the schema declares there.
+  std::map<size_t, std::set<std::string>> comma_columns_;
   /// The rows that are never a footer.
   RowCheck people_;
   size_t blank_people_ = 0;

@@ -27,8 +27,8 @@ bool SheetRows::Fill(size_t count) {
   return waiting_.size() >= count;
 }
 
-SampleRow SheetRows::Take() {
-  SampleRow row = std::move(waiting_.front());
+SheetRow SheetRows::Take() {
+  SheetRow row = std::move(waiting_.front());
   waiting_.pop_front();
   for (const std::string& cell : row.cells) held_bytes_ -= sizeof(std::string) + cell.size();
   return row;
@@ -93,24 +93,27 @@ void SheetRows::EndCell() {
   }
   row_.cells.resize(next_column_);
   row_.cells.back() = text;
+  row_.is_text.resize(next_column_);
+  row_.is_text.back() = !type_.empty() && type_ != "n";
 }
 
 void SheetRows::EndRow() {
   if (row_.cells.empty() && !blank_end_) return;
-  while (++last_filled_ < row_.position) waiting_.push_back({last_filled_});
-  waiting_.push_back({row_.position, std::exchange(row_.cells, {})});
+  while (++last_filled_ < row_.position) waiting_.push_back({{last_filled_}});
+  waiting_.push_back(std::exchange(row_, {{row_.position}}));
 }
 
 void SheetRows::SpellNumber(std::string& text) const {
   const auto number = ReadReal(Trim(text));
   if (!number || !std::isfinite(*number)) Damaged();
   text.clear();
-  if (style_ == NumberStyle::kNumber || *number < 0) {
+  if (style_ == NumberStyle::kNumber || (style_ == NumberStyle::kDate && *number < 0)) {
     SpellReal(*number, text);
   } else if (style_ == NumberStyle::kDate) {
     SpellInstant(FromSerial(*number, book_.from_1904), text);
   } else {
-    SpellTime(Instant::FromSeconds(*number * kSecondsPerDay), text);
+    if (*number < 0) text += '-';
+    SpellTime(Instant::FromSeconds(std::abs(*number) * kSecondsPerDay), text);
   }
 }
 

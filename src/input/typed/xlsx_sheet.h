@@ -9,6 +9,11 @@
 
 namespace twofold {
 
+struct SheetRow : SampleRow {
+  /// For each cell, whether the file stores it as text.
+  std::vector<bool> is_text;
+};
+
 /// Streams the rows of a worksheet up to the last that has a value, or with `blank_end` the last
 /// that the file lists. Rows end at their last value, and those that the file leaves out come as
 /// blank ones.
@@ -21,8 +26,8 @@ class SheetRows final : private XmlHandler {
   [[nodiscard]] const std::string& source() const { return source_; }
   /// Reads on until `count` rows are waiting. Returns false if the sheet ends first.
   bool Fill(size_t count);
-  [[nodiscard]] const std::deque<SampleRow>& waiting() const { return waiting_; }
-  SampleRow Take();
+  [[nodiscard]] const std::deque<SheetRow>& waiting() const { return waiting_; }
+  SheetRow Take();
   [[nodiscard]] double progress() const { return part_.progress(); }
 
  private:
@@ -38,10 +43,10 @@ class SheetRows final : private XmlHandler {
   const Workbook& book_;
   XmlPart part_;
   bool blank_end_;
-  std::deque<SampleRow> waiting_;
+  std::deque<SheetRow> waiting_;
   size_t held_bytes_ = 0;
   uint64_t last_filled_ = 0;
-  SampleRow row_;
+  SheetRow row_;
   size_t next_column_ = 0;
   // The cell being read.
   CellText cell_;

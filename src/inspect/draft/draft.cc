@@ -27,8 +27,11 @@ void RefuseRepeatedHeader(const TableProfile& table) {
   if (named < 2) return;
   FailInput(
       "{}: the header occurs again among the rows, as it does when files are joined.\nRemove its "
-      "copies, or pass {} if it is a person.",
-      table.info.source, Option("no-header"));
+      "copies{}.",
+      table.info.source,
+      table.info.columns[0].dialect == Dialect::kNone
+          ? fmt::format(", or pass {} if it is a person", Option("no-header"))
+          : "");
 }
 
 }  // namespace
@@ -87,8 +90,8 @@ Draft DraftSchema(const TableSource& source, Roles roles, size_t threads, Monito
     if (const auto kind =
             Unpublishable(column.name, profile, info.notation, NumberScale(profile).has_value())) {
       monitor.Warn(fmt::format(
-          "column {} looks like {}, and {} keep publishes it as it is.\nUse {} to leave it out.",
-          Quoted(column.name), *kind, Option("rest"), Option("drop")));
+          "{} looks like {}, and {} keep publishes it as it is.\nUse {} to leave it out.",
+          info.Called(c), *kind, Option("rest"), Option("drop")));
     }
   }
   if (dropped && std::ranges::none_of(schema.columns, &Column::is_protected)) {

@@ -6,6 +6,8 @@
 #include "base/fail.h"
 #include "base/names.h"
 #include "base/text.h"
+#include "formats/typed/stat_times.h"
+#include "inspect/draft/codebook.h"
 #include "inspect/draft/identifiers.h"
 #include "inspect/draft/scale.h"
 #include "inspect/draft/special_codes.h"
@@ -61,30 +63,38 @@ class ColumnDrafter {
  public:
   ColumnDrafter(const TableProfile& table, size_t position, const std::vector<std::string>& missing,
                 bool chosen, Column& column, Monitor& monitor)
-      : table_(table),
-        position_(position),
-        profile_(table.columns[position]),
+      : whole_(table.columns[position]),
+        codebook_(Codebook::Of(table, position, missing)),
+        table_(codebook_ ? codebook_->rest() : table),
+        position_(codebook_ ? 0 : position),
+        profile_(table_.columns[position_]),
         notation_(table.info.notation),
         missing_(missing),
         chosen_(chosen),
         column_(column),
         monitor_(monitor),
-        where_(fmt::format("{}, column {}", table.info.source, Quoted(column.name))),
+        where_(fmt::format("{}, {}", table.info.source, table.info.Called(position))),
         hint_(HintOf(column.name)),
         few_(HasFewValues(profile_)) {}
 
   std::string Run() {
     column_.nullable = MissingSpellings(missing_, notation_.decimal).OccurIn(profile_);
+    column_.nullable |= codebook_ && codebook_->leaves_missing();
+    if (codebook_ && codebook_->lists_values()) return ListCodebook();
     const Storage storage = table_.info.columns[position_].storage;
     const bool declared_dates = storage == Storage::kDate || storage == Storage::kTimestamp;
     const std::optional<Scale> scale = (!few_ || declared_dates) && hint_ < NameHint::kId
-                                           ? FindScale(table_, position_, column_.name)
+                                           ? FindScale(table_, position_)
                                            : NumberScale(profile_);
     if (scale && !scale->column.numeric()) {
-      return !declared_dates && AreFewRespelledMonths(*scale) ? List(/*hide=*/false)
-                                                              : Bin(*scale, UnitsOn(*scale));
+      const bool days = declared_dates && !ShowsMonths(table_.info.columns[position_]);
+      return !days && AreFewRespelledMonths(*scale) ? List(/*hide=*/false)
+                                                    : Bin(*scale, UnitsOn(*scale));
     }
     if (!few_ && !scale && profile_.shape.other_mark) {
+      if (!notation_.takes_options) {
+        FailInput("{}: these are texts with a decimal comma.\nStore them as numbers.", where_);
+      }
       FailInput("{}: these numbers do not have \"{}\" as their decimal mark.\nPass {} \"{}\".",
                 where_, notation_.decimal, Option("decimal"), notation_.decimal == '.' ? ',' : '.');
     }
@@ -142,21 +152,29 @@ class ColumnDrafter {
   }
 
   std::string Bin(const Scale& scale, std::vector<int64_t> units) {
-    return SetBins(profile_, scale, std::move(units), missing_, notation_, column_);
+    const std::string remark = codebook_ ? codebook_->AddSpecial(column_) : "";
+    return remark + SetBins(profile_, scale, std::move(units), missing_, notation_, column_);
+  }
+
+  /// Labels that a program made from the cells can be names or identifiers too.
+  std::string ListCodebook() {
+    const auto kind =
+        Unpublishable(column_.name, whole_, notation_, NumberScale(whole_).has_value());
+    return kind && !chosen_ ? DropAs(*kind) : List(/*hide=*/!chosen_);
   }
 
   std::string List(bool hide) {
     if (!profile_.values) return Drop("has too many values to list");
     const Listing listing =
         ListValues(table_, position_, {missing_, notation_.decimal}, hide, column_);
-    if (2 * listing.hidden_rows > profile_.present) return DropAs("answers that people typed");
+    std::string remark = codebook_ ? codebook_->AddValues(column_) : "";
+    if (2 * listing.hidden_rows > whole_.present) return DropAs("answers that people typed");
     if (column_.values.size() + (listing.hidden > 0 && !column_.other ? 1 : 0) > kMaxValues) {
       return Drop("has too many values to list");
     }
-    if (hide && profile_.personal && column_.values.size() > kShortList)
+    if (hide && whole_.personal && column_.values.size() > kShortList)
       return Drop("has values that mostly belong to one person each");
     if (column_.values.empty()) return "Every cell is missing.";
-    std::string remark;
     const auto tell = [&](const std::string& what) {
       monitor_.Note(fmt::format("{}: {}", where_, what));
       remark += what + ' ';
@@ -205,6 +223,9 @@ class ColumnDrafter {
     return std::string(Trim(fmt::format("Dropped, because it {}. {}", why, advice)));
   }
 
+  const ColumnProfile& whole_;
+  /// If there is one, the next three are of the column without its codes.
+  std::optional<Codebook> codebook_;
   const TableProfile& table_;
   size_t position_;
   const ColumnProfile& profile_;

@@ -17,7 +17,6 @@ namespace {
 constexpr size_t kMaxSpellings = 2 * kMaxValues;
 constexpr size_t kMaxValueBytes = size_t{2} << 20;
 constexpr size_t kMaxSampleRows = 16'384;
-constexpr size_t kLongestSampled = 96;
 /// Very wide tables share these among their columns.
 constexpr size_t kSharedCells = 2'000'000;
 constexpr size_t kMostMisfits = 12;
@@ -218,6 +217,13 @@ TableProfile ProfileTable(TableReader& reader, const std::vector<bool>& wanted,
       .Run(threads);
   for (size_t i = 0; i < positions.size(); ++i) {
     ColumnProfile& profile = table.columns[positions[i]];
+    profile.order = reader.Order(positions[i]);
+    for (const ValueLabel& entry : table.info.columns[positions[i]].value_labels) {
+      if (entry.cell.empty()) continue;
+      profile.codes.emplace(Trim(entry.cell), entry.code);
+      // A label such as "N/A" names a code, and is not how the table spells missing.
+      profile.blanks.erase(std::string(Trim(entry.cell)));
+    }
     TextColumn rows = sample.Take(i);
     if (!owner.empty()) owned[i].Recount(profile);
     std::set<std::pair<uint64_t, std::string_view>> seen;

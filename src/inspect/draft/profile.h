@@ -61,6 +61,7 @@ struct CellCounts {
 };
 
 inline constexpr size_t kMostRelatedColumns = 250;
+inline constexpr size_t kLongestSampled = 96;
 
 struct ColumnProfile {
   Shape shape;
@@ -77,6 +78,10 @@ struct ColumnProfile {
   /// The cells of that sample with the blank ones, so that columns can be compared row by row.
   /// Empty in a table of more than `kMostRelatedColumns`.
   TextColumn rows;
+  /// The order that the table declares for the values, if it has one.
+  std::vector<std::string> order;
+  /// The codes that a file lists, by the cells that they are read as.
+  std::map<std::string, std::string, std::less<>> codes;
 };
 
 struct TableProfile {

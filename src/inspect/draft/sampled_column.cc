@@ -13,7 +13,14 @@ std::vector<SampledColumn> SampleColumns(const std::vector<const ColumnProfile*>
     const TextColumn& cells = profiles[c]->rows;
     if (!column.is_protected() || column.present() == 0 || cells.size() == 0) continue;
     monitor.Progress("drafting", c, profiles.size());
-    const Encoder encoder(column, schema.missing, notation);
+    // The sample has the labels of special codes.
+    Column spelled = column;
+    for (const auto& [cell, code] : profiles[c]->codes) {
+      const size_t place = std::ranges::find(column.special, code) - column.special.begin();
+      if (place < column.special.size())
+        spelled.merge.emplace_back(cell, column.bin_count() + place);
+    }
+    const Encoder encoder(spelled, schema.missing, notation);
     SampledColumn one{c, &column, std::vector<Code>(cells.size())};
     // The sample cuts long cells, which then have no code.
     if (!encoder.CodesOf([&](size_t row) { return cells[row]; }, one.codes)) continue;

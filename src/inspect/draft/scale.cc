@@ -67,8 +67,7 @@ bool DigitsAreDates(const ColumnProfile& profile, size_t reading) {
 }
 
 /// The place in `kDateReadings` of the way to read this column as dates, if there is one.
-std::optional<size_t> ChooseDateReading(const TableProfile& table, size_t position,
-                                        const std::string& name) {
+std::optional<size_t> ChooseDateReading(const TableProfile& table, size_t position) {
   const ColumnProfile& profile = table.columns[position];
   const bool digits = NumberScale(profile).has_value();
   const auto works = [&](size_t reading) {
@@ -89,9 +88,10 @@ std::optional<size_t> ChooseDateReading(const TableProfile& table, size_t positi
     if (only && digits) return std::nullopt;
     if (only) {
       FailInput(
-          "{}, column {}: the order of day, month and year in these dates is unclear.\nGive it "
+          "{}, {}: the order of day, month and year in these dates is unclear.\nGive it "
           "with {} dmy, mdy or ymd.",
-          table.info.source, Quoted(name), Option("date-order"));
+          table.info.source, table.info.Called(position),
+          table.info.notation.takes_options ? Option("date-order") : "`date_order` in a schema:");
     }
     only = reading;
   }
@@ -189,11 +189,10 @@ std::optional<Scale> NumberScale(const ColumnProfile& profile) {
                &range};
 }
 
-std::optional<Scale> FindScale(const TableProfile& table, size_t position,
-                               const std::string& name) {
+std::optional<Scale> FindScale(const TableProfile& table, size_t position) {
   const ColumnProfile& profile = table.columns[position];
   const Shape& shape = profile.shape;
-  if (const std::optional<size_t> reading = ChooseDateReading(table, position, name)) {
+  if (const std::optional<size_t> reading = ChooseDateReading(table, position)) {
     return Scale{{.type = ColumnType::kDate, .date_order = kDateReadings[*reading]},
                  &shape.dates[*reading]};
   }

@@ -16,10 +16,9 @@ struct Scale {
   const Shape::Range* range = nullptr;
 };
 
-/// How the table's column at `position`, which is called `name`, reads, if all its cells do but
+/// How the table's column at `position` reads, if all its cells do but
 /// for a few codes. Dates that read in several ways are an input error.
-[[nodiscard]] std::optional<Scale> FindScale(const TableProfile& table, size_t position,
-                                             const std::string& name);
+[[nodiscard]] std::optional<Scale> FindScale(const TableProfile& table, size_t position);
 
 /// The same as numbers only.
 [[nodiscard]] std::optional<Scale> NumberScale(const ColumnProfile& profile);

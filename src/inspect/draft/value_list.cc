@@ -136,6 +136,22 @@ void SortValues(std::vector<std::string>& values) {
   for (size_t i = 0; i < keys.size(); ++i) values[i] = std::move(std::get<3>(keys[i]));
 }
 
+void OrderValues(const std::vector<std::string>& order, Column& column) {
+  std::map<std::string, size_t> ranks;
+  for (const std::string& value : order) ranks.emplace(Normalized(value), ranks.size());
+  const std::vector<std::string> before = column.values;
+  std::ranges::stable_sort(column.values, {}, [&](const std::string& value) {
+    const auto found = ranks.find(value);
+    return found == ranks.end() ? SIZE_MAX : found->second;
+  });
+  const auto moved = [&](Code code) {
+    return static_cast<Code>(std::ranges::find(column.values, before[code]) -
+                             column.values.begin());
+  };
+  if (column.other) column.other = moved(*column.other);
+  for (auto& [spelling, code] : column.merge) code = moved(code);
+}
+
 Listing ListValues(const TableProfile& table, size_t position, const MissingSpellings& missing,
                    bool hide, Column& column) {
   const ColumnProfile& profile = table.columns[position];
@@ -148,9 +164,8 @@ Listing ListValues(const TableProfile& table, size_t position, const MissingSpel
   Listing listing;
   std::vector<Answer> answers = spellings.Merge(listing);
 
-  // Numbers are nobody's words, and neither are the labels that a file declares.
-  const bool words = !profile.shape.numbers.exact() && !profile.shape.dates[0].exact() &&
-                     table.info.columns[position].value_labels.empty();
+  // Numbers are nobody's words.
+  const bool words = !profile.shape.numbers.exact() && !profile.shape.dates[0].exact();
   std::vector<bool> typed(answers.size());
   if (hide && words) typed = FindTyped(column.name, answers, table.rows);
   for (size_t i = 0; i < answers.size(); ++i) {
@@ -170,6 +185,7 @@ Listing ListValues(const TableProfile& table, size_t position, const MissingSpel
     if (other == column.values.end()) column.values.emplace_back("Other");
   }
   spellings.SetMerge(column);
+  if (!profile.order.empty()) OrderValues(profile.order, column);
   return listing;
 }
 

@@ -26,6 +26,9 @@ struct Listing {
 Listing ListValues(const TableProfile& table, size_t position, const MissingSpellings& missing,
                    bool hide, Column& column);
 
+/// Puts the `values` of `column` in `order`. Those that it lacks come last.
+void OrderValues(const std::vector<std::string>& order, Column& column);
+
 /// Sorts as people would: numbers by size, also inside text, and regardless of letter case.
 void SortValues(std::vector<std::string>& values);
 

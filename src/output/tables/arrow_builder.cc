@@ -36,12 +36,10 @@ std::optional<Wide> ReadScaled(std::string_view cell, int64_t scale) {
 std::optional<Wide> ReadDuration(std::string_view cell, int64_t per_second) {
   const bool negative = cell.starts_with('-');
   if (negative) cell.remove_prefix(1);
-  const size_t colon = std::min(cell.find(':'), cell.size());
-  const auto hours = ReadInteger(cell.substr(0, colon));
-  const auto rest = ReadInstant("1970-01-01 00" + std::string(cell.substr(colon)));
-  if (!hours || !rest) return std::nullopt;
-  const Wide ticks = (Wide{*hours} * 3600 + rest->seconds) * per_second +
-                     rest->nanos / (kNanosPerSecond / per_second);
+  const std::optional<Instant> time = ReadTime(cell);
+  if (!time) return std::nullopt;
+  const Wide ticks =
+      Wide{time->seconds} * per_second + time->nanos / (kNanosPerSecond / per_second);
   return negative ? -ticks : ticks;
 }
 

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "base/fail.h"
+#include "formats/typed/spelling.h"
 #include "output/tables/output_cells.h"
 
 namespace twofold {
@@ -38,11 +39,13 @@ ArrowOwned<T> Export(T value, std::unique_ptr<Exported<T>> parts) {
   return ArrowOwned<T>(&value);
 }
 
-ArrowOwned<ArrowSchema> ExportField(Exported<ArrowSchema> field, bool nullable) {
+ArrowOwned<ArrowSchema> ExportField(Exported<ArrowSchema> field, bool nullable,
+                                    bool ordered = false) {
   auto parts = std::make_unique<Exported<ArrowSchema>>(std::move(field));
   const ArrowSchema schema{.format = parts->format.c_str(),
                            .name = parts->name.c_str(),
-                           .flags = nullable ? ARROW_FLAG_NULLABLE : 0};
+                           .flags = (nullable ? ARROW_FLAG_NULLABLE : 0) |
+                                    (ordered ? ARROW_FLAG_DICTIONARY_ORDERED : 0)};
   return Export(schema, std::move(parts));
 }
 
@@ -79,12 +82,31 @@ std::string FormatOf(const OutputColumn& output) {
   }
 }
 
+bool IsOrdered(const OutputColumn& output) {
+  return output.as_codes() && output.declared.measure == MeasureLevel::kOrdinal;
+}
+
+/// A protected category is one if its values are text, or if it came as an ordered one of numbers.
+bool IsDictionary(const OutputColumn& output, std::string_view format) {
+  if (format == kTextFormat) return output.as_codes();
+  return IsOrdered(output) && output.declared.dialect == Dialect::kArrow &&
+         output.declared.storage != Storage::kText;
+}
+
 std::shared_ptr<ArrowBuilder> NewBuilder(std::string_view format) {
   return std::make_shared<ArrowBuilder>(*ArrowFormat::Parse(format));
 }
 
 void AddCell(ArrowBuilder& builder, std::string_view cell, const OutputColumn& output,
              const OutputLayout& layout) {
+  // A NUMERIC column of SQLite may hold integers of 64 bits among its doubles.
+  if (output.declared.dialect == Dialect::kSqlite && StorageOf(output) == Storage::kReal &&
+      ReadInteger(cell) && !ReadExactReal(cell)) {
+    FailInput(
+        "column \"{}\" holds a number with more digits than a double has.\nDeclare it as INTEGER "
+        "or TEXT, or write CSV or SQLite.",
+        output.column.name);
+  }
   if (builder.Add(cell)) return;
   if (cell == layout.missing) return builder.AddNull();
   // SQLite lets any column hold anything.
@@ -145,14 +167,17 @@ void ArrowWriter::Append(const OutputBlock& block) {
 ArrowOwned<ArrowSchema> ArrowWriter::Describe() const {
   Exported<ArrowSchema> table{.format = "+s"};
   for (size_t c = 0; c < formats_.size(); ++c) {
-    const Column& column = layout_.columns[c].column;
+    const OutputColumn& output = layout_.columns[c];
+    const Column& column = output.column;
+    const bool dictionary = IsDictionary(output, formats_[c]);
     Exported<ArrowSchema> field{.format = formats_[c], .name = column.name};
-    if (values_[c] && formats_[c] == kTextFormat) {
+    if (dictionary) {
       field.format = kDictionaryIndex;
-      field.dictionary = ExportField({.format = kTextFormat}, true);
+      field.dictionary = ExportField({.format = formats_[c]}, true);
     }
-    table.children.push_back(
-        ExportField(std::move(field), column.nullable || !column.is_protected()));
+    table.children.push_back(ExportField(std::move(field),
+                                         column.nullable || !column.is_protected(),
+                                         dictionary && IsOrdered(output)));
   }
   return ExportField(std::move(table), false);
 }
@@ -162,7 +187,7 @@ ArrowOwned<ArrowArray> ArrowWriter::Encode(const OutputBlock& block) const {
   for (size_t c = 0; c < formats_.size(); ++c) {
     const OutputColumn& output = layout_.columns[c];
     const auto& values = values_[c];
-    const bool dictionary = values && formats_[c] == kTextFormat;
+    const bool dictionary = IsDictionary(output, formats_[c]);
     const auto builder = NewBuilder(dictionary ? kDictionaryIndex : formats_[c]);
     if (block.rows() > 0) Fill(layout_, output, block, values.get(), dictionary, *builder);
     Exported<ArrowArray> column{.data = builder};

@@ -30,8 +30,21 @@ std::string SafeType(const std::string& type) {
   return letters && size && sqlite3_keyword_check(type.data(), word) == 0 ? type : SqlName(type);
 }
 
+/// Whether a kept column's type allows numbers that neither a double nor SQLite's integer holds.
+bool HasWideNumbers(const OutputColumn& output) {
+  if (output.column.is_protected() || output.declared.dialect != Dialect::kArrow) return false;
+  const std::string_view type = output.declared.type;
+  // Unsigned 64 bits, or "d:precision,scale".
+  return type == "L" || (type.starts_with("d:") &&
+                         ReadInteger(type.substr(2, type.find(',') - 2)).value_or(0) > 15);
+}
+
 std::string SqlType(const OutputColumn& output) {
-  if (KeepsItsType(output)) return SafeType(output.declared.type);
+  // Any numeric type would round such a number. Outside a STRICT table, ANY is one.
+  if (HasWideNumbers(output)) return "";
+  if (KeepsItsType(output)) {
+    return AsciiLower(output.declared.type) == "any" ? "" : SafeType(output.declared.type);
+  }
   switch (StorageOf(output)) {
     case Storage::kInteger:
       return "INTEGER";
@@ -80,14 +93,14 @@ std::string CreateTable(const DatabaseTable& table, const OutputLayout& layout) 
 }
 
 /// Which cells of a column are bound as something other than text.
-enum class Binding { kText, kNumbers, kAny };
+enum class Binding { kText, kNumbers, kExactNumbers, kAny };
 
 Binding BindingOf(const OutputColumn& output) {
+  if (HasWideNumbers(output)) return Binding::kExactNumbers;
   const Storage storage = StorageOf(output);
   if (storage == Storage::kInteger || storage == Storage::kReal) return Binding::kNumbers;
-  const std::string type = AsciiLower(output.declared.type);
-  const bool untyped = type.empty() || type.find("blob") != std::string::npos;
-  return KeepsItsType(output) && untyped ? Binding::kAny : Binding::kText;
+  const bool mixed = IsUntypedSql(output.declared.type) && output.declared.format != kOnlyText;
+  return KeepsItsType(output) && mixed ? Binding::kAny : Binding::kText;
 }
 
 class SqliteWriter final : public TableWriter {
@@ -129,7 +142,9 @@ class SqliteWriter final : public TableWriter {
     if (binding != Binding::kText) {
       if (const auto whole = ReadPlainInteger(cell))
         return sqlite3_bind_int64(insert, slot, *whole);
-      const auto real = binding == Binding::kAny ? ReadPlainReal(cell) : ReadReal(cell);
+      const auto real = binding == Binding::kAny       ? ReadPlainReal(cell)
+                        : binding == Binding::kNumbers ? ReadReal(cell)
+                                                       : ReadExactReal(cell);
       if (real && !std::isnan(*real)) return sqlite3_bind_double(insert, slot, *real);
     }
     if (const auto bytes = binding == Binding::kAny ? ReadBytes(cell) : std::nullopt) {

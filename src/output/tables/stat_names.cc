@@ -1,5 +1,6 @@
 #include "output/tables/stat_names.h"
 
+#include <fmt/format.h>
 #include <utf8proc.h>
 
 #include <algorithm>
@@ -67,6 +68,18 @@ std::vector<std::string> VariableNames(const std::vector<std::string>& names, Di
     }
   }
   return chosen;
+}
+
+void ShortNames::StandIn(readstat_variable_t* variable) {
+  // A segment's name is the first five bytes and one more.
+  const std::string name = fmt::format("V{:04X}", names_.size());
+  names_.emplace_back(variable, variable->name);
+  std::ranges::copy(name + '\0', variable->name);
+}
+
+void ShortNames::Restore() {
+  for (const auto& [variable, name] : names_) std::ranges::copy(name + '\0', variable->name);
+  names_.clear();
 }
 
 }  // namespace twofold

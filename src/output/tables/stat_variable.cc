@@ -2,9 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <unordered_set>
 
-#include "base/text.h"
+#include "base/fail.h"
 #include "formats/typed/stat_codes.h"
 #include "output/tables/output_cells.h"
 #include "schema/scalar.h"
@@ -12,160 +11,142 @@
 namespace twofold {
 namespace {
 
-constexpr size_t kMaxSpssLabel = 120;
+bool IsNumeric(Storage storage) {
+  return storage == Storage::kInteger || storage == Storage::kReal;
+}
 
-bool IsTime(Storage storage) { return storage == Storage::kDate || storage == Storage::kTimestamp; }
-
-bool StataCanLabel(const ValueLabel& entry) {
-  const auto code = ReadInteger(entry.code);
-  return IsTag(entry.code) || (code && std::abs(static_cast<double>(*code)) <= kMaxStataLong);
+/// What the cells are stored as a count of. Months and times stay text unless they came as numbers.
+TimeUnit StoredUnit(const OutputColumn& output, Dialect dialect) {
+  const Column& column = output.column;
+  const TimeUnit input = TimeUnitOf(output.declared);
+  if (column.is_protected() && column.binned()) {
+    if (column.type == ColumnType::kDate) return TimeUnit::kDate;
+    if (column.numeric() || input == TimeUnit::kNone) return TimeUnit::kNone;
+    return column.type == ColumnType::kMonth ? TimeUnit::kMonth : TimeUnit::kTime;
+  }
+  if (IsNumeric(output.declared.storage)) return TimeUnit::kNone;
+  if (input >= TimeUnit::kWeek && dialect != Dialect::kStata) return TimeUnit::kNone;
+  if (input != TimeUnit::kNone || column.is_protected()) return input;
+  if (output.declared.storage == Storage::kDate) return TimeUnit::kDate;
+  return output.declared.storage == Storage::kTimestamp ? TimeUnit::kTimestamp : TimeUnit::kNone;
 }
 
 }  // namespace
 
 StatVariable::StatVariable(const OutputColumn& output, Dialect dialect)
-    : output_(output), dialect_(dialect), storage_(StorageOf(output)) {
+    : output_(output),
+      dialect_(dialect),
+      storage_(StorageOf(output)),
+      unit_(StoredUnit(output, dialect)),
+      codebook_(output, dialect) {
   const Column& column = output.column;
   const ColumnInfo& declared = output.declared;
-  UseLabels();
-  if (dialect == Dialect::kSpss) missing_ = declared.missing;
-  // Text that a typed format declares stays text, even if it looks like numbers.
-  const bool typed = declared.dialect != Dialect::kNone;
-  if (!labels_.empty() && !column.binned()) {
-    numeric_ = declared.type != kStringType;
-  } else if (column.is_protected() || typed) {
-    numeric_ = storage_ != Storage::kText && storage_ != Storage::kBoolean;
+  const bool binned = column.is_protected() && column.binned();
+  if (binned) {
+    numeric_ = column.numeric() || unit_ != TimeUnit::kNone;
+  } else if (IsPackage(declared.dialect) && declared.type != kStringType) {
+    // Labels that the package cannot hold are text, even if they look like numbers.
+    numeric_ = codebook_.labelled() || column.is_protected() || storage_ != Storage::kText ||
+               unit_ != TimeUnit::kNone;
+  } else if (!declared.value_labels.empty()) {
+    numeric_ = false;
+  } else if (column.is_protected() || declared.dialect != Dialect::kNone) {
+    // So is text that a typed format declares.
+    numeric_ = IsNumeric(storage_) || unit_ != TimeUnit::kNone;
   }
 
-  if (output.as_codes()) {
-    ChooseProtectedCodes();
-  } else if (column.is_protected()) {
+  if (binned && !column.bins.empty()) {
     whole_ = column.type != ColumnType::kDecimal;
     digits_ = column.digits;
-    if (!column.bins.empty()) {
-      Fit(FormatUnits(column.bins.front(), column));
-      Fit(FormatUnits(column.bins.back() - 1, column));
+    Fit(FormatUnits(column.bins.front(), column));
+    Fit(FormatUnits(column.bins.back() - 1, column));
+  }
+  if (column.is_protected()) {
+    for (const std::string& cell : binned ? column.special : column.values) {
+      Fit(cell);
+      // A value is published as the schema writes it, so "1.50" is no number.
+      numeric_ &=
+          unit_ != TimeUnit::kNone || codebook_.CodeOf(cell) != nullptr || ReadPlainReal(cell);
     }
-    for (const std::string& code : column.special) Fit(code);
-  } else if (storage_ == Storage::kText) {
-    for (const ValueLabel& entry : labels_) code_of_cell_.emplace(entry.label, entry.code);
+    Fit("");
   }
-  if (column.is_protected()) ChooseProtectedMissing();
-  for (const ValueLabel& entry : labels_) FitCode(entry.code);
-}
-
-/// Takes the input's labels if this package can hold them all. Otherwise cells are stored as text.
-void StatVariable::UseLabels() {
-  const ColumnInfo& declared = output_.declared;
-  labels_ = declared.value_labels;
-  if (dialect_ == Dialect::kSpss && declared.dialect == Dialect::kStata) {
-    std::erase_if(labels_, [](const ValueLabel& entry) { return IsTag(entry.code); });
-  }
-  const bool fit = std::ranges::all_of(labels_, [&](const ValueLabel& entry) {
-    return dialect_ == Dialect::kStata ? declared.type != kStringType && StataCanLabel(entry)
-                                       : entry.label.size() <= kMaxSpssLabel;
-  });
-  if (!fit) labels_.clear();
-}
-
-/// Gives each of the schema's values the code that its label had, or else one that is free.
-void StatVariable::ChooseProtectedCodes() {
-  std::unordered_map<std::string, const ValueLabel*> exact;
-  std::unordered_map<std::string, const ValueLabel*> loose;
-  for (const ValueLabel& entry : labels_) {
-    const bool missing = (numeric_ && IsTag(entry.code)) ||
-                         std::ranges::any_of(output_.declared.missing, [&](const auto& range) {
-                           return Covers(range, entry.code);
-                         });
-    if (missing) continue;
-    exact.emplace(entry.label, &entry);
-    loose.emplace(Folded(entry.label), &entry);
-  }
-  std::unordered_set<std::string> used;
-  const auto assign = [&](const std::string& value, const std::string& code) {
-    const bool free = !code_of_cell_.contains(value) && used.insert(code).second;
-    if (free) code_of_cell_.emplace(value, code);
-    return free;
-  };
-  const std::vector<std::string>& values = output_.column.values;
-  for (const std::string& value : values) {
-    if (exact.contains(value)) assign(value, exact[value]->code);
-  }
-  for (const std::string& value : values) {
-    if (const auto key = Folded(value); loose.contains(key)) assign(value, loose[key]->code);
-  }
-  for (const std::string& value : values) {
-    if (!numeric_ || ReadPlainReal(value)) assign(value, value);
-  }
-  int64_t next = 1;
-  for (const std::string& value : values) {
-    while (!code_of_cell_.contains(value)) {
-      const std::string code = std::to_string(next++);
-      if (!assign(value, code)) continue;
-      std::erase_if(labels_, [&](const ValueLabel& entry) { return entry.code == code; });
-      labels_.push_back({code, value});
-      const auto other = output_.column.other;
-      has_new_codes_ |= !other || value != values[*other];
-    }
-    FitCode(code_of_cell_[value]);
+  for (const ValueLabel& entry : codebook_.entries()) {
+    if (!entry.label.empty()) FitCode(entry.code);
   }
 }
 
-/// Keeps the missing codes that no released value can have, and only the labels that can appear.
-void StatVariable::ChooseProtectedMissing() {
-  const Column& column = output_.column;
-  std::unordered_set<std::string> codes;
-  for (const auto& [cell, code] : code_of_cell_) codes.insert(code);
-  const auto in_bins = [&](const MissingRange& range) {
-    return ReadReal(range.low).value_or(0) <= high_ && ReadReal(range.high).value_or(0) >= low_;
-  };
-  std::erase_if(missing_, [&](const MissingRange& range) {
-    if (column.binned()) return in_bins(range);
-    return std::ranges::any_of(codes, [&](const auto& code) { return Covers(range, code); });
-  });
-  // Missing is one value here. Of several reasons for it, none can be claimed.
-  if (column.nullable && missing_.size() == 1 && missing_[0].low == missing_[0].high &&
-      numeric_ == (output_.declared.type != kStringType)) {
-    code_of_cell_.emplace("", missing_[0].low);
-    codes.insert(missing_[0].low);
-    FitCode(missing_[0].low);
-  }
-  std::erase_if(labels_, [&](const ValueLabel& entry) {
-    const bool number = column.binned() && ReadReal(entry.code);
-    return !codes.contains(entry.code) && !(number && in_bins({entry.code, entry.code}));
-  });
+bool StatVariable::coded() const {
+  const bool texts = output_.declared.type == kStringType;
+  return numeric_ ? !texts : texts && dialect_ == Dialect::kSpss;
 }
 
-std::string StatVariable::CodeOf(std::string_view cell) const {
-  std::string code(cell);
-  if (const auto known = code_of_cell_.find(code); known != code_of_cell_.end()) {
-    return known->second;
+std::optional<double> StatVariable::NumberOf(std::string_view cell) const {
+  if (unit_ != TimeUnit::kNone) {
+    const std::optional<double> time = ReadStoredTime(cell, dialect_, unit_);
+    // Stata's count of a period may have a fraction.
+    return time || unit_ < TimeUnit::kWeek || output_.column.is_protected() ? time
+                                                                            : ReadPlainReal(cell);
   }
-  if (output_.declared.dialect == dialect_) {
-    if (auto hidden = HiddenCode(cell)) return std::move(*hidden);
-  }
-  if (const auto instant = numeric_ && IsTime(storage_) ? ReadInstant(cell) : std::nullopt) {
-    code.clear();
-    SpellReal(FromInstant(*instant, dialect_, storage_), code);
-  }
-  return code;
+  const bool spelled_freely = storage_ == Storage::kReal || output_.column.is_protected();
+  return spelled_freely ? ReadExactReal(cell) : ReadPlainReal(cell);
 }
 
-void StatVariable::Fit(std::string_view cell) { FitCode(CodeOf(cell)); }
+void StatVariable::Fit(std::string_view cell) {
+  if (cell.find('\0') != std::string_view::npos) {
+    FailInput(
+        "column \"{}\" holds text with a zero byte, where {} would end it.\n"
+        "Drop the column, or write another format.",
+        output_.column.name, PackageName(dialect_));
+  }
+  if (!output_.column.is_protected()) codebook_.Meet(cell);
+  const std::string* code = codebook_.CodeOf(cell);
+  if (code == nullptr || !HiddenCode(cell)) text_width_ = std::max(text_width_, cell.size());
+  if (code != nullptr && (coded() || !numeric_)) return FitCode(*code);
+  code_width_ = std::max(code_width_, cell.size());
+  if (numeric_ && !cell.empty()) FitNumber(NumberOf(cell), cell);
+}
 
 void StatVariable::FitCode(const std::string& code) {
-  width_ = std::max(width_, code.size());
-  if (!numeric_ || code.empty()) return;
-  if (IsTag(code) && dialect_ == Dialect::kStata && output_.declared.dialect == dialect_) return;
-  const auto number = storage_ == Storage::kReal ? ReadReal(code) : ReadPlainReal(code);
+  code_width_ = std::max(code_width_, code.size());
+  if (!numeric_ || code.empty() || output_.declared.type == kStringType) return;
+  if (!IsTag(code)) return FitNumber(ReadReal(code), code);
+  tags_.insert(code);
+}
+
+void StatVariable::FitNumber(std::optional<double> number, std::string_view spelling) {
   numeric_ = number.has_value();
   if (!numeric_) return;
   whole_ = whole_ && *number == std::floor(*number);
   low_ = std::min(low_, *number);
   high_ = std::max(high_, *number);
-  if (const size_t point = code.find('.'); point != std::string::npos) {
-    digits_ = std::max(digits_, code.size() - point - 1);
+  if (const size_t point = spelling.find('.'); point != std::string_view::npos) {
+    digits_ = std::max(digits_, spelling.size() - point - 1);
   }
+}
+
+std::optional<double> StatVariable::NumberOfCode(const std::string& code) const {
+  if (!IsTag(code)) return ReadReal(code);
+  const double above = high_ < 900 ? 900 : 9 * std::pow(10.0, std::ceil(std::log10(high_)));
+  if (above > 1e15) {
+    FailInput("column \"{}\" has no room above its numbers for its kinds of missing.\nWrite Stata.",
+              output_.column.name);
+  }
+  return above + (code[1] == '_' ? 27 : code[1] - 'a' + 1);
+}
+
+std::string_view StatVariable::TextOf(std::string_view cell) const {
+  const std::string* code = codebook_.CodeOf(cell);
+  if (code == nullptr) return cell;
+  if (coded()) return *code;
+  return HiddenCode(cell) ? std::string_view() : cell;
+}
+
+std::vector<std::string> StatVariable::Losses() const {
+  std::vector<std::string> losses = codebook_.losses();
+  if (!numeric_ && IsNumeric(storage_) && output_.declared.type != kStringType) {
+    losses.emplace_back("is text, as a double would change some of its numbers");
+  }
+  return losses;
 }
 
 }  // namespace twofold

@@ -3,11 +3,14 @@
 #include <readstat.h>
 
 #include <cmath>
+#include <optional>
+#include <set>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <vector>
 
+#include "formats/typed/stat_times.h"
+#include "output/tables/stat_codebook.h"
 #include "output/tables/writer.h"
 
 namespace twofold {
@@ -18,22 +21,28 @@ class StatVariable {
  public:
   StatVariable(const OutputColumn& output, Dialect dialect);
 
-  /// Whether a value of the schema had no label in the input, so that its code is a new one.
-  [[nodiscard]] bool has_new_codes() const { return has_new_codes_; }
+  [[nodiscard]] bool has_new_codes() const { return codebook_.has_new_codes(); }
 
   /// Widens the type to hold a kept cell.
   void Fit(std::string_view cell);
 
-  /// Call once every kept cell has been fitted.
-  void Declare(readstat_writer_t* writer, const std::string& name);
+  // Call these once every kept cell has been fitted.
+
+  /// What the package cannot hold of the column, as the ends of sentences.
+  [[nodiscard]] std::vector<std::string> Losses() const;
+  readstat_variable_t* Declare(readstat_writer_t* writer, const std::string& name);
   [[nodiscard]] readstat_error_t Insert(readstat_writer_t* writer, std::string_view cell) const;
 
  private:
-  void UseLabels();
-  void ChooseProtectedCodes();
-  void ChooseProtectedMissing();
+  /// Whether codes are stored as the input stored them, so that the codebook holds.
+  [[nodiscard]] bool coded() const;
+  /// The number that stores a cell which is its own code.
+  [[nodiscard]] std::optional<double> NumberOf(std::string_view cell) const;
   void FitCode(const std::string& code);
-  [[nodiscard]] std::string CodeOf(std::string_view cell) const;
+  void FitNumber(std::optional<double> number, std::string_view spelling);
+  /// The number that stores a code. In SPSS, a tag becomes one above all others.
+  [[nodiscard]] std::optional<double> NumberOfCode(const std::string& code) const;
+  [[nodiscard]] std::string_view TextOf(std::string_view cell) const;
   [[nodiscard]] readstat_type_t Type() const;
   [[nodiscard]] std::string Format() const;
   void DeclareLabels(readstat_writer_t* writer, const std::string& name);
@@ -42,18 +51,18 @@ class StatVariable {
   const OutputColumn& output_;
   Dialect dialect_;
   Storage storage_;
-  std::vector<ValueLabel> labels_;
-  std::vector<MissingRange> missing_;
-  std::unordered_map<std::string, std::string> code_of_cell_;
-  bool has_new_codes_ = false;
+  TimeUnit unit_;
+  StatCodebook codebook_;
 
-  // What the codes seen so far need.
+  // What the cells seen so far need.
   bool numeric_ = true;
   bool whole_ = true;
   double low_ = HUGE_VAL;
   double high_ = -HUGE_VAL;
-  size_t width_ = 1;
+  size_t code_width_ = 1;
+  size_t text_width_ = 1;
   size_t digits_ = 0;
+  std::set<std::string> tags_;
 
   readstat_variable_t* variable_ = nullptr;
 };

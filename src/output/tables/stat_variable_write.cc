@@ -24,62 +24,76 @@ readstat_type_t StatVariable::Type() const {
 
 std::string StatVariable::Format() const {
   const bool stata = dialect_ == Dialect::kStata;
-  if (!numeric_) return stata ? fmt::format("%{}s", std::max<size_t>(width_, 9)) : "";
-  if (!output_.column.is_protected() && output_.declared.dialect == dialect_) {
-    return output_.declared.format;
+  if (!numeric_) return stata ? fmt::format("%{}s", std::max<size_t>(text_width_, 9)) : "";
+  const ColumnInfo& declared = output_.declared;
+  if (declared.dialect == dialect_) {
+    // The width of a plain number's format was fitted to the cells. That of a time was not.
+    const TimeUnit input = TimeUnitOf(declared);
+    const bool counted = unit_ == TimeUnit::kNone && input >= TimeUnit::kTime;
+    const bool same = unit_ != TimeUnit::kNone && unit_ == input;
+    if (!output_.column.is_protected() || counted || same) return declared.format;
   }
-  if (storage_ == Storage::kDate) return stata ? "%td" : "SDATE10";
-  if (storage_ == Storage::kTimestamp) return stata ? "%tc" : "DATETIME20";
+  if (unit_ == TimeUnit::kDate) return stata ? "%td" : "SDATE10";
+  if (unit_ == TimeUnit::kTimestamp) return stata ? "%tc" : "DATETIME20";
+  if (unit_ == TimeUnit::kTime) return stata ? "%tcHH:MM:SS" : "TIME8";
+  if (unit_ == TimeUnit::kMonth) return stata ? "%tm" : "MOYR8";
   const size_t digits = std::min<size_t>(digits_, 15);
-  size_t width = std::clamp<size_t>(width_, digits + 3, 40);
-  if (!stata) return fmt::format("F{}.{}", width, digits);
-  for (const ValueLabel& entry : labels_) width = std::max(width, entry.label.size());
+  size_t width = std::clamp<size_t>(code_width_, digits + 3, 40);
+  if (!stata) {
+    const double highest = tags_.empty() ? 0 : NumberOfCode(*tags_.begin()).value_or(0);
+    width = std::max(width, fmt::formatted_size("{:.{}f}", highest, digits));
+    return fmt::format("F{}.{}", width, digits);
+  }
+  for (const ValueLabel& entry : codebook_.entries()) width = std::max(width, entry.label.size());
   return fmt::format("%{}.0g", std::clamp<size_t>(width + 1, 8, 48));
 }
 
-void StatVariable::Declare(readstat_writer_t* writer, const std::string& name) {
+readstat_variable_t* StatVariable::Declare(readstat_writer_t* writer, const std::string& name) {
+  const size_t width = numeric_ ? 0 : coded() ? code_width_ : text_width_;
   const size_t max_width = dialect_ == Dialect::kStata ? 2045 : 32'767;
-  if (!numeric_ && width_ > max_width) {
+  if (width > max_width) {
     FailInput(
         "column \"{}\" holds text of more than {} bytes, the most that twofold writes for {}.\n"
         "Drop the column, or write another format.",
         output_.column.name, max_width, PackageName(dialect_));
   }
-  variable_ = readstat_add_variable(writer, name.c_str(), Type(), numeric_ ? 0 : width_);
+  variable_ = readstat_add_variable(writer, name.c_str(), Type(), width);
   const Column& column = output_.column;
   const std::string& described = column.label.empty() ? output_.declared.label : column.label;
   const std::string& label = name == column.name ? described : column.name;
-  if (!label.empty()) {
-    readstat_variable_set_label(variable_, std::string(Utf8Prefix(label, 255)).c_str());
+  readstat_variable_set_label(variable_, AsVariableLabel(label).c_str());
+  readstat_variable_set_format(variable_, Format().c_str());
+  if (numeric_ || output_.declared.measure != MeasureLevel::kScale) {
+    readstat_variable_set_measure(variable_,
+                                  static_cast<readstat_measure_t>(output_.declared.measure));
   }
-  if (const std::string format = Format(); !format.empty()) {
-    readstat_variable_set_format(variable_, format.c_str());
-  }
-  if (numeric_ != (output_.declared.type == kStringType)) {
-    DeclareLabels(writer, name);
-    DeclareMissing();
-  }
+  if (coded()) DeclareLabels(writer, name);
+  if (coded() && dialect_ == Dialect::kSpss) DeclareMissing();
+  return variable_;
 }
 
 void StatVariable::DeclareLabels(readstat_writer_t* writer, const std::string& name) {
-  if (labels_.empty()) return;
-  const readstat_type_t type = dialect_ == Dialect::kStata ? READSTAT_TYPE_INT32 : Type();
-  readstat_label_set_t* set = readstat_add_label_set(writer, type, name.c_str());
-  for (const auto& [code, label] : labels_) {
+  const bool stata = dialect_ == Dialect::kStata;
+  readstat_label_set_t* set = nullptr;
+  for (const auto& [code, label, cell] : codebook_.entries()) {
+    if (label.empty()) continue;
+    if (set == nullptr) {
+      set = readstat_add_label_set(writer, stata ? READSTAT_TYPE_INT32 : Type(), name.c_str());
+      readstat_variable_set_label_set(variable_, set);
+    }
     if (!numeric_) {
       readstat_label_string_value(set, code.c_str(), label.c_str());
-    } else if (IsTag(code)) {
+    } else if (stata && IsTag(code)) {
       readstat_label_tagged_value(set, code[1], label.c_str());
-    } else if (const auto number = ReadReal(code)) {
+    } else if (const auto number = NumberOfCode(code)) {
       readstat_label_double_value(set, *number, label.c_str());
     }
   }
-  readstat_variable_set_label_set(variable_, set);
 }
 
 void StatVariable::DeclareMissing() {
   // ReadStat keeps the pointers, so the strings must last as long as this object does.
-  for (const auto& [low, high] : missing_) {
+  for (const auto& [low, high] : codebook_.missing()) {
     if (!numeric_) {
       readstat_variable_add_missing_string_value(variable_, low.c_str());
     } else {
@@ -87,14 +101,29 @@ void StatVariable::DeclareMissing() {
                                                  ReadReal(high).value_or(HUGE_VAL));
     }
   }
+  if (tags_.size() > 3) {
+    readstat_variable_add_missing_double_range(variable_, NumberOfCode(".a").value_or(0),
+                                               NumberOfCode("._").value_or(0));
+    return;
+  }
+  for (const std::string& tag : tags_) {
+    readstat_variable_add_missing_double_value(variable_, NumberOfCode(tag).value_or(0));
+  }
 }
 
 readstat_error_t StatVariable::Insert(readstat_writer_t* writer, std::string_view cell) const {
-  const std::string code = CodeOf(cell);
-  if (!numeric_) return readstat_insert_string_value(writer, variable_, code.c_str());
-  if (IsTag(code)) return readstat_insert_tagged_missing_value(writer, variable_, code[1]);
-  const auto number = ReadReal(code);
-  if (!number || !std::isfinite(*number)) return readstat_insert_missing_value(writer, variable_);
+  if (!numeric_) {
+    return readstat_insert_string_value(writer, variable_, std::string(TextOf(cell)).c_str());
+  }
+  const std::string* code = coded() ? codebook_.CodeOf(cell) : nullptr;
+  if (code != nullptr && dialect_ == Dialect::kStata && IsTag(*code)) {
+    return readstat_insert_tagged_missing_value(writer, variable_, (*code)[1]);
+  }
+  // Fit has checked that nothing is lost.
+  const std::optional<double> number = code != nullptr            ? NumberOfCode(*code)
+                                       : unit_ != TimeUnit::kNone ? NumberOf(cell)
+                                                                  : ReadReal(cell);
+  if (!number) return readstat_insert_missing_value(writer, variable_);
   switch (readstat_variable_get_type(variable_)) {
     case READSTAT_TYPE_INT8:
       return readstat_insert_int8_value(writer, variable_, static_cast<int8_t>(*number));

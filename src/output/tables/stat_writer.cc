@@ -83,10 +83,9 @@ class StatWriter final : public TableWriter {
     for (const OutputColumn& output : layout_.columns) wanted.push_back(output.column.name);
     const std::vector<std::string> names = VariableNames(wanted, dialect_);
     for (size_t c = 0; c < names.size(); ++c) {
-      variables_[c].Declare(writer, names[c]);
-      if (names[c] == wanted[c]) continue;
-      monitor_.Note(fmt::format("column \"{}\" is named {} in {}; its label has the full name",
-                                wanted[c], names[c], name_));
+      readstat_variable_t* variable = variables_[c].Declare(writer, names[c]);
+      if (dialect_ == Dialect::kSpss) short_names_.StandIn(variable);
+      NoteChanges(c, names[c]);
     }
     readstat_set_data_writer(writer, Output);
     // A fixed date, so that a keyed run repeats byte for byte.
@@ -101,6 +100,24 @@ class StatWriter final : public TableWriter {
                                                   ? READSTAT_COMPRESS_BINARY
                                                   : READSTAT_COMPRESS_ROWS);
       Check(readstat_begin_writing_sav(writer, this, rows));
+    }
+  }
+
+  void NoteChanges(size_t c, const std::string& name) {
+    const OutputColumn& output = layout_.columns[c];
+    const std::string& wanted = output.column.name;
+    const std::string& label =
+        output.column.label.empty() ? output.declared.label : output.column.label;
+    std::vector<std::string> losses = variables_[c].Losses();
+    if (name != wanted) {
+      monitor_.Note(fmt::format(
+          "column \"{}\" is named {} in {}; its label has {}", wanted, name, name_,
+          AsVariableLabel(wanted) == wanted ? "the full name" : "both ends of the name"));
+    } else if (AsVariableLabel(label) != label) {
+      losses.emplace_back("has a label without its middle, as labels end at 255 bytes");
+    }
+    for (const std::string& loss : losses) {
+      monitor_.Note(fmt::format("{}: column \"{}\" {}.", name_, wanted, loss));
     }
   }
 
@@ -119,6 +136,7 @@ class StatWriter final : public TableWriter {
   static ssize_t Output(const void* data, size_t size, void* context) noexcept {
     auto& self = *static_cast<StatWriter*>(context);
     try {
+      self.short_names_.Restore();
       self.pending_.Append({static_cast<const char*>(data), size});
       if (self.pending_.size() >= size_t{1} << 20) {
         self.file_.Write(self.pending_.view());
@@ -144,6 +162,7 @@ class StatWriter final : public TableWriter {
   Monitor& monitor_;
   OutputLayout layout_;
   std::vector<StatVariable> variables_;
+  ShortNames short_names_;
   Spool spool_;
   std::vector<Spool::Extent> extents_;
   uint64_t rows_ = 0;

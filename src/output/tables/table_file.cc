@@ -53,7 +53,7 @@ std::optional<TableSink> TypedSink(const fs::path& path, const WriteOptions& opt
   StagedFile& file = outputs.Stage(path);
   if (format == Format::kXlsx) return XlsxSink(file, path.string());
   if (format == Format::kParquet) return ParquetSink(file, path.string());
-  if (format != Format::kSqlite) return StatSink(file, path.string(), DialectOf(*format), monitor);
+  if (format != Format::kSqlite) return StatSink(file, path.string(), DialectOf(format), monitor);
   return [&file, path](const OutputLayout& layout) {
     const std::string stem = path.stem().string();
     // SQLite reserves such names.

@@ -18,7 +18,7 @@ namespace twofold {
 /// A workbook of one sheet.
 [[nodiscard]] TableSink XlsxSink(StagedFile& file, const std::string& name);
 
-/// `dialect` is kStata or kSpss. `monitor` hears of columns that had to be renamed.
+/// `dialect` is kStata or kSpss. `monitor` hears of what the package cannot hold.
 [[nodiscard]] TableSink StatSink(StagedFile& file, const std::string& name, Dialect dialect,
                                  Monitor& monitor);
 

@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <utility>
 
 #include "base/fail.h"
@@ -70,9 +69,9 @@ bool IsUntyped(const OutputColumn& output) {
 
 /// Whether a cell can be a number. Excel keeps 15 digits, which would spoil a longer identifier.
 bool IsNumber(std::string_view cell, const OutputColumn& output, Storage storage) {
-  if (storage == Storage::kReal) return std::isfinite(ReadReal(cell).value_or(NAN));
-  const bool short_enough = cell.size() <= 15 || cell.find('.') != std::string_view::npos;
-  return (storage == Storage::kInteger || IsUntyped(output)) && short_enough && ReadPlainReal(cell);
+  if (cell.substr(0, cell.find_first_of(".e")).size() > 15) return false;
+  if (storage == Storage::kReal) return ReadExactReal(cell).has_value();
+  return (storage == Storage::kInteger || IsUntyped(output)) && ReadPlainReal(cell);
 }
 
 class XlsxWriter final : public TableWriter {

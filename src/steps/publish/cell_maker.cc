@@ -21,8 +21,8 @@ OutputColumn OutputOf(const Schema& schema, size_t c, size_t index) {
 }
 
 void Declare(const Column& column, const ColumnInfo& input, OutputColumn& output) {
-  // These are published as text, or as other values than the input has.
-  const bool respelled = column.derived || !column.bands.empty() || column.type > ColumnType::kDate;
+  // These are published as other values than the input has.
+  const bool respelled = column.derived || !column.bands.empty();
   output.declared = respelled && column.role != Role::kKeep
                         ? ColumnInfo{.name = input.name, .label = input.label}
                         : input;
