@@ -31,11 +31,15 @@ int RunCommand(int argc, char** argv, Console& console) {
     if (const std::optional<Figures>& figures = result.figures) {
       console.Print(request.On("json") ? FormatJson(figures->json) : figures->text);
     }
+  };
+  const auto announce = [&](const Result& result) {
+    show(result);
     console.Say(result.closing);
   };
-  Context context{.monitor = console, .announce = show};
+  Context context{.monitor = console, .announce = announce, .show_figures = show};
   const Result result = Run(request, context);
-  show(result);
+  if (!result.figures) show(result);
+  console.Say(result.closing);
   return result.failed ? 1 : 0;
 }
 

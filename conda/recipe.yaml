@@ -39,6 +39,7 @@ requirements:
     - libutf8proc
     - minizip
     - nlohmann_json
+    - openssl
     - readstat
     - tomlplusplus
     - uchardet

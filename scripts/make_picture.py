@@ -26,7 +26,7 @@ def main() -> None:
         browser = import_module("support.browser").Browser()
         try:
             browser.open(page)
-            heat_maps = browser.find("section")
+            heat_maps = browser.find("section:has(.stairs)")
             browser.run("arguments[0].style.padding = '1px 16px 8px'", heat_maps)
             browser.run("arguments[0].firstChild.style.marginTop = '12px'", heat_maps)
             browser.run("arguments[0].scrollIntoView()", heat_maps)

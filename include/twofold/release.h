@@ -35,6 +35,9 @@ struct ReleaseOptions {
   /// For linked tables without a schema: the one that holds the people.
   std::optional<std::string> unit;
   Grouping grouping;
+  /// The account to which this release is added, and the ε that it may not pass.
+  std::optional<std::filesystem::path> ledger;
+  std::optional<double> cap;
 };
 
 struct ReleaseResult {

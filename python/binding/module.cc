@@ -30,6 +30,9 @@ nb::object ToOutcome(Result result) {
     for (auto& [name, frame] : result.tables) tables[ToText(name)] = ToPyarrow(std::move(frame));
     parts["table"] = tables;
   }
+  nb::list copies;
+  for (Result& copy : result.copies) copies.append(ToOutcome(std::move(copy)));
+  parts["copies"] = copies;
   if (result.receipt) parts["receipt"] = ToDict(*result.receipt);
   if (result.figures) {
     parts["figures"] = ToDict(result.figures->json);

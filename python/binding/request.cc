@@ -26,7 +26,8 @@ T Cast(const OptionRow& row, nb::handle given, const char* expected) {
 /// The contents of a file, or its path.
 template <typename Either>
 Either FileOf(const OptionRow& row, nb::handle given) {
-  const bool in_memory = row.type != OptionType::kKey && row.type != OptionType::kOutput;
+  const bool in_memory = row.type != OptionType::kKey && row.type != OptionType::kLedger &&
+                         row.type != OptionType::kOutput;
   if (!in_memory || !nb::isinstance<nb::bytes>(given)) {
     return Cast<std::filesystem::path>(row, given, "the path of a file");
   }

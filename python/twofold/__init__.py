@@ -8,15 +8,17 @@ For Apache Spark, import `twofold.spark`.
 """
 
 from twofold._core import version as __version__
+from twofold._intervals import Interval, interval, replicate
 from twofold._messages import Error, InputError, PrivacyWarning, SystemFailure, UsageError
 from twofold._results import Document, Reports, Result, Schema
 from twofold._steps import estimate, fit, forecast, keygen, plan, randomize, restore, tally
-from twofold._tables import evaluate, release, schema
+from twofold._tables import evaluate, ledger, release, schema
 
 __all__ = [
     "Document",
     "Error",
     "InputError",
+    "Interval",
     "PrivacyWarning",
     "Reports",
     "Result",
@@ -28,10 +30,13 @@ __all__ = [
     "evaluate",
     "fit",
     "forecast",
+    "interval",
     "keygen",
+    "ledger",
     "plan",
     "randomize",
     "release",
+    "replicate",
     "restore",
     "schema",
     "tally",

@@ -14,6 +14,7 @@ from twofold._results import Outcome, Schema
 
 Path: TypeAlias = str | os.PathLike[str]
 SchemaLike: TypeAlias = Path | Schema | Mapping[str, Any]
+Stored: TypeAlias = Path | Mapping[str, Any]
 Columns: TypeAlias = Hashable | Iterable[Hashable]
 Method: TypeAlias = Literal["joint", "secondary", "invariant", "uniform"]
 Trust: TypeAlias = Literal["nobody", "curator"]

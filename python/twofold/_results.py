@@ -22,6 +22,7 @@ class Outcome:
     counts: bytes = field(repr=False)
     # A pyarrow table with the names of its kept columns, or a dict of such pairs.
     table: Any = None
+    copies: list["Outcome"] = field(default_factory=list)
     receipt: dict[str, Any] = field(default_factory=dict)
     figures: dict[str, Any] = field(default_factory=dict)
     text: str = ""
@@ -54,12 +55,13 @@ class Result:
         return "\n".join([self.summary.rstrip(), *(f"note: {note}" for note in self.notes)])
 
     def _repr_html_(self) -> str:
-        rows = [("Column", "Role", "ε alone", "Expected error of its shares")] + [
+        rows = [("Column", "Role", "ε alone", "Expected error of its shares", "Grade")] + [
             (
                 column["name"],
                 column["role"],
                 _figure(column.get("epsilon_alone")),
                 _figure(column.get("expected_error")),
+                column.get("grade", ""),
             )
             for column in self.receipt.get("columns", [])
         ]

@@ -13,6 +13,7 @@ from twofold._call import (
     Reading,
     Rest,
     SchemaLike,
+    Stored,
     Trust,
     Writing,
     call,
@@ -26,7 +27,6 @@ from twofold._messages import UsageError, WrongType
 from twofold._results import Document, Reports, ReportsInFile, Result
 from twofold._tables import release_with
 
-Stored: TypeAlias = Path | Mapping[str, Any]
 ReportsLike: TypeAlias = Reports | Stored | Iterable[Reports | Stored]
 
 # A smaller file of reports is read at once, so that many of them do not each hold a descriptor.
@@ -69,7 +69,7 @@ def plan(
 
 
 def forecast(plan: Stored, rows: int) -> Document:
-    """The error to expect in each protected column's shares when `rows` people answer."""
+    """The errors and grades to expect of columns and pairs when `rows` people answer."""
     outcome = run("forecast", locals())
     return Document(outcome.figures, outcome.text)
 
@@ -83,6 +83,8 @@ def randomize(
     key: Path | None = None,
     id: Hashable = None,
     output: Path | None = None,
+    ledger: Path | None = None,
+    cap: float | None = None,
     force: bool = False,
     threads: int | None = None,
     **options: Unpack[Reading],
@@ -167,6 +169,7 @@ def restore(
     skip_invalid: bool = False,
     output: Path | None = None,
     receipt: Path | None = None,
+    html: Path | None = None,
     force: bool = False,
     threads: int | None = None,
     **options: Unpack[Writing],

@@ -12,6 +12,7 @@ from twofold._call import (
     ReadingAndWriting,
     Rest,
     SchemaLike,
+    Stored,
     Trust,
     call,
     keywords_of,
@@ -48,6 +49,8 @@ def release(
     receipt: Path | None = None,
     tally: Path | None = None,
     html: Path | None = None,
+    ledger: Path | None = None,
+    cap: float | None = None,
     force: bool = False,
     threads: int | None = None,
     **options: Unpack[ReadingAndWriting],
@@ -84,6 +87,8 @@ def release(
         receipt: Write the receipt to this file.
         tally: Write the noisy counts to this file, for `estimate`.
         html: Write a page to publish with the table to this file.
+        ledger: Add what this spends to the account in this file.
+        cap: Refuse to take the ledger past this ε. The ledger remembers it.
         force: Replace existing files.
         threads: All cores by default.
         **options: The program's reading and writing flags, for files.
@@ -103,16 +108,26 @@ def release_with(verb: str, keywords: dict[str, Any], original: Any) -> Result:
     """Runs a verb that releases rows, and returns them as the kind of frame of `original`."""
     listener = Listener()
     outcome = call(verb, keywords, listener)
-    table, receipt = outcome.table, outcome.receipt
-    if isinstance(table, dict):
-        frames = {str(n): f for n, f in original.items()} if isinstance(original, Mapping) else {}
-        # A schema may spell a table's name in another letter case.
-        first = next(iter(frames.values()), None)
-        table = {name: like(frames.get(name, first), *made) for name, made in table.items()}
-    elif table is not None:
-        same_rows = "data" in keywords and "person" not in keywords and not receipt["shuffled"]
-        table = like(original, *table, same_rows=same_rows)
+    receipt = outcome.receipt
+    same_rows = "data" in keywords and "person" not in keywords and not receipt["shuffled"]
+    table = frames_like(original, outcome.table, same_rows=same_rows)
     return Result(table, receipt, outcome.summary, tuple(listener.notes))
+
+
+def frames_like(original: Any, table: Any, *, same_rows: bool) -> Any:
+    """The table or tables of an outcome, as the kind of frame of `original`."""
+    if not isinstance(table, dict):
+        return None if table is None else like(original, *table, same_rows=same_rows)
+    frames = {str(n): f for n, f in original.items()} if isinstance(original, Mapping) else {}
+    # A schema may spell a table's name in another letter case.
+    first = next(iter(frames.values()), None)
+    return {name: like(frames.get(name, first), *made) for name, made in table.items()}
+
+
+def ledger(ledger: Path) -> Document:
+    """The releases in a ledger, with their "epsilon_total" and "delta_total"."""
+    outcome = run("ledger", locals())
+    return Document(outcome.figures, outcome.text)
 
 
 def evaluate(
@@ -130,6 +145,7 @@ def evaluate(
     per_person: Columns = None,
     quasi: Columns = None,
     sensitive: Hashable = None,
+    receipt: Stored | None = None,
     html: Path | None = None,
     force: bool = False,
     threads: int | None = None,
@@ -143,6 +159,7 @@ def evaluate(
         schema: As given to `release`; so are the arguments from `keep` to `per_person`.
         quasi: The columns that an attacker may know. With them, disclosure risk is measured.
         sensitive: The column that the attacker wants to learn.
+        receipt: The release's receipt, from which the report names the budget.
         html: Also write a report to this file.
         force: Replace an existing report.
         threads: All cores by default.

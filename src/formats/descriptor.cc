@@ -23,6 +23,7 @@ Descriptor& Descriptor::operator=(Descriptor&& other) noexcept {
   std::swap(number_, other.number_);
   std::swap(name_, other.name_);
   std::swap(may_block_, other.may_block_);
+  std::swap(written_, other.written_);
   return *this;
 }
 
@@ -53,6 +54,7 @@ void Descriptor::Write(std::string_view bytes) {
     const ssize_t count = write(number_, bytes.data(), size);
     if (count >= 0) {
       bytes.remove_prefix(count);
+      written_ = true;
     } else if (errno != EINTR && errno != EAGAIN) {
       FailErrno("cannot write " + name_);
     }

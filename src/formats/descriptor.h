@@ -22,6 +22,8 @@ class Descriptor {
   /// Returns less than `size` only at the end of the file.
   size_t Read(char* out, size_t size);
   void Write(std::string_view bytes);
+  /// Whether any byte has been written, even by a call that then failed.
+  [[nodiscard]] bool written() const { return written_; }
 
  private:
   void Await(short event) const;
@@ -29,6 +31,7 @@ class Descriptor {
   int number_ = -1;
   std::string name_;
   bool may_block_ = false;
+  bool written_ = false;
 };
 
 /// For a system call that a signal has cut short.

@@ -1,7 +1,10 @@
 #include "inspect/evaluate/evaluate.h"
 
+#include "base/text.h"
+#include "formats/file_format.h"
 #include "inspect/evaluate/evaluate_linked.h"
 #include "verbs/job.h"
+#include "verbs/linked_files.h"
 
 namespace twofold {
 namespace {
@@ -25,6 +28,45 @@ Json Compare(const Job& job) {
              : Evaluate(original, released, options, job.monitor());
 }
 
+/// What the release's receipt says was spent.
+std::string BudgetText(const Job& job) {
+  const auto stored = job.ReceiptOf("released");
+  if (!stored)
+    return fmt::format("Its budget is not known without its receipt: see {}.", Option("receipt"));
+  const Json& receipt = stored->first;
+  return ReadStored(receipt, "receipt", stored->second, [&] {
+    const auto path = job.Path("released");
+    if (path && !IsStream(*path) && std::filesystem::exists(*path) &&
+        !MatchesChecksum(*path, receipt))
+      return fmt::format("Its budget is not known: {} describes another file.", stored->second);
+    return fmt::format(
+        "{} spent ε = {} per person, {}, with the method {}.",
+        receipt.contains("title") ? Quoted(receipt["title"].get<std::string>()) : "It",
+        receipt.at("epsilon_per_person").get<double>(),
+        receipt.contains("delta")
+            ? fmt::format("trusting a curator at δ = {}", receipt["delta"].get<double>())
+            : "trusting nobody",
+        receipt.at("method").get<std::string>());
+  });
+}
+
+/// Names the files and the budget.
+std::string Subject(const Job& job) {
+  const auto name = [&](std::string_view table) {
+    const auto path = job.Path(table);
+    return path ? InputName(*path) : "a table in memory";
+  };
+  const std::string files = fmt::format("The original is {}, and the release is {}. ",
+                                        name("original"), name("released"));
+  try {
+    return files + BudgetText(job);
+  } catch (const Error& error) {
+    // A receipt that nobody asked for does not stop the comparison.
+    if (job.Has("receipt") || error.kind() != ErrorKind::kInput) throw;
+    return files + "Its budget is not known: the receipt beside it cannot be read.";
+  }
+}
+
 }  // namespace
 
 void EvaluateVerb(Job& job, Result& result) {
@@ -39,11 +81,10 @@ void EvaluateVerb(Job& job, Result& result) {
     FailUsage("only one of the tables can come from standard input.");
   }
   StagedFile* page = job.Stage("html", /*secret=*/true);
+  const std::string subject = Subject(job);
   const Json evaluation = Compare(job);
-  const bool linked = evaluation.contains("links");
-  if (page != nullptr) page->Write((linked ? LinkedEvaluationPage : EvaluationPage)(evaluation));
-  if (prints_page) return;
-  result.figures = {evaluation, (linked ? LinkedEvaluationText : EvaluationText)(evaluation)};
+  if (page != nullptr) page->Write(EvaluationPage(evaluation, subject));
+  if (!prints_page) result.figures = {evaluation, EvaluationText(evaluation, subject)};
 }
 
 }  // namespace twofold

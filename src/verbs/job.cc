@@ -7,8 +7,11 @@
 
 #include "base/files.h"
 #include "base/pipeline.h"
+#include "formats/file_format.h"
+#include "formats/sha256.h"
 #include "input/table_file.h"
 #include "input/typed/arrow.h"
+#include "output/companion/companion.h"
 #include "output/tables/table_file.h"
 #include "schema/linked/settle.h"
 #include "schema/schema_io.h"
@@ -39,15 +42,18 @@ std::optional<Kind> SchemaOf(const Request& request, Kind (*load)(const fs::path
   return std::nullopt;
 }
 
-/// The JSON of a plan, tally or model, and what messages call it.
+std::pair<Json, std::string> StoredAt(const fs::path& path) {
+  const std::string text = ReadSmallFile(path == "-" ? "/dev/stdin" : path, kMaxStoredBytes);
+  return {ParseJson(text, InputName(path)), InputName(path)};
+}
+
+/// The JSON of a plan, tally, model or receipt, and what messages call it.
 std::pair<Json, std::string> StoredOf(const Request& request, std::string_view name) {
   if (const auto bytes = request.Get<Bytes>(name)) {
     const std::string source = fmt::format("the {}", name);
     return {ParseJson(bytes->data, source), source};
   }
-  const fs::path path = request.Path(name).value();
-  const std::string text = ReadSmallFile(path == "-" ? "/dev/stdin" : path, kMaxStoredBytes);
-  return {ParseJson(text, InputName(path)), InputName(path)};
+  return StoredAt(request.Path(name).value());
 }
 
 /// The files among the reports. It refuses one that is there twice.
@@ -71,6 +77,12 @@ TableSource ArrowSource(ArrowTable table, std::string what, const ReadOptions& r
 
 std::string OutputName(const fs::path& path) {
   return path == "-" ? "standard output" : path.string();
+}
+
+/// What a recipient knows an output by: its name, without the publisher's folders.
+std::string PublicName(const std::optional<fs::path>& path) {
+  if (!path || IsStream(*path)) return "";
+  return (path->has_filename() ? *path : path->parent_path()).filename().string();
 }
 
 }  // namespace
@@ -182,6 +194,14 @@ ReportSources Job::reports() const {
   return sources;
 }
 
+std::optional<std::pair<Json, std::string>> Job::ReceiptOf(std::string_view table) const {
+  if (Has("receipt")) return StoredOf(*this, "receipt");
+  const auto path = Path(table);
+  std::error_code ignored;
+  if (!path || IsStream(*path) || !fs::exists(ReceiptBeside(*path), ignored)) return std::nullopt;
+  return StoredAt(ReceiptBeside(*path));
+}
+
 bool Job::IsLinked(std::string_view name) const {
   if (const auto path = Path(name)) {
     return IsLinkedInput(*path, reading(), Path("schema"), Text("unit"), grouping());
@@ -244,12 +264,14 @@ std::string Job::Store(const std::function<std::string()>& make) {
 
 TableSink Job::Sink(Result& result) {
   const WriteOptions options = writing();
+  outputs().KeepChecksums();
   if (const auto path = Path("output")) return FileSink(*path, options, outputs(), monitor());
   return FrameSink(result.table.emplace());
 }
 
 LinkedSink Job::Sinks(Result& result) {
   const WriteOptions options = writing();
+  outputs().KeepChecksums();
   if (const auto path = Path("output")) {
     return LinkedFileSink(*path, Path("data").value_or(""), options, outputs(), monitor());
   }
@@ -260,14 +282,80 @@ std::optional<fs::path> Job::receipt_path() const {
   return Has("receipt") || !Has("output") ? Path("receipt") : ReceiptBeside(*Path("output"));
 }
 
-void Job::Finish(Json receipt, StagedFile* file, Result& result) const {
+void Job::Finish(Released& released, StagedFile* file, StagedFile* page, Result& result) {
+  Json& receipt = released.receipt;
+  const std::string sha256 = Checksum();
+  if (!sha256.empty()) receipt["sha256"] = sha256;
+  result.summary = Summarize(receipt);
+  if (ledger_) {
+    result.summary += Charge(*released.tally.plan, sha256, released.noise);
+    receipt["ledger"] = ledger_->Totals();
+  }
+  // The long parts go last, for whoever reads the file.
+  for (const char* part : {"columns", "pairs", "recipe"}) {
+    Json moved = std::move(receipt.at(part));
+    receipt.erase(part);
+    receipt[part] = std::move(moved);
+  }
   if (file != nullptr) {
     file->Write(FormatJson(receipt));
     result.closing =
         fmt::format("Wrote {} and its receipt, {}.\n", output_name(), OutputName(*receipt_path()));
   }
-  result.summary = Summarize(receipt);
+  if (page != nullptr)
+    page->Write(CompanionPage(receipt, released.tally, PublicName(Path("output"))));
   result.receipt.emplace(std::move(receipt));
+}
+
+std::string Job::Checksum() {
+  const auto output = Path("output");
+  if (!output) return "";
+  std::map<fs::path, std::string> staged = outputs().Checksums();
+  if (staged.contains(*output)) return staged[*output];
+  for (const auto& other : {receipt_path(), Path("tally"), Path("html")})
+    staged.erase(other.value_or(""));
+  std::map<std::string, std::string> tables;
+  for (const auto& [path, checksum] : staged) tables[path.filename()] = checksum;
+  return Sha256::OfListing(tables);
+}
+
+void Job::Commit(const Result& result) {
+  bool charged = false;
+  try {
+    outputs().Commit([&] {
+      if (result.figures) context_.show_figures(result);
+      if (ledger_) ledger_->Write();
+      charged = ledger_.has_value();
+    });
+  } catch (...) {
+    if (charged && !outputs().sent()) ledger_->Retract();
+    throw;
+  }
+}
+
+void Job::Admit(double least, double most) {
+  const auto path = Path("ledger");
+  if (!path && Has("cap")) FailUsage("{} needs {}.", Option("cap"), Option("ledger"));
+  if (!path) return;
+  if (!ledger_) ledger_.emplace(*path, Number("cap"), monitor());
+  ledger_->Admit(least, most, key_name());
+}
+
+std::string Job::Charge(const Plan& plan, std::string sha256, std::string noise) {
+  if (!ledger_) return "";
+  ledger_->Add({.title = plan.schema.title,
+                .output = Has("output") ? output_name() : "",
+                .sha256 = std::move(sha256),
+                .trust = std::string(Name(plan.budget.trust)),
+                .epsilon = plan.epsilon,
+                .delta = plan.budget.delta.value_or(0),
+                .key = key_name(),
+                .noise = std::move(noise)});
+  return ledger_->Summary();
+}
+
+std::string Job::key_name() const {
+  return key() != nullptr ? ToHex(key()->key.Derive("ledger").bytes()).substr(0, 16) : "";
 }
 
 std::string Job::output_name() const { return OutputName(Path("output").value_or("memory")); }

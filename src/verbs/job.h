@@ -9,6 +9,7 @@
 
 #include "base/names.h"
 #include "input/linked/linked_tables.h"
+#include "output/ledger/ledger.h"
 #include "output/tables/output_set.h"
 #include "privacy/random/key_file.h"
 #include "privacy/random/keying.h"
@@ -17,6 +18,7 @@
 #include "steps/fit/model.h"
 #include "steps/plan/make_plan.h"
 #include "steps/plan/plan_io.h"
+#include "steps/publish/publish.h"
 #include "twofold/grouping.h"
 #include "twofold/options.h"
 #include "verbs/run.h"
@@ -52,6 +54,8 @@ class Job : public Request {
   [[nodiscard]] Tally tally() const;
   [[nodiscard]] Model model() const;
   [[nodiscard]] ReportSources reports() const;
+  /// The "receipt", or else the one beside the table that an option names, and what to call it.
+  [[nodiscard]] std::optional<std::pair<Json, std::string>> ReceiptOf(std::string_view table) const;
   /// Whether an option holds linked tables. Options that do not suit the answer are usage errors.
   [[nodiscard]] bool IsLinked(std::string_view name) const;
   /// See FileSource for `destination`.
@@ -73,17 +77,32 @@ class Job : public Request {
   [[nodiscard]] LinkedSink Sinks(Result& result);
   /// The "receipt", or else the place beside any "output".
   [[nodiscard]] std::optional<std::filesystem::path> receipt_path() const;
-  /// Puts a table's receipt in `result` and in any `file`, and sums the release up.
-  void Finish(Json receipt, StagedFile* file, Result& result) const;
+  /// Charges any ledger, puts a table's receipt in `result` and in any `file`, writes any `page`,
+  /// and sums the release up.
+  void Finish(Released& released, StagedFile* file, StagedFile* page, Result& result);
   /// What a summary calls the "output".
   [[nodiscard]] std::string output_name() const;
+  /// The SHA-256 of the "output", once it is whole. Empty without one.
+  [[nodiscard]] std::string Checksum();
+  /// Shows the figures, writes any ledger, and then lets the outputs appear.
+  void Commit(const Result& result);
+
+  // The "ledger". Without one these do nothing.
+
+  /// Locks it, and refuses a release whose ε, from `least` to `most`, would pass its cap. Call it
+  /// before anything is staged or read.
+  void Admit(double least, double most);
+  /// Enters a release, to be written by Commit, and returns a line for the summary.
+  [[nodiscard]] std::string Charge(const Plan& plan, std::string sha256, std::string noise);
 
  private:
+  [[nodiscard]] std::string key_name() const;
   [[nodiscard]] WriteOptions writing() const;
   [[nodiscard]] size_t question_columns() const;
   [[nodiscard]] const StoredKey* key() const;
 
   Context& context_;
+  std::optional<Ledger> ledger_;
   std::optional<OutputSet> outputs_;
   mutable std::optional<StoredKey> key_;
 };

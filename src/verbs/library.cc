@@ -49,6 +49,8 @@ ReleaseResult Release(const std::filesystem::path& input, const std::filesystem:
   set("tally", options.tally);
   set("html", options.html);
   set("key", options.key);
+  set("ledger", options.ledger);
+  set("cap", options.cap);
   set("id", options.id);
   set("threads", options.threads);
   set("unit", options.unit);

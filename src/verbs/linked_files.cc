@@ -4,8 +4,10 @@
 #include <array>
 
 #include "base/files.h"
+#include "base/json.h"
 #include "base/text.h"
 #include "formats/file_format.h"
+#include "formats/sha256.h"
 #include "input/table_file.h"
 #include "input/typed/sqlite.h"
 #include "inspect/draft/find_links.h"
@@ -144,6 +146,20 @@ LinkedInput OpenLinked(const fs::path& path, const ReadOptions& reading, Monitor
               input.source);
   }
   return input;
+}
+
+bool MatchesChecksum(const fs::path& path, const Json& receipt) {
+  if (!receipt.contains("sha256")) return true;
+  if (!IsFolder(path)) return receipt["sha256"] == Json(Sha256::OfFile(path));
+  std::vector<std::string> published;
+  for (const Json& table : receipt.value("tables", Json::array())) {
+    if (table.at("role") != "left-out") published.push_back(table.at("name"));
+  }
+  std::map<std::string, std::string> checksums;
+  for (const auto& [name, file] : TableFiles(path)) {
+    if (FindName(name, published)) checksums[file.filename()] = Sha256::OfFile(file);
+  }
+  return receipt["sha256"] == Json(Sha256::OfListing(checksums));
 }
 
 LinkedSink LinkedFileSink(const fs::path& path, const fs::path& input, const WriteOptions& writing,

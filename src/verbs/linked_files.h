@@ -36,4 +36,8 @@ namespace twofold {
                                         const WriteOptions& writing, OutputSet& outputs,
                                         Monitor& monitor);
 
+/// Whether a file, or the tables of a folder that `receipt` names, have its `sha256`, if it has
+/// one.
+[[nodiscard]] bool MatchesChecksum(const std::filesystem::path& path, const Json& receipt);
+
 }  // namespace twofold

@@ -17,7 +17,7 @@ namespace twofold {
 using VerbFunction = void(Job&, Result&);
 VerbFunction ReleaseVerb, EvaluateVerb, SchemaVerb, ExperimentVerb, AuditVerb, PlanVerb,
     RandomizeVerb, ServeVerb, TallyVerb, EstimateVerb, FitVerb, RestoreVerb, KeygenVerb,
-    ForecastVerb, ReceiptVerb;
+    ReplicateVerb, LedgerVerb, ForecastVerb, ReceiptVerb;
 
 namespace {
 
@@ -90,6 +90,10 @@ std::vector<Verb> MakeVerbs() {
   const OptionSection running_with_results = {"Running", kInHelpAll, {
       threads,
       {"quiet", kSwitch, "", "No notes and no progress"}}};
+  const OptionSection account = {"Ledger", kInHelpAll, {
+      {"ledger", kLedger, "FILE", "Add what this spends to the account of these people"},
+      {"cap", kNumber, "E", "Refuse to take the ledger past this ε, from now on"}}};
+  const OptionRow page = {"html", kOutput, "FILE", "Also write a page to publish with the table"};
   const OptionRow tables = {"tables", kTable, "INPUT", "With a linked schema: where its public tables are"};
   const OptionRow curated = {"curated", kSwitch, "", "The caller is the curator of this plan"};
   const OptionRow disjoint = {"disjoint", kSwitch, "", "No part of the reports is a copy of another"};
@@ -102,9 +106,8 @@ std::vector<Verb> MakeVerbs() {
       table,
       {"schema", kSchema, "FILE", "The columns and their values; see `twofold schema`"},
       shuffle,
-      {"html", kOutput, "FILE", "Also write a page to publish with the table"},
-      force}},
-    budget, roles, people, questions,
+      page, force}},
+    budget, roles, account, people, questions,
     {"More outputs", kInHelpAll, {
       receipt,
       {"tally", kOutput, "FILE", "The counts of the reports, for `twofold estimate`"}}},
@@ -125,7 +128,24 @@ std::vector<Verb> MakeVerbs() {
     {"Disclosure risk", kInHelp, {
       {"quasi", kNames, "COLS", "The columns that an attacker may know"},
       {"sensitive", kName, "COL", "The column that they want to learn"}}},
-    roles, people, reading, running_with_results}},
+    roles,
+    {"The budget", kInHelpAll, {
+      {"receipt", kStored, "FILE", "Instead of RELEASED.receipt.json"}}},
+    people, reading, running_with_results}},
+
+  {"replicate", ReplicateVerb, "Release a release again, for intervals on any statistic",
+   "public.csv -o replicates", {
+    {"Options", kInHelp, {
+      {"table", kTable, "TABLE", "As it was published; never the original", kArgument},
+      {"output", kOutput, "DIR", "For 01.csv, 02.csv and so on, in the table's format", kInProgram},
+      {"receipt", kStored, "FILE", "Instead of TABLE.receipt.json"},
+      {"count", kCount, "N", "How many to make (20)"},
+      force, threads, quiet}}}},
+
+  {"ledger", LedgerVerb, "Show what the releases in a ledger have spent", "people.ledger.json", {
+    {"Options", kInHelp, {
+      {"ledger", kLedger, "FILE", "From `twofold release --ledger`", kArgument},
+      {"json", kSwitch, "", "Print it as JSON"}}}}},
 
   {"schema", SchemaVerb, "Draft a schema, to be reviewed", "examples/people.csv -o people.toml", {
     {"Options", kInHelp, {
@@ -184,7 +204,7 @@ std::vector<Verb> MakeVerbs() {
     {"Repeatable runs", kInHelp, {
       key,
       {"id", kName, "COL", "With --key: repeat reports across waves"}}},
-    reading, running,
+    account, reading, running,
     {"Parts of a table", kNever, {{"source", kText, "", "What messages call this part"}, curated}}}},
 
   {"serve", ServeVerb, "Serve a plan as a survey page on this machine",
@@ -230,7 +250,7 @@ std::vector<Verb> MakeVerbs() {
     {"Options", kInHelp, {
       reports,
       {"model", kStored, "MODEL", "From `twofold fit`", kRequired},
-      table, receipt, shuffle,
+      table, receipt, page, shuffle,
       {"key", kKey, "FILE", "Draw the same rows again; see `twofold keygen`"},
       skip, force, threads, quiet}},
     writing,

@@ -22,6 +22,7 @@ enum class OptionType {
   kStored,     ///< A path or Bytes: a plan, a tally or a model.
   kReports,    ///< ReportParts.
   kKey,        ///< The path of a key.
+  kLedger,     ///< The path of a ledger.
   kOutput,     ///< A path to write.
 };
 

@@ -58,9 +58,9 @@ void PlanVerb(Job& job, Result& result) {
   result.file = job.Store([&] { return FormatJson(PlanToJson(plan)); });
   result.summary = DescribePlan(plan);
   if (!job.Has("output")) return;
-  result.summary += fmt::format("Wrote {}: plan {}, with {}.\n", job.output_name(), plan.id,
-                                plan.curated() ? Counted(plan.measurements.size(), "table")
-                                               : Counted(plan.questions.size(), "question"));
+  result.closing = fmt::format("Wrote {}: plan {}, with {}.\n", job.output_name(), plan.id,
+                               plan.curated() ? Counted(plan.measurements.size(), "table")
+                                              : Counted(plan.questions.size(), "question"));
 }
 
 void ForecastVerb(Job& job, Result& result) {

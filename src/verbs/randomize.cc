@@ -24,6 +24,8 @@ void RandomizeVerb(Job& job, Result& result) {
         "restored in parts.\nRemove [totals] from the schema, and rake the released table.");
   }
   if (const auto most = job.Number("max-epsilon")) CheckMaxEpsilon(*plan, *most, job.monitor());
+  job.Admit(plan->epsilon, plan->epsilon);
+  if (job.Has("ledger")) job.outputs().KeepChecksums();
 
   StagedFile* file = job.Stage("output");
   const std::filesystem::path output = job.Path("output").value_or("");
@@ -57,6 +59,7 @@ void RandomizeVerb(Job& job, Result& result) {
   }
   result.reports = FactsOf(*plan, rows);
   result.summary = DescribePlan(*plan);
+  if (job.Has("ledger")) result.summary += job.Charge(*plan, job.Checksum(), NoiseName(sealed));
   result.closing = fmt::format(
       "Wrote {} to {}.\n{}\n", Counted(rows, "report"), job.output_name(),
       job.Has("id")    ? "With this key and plan, only people whose values change spend ε again."

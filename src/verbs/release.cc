@@ -1,6 +1,7 @@
+#include <cmath>
 #include <tuple>
 
-#include "output/companion/companion.h"
+#include "schema/schema_io.h"
 #include "steps/receipt/summary.h"
 #include "steps/tally/tally_io.h"
 #include "verbs/job.h"
@@ -26,6 +27,13 @@ std::function<Released()> StageTables(Job& job, Result& result) {
     return [=, &job] { return ReleaseLinked(input, sink, linked, job.monitor()); };
   }
   table.schema = job.schema();
+  if (job.Has("ledger") && table.budget.column_epsilon && table.schema && !job.Has("person")) {
+    // Only the plan tells what the columns add up to.
+    Schema schema = *table.schema;
+    ApplyRoles(table.roles, schema);
+    const double epsilon = MakePlan(std::move(schema), table.budget).epsilon;
+    job.Admit(epsilon, epsilon);
+  }
   const TableSink sink = job.Sink(result);
   return [=, &job] {
     const TableSource source =
@@ -48,19 +56,21 @@ void WarnOfDraftUnderKey(Monitor& monitor) {
 
 void ReleaseVerb(Job& job, Result& result) {
   // Wrong options are refused before any file is opened.
-  CheckBudget(job.budget());
+  const Budget budget = job.budget();
+  CheckBudget(budget);
   std::ignore = job.receipt_path();
+  job.Admit(budget.epsilon.value_or(job.Has("schema") ? 0 : budget.column_epsilon.value_or(0)),
+            budget.epsilon.value_or(HUGE_VAL));
   const std::function<Released()> release = StageTables(job, result);
   StagedFile* receipt = job.Stage("receipt");
   StagedFile* tally = job.Stage("tally");
   StagedFile* page = job.Stage("html");
   if (job.Has("key") && !job.Has("schema") && !job.Has("id")) WarnOfDraftUnderKey(job.monitor());
 
-  const Released released = release();
-  job.Finish(released.receipt, receipt, result);
+  Released released = release();
+  job.Finish(released, receipt, page, result);
   result.summary += WhatACuratorWouldGive(released.tally);
   if (tally != nullptr) tally->Write(FormatJson(TallyToJson(released.tally)));
-  if (page != nullptr) page->Write(CompanionPage(released.receipt, released.tally));
   job.monitor().Progress("Writing", 0, 0);
 }
 

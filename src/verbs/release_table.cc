@@ -32,15 +32,20 @@ Schema SchemaFor(const TableSource& source, const TableOptions& options, Monitor
   return DraftSchema(source, options.roles, options.threads, monitor).schema;
 }
 
+std::shared_ptr<const Plan> PlanFor(const TableSource& source, const TableOptions& options,
+                                    Monitor& monitor) {
+  CheckBudget(options.budget);
+  Schema schema = SchemaFor(source, options, monitor);
+  WarnOfDomains(schema, !options.schema, monitor);
+  return std::make_shared<const Plan>(MakePlan(std::move(schema), options.budget));
+}
+
 }  // namespace
 
 Released ReleaseTable(const TableSource& source, const TableSink& sink, const TableOptions& options,
                       Monitor& monitor) {
-  CheckBudget(options.budget);
   const size_t threads = options.threads;
-  Schema schema = SchemaFor(source, options, monitor);
-  WarnOfDomains(schema, !options.schema, monitor);
-  const auto plan = std::make_shared<const Plan>(MakePlan(std::move(schema), options.budget));
+  const auto plan = options.plan ? options.plan : PlanFor(source, options, monitor);
   TrapWatch traps;
   TablePeople people(source, options.shuffle, traps);
   Sealed sealed = Protect(people, plan, options.keying, threads, monitor);

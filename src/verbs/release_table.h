@@ -15,6 +15,8 @@ struct TableOptions {
   Budget budget;
   /// Without one it is read from the data, with a warning.
   std::optional<Schema> schema;
+  /// A plan that was made elsewhere. It takes the place of the budget, the schema and the roles.
+  std::shared_ptr<const Plan> plan;
   Roles roles;
   Keying keying;
   bool shuffle = false;

@@ -7,6 +7,7 @@
 #include "steps/publish/publish.h"
 #include "steps/publish/table_rows.h"
 #include "steps/receipt/receipt.h"
+#include "steps/receipt/recipe.h"
 #include "steps/receipt/summary.h"
 #include "verbs/job.h"
 
@@ -43,10 +44,14 @@ void RestoreVerb(Job& job, Result& result) {
   const Key key = RestoreKey(job, model);
   TableRows rows(WithKeptTypes(job, job.Sink(result)));
   StagedFile* receipt = job.Stage("receipt");
+  StagedFile* page = job.Stage("html");
 
   Sealed sealed = Collect(job.reports(), model.plan, intake, job.monitor());
   sealed.key = key;
-  PublishOptions options{.shuffle = job.On("shuffle"), .threads = intake.threads, .model = &model};
+  PublishOptions options{.shuffle = job.On("shuffle"),
+                         .threads = intake.threads,
+                         .model = &model,
+                         .full_tally = page != nullptr};
   if (job.Has("part-secret")) {
     // The caller shuffles the parts together.
     options.secret_order = std::exchange(options.shuffle, false);
@@ -56,15 +61,18 @@ void RestoreVerb(Job& job, Result& result) {
     return;
   }
   if (sealed.rows() == 0) FailInput("there are no reports to restore.");
-  job.Finish(Publish(std::move(sealed), rows, options, job.monitor()).receipt, receipt, result);
+  Released released = Publish(std::move(sealed), rows, options, job.monitor());
+  job.Finish(released, receipt, page, result);
 }
 
 void ReceiptVerb(Job& job, Result& result) {
   const Tally tally = job.tally();
-  Json receipt =
-      MakeReceipt(job.model(), Coverage::Of(tally), job.On("shuffle"), Randomness::kCollected);
-  if (const auto warning = NoiseWarning(receipt)) job.monitor().Warn(*warning);
-  job.Finish(std::move(receipt), nullptr, result);
+  const Model model = job.model();
+  Released released{
+      MakeReceipt(model, Coverage::Of(tally), job.On("shuffle"), Randomness::kCollected)};
+  released.receipt["recipe"] = RecipeToJson(*model.plan, /*collected=*/true, {});
+  if (const auto warning = NoiseWarning(released.receipt)) job.monitor().Warn(*warning);
+  job.Finish(released, nullptr, nullptr, result);
   result.summary += WhatACuratorWouldGive(tally);
 }
 

@@ -28,7 +28,7 @@ Result Run(const Request& request, Context& context) {
   Result result;
   Job job(request, context);
   request.verb().run(job, result);
-  job.outputs().Commit();
+  job.Commit(result);
   return result;
 }
 

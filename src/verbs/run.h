@@ -37,6 +37,8 @@ struct Result {
   /// A table that no output was named for, or linked tables by name.
   std::optional<Frame> table;
   std::map<std::string, Frame> tables;
+  /// Replicates that no output was named for, each with its table or tables.
+  std::vector<Result> copies;
   std::optional<Json> receipt;
   std::optional<Figures> figures;
   std::optional<ReportFacts> reports;
@@ -56,6 +58,8 @@ struct Context {
   bool in_memory = false;
   /// Is told at once what `serve` has to say before it ends.
   std::function<void(const Result&)> announce = [](const Result&) {};
+  /// Is given a result that has figures before its files appear, so that none does if it throws.
+  std::function<void(const Result&)> show_figures = [](const Result&) {};
 };
 
 /// Runs any verb for any front end. Its files appear together at the end; if it throws, none does.

@@ -2,6 +2,9 @@
 
 #include <gtest/gtest.h>
 
+#include "base/json.h"
+#include "inspect/evaluate/number_errors.h"
+
 namespace twofold {
 namespace {
 
@@ -31,6 +34,28 @@ TEST(Verdict, UnrelatedPairsDoNotHideTheStrongOnes) {
   EXPECT_TRUE(OnStrongestPairs(pairs)->starts_with("The strongest relations mostly survive"));
   pairs[3] = pairs[7] = {0.7, 0.01, 0.8};
   EXPECT_TRUE(OnStrongestPairs(pairs)->starts_with("The strongest relations are mostly lost"));
+}
+
+TEST(Verdict, ACloseTableIsNotFitIfItLostItsRelation) {
+  EXPECT_TRUE(IsFit({0.04, 0.005, 0.006}));
+  EXPECT_TRUE(IsFit({0.02, 0.005, 0.045}));
+  EXPECT_FALSE(IsFit({0.04, 0.005, 0.045}));
+  EXPECT_FALSE(IsFit({0.06, 0.005, 0.5}));
+}
+
+TEST(CompareNumbers, ThinsALongColumnEvenlyAndKeepsItsMean) {
+  constexpr int kRows = 1'000'001;
+  NumberSample original;
+  NumberSample released;
+  for (int row = 0; row < kRows; ++row) original.Add(row);
+  for (int row = 0; row < 1000; ++row) released.Add(1000.0 * row + 100'500);
+  EXPECT_LT(original.values().size(), kRows / 3);
+  Json entry;
+  CompareNumbers(original, released, entry);
+  EXPECT_NEAR(entry["original"]["quantiles"]["0.9"].get<double>(), 900'000, 8);
+  // Everything moved by 100,000, and the mean distance from the median is 250,000.
+  EXPECT_NEAR(entry["mean_error"].get<double>(), 0.4, 1e-4);
+  EXPECT_NEAR(entry["quantile_error"].get<double>(), 0.4, 1e-4);
 }
 
 }  // namespace

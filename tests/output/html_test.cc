@@ -18,11 +18,11 @@ TEST(Html, ElementsNestWithoutBeingEscapedAgain) {
   EXPECT_EQ(Element("p", Element("b", "&") + "<").markup(), "<p><b>&amp;</b>&lt;</p>");
 }
 
-TEST(HeatMap, CutsALongNameBetweenCharacters) {
+TEST(HeatMap, KeepsALongNameWhole) {
   std::string name;
   for (int i = 0; i < 40; ++i) name += "性";
   const std::string markup = HeatMap({name}, {{}}, 1, "map").markup();
-  EXPECT_NE(markup.find("</title>" + name.substr(0, 15 * 3) + "…</text>"), std::string::npos);
+  EXPECT_NE(markup.find("<bdi>" + name + "</bdi>"), std::string::npos);
 }
 
 TEST(Heaviest, KeepsTheOrderOfTheList) {

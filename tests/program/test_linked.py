@@ -71,7 +71,7 @@ def contents(folder):
 
 def test_keys_are_fresh_and_references_resolve(twofold):
     done = twofold(*RELEASE, "--epsilon", 4, "--tally", "tally.json", "--html", "page.html")
-    assert done.stderr.startswith("ε = 4 per person")
+    assert "\nε = 4 per person" in done.stderr
     assert contents("out").keys() == contents("hospital").keys()
     assert contents("out")["departments.csv"] == contents("hospital")["departments.csv"]
     seen = set()

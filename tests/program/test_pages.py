@@ -4,10 +4,13 @@ import csv
 import json
 import random
 import re
-from collections import Counter
+from collections import Counter, defaultdict
+from itertools import product
 from pathlib import Path
 
 import pytest
+
+from support.releasing import write_rows, write_schema
 
 AWKWARD = [
     "<script>document.title='ran'</script>",
@@ -17,6 +20,8 @@ AWKWARD = [
     "עברית",
     "x" * 300,
 ]
+CLIPPED = """return [document.documentElement, ...document.querySelectorAll('.scroll, .stairs')]
+    .filter(box => box.scrollWidth > box.clientWidth + 1).map(box => box.textContent)"""
 
 
 def write_table(names, values, rows=400):
@@ -47,7 +52,12 @@ def open_cleanly(browser, page):
     assert browser.errors() == []
     assert [request.url for request in browser.requests()] == [url]
     assert browser.find_all("script, img") == []
-    assert browser.run("return document.body.scrollWidth <= window.innerWidth")
+    phone = {"width": 390, "height": 800, "deviceScaleFactor": 1, "mobile": False}
+    assert browser.run(CLIPPED) == []
+    browser.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", phone)
+    clipped = browser.run(CLIPPED)
+    browser.driver.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
+    assert clipped == []
     return browser.run("return document.body.textContent")
 
 
@@ -67,7 +77,14 @@ def test_the_public_page_has_the_receipts_shares_in_intervals(release, browser, 
     receipt = release("--column-epsilon", 2, "--keep", "region", folder=root / "examples")
     text = open_cleanly(browser, "public.html")
     assert "ε = 14 for all their protected values" in text
+    assert text.count("ε = ") == 1
     assert "with no protection: region." in text
+    assert "twofold replicate out.csv -o replicates" in text
+    assert receipt["sha256"] in text
+    squares = browser.run("return [...document.querySelectorAll('.stairs i')].map(i => i.title)")
+    shown = dict(title.partition(",")[0].split(": ") for title in squares if title)
+    graded = {" × ".join(pair["columns"]): pair["grade"] for pair in receipt["pairs"]}
+    assert shown == graded | {c["name"]: c["grade"] for c in receipt["columns"] if "grade" in c}
     cards = browser.run(
         """return Object.fromEntries([...document.querySelectorAll('article')].map(card => [
             card.querySelector('h3').textContent,
@@ -77,6 +94,8 @@ def test_the_public_page_has_the_receipts_shares_in_intervals(release, browser, 
     with open(root / "examples/people.csv") as file:
         people = list(csv.DictReader(file))
     assert set(cards) == set(people[0]) - {"region"}
+    edges = receipt["columns"][0]["bins"]
+    assert cards["age"][0][0] == f"{edges[0]} to {edges[1] - 1}"
     for column in receipt["columns"]:
         if column["role"] == "keep" or "bins" in column:
             continue
@@ -108,6 +127,51 @@ def test_advice_follows_the_method(release, method, advice):
     assert "1% to at most 2.7%, and one of 50% to at most 73.2%" in page
     assert "is weak" not in page
     assert "read from the data" not in page
+
+
+def test_advice_follows_the_grades(release):
+    write_table(["a", "b", "c"], ["x", "y"], rows=4000)
+    for epsilon, grade in [(0.5, "not measured"), (13, "reliable")]:
+        assert {pair["grade"] for pair in release("--epsilon", epsilon)["pairs"]} == {grade}
+        page = Path("public.html").read_text()
+        assert ("Use two-way tables" in page) == (grade == "reliable")
+        assert ("no pair was measured" in page) == (grade == "not measured")
+
+
+def test_two_originals_with_the_same_sealed_value_have_the_same_page(twofold, root):
+    """With a key and an id, one person's other values may give the very same report."""
+    write_schema(
+        ['name = "id", role = "drop"', *(f'name = "{c}", values = [0, 1, 2]' for c in "ab")]
+    )
+    twofold("plan", "--schema", "s.toml", "--column-epsilon", 1, "-o", "plan.json")
+    Path("key").write_bytes((root / "tests/formats-1/key.json").read_bytes())
+    keyed = ("in.csv", "--key", "key", "--id", "id", "--force")
+    published = defaultdict(list)
+    for a, b in product(range(3), repeat=2):
+        write_rows("in.csv", "id,a,b", [(0, a, b), *((i, i % 3, i % 2) for i in range(1, 300))])
+        reports = twofold("randomize", *keyed, "--plan", "plan.json", "-o", "-").stdout
+        options = ("--schema", "s.toml", "--column-epsilon", 1, "--html", "page.html")
+        twofold("release", *keyed, *options, "-o", "out.csv")
+        outputs = tuple(Path(name).read_text() for name in ("page.html", "out.csv.receipt.json"))
+        published[reports].append(outputs)
+    assert max(map(len, published.values())) > 1
+    assert all(len(set(outputs)) == 1 for outputs in published.values())
+    assert len({outputs[0] for outputs in published.values()}) == len(published) > 1
+
+
+def test_restore_writes_the_page_too(twofold, browser):
+    columns = ['name = "pay", type = "decimal", bins = [0, 1.5, 9], label = "<b>Pay</b>"']
+    write_schema(columns, 'title = "<i>Staff</i>"\ndescription = "Who & why."')
+    write_rows("in.csv", "pay", [(i % 4,) for i in range(300)])
+    twofold("plan", "--schema", "s.toml", "--epsilon", 4, "-o", "plan.json")
+    twofold("randomize", "in.csv", "--plan", "plan.json", "-o", "r.jsonl")
+    twofold("fit", "r.jsonl", "--plan", "plan.json", "-o", "model.json")
+    twofold("restore", "r.jsonl", "--model", "model.json", "-o", "it's.csv", "--html", "page.html")
+    text = open_cleanly(browser, "page.html")
+    assert browser.find("h1").text == "<i>Staff</i>"
+    for part in ("Who & why.", "<b>Pay</b>", "0.00 to under 1.50", "replicate 'it'\\''s.csv'"):
+        assert part in text
+    assert "0.0–100.0%" not in text
 
 
 def test_the_public_page_admits_a_weak_guarantee(twofold):

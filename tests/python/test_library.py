@@ -149,7 +149,9 @@ def test_evaluate_gives_the_programs_figures(cli, root, people, schema):
     options = {"schema": schema, "quasi": people.columns[1:3], "sensitive": "health"}
     figures = twofold.evaluate(people, pd.read_csv("out.csv"), html="report.html", **options)
     assert figures == printed == pickle.loads(pickle.dumps(figures))
-    assert repr(figures) == cli("evaluate", original, "out.csv", *flags).stdout.rstrip()
+    # The first paragraph names the files.
+    text = cli("evaluate", original, "out.csv", *flags).stdout.rstrip()
+    assert repr(figures).split("\n\n")[1:] == text.split("\n\n")[1:]
     assert "<html" in Path("report.html").read_text()
 
 

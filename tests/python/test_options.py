@@ -15,7 +15,7 @@ NOT_KEYWORDS = {"json", "quiet", "no_header"}
 NOT_KEYWORDS |= {"source", "disjoint", "types", "part_secret", "curated", "counts"}
 
 
-@pytest.mark.parametrize("verb", FUNCTIONS)
+@pytest.mark.parametrize("verb", [name for name in FUNCTIONS if name != "interval"])
 def test_a_function_takes_every_option_of_its_verb(verb):
     parameters = dict(inspect.signature(getattr(twofold, verb)).parameters)
     if options := parameters.pop("options", None):

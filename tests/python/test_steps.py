@@ -5,6 +5,7 @@ import json
 import pickle
 import stat
 from pathlib import Path
+from unittest.mock import ANY
 
 import pandas as pd
 import polars as pl
@@ -41,7 +42,8 @@ def test_each_step_gives_what_the_program_gives(cli, root, people, schema, plan,
     cli("restore", "r.jsonl", "--model", "m.json", "-o", "out.csv", "--key", key)
     result = twofold.restore("r.jsonl", "m.json", key=key)
     assert result.table.to_pylist() == pl.read_csv("out.csv").to_dicts()
-    assert result.receipt == stored("out.csv.receipt.json")
+    # A table in memory has no checksum.
+    assert result.receipt | {"sha256": ANY} == stored("out.csv.receipt.json")
     assert (repr(reports), repr(tally)) == ("<5,000 reports>", "A tally of 5,000 reports.")
 
 

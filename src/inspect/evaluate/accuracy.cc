@@ -1,7 +1,5 @@
 #include "inspect/evaluate/accuracy.h"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <array>
 #include <numeric>
@@ -9,9 +7,8 @@
 #include "base/json.h"
 #include "base/names.h"
 #include "inspect/evaluate/combinations.h"
+#include "inspect/evaluate/findings.h"
 #include "inspect/evaluate/verdict.h"
-#include "inspect/evaluate/wording.h"
-#include "output/pages/numbers.h"
 
 namespace twofold {
 namespace {
@@ -60,24 +57,6 @@ Json Distribution(const CodedTable& table, size_t column, const NumberMoments& n
   return json;
 }
 
-/// A good mean over many columns can hide a few that are useless.
-void NoteFarColumns(const Json& columns, std::vector<std::string>& notes) {
-  constexpr size_t kNamed = 5;
-  std::vector<std::string> far;
-  for (const Json* column : Worst(columns, "tvd1", columns.size())) {
-    const double error = column->at("tvd1");
-    if (!IsFar({error, column->at("resampled").at("tvd1")})) continue;
-    far.push_back(
-        fmt::format("\"{}\" ({})", column->at("name").get<std::string>(), Percent(error)));
-  }
-  if (far.empty()) return;
-  if (far.size() > kNamed + 1) {
-    far[kNamed] = fmt::format("and {} more", far.size() - kNamed);
-    far.resize(kNamed + 1);
-  }
-  notes.push_back(fmt::format("Far from the original: {}.", fmt::join(far, ", ")));
-}
-
 /// How many groups a figure rests on, with a note if they are a sample.
 Json Coverage(const Groups& groups, std::string_view figure, std::string_view noun,
               std::vector<std::string>& notes) {
@@ -118,11 +97,8 @@ class Comparison {
     Put(result, "unchanged", MeanOf(unchanged_));
     result["pair_counts"] = Coverage(pairs, "tvd2", "pair", notes);
     result["triples"] = Coverage(triples, "tvd3", "triple", notes);
-    result["verdict"] = Verdict(*MeanOf(tvd1_), MeanOf(tvd2));
-    std::vector<Errors> each_pair(pairs.chosen.size());
-    for (size_t p = 0; p < each_pair.size(); ++p) each_pair[p] = At(tvd2, p);
-    if (const auto strongest = OnStrongestPairs(each_pair)) result["verdict"].push_back(*strongest);
-    NoteFarColumns(columns, notes);
+    result["conclusion"];
+    result["verdict"];
     result["columns"] = std::move(columns);
     result["pairs"] = Json::array();
     for (size_t p = 0; p < pairs.chosen.size(); ++p) {
@@ -131,6 +107,7 @@ class Comparison {
       Put(entry, "tvd2", At(tvd2, p));
       result["pairs"].push_back(std::move(entry));
     }
+    AddFindings(result, notes);
     if (pair_.weight) result["weighted"] = CompareWeighted(pairs);
     result["combinations"] = InventedCombinations(pair_, pairs.chosen, threads_, monitor_);
   }
@@ -197,6 +174,7 @@ class Comparison {
     if (original.size() <= kMaxValues + 1) entry["values"] = column.labels;
     entry["original"] = Distribution(pair_.original, c, column.original_numbers);
     entry["released"] = Distribution(pair_.released, c, column.released_numbers);
+    CompareNumbers(column.original_numbers.sample, column.released_numbers.sample, entry);
   }
 
   const TablePair& pair_;

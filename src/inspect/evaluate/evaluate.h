@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/json_fwd.h"
@@ -33,10 +34,9 @@ struct EvaluateOptions {
 [[nodiscard]] Json Evaluate(const TablePair& pair, const EvaluateOptions& options,
                             Monitor& monitor);
 
-/// The result of Evaluate for a terminal.
-[[nodiscard]] std::string EvaluationText(const Json& evaluation);
-
-/// The result of Evaluate as a self-contained web page, marked private.
-[[nodiscard]] std::string EvaluationPage(const Json& evaluation);
+/// An evaluation of one table or of linked ones for a terminal, and as a self-contained web page
+/// that is marked private. `subject` is a paragraph on what was compared.
+[[nodiscard]] std::string EvaluationText(const Json& evaluation, std::string_view subject);
+[[nodiscard]] std::string EvaluationPage(const Json& evaluation, std::string_view subject);
 
 }  // namespace twofold

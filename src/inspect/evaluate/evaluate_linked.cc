@@ -8,70 +8,15 @@
 #include "base/names.h"
 #include "base/pipeline.h"
 #include "base/progress_only.h"
-#include "input/linked/table_scan.h"
+#include "input/column_match.h"
 #include "inspect/draft/prepare.h"
-#include "schema/linked/record.h"
+#include "inspect/evaluate/findings.h"
+#include "inspect/evaluate/linked_side.h"
 #include "schema/schema_io.h"
 #include "schema/spellings.h"
 
 namespace twofold {
 namespace {
-
-/// The original or the release in memory: the columns with codes, and the links.
-struct Side {
-  Side(const LinkedSchema& schema, const LinkedInput& input, Monitor& monitor)
-      : scan(schema, input, monitor) {
-    for (size_t t = 0; t < schema.tables.size(); ++t) {
-      const std::vector<Column>& columns = schema.tables[t].schema.columns;
-      std::vector<std::vector<Code>> codes(columns.size());
-      const TableShape shape = scan.Read(t, [&](const TableScan::Block& block) {
-        for (size_t c = 0; c < codes.size(); ++c) {
-          const std::vector<Code>& read = block.raw.codes().columns[c];
-          for (size_t row = 0; row < read.size(); ++row) {
-            if (block.rows[row] == codes[c].size()) codes[c].push_back(read[row]);
-          }
-        }
-      });
-      if (scan.rows(t) > kMaxCodedRows) {
-        FailInput("{}: at most {} can be compared.", shape.info.source,
-                  Counted(kMaxCodedRows, "row"));
-      }
-      CodedTable& table = tables.emplace_back();
-      for (size_t c = 0; c < codes.size(); ++c) {
-        if (!columns[c].is_protected()) continue;
-        table.sizes.push_back(columns[c].size());
-        table.columns.emplace_back(std::move(codes[c]));
-      }
-    }
-  }
-
-  /// The bin of the number of rows in the child table `t`, for each row of its parent.
-  [[nodiscard]] CodedTable Counts(const LinkedSchema& schema, size_t t) const {
-    CodedTable counts{{schema.tables[t].count.size()}, {CodedColumn()}};
-    for (const uint32_t rows : scan.counts(t))
-      counts.columns[0].Add(CountCode(schema.tables[t], rows));
-    return counts;
-  }
-
-  /// A row for each child: its parent's count, its parent's columns, and its own.
-  [[nodiscard]] CodedTable Join(const LinkedSchema& schema, size_t t) const {
-    const size_t parent = schema.tables[t].parent();
-    std::vector<uint32_t> parents(scan.rows(t));
-    for (uint32_t row = 0; row < parents.size(); ++row)
-      parents[row] = scan.Ancestor(t, row, parent);
-    CodedTable join = Counts(schema, t);
-    join.columns[0] = join.columns[0].Gather(parents);
-    for (const size_t from : {parent, t}) {
-      for (const CodedColumn& column : tables[from].columns)
-        join.columns.push_back(from == t ? column : column.Gather(parents));
-      std::ranges::copy(tables[from].sizes, std::back_inserter(join.sizes));
-    }
-    return join;
-  }
-
-  TableScan scan;
-  std::vector<CodedTable> tables;
-};
 
 /// Kept columns that declare values or bins are read as the protected ones are.
 LinkedSchema Coding(LinkedSchema schema) {
@@ -97,12 +42,26 @@ LinkedSchema AsReleased(LinkedSchema schema) {
   return schema;
 }
 
+/// Drops the columns that the release does not have.
+LinkedSchema AsFarAsReleased(LinkedSchema schema, const LinkedInput& released) {
+  const LinkedSchema headed = AsReleased(schema);
+  for (size_t t = 0; t < schema.tables.size(); ++t) {
+    const Schema& expected = headed.tables[t].schema;
+    const auto positions =
+        FindColumns(expected, released.at(schema.tables[t].name).open(&expected)->info());
+    for (size_t c = 0; c < positions.size(); ++c) {
+      if (!positions[c]) schema.tables[t].schema.columns[c].role = Role::kDrop;
+    }
+  }
+  return schema;
+}
+
 class LinkedComparison {
  public:
   LinkedComparison(const LinkedSchema& schema, const LinkedInput& original,
                    const LinkedInput& released, size_t threads, Monitor& monitor)
-      : schema_(schema),
-        coding_(Coding(schema)),
+      : schema_(AsFarAsReleased(schema, released)),
+        coding_(Coding(schema_)),
         headed_(AsReleased(coding_)),
         before_(coding_, original, monitor),
         after_(headed_, released, monitor),
@@ -113,77 +72,154 @@ class LinkedComparison {
     Json tables = Json::array();
     Json links = Json::array();
     for (size_t t = 0; t < schema_.tables.size(); ++t) {
-      tables.push_back(CompareTable(t));
       if (t > 0) links.push_back(CompareLink(t));
+      tables.push_back(CompareTable(t));
     }
     Json result = StartStored("linked-evaluation");
     result["private"] = true;
     result["unit"] = schema_.tables[0].name;
     for (const char* key :
          {"kl", "tvd1", "tvd2", "tvd3", "tvd_children", "tvd_join", "tvd_children_join"}) {
-      result[key] = MeanOrNull(all_[key]);
+      PutMeans(result, key, all_[key]);
     }
     result["tables"] = std::move(tables);
     result["links"] = std::move(links);
+    result["columns"] = std::move(columns_);
+    result["pairs"] = std::move(pairs_);
+    std::vector<std::string> notes;
+    AddFindings(result, notes);
+    result["notes"] = notes;
     return result;
   }
 
  private:
-  static Json MeanOrNull(const std::vector<double>& values) {
-    return values.empty() ? Json() : Json(Mean(values));
+  /// One figure of each column or group: for the release, the resample and the shuffle.
+  using Distanced = std::array<std::vector<double>, 3>;
+
+  /// A table of the original, and in that order the three that it is compared with.
+  struct Compared {
+    const CodedTable& original;
+    std::array<CodedTable, 3> others;
+    std::vector<std::string> names;
+  };
+
+  static void PutMeans(Json& target, const char* key, const Distanced& figures) {
+    const auto mean = [&](size_t i) {
+      return figures[i].empty() ? Json() : Json(Mean(figures[i]));
+    };
+    target[key] = mean(0);
+    target["resampled"][key] = mean(1);
+    target["shuffled"][key] = mean(2);
   }
 
-  /// The mean of `values`, which also count toward the overall mean of `key`.
-  Json Figure(const char* key, const std::vector<double>& values) {
-    std::ranges::copy(values, std::back_inserter(all_[key]));
-    return MeanOrNull(values);
+  static void PutOne(Json& target, const char* key, const Distanced& figures, size_t i) {
+    PutMeans(target, key, {{{figures[0][i]}, {figures[1][i]}, {figures[2][i]}}});
   }
 
-  /// Nothing if the original has no rows, and the greatest distance if only the release has none.
-  [[nodiscard]] std::vector<double> Between(const CodedTable& original, const CodedTable& other,
-                                            const std::vector<Group>& groups) const {
-    if (original.rows() == 0 || groups.empty()) return {};
-    std::vector<double> greatest(groups.size(), 1);
-    return other.rows() == 0 ? greatest
-                             : Distances(original, std::array{&other}, groups, threads_, poll_)[0];
+  /// Puts the means of `figures` in `target`. They also count toward the overall means of `key`.
+  void Record(Json& target, const char* key, const Distanced& figures) {
+    for (size_t i = 0; i < figures.size(); ++i)
+      std::ranges::copy(figures[i], std::back_inserter(all_[key][i]));
+    PutMeans(target, key, figures);
+  }
+
+  /// Nothing if the original has no rows, and the greatest distance if only another has none.
+  [[nodiscard]] Distanced Between(const Compared& tables, const std::vector<Group>& groups) const {
+    Distanced figures;
+    for (size_t i = 0; i < figures.size() && tables.original.rows() > 0 && !groups.empty(); ++i) {
+      const CodedTable& other = tables.others[i];
+      figures[i] = other.rows() == 0
+                       ? std::vector<double>(groups.size(), 1)
+                       : Distances(tables.original, std::array{&other}, groups, threads_, poll_)[0];
+    }
+    return figures;
+  }
+
+  void ComparePairs(const Compared& tables, const std::vector<Group>& pairs, Json& target,
+                    const char* key) {
+    const Distanced figures = Between(tables, pairs);
+    Record(target, key, figures);
+    for (size_t p = 0; p < figures[0].size(); ++p) {
+      Json pair = {
+          {"columns", Json::array({tables.names[pairs[p][0]], tables.names[pairs[p][1]]})}};
+      PutOne(pair, "tvd2", figures, p);
+      pairs_.push_back(std::move(pair));
+    }
+  }
+
+  /// Lists column `at` of `tables`. One without rows in the original has no figures.
+  Json& AddColumn(const Compared& tables, size_t at, const Column& column) {
+    Json& entry =
+        columns_.emplace_back(Json{{"name", tables.names[at]}, {"role", Name(column.role)}});
+    if (!column.is_protected() || tables.original.rows() == 0) return entry;
+    PutOne(entry, "tvd1", Between(tables, {{at}}), 0);
+    for (size_t v = 0; v < column.size(); ++v)
+      entry["values"].push_back(DescribeCode(column, static_cast<Code>(v)));
+    for (const auto& [side, table] :
+         {std::pair("original", &tables.original), std::pair("released", tables.others.data())}) {
+      const auto rows = static_cast<double>(std::max<size_t>(table->rows(), 1));
+      for (const uint32_t count : CountValues(*table, at))
+        entry[side]["shares"].push_back(count / rows);
+    }
+    return entry;
+  }
+
+  [[nodiscard]] std::vector<std::string> CodedNames(size_t t) const {
+    std::vector<std::string> names;
+    const std::vector<Column>& columns = schema_.tables[t].schema.columns;
+    for (size_t c = 0; c < columns.size(); ++c) {
+      if (columns[c].coded()) names.push_back(schema_.NameOf(t, c));
+    }
+    return names;
   }
 
   Json CompareTable(size_t t) {
     constexpr uint64_t kMostGroups = 2000;
-    const CodedTable& original = before_.tables[t];
-    const CodedTable& released = after_.tables[t];
+    const std::vector<Column>& columns = schema_.tables[t].schema.columns;
     std::vector<bool> is_protected;
-    for (const Column& column : schema_.tables[t].schema.columns) {
+    for (const Column& column : columns) {
       if (column.coded()) is_protected.push_back(column.is_protected());
     }
-    std::vector<double> divergences;
-    for (size_t c = 0; original.rows() > 0 && c < is_protected.size(); ++c) {
-      if (is_protected[c])
-        divergences.push_back(KlDivergence(CountValues(original, c), CountValues(released, c)));
+    const CodedTable& original = before_.table(t);
+    const Compared tables{
+        original,
+        {after_.table(t), before_.Resampled(original, t), ColumnsShuffled(original, is_protected)},
+        CodedNames(t)};
+    Distanced divergences;
+    for (size_t c = 0, at = 0; c < columns.size(); at += columns[c++].coded()) {
+      if (!columns[c].coded()) continue;
+      Json& entry = AddColumn(tables, at, columns[c]);
+      if (!entry.contains("tvd1")) continue;
+      CompareNumbers(before_.numbers(t)[c], after_.numbers(t)[c], entry);
+      for (size_t i = 0; i < divergences.size(); ++i)
+        divergences[i].push_back(
+            KlDivergence(CountValues(original, at), CountValues(tables.others[i], at)));
     }
     Json table = {{"name", schema_.tables[t].name},
-                  {"original_rows", before_.scan.rows(t)},
-                  {"released_rows", after_.scan.rows(t)},
-                  {"kl", Figure("kl", divergences)}};
-    size_t ways = 0;
-    for (const char* key : {"tvd1", "tvd2", "tvd3"}) {
-      table[key] = Figure(
-          key, Between(original, released, ChooseGroups(is_protected, ++ways, kMostGroups).chosen));
-    }
+                  {"original_rows", before_.rows(t)},
+                  {"released_rows", after_.rows(t)}};
+    const auto groups = [&](size_t ways) {
+      return ChooseGroups(is_protected, ways, kMostGroups).chosen;
+    };
+    Record(table, "kl", divergences);
+    Record(table, "tvd1", Between(tables, groups(1)));
+    ComparePairs(tables, groups(2), table, "tvd2");
+    Record(table, "tvd3", Between(tables, groups(3)));
     return table;
   }
 
   Json CompareLink(size_t t) {
     const PrivateTable& child = schema_.tables[t];
-    const CodedTable counts = before_.Counts(schema_, t);
-    const CodedTable released_counts = after_.Counts(schema_, t);
-    Json link = {{"parent", schema_.tables[child.parent()].name},
-                 {"child", child.name},
-                 {"tvd_children", Figure("tvd_children", Between(counts, released_counts, {{0}}))}};
+    const CodedTable original = before_.Counts(t);
+    const Compared counts{original,
+                          {after_.Counts(t), before_.Resampled(original, child.parent()), original},
+                          {fmt::format("count({})", child.name)}};
+    Json link = {{"parent", schema_.tables[child.parent()].name}, {"child", child.name}};
+    Record(link, "tvd_children", Between(counts, {{0}}));
+    AddColumn(counts, 0, child.count);
 
-    const CodedTable join = before_.Join(schema_, t);
-    const CodedTable released = after_.Join(schema_, t);
-    const size_t first_own = 1 + before_.tables[child.parent()].columns.size();
+    const CodedTable join = before_.Join(t);
+    const size_t first_own = 1 + before_.table(child.parent()).columns.size();
     std::vector<bool> own(join.columns.size());
     std::vector<Group> with_count;
     std::vector<Group> with_parent;
@@ -192,26 +228,29 @@ class LinkedComparison {
       with_count.push_back({0, c});
       for (size_t above = 1; above < first_own; ++above) with_parent.push_back({above, c});
     }
-    const CodedTable unlinked = ColumnsShuffled(join, own);
-    for (const auto& [key, groups] :
-         {std::pair("tvd_join", &with_parent), std::pair("tvd_children_join", &with_count)}) {
-      link[key] = Figure(key, Between(join, released, *groups));
-      link["shuffled"][key] = MeanOrNull(Between(join, unlinked, *groups));
-    }
+    Compared joins{join,
+                   {after_.Join(t), before_.Resampled(join, t), ColumnsShuffled(join, own)},
+                   counts.names};
+    for (const size_t from : {child.parent(), t})
+      std::ranges::copy(CodedNames(from), std::back_inserter(joins.names));
+    ComparePairs(joins, with_parent, link, "tvd_join");
+    ComparePairs(joins, with_count, link, "tvd_children_join");
     link["children"] = {{"bins", child.count.bins},
-                        {"original", CountValues(counts, 0)},
-                        {"released", CountValues(released_counts, 0)}};
+                        {"original", CountValues(original, 0)},
+                        {"released", CountValues(counts.others[0], 0)}};
     return link;
   }
 
-  const LinkedSchema& schema_;
+  LinkedSchema schema_;
   LinkedSchema coding_;
   LinkedSchema headed_;
-  Side before_;
-  Side after_;
+  LinkedSide before_;
+  LinkedSide after_;
   size_t threads_;
   std::function<void(size_t)> poll_;
-  std::map<std::string, std::vector<double>> all_;
+  std::map<std::string, Distanced> all_;
+  Json columns_ = Json::array();
+  Json pairs_ = Json::array();
 };
 
 void RefuseRisk(const EvaluateOptions& options) {
@@ -233,7 +272,7 @@ Json EvaluateLinked(const LinkedInput& original, const LinkedInput& released,
   const LinkedInput input = Repeatable(original);
   ProgressOnly quiet(monitor);
   const LinkedSchema prepared = PrepareLinked(input, schema, unit, options.roles, threads, quiet);
-  return LinkedComparison(prepared, input, released, threads, monitor).Run();
+  return LinkedComparison(prepared, input, Repeatable(released), threads, monitor).Run();
 }
 
 Json EvaluateByPerson(const TableSource& original, const TableSource& released,

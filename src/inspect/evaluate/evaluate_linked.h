@@ -26,8 +26,4 @@ namespace twofold {
                                     const Grouping& grouping, const EvaluateOptions& options,
                                     Monitor& monitor);
 
-/// Either result for a terminal, and as a self-contained web page that is marked private.
-[[nodiscard]] std::string LinkedEvaluationText(const Json& evaluation);
-[[nodiscard]] std::string LinkedEvaluationPage(const Json& evaluation);
-
 }  // namespace twofold

@@ -4,6 +4,7 @@
 #include "base/json.h"
 #include "base/names.h"
 #include "inspect/evaluate/evaluate.h"
+#include "inspect/evaluate/link_panels.h"
 #include "inspect/evaluate/wording.h"
 #include "output/pages/charts.h"
 #include "output/pages/numbers.h"
@@ -14,6 +15,7 @@ namespace {
 
 constexpr size_t kValuesShown = 20;
 constexpr size_t kPairsShown = 10;
+constexpr size_t kColumnsRanked = 10;
 // Up to this many columns, three heat maps fit side by side.
 constexpr size_t kNarrowTable = 10;
 
@@ -25,16 +27,30 @@ std::vector<Row> ToRows(const TextRows& text) {
   return rows;
 }
 
-Html FigureTable(const Json& figures) {
-  return Table("tnnnt", {"Mean", "Release", "Resampled", "Shuffled", ""},
-               ToRows(FigureRows(figures)));
+/// The first of `text` is the head, and the first `left` columns are names.
+Html HeadedTable(const TextRows& text, size_t left) {
+  std::vector<Row> rows = ToRows(text);
+  const Row head = rows[0];
+  rows.erase(rows.begin());
+  return Table(std::string(left, 't') + std::string(head.size() - left, 'n'), head, rows);
 }
 
-Html Summary(const Json& evaluation) {
-  Html html = Quiet(fmt::format("{} and {} in the release; {} in the original.",
-                                Counted(evaluation.at("released_rows"), "row"),
-                                Counted(evaluation.at("columns").size(), "column"),
-                                Counted(evaluation.at("original_rows"), "row")));
+Html FigureTable(const Json& figures) {
+  std::vector<Row> rows;
+  for (const auto& row : FigureRows(figures))
+    rows.push_back({row[0] + Styled("div", "quiet", row[4]), row[1], row[2], row[3]});
+  return Table("tnnn", {"Mean", "Release", "Resampled", "Shuffled"}, rows);
+}
+
+Html Summary(const Json& evaluation, std::string_view subject) {
+  Html html = Element("p", Label(subject));
+  if (evaluation.contains("released_rows")) {
+    html += Quiet(fmt::format("{} and {} in the release; {} in the original.",
+                              Counted(evaluation["released_rows"], "row"),
+                              Counted(evaluation.at("columns").size(), "column"),
+                              Counted(evaluation.at("original_rows"), "row")));
+  }
+  html += Styled("div", "conclusion", Statement(evaluation.at("conclusion").get<std::string>()));
   for (const Json& paragraph : evaluation.at("verdict")) {
     html += Statement(paragraph.get<std::string>());
   }
@@ -49,6 +65,30 @@ Html Summary(const Json& evaluation) {
   return html + Quiet(fmt::format("The error of a column or pair is its total variation distance: "
                                   "the share of rows that would have to change for it to match. {}",
                                   kYardstickNotice));
+}
+
+Html WorstColumns(const Json& evaluation) {
+  const TextRows text = WorstColumnRows(evaluation, kColumnsRanked);
+  std::vector<Row> rows;
+  for (const std::vector<std::string>& cells : std::span(text).subspan(1)) {
+    Row& row = rows.emplace_back(Row{Label(cells[0]), cells[1]});
+    for (size_t c = 2; c < cells.size(); c += 2)
+      row.push_back(cells[c] + Styled("div", "quiet", cells[c + 1]));
+  }
+  Row head = {"Column", "Verdict", "Error in shares", "Error in numbers"};
+  head.resize(rows[0].size());
+  return Section(
+      "The worst columns",
+      Quiet(fmt::format("Below each error is that of a second sample. {}", kJudgementNotice)) +
+          Table("ttnn", head, rows));
+}
+
+Html Links(const Json& evaluation) {
+  Html html;
+  for (const auto& [title, rows] : LinkPanels(evaluation))
+    html += (title.empty() ? Html() : Element("h2", Label(title))) +
+            Element("figure", HeadedTable(rows, 1));
+  return html;
 }
 
 Html Risk(const Json& risk) {
@@ -103,7 +143,9 @@ Html Pairs(const Json& evaluation) {
   const Row headings = {"Pair", "", "Release (bar)", "Resampled (ring)", "Shuffled (diamond)"};
   Html table = Section("The worst pairs", Styled("div", "wide", Table("tcnnn", headings, rows)));
   // A map of sampled pairs would be huge and nearly empty.
-  if (evaluation.at("pair_counts").at("total") != evaluation.at("pairs").size()) return table;
+  if (evaluation.contains("pair_counts") &&
+      evaluation["pair_counts"].at("total") != evaluation.at("pairs").size())
+    return table;
   return Section("The error of every pair of columns",
                  Quiet("In percent; darker is worse. A square belongs to the name above it and the "
                        "name to its right.") +
@@ -113,14 +155,12 @@ Html Pairs(const Json& evaluation) {
 
 Html Combinations(const Json& combinations) {
   if (combinations.empty()) return {};
-  std::vector<Row> rows;
+  Html html = Quiet(kCombinationNotice);
   for (const Json& combination : combinations) {
-    rows.push_back({Label(DescribeCombination(combination)),
-                    Element("pre", combination.at("rule").get<std::string>())});
+    html += Element("p", Label(DescribeCombination(combination))) +
+            Listing(combination.at("rule").get<std::string>());
   }
-  return Section("Combinations that the original lacks",
-                 Quiet(kCombinationNotice) +
-                     Styled("div", "wide", Table("tt", {"Combination", "Rule"}, rows)));
+  return Section("Combinations that the original lacks", html);
 }
 
 Html Shares(const Json& column) {
@@ -153,7 +193,8 @@ Html Columns(const Json& evaluation) {
   for (const Json& column : evaluation.at("columns")) {
     const Html name = Label(column.at("name").get<std::string>());
     if (!column.contains("tvd1")) {
-      kept += (kept.markup().empty() ? "Kept as they are: " : ", ") + name;
+      if (column.at("role") == "keep")
+        kept += (kept.markup().empty() ? "Kept as they are: " : ", ") + name;
       continue;
     }
     const std::string errors = fmt::format(
@@ -166,41 +207,64 @@ Html Columns(const Json& evaluation) {
                      Styled("div", "cards", cards) + Element("p", kept));
 }
 
-Html MeansAndVariances(const Json& evaluation) {
-  std::vector<Row> rows;
+/// A card for each column of numbers.
+Html Numbers(const Json& evaluation) {
+  Html cards;
   for (const Json& column : evaluation.at("columns")) {
-    if (!column.contains("tvd1")) continue;
-    const auto add = [&](const char* of, const Json& before, const Json& after, const Html& kl) {
-      rows.push_back({Label(column.at("name").get<std::string>()), of, Rounded(before.at("mean")),
-                      Rounded(after.at("mean")), Rounded(before.at("variance")),
-                      Rounded(after.at("variance")), kl});
-    };
+    if (!column.contains("quantile_error")) continue;
     const Json& before = column.at("original");
     const Json& after = column.at("released");
-    add("codes", before, after, Figure(column.at("kl_normal")));
-    for (const auto& [key, of] :
-         {std::pair("numbers", "numbers"), std::pair("weighted_numbers", "numbers, weighted")}) {
-      if (before.contains(key) && after.contains(key)) add(of, before.at(key), after.at(key), "");
+    std::vector<Row> rows;
+    const auto add = [&](const std::string& label, const std::string& path) {
+      const Json::json_pointer at(path);
+      if (before.contains(at) && after.contains(at))
+        rows.push_back({label, Rounded(before[at]), Rounded(after[at])});
+    };
+    add("Mean", "/numbers/mean");
+    add("Variance", "/numbers/variance");
+    add("Weighted mean", "/weighted_numbers/mean");
+    add("Weighted variance", "/weighted_numbers/variance");
+    for (const double share : kQuantiles) {
+      add(share == 0.5 ? "Median" : fmt::format("{:.0f}th percentile", 100 * share),
+          fmt::format("/quantiles/{}", share));
     }
+    cards += Element("article", Element("h3", Label(column.at("name").get<std::string>())) +
+                                    Table("tnn", {"", "Original", "Release"}, rows));
   }
-  const Row headings = {
-      "Column",   "Of", "Original mean", "Released mean", "Original variance", "Released variance",
-      "kl_normal"};
-  return Section("Means and variances",
-                 Quiet("Codes number a column's values or bins from 0, in the schema's order.") +
-                     Styled("div", "wide", Table("ttnnnnn", headings, rows)));
+  return cards.markup().empty() ? Html()
+                                : Section("Means and quantiles", Styled("div", "cards", cards));
+}
+
+Html MomentsOfCodes(const Json& evaluation) {
+  std::vector<Row> rows;
+  for (const Json& column : evaluation.at("columns")) {
+    if (!column.contains("kl_normal")) continue;
+    const auto both = [&](const char* key) {
+      return Rounded(column.at("original").at(key)) +
+             Element("div", Rounded(column.at("released").at(key)));
+    };
+    rows.push_back({Label(column.at("name").get<std::string>()), both("mean"), both("variance"),
+                    Figure(column["kl_normal"])});
+  }
+  if (rows.empty()) return {};
+  return Section("Means and variances of codes",
+                 Quiet("Codes number a column's values or bins from 0, in the schema's order. The "
+                       "original is above the release.") +
+                     Table("tnnn", {"Column", "Mean", "Variance", "kl_normal"}, rows));
 }
 
 }  // namespace
 
-std::string EvaluationPage(const Json& evaluation) {
-  Html body = Styled("p", "banner", Element("strong", "PRIVATE. ") + kPrivateNotice);
-  body += Element("h1", "How close is the release to the original?") + Summary(evaluation);
+std::string EvaluationPage(const Json& evaluation, std::string_view subject) {
+  Html body =
+      Element("h1", "How close is the release to the original?") + Summary(evaluation, subject);
+  if (!evaluation.at("worst_columns").empty()) body += WorstColumns(evaluation);
   if (!evaluation.at("pairs").empty()) body += Pairs(evaluation);
-  body += Combinations(evaluation.at("combinations"));
+  body += Links(evaluation) + Combinations(evaluation.value("combinations", Json::array()));
   if (evaluation.contains("risk")) body += Risk(evaluation.at("risk"));
-  body += Columns(evaluation) + MeansAndVariances(evaluation);
-  return Page("PRIVATE: evaluation of a release", body);
+  body += Numbers(evaluation) + Columns(evaluation) + MomentsOfCodes(evaluation);
+  return BannerPage("PRIVATE: evaluation of a release",
+                    Element("strong", "PRIVATE. ") + kPrivateNotice, body);
 }
 
 }  // namespace twofold

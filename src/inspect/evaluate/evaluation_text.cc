@@ -2,6 +2,7 @@
 
 #include "base/json.h"
 #include "inspect/evaluate/evaluate.h"
+#include "inspect/evaluate/link_panels.h"
 #include "inspect/evaluate/wording.h"
 #include "output/pages/plain_text.h"
 
@@ -17,6 +18,11 @@ std::string Line(const std::vector<std::string>& figures, std::string_view first
                                  figures[2], Printable(last));
   line.erase(line.find_last_not_of(' ') + 1);
   return line + '\n';
+}
+
+std::string Indented(TextRows rows, size_t left) {
+  for (std::vector<std::string>& row : rows) row[0] = "  " + Printable(row[0]);
+  return Aligned(rows, left);
 }
 
 std::string FigureLines(const Json& figures) {
@@ -51,17 +57,15 @@ std::string CombinationsText(const Json& combinations) {
 
 }  // namespace
 
-std::string EvaluationText(const Json& evaluation) {
-  std::string text = Wrapped(fmt::format("PRIVATE. {}", kPrivateNotice));
+std::string EvaluationText(const Json& evaluation, std::string_view subject) {
+  std::string text = Wrapped(fmt::format("PRIVATE. {}", kPrivateNotice)) + Wrapped(subject);
+  text += "\n" + Wrapped(evaluation.at("conclusion").get<std::string>());
   for (const Json& paragraph : evaluation.at("verdict")) {
     text += "\n" + Wrapped(paragraph.get<std::string>());
   }
   text += "\n" + Line({"release", "resampled", "shuffled"}, "", "");
   text += FigureLines(evaluation);
-  text += "Worst columns\n";
-  for (const Json* column : Worst(evaluation.at("columns"), "tvd1", kWorstShown)) {
-    text += Line(WithYardsticks(*column, "tvd1"), "tvd1", column->at("name").get<std::string>());
-  }
+  text += "Worst columns\n" + Indented(WorstColumnRows(evaluation, kWorstShown), 2);
   if (!evaluation.at("pairs").empty()) text += "Worst pairs\n";
   for (const Json* pair : Worst(evaluation.at("pairs"), "tvd2", kWorstShown)) {
     text += Line(WithYardsticks(*pair, "tvd2"), "tvd2", PairName(*pair));
@@ -70,8 +74,11 @@ std::string EvaluationText(const Json& evaluation) {
     const Json& weighted = evaluation.at("weighted");
     text += Wrapped(WeightedTotals(weighted)) + FigureLines(weighted);
   }
-  text += "\n" + Wrapped(kYardstickNotice);
-  text += CombinationsText(evaluation.at("combinations"));
+  for (const auto& [title, rows] : LinkPanels(evaluation)) {
+    text += (title.empty() ? "" : fmt::format("\n{}\n", Printable(title))) + Indented(rows, 1);
+  }
+  text += "\n" + Wrapped(fmt::format("{} {}", kYardstickNotice, kJudgementNotice));
+  text += CombinationsText(evaluation.value("combinations", Json::array()));
   if (evaluation.contains("risk")) text += RiskText(evaluation.at("risk"));
   for (const Json& note : evaluation.at("notes")) text += "\n" + Wrapped(note.get<std::string>());
   return text;

@@ -43,6 +43,7 @@ struct Reading {
   CodedColumn codes;
   RunningMoments numbers;
   RunningMoments weighted;
+  NumberSample sample;
   /// For a column with `since`: the number of its bins, and where it is counted from.
   std::optional<SinceEncoder> since;
   size_t bins = 0;
@@ -101,6 +102,7 @@ std::vector<double> ReadRows(TableReader& reader, const Schema& schema,
         columns[c].codes.Add(*code);
         if (const auto number = coders[c].Number(cell, *code)) {
           columns[c].numbers.Add(*number, 1);
+          columns[c].sample.Add(*number);
           if (weight) columns[c].weighted.Add(*number, weights.back());
         }
       }
@@ -204,8 +206,10 @@ TablePair ReadPair(const TableSource& original, const TableSource& released,
     const bool raked = c == pair.weight && !schema.totals.empty();
     column.terms = raked ? std::vector<std::string>(column.labels.size())
                          : RuleTerms(*declared[c], column.labels);
-    column.original_numbers = {before[c].numbers.Result(), before[c].weighted.Result()};
-    column.released_numbers = {after[c].numbers.Result(), after[c].weighted.Result()};
+    column.original_numbers = {before[c].numbers.Result(), before[c].weighted.Result(),
+                               std::move(before[c].sample)};
+    column.released_numbers = {after[c].numbers.Result(), after[c].weighted.Result(),
+                               std::move(after[c].sample)};
     pair.original.sizes.push_back(column.labels.size());
     pair.original.columns.push_back(std::move(before[c].codes));
     pair.released.columns.push_back(std::move(after[c].codes));

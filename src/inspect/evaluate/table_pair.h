@@ -7,6 +7,7 @@
 #include "input/reader.h"
 #include "inspect/evaluate/coded_table.h"
 #include "inspect/evaluate/figures.h"
+#include "inspect/evaluate/number_errors.h"
 #include "schema/schema.h"
 #include "twofold/monitor.h"
 
@@ -16,6 +17,7 @@ namespace twofold {
 struct NumberMoments {
   std::optional<Moments> plain;
   std::optional<Moments> weighted;
+  NumberSample sample;
 };
 
 struct ComparedColumn {

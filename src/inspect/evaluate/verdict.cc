@@ -3,24 +3,39 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 namespace twofold {
 namespace {
 
 // One resample is itself noisy, so an error within this factor of it counts as no larger.
 constexpr double kSamplingMargin = 1.5;
-constexpr double kClose = 0.05;
-constexpr double kRough = 0.15;
+// Up to these, an error is close or rough: in shares of the rows, and in a number's own spread.
+constexpr std::array kShareLimits = {0.05, 0.15};
+constexpr std::array kNumberLimits = {0.1, 0.3};
 
-std::string OnColumns(const Errors& errors) {
-  const char* judgement = errors.released <= kSamplingMargin * errors.resampled
-                              ? "Single columns are as accurate as a second sample would be."
-                          : errors.released <= kClose ? "Single columns are close to the original."
-                          : errors.released <= kRough ? "Single columns are only roughly right."
-                                                      : "Single columns are far from the original.";
+Judgement Judge(const Errors& errors, const std::array<double, 2>& limits) {
+  return {errors.released <= kSamplingMargin * errors.resampled ? Level::kSampling
+          : errors.released <= limits[0]                        ? Level::kClose
+          : errors.released <= limits[1]                        ? Level::kRough
+                                                                : Level::kFar,
+          errors.released / limits[1]};
+}
+
+const char* Accuracy(const Errors& errors) {
+  constexpr std::array kWords = {"as accurate as a second sample would be", "close to the original",
+                                 "only roughly right", "far from the original"};
+  return kWords.at(static_cast<size_t>(JudgeShares(errors).level));
+}
+
+std::string OnColumns(const Errors& errors, size_t off) {
+  const std::string judgement = off > 0 && !JudgeShares(errors).off()
+                                    ? fmt::format("close to the original on average, but {} {} not",
+                                                  off, off == 1 ? "is" : "are")
+                                    : Accuracy(errors);
   return fmt::format(
-      "{} On average {:.1f}% of the rows would have to change for a column's shares to match; "
-      "resampling the original gives {:.1f}%.",
+      "Single columns are {}. On average {:.1f}% of the rows would have to change for a column's "
+      "shares to match; resampling the original gives {:.1f}%.",
       judgement, 100 * errors.released, 100 * errors.resampled);
 }
 
@@ -40,12 +55,40 @@ const char* JudgePairs(const Errors& errors) {
 
 }  // namespace
 
-bool IsFar(const Errors& column) {
-  return column.released > std::max(kRough, kSamplingMargin * column.resampled);
+std::string_view Name(Level level) {
+  constexpr std::array kNames = {"as a second sample", "close", "rough", "far"};
+  return kNames.at(static_cast<size_t>(level));
 }
 
-std::vector<std::string> Verdict(const Errors& columns, const std::optional<Errors>& pairs) {
-  std::vector<std::string> paragraphs = {OnColumns(columns)};
+Judgement JudgeShares(const Errors& errors) { return Judge(errors, kShareLimits); }
+Judgement JudgeNumbers(const Errors& errors) { return Judge(errors, kNumberLimits); }
+
+bool IsFit(const Errors& pair) {
+  const Judgement judgement = JudgeShares(pair);
+  const bool related = pair.shuffled > 2 * kSamplingMargin * pair.resampled;
+  return !judgement.off() && !(related && pair.released > (pair.shuffled + pair.resampled) / 2);
+}
+
+std::optional<std::string> OnLinks(const std::optional<Errors>& children,
+                                   const std::optional<Errors>& joins) {
+  if (!children) return std::nullopt;
+  std::string text = fmt::format(
+      "The numbers of rows for each parent are {}. Their error is {:.1f}%, against {:.1f}% for "
+      "resampling people.",
+      Accuracy(*children), 100 * children->released, 100 * children->resampled);
+  if (!joins) return text;
+  const std::string_view judgement = JudgePairs(*joins);
+  return text + fmt::format(
+                    " Across the joins, {}{} A parent's column with a child's has a mean error of "
+                    "{:.1f}%, against {:.1f}% "
+                    "for resampling and {:.1f}% for shuffling.",
+                    static_cast<char>(judgement[0] - 'A' + 'a'), judgement.substr(1),
+                    100 * joins->released, 100 * joins->resampled, 100 * joins->shuffled);
+}
+
+std::vector<std::string> Verdict(const Errors& columns, const std::optional<Errors>& pairs,
+                                 size_t off) {
+  std::vector<std::string> paragraphs = {OnColumns(columns, off)};
   if (pairs) {
     paragraphs.push_back(fmt::format(
         "{} The mean error of a pair is {:.1f}%, against {:.1f}% for resampling and {:.1f}% for "

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <compare>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace twofold {
@@ -13,13 +15,35 @@ struct Errors {
   double shuffled = 0;
 };
 
-/// Whether a column with this total variation distance is too far off to use.
-[[nodiscard]] bool IsFar(const Errors& column);
+/// How far something is from the original. The first is no further than a second sample.
+enum class Level { kSampling, kClose, kRough, kFar };
+[[nodiscard]] std::string_view Name(Level level);
+
+struct Judgement {
+  Level level;
+  /// The error, over that from which it counts as far.
+  double severity;
+
+  [[nodiscard]] bool off() const { return level >= Level::kRough; }
+  auto operator<=>(const Judgement&) const = default;
+};
+
+/// Of a total variation distance, and of a column's `quantile_error`.
+[[nodiscard]] Judgement JudgeShares(const Errors& errors);
+[[nodiscard]] Judgement JudgeNumbers(const Errors& errors);
+
+/// Whether a pair's table is close, and keeps at least half of any clear relation.
+[[nodiscard]] bool IsFit(const Errors& pair);
 
 /// What the mean total variation distances of columns and of pairs mean for a recipient: one
-/// paragraph for each, whose first sentence stands alone.
+/// paragraph for each, whose first sentence stands alone. So many columns are `off`, in their
+/// shares or their numbers.
 [[nodiscard]] std::vector<std::string> Verdict(const Errors& columns,
-                                               const std::optional<Errors>& pairs);
+                                               const std::optional<Errors>& pairs, size_t off = 0);
+
+/// A paragraph on the numbers of children, and on pairs across a join, if there are links.
+[[nodiscard]] std::optional<std::string> OnLinks(const std::optional<Errors>& children,
+                                                 const std::optional<Errors>& joins);
 
 /// A paragraph on the most related tenth of `pairs`, since the many unrelated ones swamp a mean.
 /// Nothing if there are few pairs, or no relations.

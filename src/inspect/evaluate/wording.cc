@@ -87,6 +87,25 @@ std::vector<const Json*> Worst(const Json& list, const char* key, size_t count) 
   return entries;
 }
 
+TextRows WorstColumnRows(const Json& evaluation, size_t count) {
+  TextRows rows = {{"column", "verdict", "tvd1", "resampled", "numbers", "resampled"}};
+  const Json& columns = evaluation.at("columns");
+  bool numbers = false;
+  for (const Json& name : evaluation.at("worst_columns")) {
+    if (rows.size() > count) break;
+    const Json& column = *std::find_if(columns.begin(), columns.end(),
+                                       [&](const Json& one) { return one.at("name") == name; });
+    const Json& resampled = column.at("resampled");
+    numbers |= column.contains("quantile_error");
+    rows.push_back({Printable(name.get<std::string>()), column.at("judgement"),
+                    Figure(column.at("tvd1")), Figure(resampled.at("tvd1")),
+                    Figure(column.value("quantile_error", Json())),
+                    Figure(resampled.value("quantile_error", Json()))});
+  }
+  for (auto& row : rows) row.resize(numbers ? 6 : 4);
+  return rows;
+}
+
 std::string PairName(const Json& pair) {
   return fmt::to_string(fmt::join(pair.at("columns").get<std::vector<std::string>>(), " × "));
 }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/json_fwd.h"
+#include "output/pages/plain_text.h"
 
 namespace twofold {
 
@@ -17,6 +18,13 @@ inline constexpr std::string_view kYardstickNotice =
     "Resampled is a second sample drawn from the original: the best that a table of other people "
     "could do. Shuffled is the original with each protected column shuffled: all relations lost.";
 
+inline constexpr std::string_view kJudgementNotice =
+    "Fit means an error of at most 0.05 in a table and of 0.1 in numbers, or about that of a "
+    "second "
+    "sample. A pair with a clear relation must also keep half of it. The error in numbers is the "
+    "mean "
+    "gap between the quantiles, over the original's mean distance from its median.";
+
 inline constexpr std::string_view kCombinationNotice =
     "These combinations are common in the release and absent from the original. If one cannot "
     "occur, add its rule to the schema. A rule is published, so take it only if you would have "
@@ -25,9 +33,6 @@ inline constexpr std::string_view kCombinationNotice =
 inline constexpr std::string_view kRiskNotice =
     "These figures describe this pair of tables and a simple attacker. They guarantee nothing: ε "
     "is the guarantee.";
-
-/// Rows of text cells.
-using TextRows = std::vector<std::vector<std::string>>;
 
 /// Four decimals, or a dash for null.
 [[nodiscard]] std::string Figure(const Json& value);
@@ -43,6 +48,9 @@ using TextRows = std::vector<std::vector<std::string>>;
 
 /// The `count` entries of `list` with the greatest `key`, worst first.
 [[nodiscard]] std::vector<const Json*> Worst(const Json& list, const char* key, size_t count);
+
+/// A head, and a row for each of the `count` worst columns. Two cells are names, the rest figures.
+[[nodiscard]] TextRows WorstColumnRows(const Json& evaluation, size_t count);
 
 /// "a × b".
 [[nodiscard]] std::string PairName(const Json& pair);

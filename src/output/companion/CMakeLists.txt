@@ -1,1 +1,1 @@
-twofold_module(USES output/pages steps/tally)
+twofold_module(USES output/pages steps/receipt)

@@ -1,6 +1,7 @@
 #include "output/companion/advice.h"
 
 #include <cmath>
+#include <numbers>
 
 #include "base/json.h"
 #include "base/names.h"
@@ -33,12 +34,6 @@ std::string Belief(double prior, double epsilon) {
   const double most = 1 / (1 + (1 - prior) / prior * std::exp(-epsilon));
   return most > 0.999 ? "near certainty"
                       : fmt::format("at most {:.1f}%", std::ceil(1000 * most) / 10);
-}
-
-Html Bullets(std::string_view title, const std::vector<std::string_view>& items) {
-  Html list;
-  for (const std::string_view item : items) list += Element("li", item);
-  return Element("div", Element("h3", title) + Element("ul", list));
 }
 
 Html WhoIsAPerson(const Json& receipt) {
@@ -120,6 +115,13 @@ const char* Steps(Method method) {
 
 }  // namespace
 
+std::string OddsFactor(double epsilon) {
+  if (epsilon >= 27) return fmt::format("10^{}", std::ceil(epsilon / std::numbers::ln10));
+  const double factor = std::exp(epsilon);
+  return factor < 100 ? fmt::to_string(std::ceil(100 * factor) / 100)
+                      : Grouped(static_cast<uint64_t>(std::ceil(factor)));
+}
+
 Html ExplainGuarantee(const Json& receipt) {
   const double epsilon = receipt.at("epsilon_per_person");
   Html html = Statement(fmt::format(
@@ -127,8 +129,7 @@ Html ExplainGuarantee(const Json& receipt) {
       "values together. Had those values been anything else, this same release could still have "
       "come out, and its chance would differ by a factor of at most {}{}. A smaller ε protects "
       "more.",
-      Curated(receipt) ? "central" : "local", epsilon,
-      fmt::format("e^{}", epsilon) + (epsilon < 27 ? ", about " + Rounded(std::exp(epsilon)) : ""),
+      Curated(receipt) ? "central" : "local", epsilon, OddsFactor(epsilon),
       Curated(receipt)
           ? fmt::format(", apart from a chance of δ = {}", receipt["delta"].get<double>())
           : ""));
@@ -151,9 +152,15 @@ Html ExplainGuarantee(const Json& receipt) {
                   "in general is not hidden: that is its purpose.",
                   Belief(0.01, epsilon), Belief(0.5, epsilon)));
   if (epsilon >= kWeakEpsilon) {
+    html += Styled("p", "caution", "At this ε the guarantee for a whole person is weak.");
+  }
+  if (receipt.contains("ledger") && receipt["ledger"].at("epsilon_total") > epsilon) {
+    const double delta = receipt["ledger"].at("delta_total");
     html += Styled("p", "caution",
-                   "At this ε the guarantee for a whole person is weak. The ε shown with each "
-                   "column below bounds what is revealed by a change in that column alone.");
+                   fmt::format("These people have been in other releases. With this one, those add "
+                               "up to an ε of {}{}.",
+                               receipt["ledger"]["epsilon_total"].get<double>(),
+                               delta > 0 ? fmt::format(" and a δ of {}", delta) : ""));
   }
   if (receipt.at("domains").get<std::string>() != "declared") {
     html += Styled("p", "caution",
@@ -165,7 +172,9 @@ Html ExplainGuarantee(const Json& receipt) {
   html += ColumnsWithRole(receipt, "derived", "Computed from other released columns:");
   html += ColumnsWithRole(receipt, "drop", "Left out:");
   return html + Styled("p", "quiet",
-                       fmt::format("{} {}", receipt.at("guarantee").get<std::string>(),
+                       fmt::format("The lists of values{} and the number of people are public. The "
+                                   "receipt states the guarantee in full. {}",
+                                   receipt.at("shuffled") ? "" : ", the order of the rows",
                                    receipt.at("repetition").get<std::string>()));
 }
 
@@ -188,59 +197,6 @@ Html ExplainMethod(const Json& receipt) {
     html += Element("p", "The receipt lists combinations of values that no released row has.");
   }
   return html;
-}
-
-Html ExplainAnalysis(const Json& receipt) {
-  const Preset& preset = Preset::Of(MethodOf(receipt));
-  const bool restored = preset.restore != Preset::Restore::kReport;
-  std::vector<std::string_view> should;
-  std::vector<std::string_view> should_not = {
-      "Do not read a row as facts about a person, link it to other records, or decide anything "
-      "about anybody from it."};
-  if (!restored) {
-    should.emplace_back("Take shares from this page, which corrects for the noise.");
-    should.emplace_back("Correct any other table with the matrices in the receipt.");
-    should_not.emplace_back(
-        "Do not count the file as it is: rare values are too common in it, and relations between "
-        "columns too weak.");
-  } else {
-    should.emplace_back("Count and plot single columns as you would in the original.");
-  }
-  if (preset.mixture()) {
-    should.emplace_back(
-        Curated(receipt)
-            ? "Use tables of two columns, which is what the curator counted."
-            : "Use tables of two columns to see the direction and rough size of strong relations.");
-    should_not.emplace_back(
-        "Do not conclude that a relation is absent. Weak relations, and those among three or more "
-        "columns, are flattened or lost, and the model may add faint ones of its own.");
-  } else if (restored) {
-    should_not.emplace_back(
-        "Do not study relations between columns in the file as it is. Each column was perturbed "
-        "alone, so relations look weaker than they are, and may vanish.");
-  }
-  if (receipt.contains("unit")) {
-    should_not.emplace_back(
-        "Do not study sequences or changes among one person's rows. They are alike only as far as "
-        "the model makes them so.");
-  }
-  should.emplace_back(
-      "Quote the intervals on this page. They cover the noise that was added; if the people are a "
-      "sample, its own error comes on top.");
-  should.emplace_back("Say that the data were perturbed, and cite ε and the method.");
-  should.emplace_back("Have an important finding checked against the original by its holder.");
-  should_not.emplace_back(
-      "Do not trust the standard errors or p-values that software computes from the file. They "
-      "ignore the noise, and claim too much.");
-  should_not.emplace_back("Do not study small groups, or values whose interval reaches zero.");
-  for (const Json& column : receipt.at("columns")) {
-    if (!column.contains("bins")) continue;
-    should_not.emplace_back(
-        "Do not use numbers or dates more finely than their bins. Within a bin they were drawn "
-        "evenly, and values outside the bins were moved into the nearest.");
-    break;
-  }
-  return Styled("div", "side", Bullets("Do", should) + Bullets("Do not", should_not));
 }
 
 }  // namespace twofold

@@ -9,6 +9,8 @@ namespace twofold {
 
 [[nodiscard]] Html ExplainGuarantee(const Json& receipt);
 [[nodiscard]] Html ExplainMethod(const Json& receipt);
-[[nodiscard]] Html ExplainAnalysis(const Json& receipt);
+
+/// e^ε for people: "7.39", "2,981" or "10^43". It is never shown smaller than it is.
+[[nodiscard]] std::string OddsFactor(double epsilon);
 
 }  // namespace twofold

@@ -1,6 +1,7 @@
 #include "output/companion/estimates.h"
 
 #include <algorithm>
+#include <map>
 
 #include "base/json.h"
 #include "base/names.h"
@@ -8,6 +9,8 @@
 #include "output/pages/plain_text.h"
 #include "privacy/mechanism/accounting.h"
 #include "schema/schema_io.h"
+#include "steps/receipt/grades.h"
+#include "steps/receipt/summary.h"
 #include "steps/tally/estimate.h"
 
 namespace twofold {
@@ -61,31 +64,30 @@ void AddTrust(const Plan& plan, Json& json) {
   if (plan.budget.delta) json["delta"] = *plan.budget.delta;
 }
 
-using TextRows = std::vector<std::vector<std::string>>;
-
-/// Rows in columns, of which the first `left` are aligned to the left and the rest to the right.
-std::string Aligned(const TextRows& rows, size_t left) {
-  // fmt pads by the width on a terminal, so the padding that it adds tells that width.
-  const auto width_of = [](const std::string& cell) {
-    return 2 * cell.size() - fmt::formatted_size("{:<{}}", cell, cell.size());
-  };
-  std::vector<size_t> widths(rows[0].size());
-  for (const auto& row : rows) {
-    for (size_t c = 0; c < row.size(); ++c) widths[c] = std::max(widths[c], width_of(row[c]));
-  }
-  std::string text;
-  for (const auto& row : rows) {
-    for (size_t c = 0; c < row.size(); ++c) {
-      const std::string padding(widths[c] - width_of(row[c]), ' ');
-      text += c < left ? row[c] + padding : padding + row[c];
-      text += c + 1 < row.size() ? "  " : "\n";
-    }
-  }
-  return text;
-}
-
 std::string InPercent(const Json& share) {
   return fmt::format("{:.2f}%", 100 * share.get<double>());
+}
+
+/// For each column, how its pairs are graded.
+std::string PairsText(const Json& forecast) {
+  const Json& pairs = forecast.at("pairs");
+  if (pairs.empty()) return "";
+  std::map<std::string, Json> by_column;
+  for (const Json& pair : pairs) {
+    for (const Json& name : pair.at("columns")) by_column[name].push_back(pair);
+  }
+  TextRows rows = {{"pairs with", "reliable", "rough", "not measured"}};
+  for (const Json& column : forecast.at("columns")) {
+    const std::string name = column.at("name");
+    if (!by_column.contains(name)) continue;
+    const GradeCounts counts(by_column[name]);
+    rows.push_back({Printable(name), std::to_string(counts.reliable), std::to_string(counts.rough),
+                    std::to_string(counts.not_measured)});
+  }
+  return fmt::format(
+      "\n{}{}reliable: at most {:.0f}% of the rows are misplaced in its table.\n"
+      "not measured: the release could not show a moderate relation.\n",
+      SummarizePairs(forecast), Aligned(rows, 1), 100 * kReliableError);
 }
 
 }  // namespace
@@ -165,7 +167,13 @@ Json Forecast(const Plan& plan, uint64_t rows) {
   Json json = {{"rows", rows}, {"epsilon_per_person", plan.epsilon}};
   AddTrust(plan, json);
   json["columns"] = Json::array();
+  std::vector<ColumnModel> even(forecast.size());
   for (size_t c = 0; c < forecast.size(); ++c) {
+    const size_t size = plan.schema.columns[c].coded() ? plan.schema.columns[c].size() : 0;
+    for (size_t v = 0; v < size; ++v) {
+      even[c].shares.push_back(1 / static_cast<double>(size));
+      even[c].standard_errors.push_back(forecast[c].empty() ? 0 : forecast[c][v].StandardError());
+    }
     if (forecast[c].empty()) continue;
     const double error = std::ranges::max(forecast[c], {}, &Share::StandardError).StandardError();
     json["columns"].push_back({{"name", plan.schema.columns[c].name},
@@ -174,24 +182,27 @@ Json Forecast(const Plan& plan, uint64_t rows) {
                                {"margin", std::min(1.0, kDeviations * error)},
                                {"expected_error", ExpectedError(forecast[c])}});
   }
+  AddGrades(plan, even, rows, json);
   return json;
 }
 
 std::string ForecastText(const Json& forecast) {
-  TextRows rows = {{"column", "values", "asked", "margin", "error"}};
+  TextRows rows = {{"column", "values", "asked", "margin", "error", "grade"}};
   for (const Json& column : forecast.at("columns")) {
     rows.push_back({Printable(column.at("name").get<std::string>()), column.at("values").dump(),
                     fmt::format("{:.0f}%", 100 * column.at("asked").get<double>()),
                     "±" + InPercent(column.at("margin")),
-                    fmt::format("{:.3f}", column.at("expected_error").get<double>())});
+                    fmt::format("{:.3f}", column.at("expected_error").get<double>()),
+                    column.at("grade")});
   }
   return fmt::format(
       "Forecast for {}, if each column's values are equally common:\n{}"
       "asked: the share of people who answer it. margin: half a share's 95% interval.\n"
-      "error: the expected total variation distance of the estimated shares.\n{}",
+      "error: the expected total variation distance of the estimated shares.\n{}{}",
       Counted(forecast.at("rows"), "person", "people"), Aligned(rows, 1),
       forecast.contains("delta") ? "The curator counts everybody in every column, asked or not.\n"
-                                 : "");
+                                 : "",
+      PairsText(forecast));
 }
 
 }  // namespace twofold

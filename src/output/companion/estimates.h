@@ -16,7 +16,8 @@ namespace twofold {
 /// The same as a table for people.
 [[nodiscard]] std::string EstimateText(const Json& estimate);
 
-/// The errors to expect in each protected column's shares when `rows` people answer.
+/// The errors to expect in each protected column's shares when `rows` people answer, and the grades
+/// of columns and pairs.
 [[nodiscard]] Json Forecast(const Plan& plan, uint64_t rows);
 
 /// The same as a table for people.

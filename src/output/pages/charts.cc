@@ -8,6 +8,7 @@
 #include <numeric>
 
 #include "output/pages/numbers.h"
+#include "output/pages/stairs.h"
 
 namespace twofold {
 namespace {
@@ -56,25 +57,6 @@ std::string Shade(double depth) {
   return colour;
 }
 
-struct Fitted {
-  std::string text;
-  double ems = 0;
-};
-
-/// Cuts `text` to about `most` ems, taking a character of three or more bytes as a wide one.
-Fitted Fit(std::string_view text, double most) {
-  Fitted fitted;
-  for (const char c : text) {
-    const auto byte = static_cast<unsigned char>(c);
-    if ((byte & 0xC0) != 0x80) {
-      if (fitted.ems > most) return {fitted.text + "…", fitted.ems + 1};
-      fitted.ems += byte >= 0xE0 ? 1 : 0.62;
-    }
-    fitted.text += c;
-  }
-  return fitted;
-}
-
 }  // namespace
 
 Html PairedBars(double before, double after, double scale) {
@@ -107,48 +89,18 @@ std::vector<size_t> Heaviest(const std::vector<double>& weights, size_t most) {
 
 Html HeatMap(const std::vector<std::string>& names, const Triangle& shares, double scale,
              std::string_view caption) {
-  const bool numbered = names.size() <= 24;
-  const double side = numbered ? 28 : 15;
-  const double font = numbered ? 13 : 11;
-  double width = 0;
-  Html marks;
+  std::vector<Stair> stairs;
   for (size_t i = 0; i < names.size(); ++i) {
-    const double baseline = (i + 0.5) * side + font / 3;
+    Stair& stair = stairs.emplace_back(names[i], std::vector<Square>(i));
     for (size_t j = 0; j < i; ++j) {
       if (!shares[i][j]) continue;
       const double share = *shares[i][j];
       const double depth = Depth(share, scale);
-      marks +=
-          Element("rect",
-                  {{"x", j * side},
-                   {"y", i * side},
-                   {"width", side - 1},
-                   {"height", side - 1},
-                   {"fill", Shade(depth)}},
-                  Element("title", fmt::format("{} × {}: {}", names[j], names[i], Percent(share))));
-      if (!numbered) continue;
-      marks += Element("text",
-                       {{"x", (j + 0.5) * side},
-                        {"y", baseline},
-                        {"text-anchor", "middle"},
-                        {"pointer-events", "none"},
-                        {"fill", depth > 0.68 ? "#fff" : kInk}},
-                       fmt::format("{:.0f}", 100 * share));
+      stair.squares[j] = {Shade(depth), depth > 0.68, fmt::format("{:.0f}", 100 * share),
+                          fmt::format("{} × {}: {}", names[j], names[i], Percent(share))};
     }
-    const Fitted name = Fit(names[i], 14);
-    marks += Element("text", {{"x", i * side + 3}, {"y", baseline}, {"fill", kInk}},
-                     Element("title", names[i]) + name.text);
-    width = std::max(width, i * side + 6 + name.ems * font);
   }
-  const Html picture =
-      Element("svg",
-              {{"width", width},
-               {"viewBox", fmt::format("0 0 {:.0f} {:.0f}", width, names.size() * side)},
-               {"font-size", font},
-               {"role", "img"},
-               {"aria-label", caption}},
-              marks);
-  return Element("figure", Element("h3", caption) + picture);
+  return Stairs(stairs, caption);
 }
 
 Html HeatLegend(double scale) {

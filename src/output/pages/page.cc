@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "twofold/version.h"
 
 namespace twofold {
@@ -25,6 +27,7 @@ footer { margin-top: 2rem; }
 .banner, .caution { max-width: none; padding: .5rem .8rem; border-left: 6px solid #d55e00;
                     background: #fdf0e5; }
 .banner { border: 2px solid #d55e00; margin: 0; }
+.conclusion { padding: .3rem .9rem; background: #f1f4f8; border-radius: 6px; font-size: 1.1em; }
 .tiles { display: flex; flex-wrap: wrap; gap: .8rem; margin: 1rem 0; }
 .tiles div { flex: 1 1 9rem; padding: .6rem .9rem; background: #f1f4f8; border-radius: 6px; }
 .tiles b { display: block; font-size: 1.6rem; line-height: 1.25; }
@@ -50,18 +53,52 @@ td svg { display: block; width: 100%; overflow: visible; }
 .side > * { flex: 1 1 18rem; min-width: 0; }
 figure { margin: .6rem 0; break-inside: avoid; }
 figure svg { display: block; max-width: 100%; height: auto; }
-tr, .tiles { break-inside: avoid; }
+pre { margin: .5rem 0; padding: .5rem .7rem; background: #f1f4f8; font-size: .85rem;
+      white-space: pre-wrap; }
+pre code { display: block; }
+pre, code, h1, h3, bdi { overflow-wrap: anywhere; }
+.stairs { font-size: .85rem; line-height: 1.75; }
+.stairs div, .key { display: flex; }
+.stairs i, .key i { flex: none; font-style: normal; text-align: center; white-space: nowrap; }
+.stairs i { width: min(26px, (100% - 7rem) / var(--n)); font-size: .9em; align-content: center;
+            border: solid #fff; border-width: 0 1px 1px 0; }
+.stairs span { min-width: 0; padding-left: .3em; line-height: 1.2; align-self: center; }
+.stairs div { min-height: 1.85em; }
+.most { font-size: .75rem; }
+.most div { min-height: 1.25em; }
+.most i { max-width: 16px; }
+.key { gap: .5rem; margin: .25rem 0; }
+.key i { width: 1.5em; height: 1.5em; }
+tr, li, .tiles, .stairs div { break-inside: avoid; }
+@media screen and (max-width: 40rem) {
+  body { padding: 1rem; }
+  table { font-size: .8rem; }
+  th { font-size: .72rem; }
+  th, td { padding-inline: .25rem; }
+  td.t { min-width: 4.5rem; }
+  td.c { min-width: 3rem; }
+  .wide .c { display: none; }
+  .many i { font-size: 0; }
+  .most i { border-right-width: 0; }
+}
 @media print {
   body { padding: 0; font-size: 10pt; }
+  /* The head of a table is repeated on every sheet. */
+  .headed { display: table; table-layout: fixed; width: 100%; }
+  .headed > header { display: table-header-group; break-inside: avoid; }
+  .headed > header p { margin-bottom: .6rem; }
   .scroll { overflow: visible; }
   .cards { columns: 2; }
+  .cards table { font-size: 8.5pt; }
+  .cards :is(th, td) { padding-inline: .25rem; }
+  .cards td.c { min-width: 3rem; width: 22%; }
   .side > * { flex-basis: 12rem; }
 }
 )css";
 
-}  // namespace
+Html Footer() { return Element("footer", fmt::format("Written by twofold {}.", Version())); }
 
-std::string Page(std::string_view title, const Html& body) {
+std::string WholePage(std::string_view title, const Html& body) {
   return fmt::format(
       R"(<!DOCTYPE html>
 <html lang="en">
@@ -76,11 +113,22 @@ std::string Page(std::string_view title, const Html& body) {
 </head>
 <body>
 {}
-<footer>Written by twofold {}.</footer>
 </body>
 </html>
 )",
-      Element("title", title).markup(), kStyle, Element("main", body).markup(), Version());
+      Element("title", title).markup(), kStyle, body.markup());
+}
+
+}  // namespace
+
+std::string Page(std::string_view title, const Html& body) {
+  return WholePage(title, Element("main", body) + Footer());
+}
+
+std::string BannerPage(std::string_view title, const Html& banner, const Html& body) {
+  return WholePage(title, Styled("div", "headed",
+                                 Element("header", Styled("p", "banner", banner)) +
+                                     Element("div", Element("main", body) + Footer())));
 }
 
 Html Section(std::string_view title, const Html& content) {
@@ -94,6 +142,24 @@ Html Statement(std::string_view paragraph) {
 }
 
 Html Label(std::string_view text) { return Element("bdi", text); }
+
+Html Labels(const std::vector<std::string>& texts, size_t most) {
+  const size_t shown = texts.size() > most ? most - 1 : texts.size();
+  Html list;
+  for (size_t i = 0; i < shown; ++i)
+    list += (i == 0 ? "" : i + 1 == texts.size() ? " and " : ", ") + Label(texts[i]);
+  return shown < texts.size() ? list + fmt::format(" and {} more", texts.size() - shown) : list;
+}
+
+Html Listing(std::string_view text) {
+  Html lines;
+  while (!text.empty()) {
+    const std::string_view line = text.substr(0, text.find('\n'));
+    lines += Element("code", line);
+    text.remove_prefix(std::min(line.size() + 1, text.size()));
+  }
+  return Element("pre", lines);
+}
 
 Html Table(std::string_view kinds, const Row& headings, const std::vector<Row>& rows) {
   const auto line = [kinds](Tag tag, const Row& row) {

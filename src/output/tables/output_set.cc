@@ -13,6 +13,7 @@
 #include <utility>
 
 #include "base/fail.h"
+#include "formats/sha256.h"
 #include "output/tables/renames.h"
 #include "output/tables/temporary_file.h"
 
@@ -89,6 +90,7 @@ class OutputSet::File : public StagedFile {
   }
 
   void Write(std::string_view bytes) override {
+    if (checksum_) checksum_->Add(bytes);
     if (buffer_.size() + bytes.size() <= kBufferBytes) {
       buffer_ += bytes;
     } else {
@@ -96,7 +98,20 @@ class OutputSet::File : public StagedFile {
     }
   }
 
-  fs::path Path() override { return Flushed().Path(); }
+  fs::path Path() override {
+    lent_ = true;
+    return Flushed().Path();
+  }
+
+  void KeepChecksum(const fs::path& path) {
+    checksum_.emplace();
+    staged_as_ = path;
+  }
+
+  void AddChecksum(std::map<fs::path, std::string>& checksums) {
+    if (checksum_) checksums[staged_as_] = lent_ ? Sha256::OfFile(Path()) : checksum_->Finish();
+    checksum_.reset();
+  }
 
   void Complete() {
     if (stream_) return;
@@ -104,7 +119,7 @@ class OutputSet::File : public StagedFile {
     if (durable_) staged_->Sync();
   }
 
-  void Send() {
+  void Send(bool& sent) {
     if (!stream_) return;
     const std::optional<int> inherited = DescriptorOf(target_);
     const int number = inherited ? fcntl(*inherited, F_DUPFD_CLOEXEC, 0)
@@ -112,8 +127,14 @@ class OutputSet::File : public StagedFile {
     if (number < 0 && errno == EINTR) FailInterrupted();
     if (number < 0) FailErrno("cannot write " + name_);
     Descriptor destination(number, name_);
-    if (staged_) staged_->CopyTo(destination);
-    destination.Write(buffer_);
+    try {
+      if (staged_) staged_->CopyTo(destination);
+      destination.Write(buffer_);
+    } catch (...) {
+      sent |= destination.written();
+      throw;
+    }
+    sent = true;
   }
 
   void Publish(Renames& renames, bool force) {
@@ -139,6 +160,10 @@ class OutputSet::File : public StagedFile {
   bool durable_ = false;
   std::string buffer_;
   std::optional<TemporaryFile> staged_;
+  std::optional<Sha256> checksum_;
+  fs::path staged_as_;
+  /// Whether a library has had its path, and so may have written past the checksum.
+  bool lent_ = false;
 };
 
 OutputSet::OutputSet(std::vector<fs::path> inputs, bool force)
@@ -159,7 +184,7 @@ StagedFile& OutputSet::Stage(const fs::path& path, bool secret) {
     const fs::path target = inherited ? fs::path(fmt::format("/dev/fd/{}", *inherited)) : path;
     if (fs::is_regular_file(Status(target))) RefuseInput(path, target);
     if (path != "/dev/null") Claim(path, target);
-    return *files_.emplace_back(std::make_unique<File>(path));
+    return Add(path, std::make_unique<File>(path));
   }
   fs::path target = Resolve(path);
   RefuseInput(path, target);
@@ -174,7 +199,18 @@ StagedFile& OutputSet::Stage(const fs::path& path, bool secret) {
   }
   Claim(path, target);
   RequireParent(path, target);
-  return *files_.emplace_back(std::make_unique<File>(path, target, secret));
+  return Add(path, std::make_unique<File>(path, target, secret));
+}
+
+StagedFile& OutputSet::Add(const fs::path& path, std::unique_ptr<File> file) {
+  if (checksums_) file->KeepChecksum(path);
+  return *files_.emplace_back(std::move(file));
+}
+
+std::map<fs::path, std::string> OutputSet::Checksums() {
+  std::map<fs::path, std::string> checksums;
+  for (const auto& file : files_) file->AddChecksum(checksums);
+  return checksums;
 }
 
 fs::path OutputSet::StageFolder(const fs::path& path) {
@@ -203,10 +239,11 @@ fs::path OutputSet::StageFolder(const fs::path& path) {
   return staged;
 }
 
-void OutputSet::Commit() {
+void OutputSet::Commit(const std::function<void()>& last_step) {
   // What can fail slowly comes first, and what cannot be taken back comes last of that.
   for (const auto& file : files_) file->Complete();
-  for (const auto& file : files_) file->Send();
+  last_step();
+  for (const auto& file : files_) file->Send(sent_);
   Renames renames;
   for (const auto& file : files_) file->Publish(renames, force_);
   for (const Folder& folder : folders_) {

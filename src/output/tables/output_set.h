@@ -1,7 +1,10 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
+#include <map>
 #include <memory>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -34,7 +37,15 @@ class OutputSet {
   /// Commit replaces files of the same names and leaves the others.
   std::filesystem::path StageFolder(const std::filesystem::path& path);
 
-  void Commit();
+  /// Has the files that are staged from now on keep a checksum.
+  void KeepChecksums() { checksums_ = true; }
+  /// The SHA-256 of each of those as it is now, by the path that it was staged with. Call it once.
+  [[nodiscard]] std::map<std::filesystem::path, std::string> Checksums();
+
+  /// `last_step` runs once the files are complete, before any appears. If it throws, none does.
+  void Commit(const std::function<void()>& last_step = [] {});
+  /// Whether a byte has reached a stream. That cannot be taken back if Commit fails.
+  [[nodiscard]] bool sent() const { return sent_; }
 
  private:
   class File;
@@ -43,11 +54,14 @@ class OutputSet {
     std::filesystem::path staged;
   };
 
+  StagedFile& Add(const std::filesystem::path& path, std::unique_ptr<File> file);
   void RefuseInput(const std::filesystem::path& path, const std::filesystem::path& target) const;
   void Claim(const std::filesystem::path& path, const std::filesystem::path& target);
 
   std::vector<std::filesystem::path> inputs_;
   bool force_;
+  bool checksums_ = false;
+  bool sent_ = false;
   std::vector<std::filesystem::path> claimed_;
   std::vector<std::unique_ptr<File>> files_;
   std::vector<Folder> folders_;

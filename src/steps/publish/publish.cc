@@ -1,6 +1,7 @@
 #include "steps/publish/publish.h"
 
 #include "steps/receipt/receipt.h"
+#include "steps/receipt/recipe.h"
 #include "steps/receipt/summary.h"
 #include "steps/reports/kept_domains.h"
 #include "steps/restore/raking.h"
@@ -9,10 +10,14 @@
 namespace twofold {
 namespace {
 
+Notation NotationOf(const Sealed& sealed) {
+  return sealed.shapes.empty() ? Notation() : sealed.shapes[0].info.notation;
+}
+
 Model LearnFor(const RowSink& rows, Sealed& sealed, const PublishOptions& options, Tally& tally,
                Monitor& monitor) {
   ReportStore& store = *sealed.reports;
-  const Notation notation = sealed.shapes.empty() ? Notation() : sealed.shapes[0].info.notation;
+  const Notation notation = NotationOf(sealed);
   // A curator has derived the kept columns' values already, to count them.
   const bool derives = !sealed.plan->curated() && LacksKeptDomains(*sealed.plan);
   store.Recode(
@@ -71,8 +76,17 @@ Coverage RestoreAll(const Sealed& sealed, const Model& model, RowSink& rows,
 
 }  // namespace
 
+std::string NoiseName(const Sealed& sealed) {
+  // An option can change a curator's counts, and so their noise, under the same key.
+  Hasher hasher(sealed.key.Derive("ledger"));
+  for (const std::vector<int64_t>& table : sealed.tables) hasher.Add(table);
+  return ToHex(hasher.Finish().bytes());
+}
+
 Released Publish(Sealed sealed, RowSink& rows, const PublishOptions& options, Monitor& monitor) {
-  Released released;
+  Released released{.noise = NoiseName(sealed)};
+  if (options.model != nullptr && options.full_tally)
+    released.tally = TallyOf(sealed, /*crossed=*/false, options.threads, monitor);
   const Model model = options.model != nullptr
                           ? *options.model
                           : LearnFor(rows, sealed, options, released.tally, monitor);
@@ -80,6 +94,8 @@ Released Publish(Sealed sealed, RowSink& rows, const PublishOptions& options, Mo
   const bool shuffled = options.shuffle || options.secret_order || sealed.shuffled;
   released.receipt = MakeReceipt(model, coverage, shuffled, sealed.randomness);
   released.receipt["plan"] = sealed.plan->id;
+  released.receipt["recipe"] =
+      RecipeToJson(*sealed.plan, sealed.randomness == Randomness::kCollected, NotationOf(sealed));
   rows.Finish(released.receipt);
   if (const std::optional<std::string> warning = NoiseWarning(released.receipt))
     monitor.Warn(*warning);

@@ -15,16 +15,21 @@ struct PublishOptions {
   const Model* model = nullptr;
   /// Whether the order of the people is a secret although the caller, not `shuffle`, hides it.
   bool secret_order = false;
-  /// Whether the tally crosses columns even if the method does not need that.
+  /// Whether the tally is wanted, and crosses columns, even if the method does not need that.
   bool full_tally = false;
 };
 
 /// What may be published beside the rows.
 struct Released {
   Json receipt;
-  /// Without a plan if the model was given, since nothing is counted then.
+  /// Without a plan if the model was given, since nothing is counted then but for `full_tally`.
   Tally tally;
+  /// The sealed value's NoiseName.
+  std::string noise;
 };
+
+/// The same for two runs exactly if an owner's key gave them the same noise. It tells nothing else.
+[[nodiscard]] std::string NoiseName(const Sealed& sealed);
 
 /// Tallies, fits and restores. It is post-processing: the build keeps it from including anything
 /// that reads true values. The result depends on the sealed key, and not on the number of threads.

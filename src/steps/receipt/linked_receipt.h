@@ -7,7 +7,7 @@
 namespace twofold {
 
 /// Turns the receipt of the flat records into that of the linked tables: it states the unit and the
-/// bounds on children. It adds nothing but what the schema says.
+/// bounds on children, and suits the grades to the rows that there are.
 void DescribeLinks(const LinkedSchema& schema, const Record& record, Json& receipt);
 
 }  // namespace twofold

@@ -9,6 +9,7 @@
 #include "base/names.h"
 #include "privacy/mechanism/accounting.h"
 #include "schema/schema_io.h"
+#include "steps/receipt/grades.h"
 #include "twofold/version.h"
 
 namespace twofold {
@@ -139,6 +140,7 @@ Json MakeReceipt(const Model& model, const Coverage& coverage, bool shuffled,
   const std::vector<long double> losses = ColumnLosses(plan);
   Json receipt = StartStored("receipt");
   if (!plan.schema.title.empty()) receipt["title"] = plan.schema.title;
+  if (!plan.schema.description.empty()) receipt["description"] = plan.schema.description;
   receipt["epsilon_per_person"] = plan.epsilon;
   receipt["trust"] = Name(plan.budget.trust);
   if (plan.curated()) {
@@ -165,6 +167,7 @@ Json MakeReceipt(const Model& model, const Coverage& coverage, bool shuffled,
   for (const char* key : {"forbid", "totals"}) {
     if (schema.contains(key)) receipt[key] = schema[key];
   }
+  AddGrades(plan, model.columns, std::min(model.rows, coverage.rows), receipt);
   return receipt;
 }
 

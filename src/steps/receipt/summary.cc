@@ -1,12 +1,14 @@
 #include "steps/receipt/summary.h"
 
 #include <algorithm>
+#include <set>
 
 #include "base/fail.h"
 #include "base/json.h"
 #include "base/names.h"
 #include "base/text.h"
 #include "steps/plan/make_plan.h"
+#include "steps/receipt/grades.h"
 #include "steps/tally/estimate.h"
 
 namespace twofold {
@@ -16,6 +18,11 @@ namespace {
 constexpr double kMostlyNoise = 0.25;
 // From this mean error of single columns on, their pairs are too rough for most analyses.
 constexpr double kWeak = 0.02;
+
+// A pair whose error may be larger than this shows a strong relation's direction, and no more.
+constexpr double kVeryRough = 0.15;
+constexpr const char* kWhatWouldHelp =
+    "\nMore rows, fewer or coarser columns, or a larger budget would help.";
 
 size_t CountRole(const Json& receipt, std::string_view role) {
   const Json& columns = receipt.at("columns");
@@ -66,6 +73,27 @@ std::string SummarizeTrust(const Json& receipt) {
               : "No row comes from its person: all protected cells are drawn from the model.\n");
 }
 
+/// Counts the pairs that tell little, if they are most. A method that never keeps relations was
+/// chosen knowing that, and a kept column may be a mere identifier, so neither counts.
+std::string WeakPairs(const Json& receipt) {
+  if (!Preset::Of(ParseMethod(receipt.at("method").get<std::string>())).mixture()) return "";
+  std::set<std::string> kept;
+  for (const Json& column : receipt.at("columns")) {
+    if (column.at("role") == "keep") kept.insert(column.at("name"));
+  }
+  const bool alone = CountRole(receipt, "protect") == 1;
+  size_t pairs = 0;
+  size_t weak = 0;
+  for (const Json& pair : receipt.at("pairs")) {
+    const Json& names = pair.at("columns");
+    if (!alone && (kept.contains(names[0]) || kept.contains(names[1]))) continue;
+    ++pairs;
+    weak += pair.at("grade") == Json(kNotMeasured) || pair.value("error_bound", 0.0) > kVeryRough;
+  }
+  return 2 * weak <= pairs ? ""
+                           : fmt::format("{} of {} are very rough or not measured.", weak, pairs);
+}
+
 double MeanForecastError(const Plan& plan, uint64_t rows) {
   double sum = 0;
   double columns = 0;
@@ -82,6 +110,11 @@ double MeanForecastError(const Plan& plan, uint64_t rows) {
 std::string SummarizeBudget(double epsilon, std::optional<double> delta, std::string_view method) {
   return fmt::format("ε = {} per person{}, method {}.\n", epsilon,
                      delta ? fmt::format(" with δ = {}", *delta) : "", method);
+}
+
+std::string SummarizePairs(const Json& graded) {
+  const GradeCounts counts(graded.at("pairs"));
+  return counts.total() == 0 ? "" : fmt::format("Pairs of columns: {}.\n", counts.Text());
 }
 
 std::string Summarize(const Json& receipt) {
@@ -103,7 +136,7 @@ std::string Summarize(const Json& receipt) {
         "{:.0f}% of the protected cells were not asked, and come from the model alone.\n",
         100 * share);
   }
-  return text + receipt.at("repetition").get<std::string>() + "\n";
+  return text + SummarizePairs(receipt) + receipt.at("repetition").get<std::string>() + "\n";
 }
 
 std::string WhatACuratorWouldGive(const Tally& tally) {
@@ -135,7 +168,13 @@ std::optional<std::string> NoiseWarning(const Json& receipt) {
     const double room = error > 0 ? 1 - 1.0 / static_cast<double>(column.at("values").size()) : 1;
     if (error > kMostlyNoise * room) noisy.emplace_back(-error, column.at("name"));
   }
-  if (noisy.empty()) return std::nullopt;
+  const std::string pairs = WeakPairs(receipt);
+  if (noisy.empty() && pairs.empty()) return std::nullopt;
+  if (noisy.empty()) {
+    return fmt::format(
+        "{} at this budget tell little of how columns are related: of the pairs, {}{}",
+        RowsOrPeople(receipt), pairs, kWhatWouldHelp);
+  }
   std::ranges::sort(noisy);
   constexpr size_t kNamed = 5;
   std::string names;
@@ -148,7 +187,7 @@ std::optional<std::string> NoiseWarning(const Json& receipt) {
               ? fmt::format("this release is mostly noise: {} at this budget tell little of {}.",
                             rows, names)
               : fmt::format("{} at this budget give only rough shares for {}.", rows, names)) +
-         "\nMore rows, fewer or coarser columns, or a larger budget would help.";
+         (pairs.empty() ? "" : "\nOf its pairs of columns, " + pairs) + kWhatWouldHelp;
 }
 
 }  // namespace twofold

@@ -15,13 +15,17 @@ namespace twofold {
 [[nodiscard]] std::string SummarizeBudget(double epsilon, std::optional<double> delta,
                                           std::string_view method);
 
+/// A line that counts the grades of the `pairs` of a receipt or a forecast, if there are any.
+[[nodiscard]] std::string SummarizePairs(const Json& graded);
+
 /// A few lines on a receipt, leading with ε per person.
 [[nodiscard]] std::string Summarize(const Json& receipt);
 
 /// For a weak local release, the error that a curator would have at the same ε. Otherwise empty.
 [[nodiscard]] std::string WhatACuratorWouldGive(const Tally& tally);
 
-/// Says in plain words that the release is mostly noise and what would help, if that is so.
+/// Says in plain words that the release is mostly noise, in its columns or in their pairs, and
+/// what would help, if that is so.
 [[nodiscard]] std::optional<std::string> NoiseWarning(const Json& receipt);
 
 }  // namespace twofold

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <vector>
+
+#include "input/linked/table_scan.h"
+#include "inspect/evaluate/coded_table.h"
+#include "inspect/evaluate/number_errors.h"
+
+namespace twofold {
+
+/// The original or the release of linked tables in memory: the protected columns, and the links.
+class LinkedSide {
+ public:
+  /// The arguments must outlive it.
+  LinkedSide(const LinkedSchema& schema, const LinkedInput& input, Monitor& monitor);
+
+  [[nodiscard]] size_t rows(size_t t) const { return scan_.rows(t); }
+  [[nodiscard]] const CodedTable& table(size_t t) const { return tables_[t]; }
+  /// Indexed like the columns of the table's schema.
+  [[nodiscard]] const std::vector<NumberSample>& numbers(size_t t) const { return numbers_[t]; }
+
+  /// The bin of the number of rows in the child table `t`, for each row of its parent.
+  [[nodiscard]] CodedTable Counts(size_t t) const;
+  /// A row for each child: its parent's count, its parent's columns, and its own.
+  [[nodiscard]] CodedTable Join(size_t t) const;
+
+  /// What a second sample of people, each with all their rows, makes of `table`, which has a row
+  /// for each of those of table `t`. It is always the same sample.
+  [[nodiscard]] CodedTable Resampled(const CodedTable& table, size_t t) const;
+
+ private:
+  void Read(size_t t);
+
+  const LinkedSchema& schema_;
+  TableScan scan_;
+  std::vector<CodedTable> tables_;
+  std::vector<std::vector<NumberSample>> numbers_;
+};
+
+}  // namespace twofold

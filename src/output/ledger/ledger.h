@@ -1,0 +1,61 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "base/json.h"
+#include "output/ledger/locked_file.h"
+
+namespace twofold {
+
+/// One release, as a ledger records it. What is not known is empty.
+struct Spending {
+  std::string title;
+  std::string output;
+  std::string sha256;
+  std::string trust;
+  double epsilon = 0;
+  double delta = 0;
+  /// With a key: a name for it, and one for the noise that it gave. Neither tells anything of it.
+  std::string key;
+  std::string noise;
+};
+
+/// The account of all releases of the same people. It is locked for as long as this exists.
+class Ledger {
+ public:
+  /// `cap` replaces the one that the file remembers.
+  Ledger(const std::filesystem::path& path, std::optional<double> cap, Monitor& monitor);
+
+  /// Refuses a release whose ε, from `least` to `most`, would pass the cap. One that could be a
+  /// repeat under the same `key` is let through, since only its input can tell.
+  void Admit(double least, double most, const std::string& key) const;
+
+  /// Adds a release in memory, or refuses it. One with the noise of an earlier one costs nothing.
+  void Add(const Spending& spending);
+
+  /// Its `epsilon_total` and `delta_total`, and a line on them for the operator.
+  [[nodiscard]] Json Totals() const;
+  [[nodiscard]] std::string Summary() const;
+
+  /// Puts what was added on the disk, and takes it back.
+  void Write() { file_.Replace(FormatJson(json_)); }
+  void Retract() { file_.Replace(before_); }
+
+ private:
+  void RefuseOverCap(double epsilon) const;
+
+  std::string name_;
+  LockedFile file_;
+  std::string before_;
+  Json json_;
+};
+
+/// A stored ledger with its sums worked out again. It needs no lock.
+[[nodiscard]] Json ReadLedger(const std::filesystem::path& path);
+
+/// The same as a table for people.
+[[nodiscard]] std::string LedgerText(const Json& ledger);
+
+}  // namespace twofold

@@ -1,0 +1,84 @@
+#include "output/ledger/locked_file.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <chrono>
+#include <cstdio>
+#include <thread>
+
+#include "base/fail.h"
+#include "base/files.h"
+#include "formats/file_format.h"
+#include "output/tables/temporary_file.h"
+
+namespace twofold {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr auto kLockInterval = std::chrono::milliseconds(50);
+constexpr int kLockAttempts = 600;
+
+Descriptor OpenOrFail(const fs::path& path, int flags, const std::string& name) {
+  const int number = open(path.c_str(), flags | O_CLOEXEC, 0666);
+  if (number < 0) FailErrno("cannot write " + name);
+  return {number, name};
+}
+
+}  // namespace
+
+LockedFile::LockedFile(const fs::path& path, Monitor& monitor) : name_(path.string()), path_(path) {
+  std::error_code ignored;
+  if (path.empty() || IsStream(path) || fs::is_directory(path, ignored))
+    FailUsage("{} must name a file.", Option("ledger"));
+  ReserveStandardDescriptors();
+  for (int attempt = 0; !TryLock(); ++attempt) {
+    if (attempt == 0) monitor.Note(fmt::format("waiting for another run that holds {}.", name_));
+    if (attempt == kLockAttempts)
+      FailSystem("{} is locked by another run.\nTry again when that has ended.", name_);
+    monitor.Progress("Waiting", 0, 0);
+    std::this_thread::sleep_for(kLockInterval);
+  }
+  path_ = fs::canonical(path);
+}
+
+LockedFile::~LockedFile() {
+  struct stat held = {};
+  if (created_ && fstat(file_.number(), &held) == 0 && held.st_size == 0) unlink(path_.c_str());
+}
+
+bool LockedFile::TryLock() {
+  created_ = access(path_.c_str(), F_OK) != 0;
+  file_ = OpenOrFail(path_, O_RDWR | O_CREAT, name_);
+  if (flock(file_.number(), LOCK_EX | LOCK_NB) != 0) {
+    if (errno != EWOULDBLOCK && errno != EINTR) FailErrno("cannot lock " + name_);
+    return false;
+  }
+  // The last holder may have replaced or removed the file that was opened.
+  struct stat held = {};
+  struct stat named = {};
+  return fstat(file_.number(), &held) == 0 && stat(path_.c_str(), &named) == 0 &&
+         held.st_dev == named.st_dev && held.st_ino == named.st_ino;
+}
+
+void LockedFile::Replace(std::string_view text) {
+  TemporaryFile next(path_.parent_path(), 0600, name_);
+  next.SetMode(static_cast<mode_t>(fs::status(path_).permissions() & fs::perms::all));
+  next.Write(text);
+  next.Sync();
+  // The new file is locked before it gets the name, so the lock never lapses.
+  Descriptor locked = OpenOrFail(next.Path(), O_RDWR, name_);
+  if (flock(locked.number(), LOCK_EX | LOCK_NB) != 0 ||
+      std::rename(next.Path().c_str(), path_.c_str()) != 0) {
+    FailErrno("cannot write " + name_);
+  }
+  file_ = std::move(locked);
+  const Descriptor folder = OpenOrFail(path_.parent_path(), O_RDONLY | O_DIRECTORY, name_);
+  if (fsync(folder.number()) != 0 && errno != EINVAL) FailErrno("cannot write " + name_);
+}
+
+}  // namespace twofold

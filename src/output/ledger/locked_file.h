@@ -1,0 +1,35 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+#include "formats/descriptor.h"
+#include "twofold/monitor.h"
+
+namespace twofold {
+
+/// A small file that one run at a time may hold. The system unlocks it if the process dies.
+class LockedFile {
+ public:
+  /// Waits a while for another run that holds it, and then fails. A file that is absent is created,
+  /// and removed again if it is still empty at the end.
+  LockedFile(const std::filesystem::path& path, Monitor& monitor);
+  LockedFile(const LockedFile&) = delete;
+  LockedFile& operator=(const LockedFile&) = delete;
+  ~LockedFile();
+
+  /// Once this returns, the new text survives a power cut. A crash before that leaves the old text
+  /// or the new, whole.
+  void Replace(std::string_view text);
+
+ private:
+  [[nodiscard]] bool TryLock();
+
+  std::string name_;
+  std::filesystem::path path_;
+  Descriptor file_;
+  bool created_ = false;
+};
+
+}  // namespace twofold

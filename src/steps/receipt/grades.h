@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "base/json_fwd.h"
+#include "steps/fit/model.h"
+
+namespace twofold {
+
+// How far a release can be trusted for each column and pair. A grade follows from the plan, the
+// number of people and the estimated shares, all of which are public.
+
+inline constexpr std::string_view kReliable = "reliable";
+inline constexpr std::string_view kRoughGrade = "rough";
+inline constexpr std::string_view kNotMeasured = "not measured";
+
+/// The largest `error_bound`, a total variation distance, of anything that is graded reliable.
+inline constexpr double kReliableError = 0.05;
+
+/// Pairs are graded among so many columns, since the receipt lists each.
+inline constexpr size_t kMostGradedColumns = 200;
+
+/// Gives each protected column in `json["columns"]` its `grade` and `error_bound`, and adds
+/// `pairs`. That list is in the order of the schema, and may leave columns out. Of `columns`, which
+/// is indexed like the plan's schema, only shares and standard errors are used.
+void AddGrades(const Plan& plan, std::span<const ColumnModel> columns, uint64_t rows, Json& json);
+
+/// Widens the `error_bound` of a column or pair for a table of only this `share` of the people.
+void WidenBound(double share, Json& graded);
+
+/// How many of a list of columns or pairs have each grade.
+struct GradeCounts {
+  size_t reliable = 0;
+  size_t rough = 0;
+  size_t not_measured = 0;
+
+  explicit GradeCounts(const Json& graded);
+  [[nodiscard]] size_t total() const { return reliable + rough + not_measured; }
+  /// "10 reliable, 12 rough and 6 not measured", without the grades that nothing has.
+  [[nodiscard]] std::string Text() const;
+};
+
+/// The first few of `pairs` that are not measured, in words. Empty if there is none.
+[[nodiscard]] std::string NameUnmeasured(const Json& pairs);
+
+}  // namespace twofold

@@ -1,0 +1,169 @@
+"""`twofold replicate`: the same mechanism again, from the table and its receipt alone."""
+
+import hashlib
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from support.releasing import EXACT, read_rows, write_rows, write_schema
+
+SMALL = ['name = "a", values = ["x", "y"]', 'name = "b", values = ["u", "v", "w"]']
+OTHER_PLAN = "another plan"
+
+
+def load(path):
+    return json.loads(Path(path).read_text())
+
+
+@pytest.fixture
+def release(twofold):
+    """Releases in.csv, and then takes away all that a recipient would not have."""
+    write_schema(SMALL)
+    write_rows("in.csv", "a,b", [("xy"[i % 2], "uvw"[i % 4 % 3]) for i in range(400)])
+
+    def run(*flags, output="out.csv"):
+        twofold("release", "in.csv", "--schema", "s.toml", "-o", output, *flags)
+        Path("in.csv").rename("original.csv")
+        Path("s.toml").unlink()
+
+    return run
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        "--epsilon 2 --question-columns 1",
+        "--epsilon 1 --trust curator --delta 1e-6",
+        "--epsilon 4 --trust curator --split 0.5 --shuffle",
+        "--column-epsilon 1 --method secondary --split 0.3",
+        "--column-epsilon 1 --method invariant --keep a",
+    ],
+)
+def test_a_replicate_runs_the_plan_of_its_release_with_fresh_noise(twofold, release, flags):
+    release(*flags.split())
+    done = twofold("replicate", "out.csv", "-o", "copies", "--count", 3)
+    assert OTHER_PLAN not in done.stderr
+    assert "spent nothing" in done.stderr
+    copies = sorted(Path("copies").iterdir())
+    assert [path.name for path in copies] == ["01.csv", "02.csv", "03.csv"]
+    assert len({path.read_text() for path in [*copies, Path("out.csv")]}) == 4
+    assert all(len(read_rows(path)) == 400 for path in copies)
+
+
+def test_the_check_of_the_plan_notices_another_budget(twofold, release):
+    release("--epsilon", 2)
+    receipt = load("out.csv.receipt.json")
+    receipt["recipe"]["epsilon"] = 3
+    Path("other.json").write_text(json.dumps(receipt))
+    done = twofold("replicate", "out.csv", "-o", "copies", "--count", 1, "--receipt", "other.json")
+    assert OTHER_PLAN in done.stderr
+
+
+@pytest.mark.parametrize("ending", ["tsv", "csv.gz", "parquet", "dta", "sav", "xlsx", "sqlite"])
+def test_replicates_have_the_format_of_the_table(twofold, release, ending):
+    release(*EXACT, output=f"out.{ending}")
+    checksum = hashlib.sha256(Path(f"out.{ending}").read_bytes()).hexdigest()
+    assert load(f"out.{ending}.receipt.json")["sha256"] == checksum
+    twofold("replicate", f"out.{ending}", "-o", "copies", "--count", 1)
+    done = twofold("evaluate", "original.csv", f"copies/01.{ending}", "--json")
+    assert json.loads(done.stdout)["unchanged"] == 1
+
+
+def test_what_a_release_spells_in_its_own_way_is_read_back(twofold, release):
+    write_schema(
+        [
+            'name = "id", role = "drop"',
+            'name = "rate", role = "keep", type = "decimal", bins = [0, 2, 2000]',
+            'name = "note", role = "keep", values = ["=1+1", "plain"]',
+            'name = "dose", type = "decimal", digits = 1, bins = [0, 0.1, 1.5, 1.6]',
+            'name = "age", type = "integer", bins = [0, 18, 99], special = [0], '
+            'bands = ["-child", "adult"]',
+            'name = "grown", from = "age", bands = ["no", "yes"]',
+            'name = "came", role = "keep", type = "date"',
+            'name = "left", type = "date", since = "came", bins = [0, 2, 9], '
+            'bands = ["short", "long"]',
+        ],
+        '[reading]\ndelimiter = ";"\ndecimal = ","\ndate_order = "dmy"',
+    )
+    people = ["7;1,500;=1+1;1,5;5;01/02/2024;02/02/2024", "8;2,25;plain;0;40;03/04/2024;08/04/2024"]
+    people.append(people[0].replace(";5;", ";0;"))
+    Path("in.csv").write_text("\n".join(["id;rate;note;dose;age;came;left", *people * 20]) + "\n")
+    release(*EXACT, "--method", "invariant", "--output-delimiter", ";")
+    done = twofold("replicate", "out.csv", "-o", "copies", "--count", 1)
+    assert OTHER_PLAN not in done.stderr
+    assert "'-child;no;01/02/2024;short" in Path("out.csv").read_text()
+    assert Path("copies/01.csv").read_text() == Path("out.csv").read_text()
+
+
+@pytest.mark.parametrize(
+    ("source", "output", "flags", "first"),
+    [
+        ("labour.csv", "out.csv", "--schema labour.toml", "01.csv"),
+        ("hospital", "out", "--schema hospital.toml", "01/prescriptions.csv"),
+        ("hospital", "out.sqlite", "--unit patients", "01.sqlite"),
+        ("hospital/visits.csv", "out.csv", "--person patient_id --max-rows 3", "01.csv"),
+    ],
+)
+def test_rules_totals_and_links_come_along(twofold, root, source, output, flags, first):
+    shutil.copytree(root / "examples", ".", dirs_exist_ok=True)
+    twofold("release", source, "-o", output, "--epsilon", 1, "--trust", "curator", *flags.split())
+    done = twofold("replicate", output, "-o", "copies", "--count", 1)
+    assert OTHER_PLAN not in done.stderr
+    assert Path("copies", first).exists()
+    if source == "labour.csv":
+        rows = read_rows("copies/01.csv")
+        assert all(row["job"] == "" for row in rows if int(row["age"]) < 16)
+        assert sum(int(row["weight"]) for row in rows if row["region"] == "West") == 25000
+
+
+def test_a_collection_is_replicated_with_its_own_plan(twofold, release):
+    write_schema(SMALL, 'focus = [["a", "b"]]')
+    twofold("plan", "--schema", "s.toml", "--epsilon", 3, "-o", "plan.json")
+    twofold("randomize", "in.csv", "--plan", "plan.json", "-o", "r.jsonl")
+    twofold("fit", "r.jsonl", "--plan", "plan.json", "-o", "model.json")
+    twofold("restore", "r.jsonl", "--model", "model.json", "-o", "out.csv")
+    assert OTHER_PLAN not in twofold("replicate", "out.csv", "-o", "copies").stderr
+    assert len(list(Path("copies").iterdir())) == 20
+
+
+@pytest.mark.parametrize(("epsilon", "warns"), [(0.5, True), (8, False)])
+def test_it_says_where_no_relation_could_have_shown(twofold, release, epsilon, warns):
+    release("--epsilon", epsilon)
+    said = twofold("replicate", "out.csv", "-o", "copies", "--count", 1, "--quiet").stderr
+    assert ('is not measured: "a" by "b"' in said) == warns
+
+
+def test_the_original_is_never_replicated(twofold, release):
+    release("--epsilon", 2)
+    receipt = ("--receipt", "out.csv.receipt.json")
+    assert "checksum" in twofold("replicate", "original.csv", "-o", "c", *receipt, status=3).stderr
+    assert "--receipt" in twofold("replicate", "original.csv", "-o", "c", status=2).stderr
+    assert not Path("c").exists()
+
+
+def test_what_cannot_be_replicated_is_refused(twofold, release, root):
+    release("--epsilon", 2, "--method", "uniform")
+    command = ("replicate", "out.csv", "-o", "c")
+    assert "uniform" in twofold(*command, status=3).stderr
+    assert "--count" in twofold(*command, "--count", 0, status=2).stderr
+    old = root / "tests/formats-1/receipt.json"
+    assert "earlier version" in twofold(*command, "--receipt", old, status=3).stderr
+    receipt = load("out.csv.receipt.json") | {"method": "invariant"}
+    for damage in ({"recipe": []}, {"pairs": 7}, {"rows": 399}, {"rows": "many"}, {"trust": "me"}):
+        Path("damaged.json").write_text(json.dumps(receipt | damage))
+        assert "damaged.json" in twofold(*command, "--receipt", "damaged.json", status=3).stderr
+    assert not Path("c").exists()
+
+
+def test_replicates_of_two_runs_never_mix(twofold, release):
+    release("--epsilon", 2)
+    command = ("replicate", "out.csv", "-o", "copies")
+    twofold(*command, "--count", 3)
+    before = Path("copies/01.csv").read_text()
+    twofold(*command, "--count", 3, status=2)
+    assert "03.csv" in twofold(*command, "--count", 2, "--force", status=2).stderr
+    assert Path("copies/01.csv").read_text() == before
+    twofold(*command, "--count", 3, "--force")
+    assert Path("copies/01.csv").read_text() != before

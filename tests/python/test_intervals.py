@@ -1,0 +1,102 @@
+"""`replicate` and `interval`."""
+
+import math
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+
+import twofold
+
+SCHEMA = {"columns": [{"name": name, "values": ["no", "yes"]} for name in "ab"]}
+pytestmark = pytest.mark.filterwarnings("ignore::twofold.PrivacyWarning")
+
+
+def related(rows=2000):
+    """`b` agrees with `a` in four rows of five."""
+    words = np.array(["no", "yes"])
+    place = np.arange(rows)
+    return pd.DataFrame({"a": words[place % 2], "b": words[(place + (place % 5 == 0)) % 2]})
+
+
+def agreement(table):
+    table = pa.table(table).to_pandas()
+    return (table["a"].astype(str) == table["b"].astype(str)).mean()
+
+
+@pytest.mark.parametrize(
+    ("copies", "level", "t"),
+    [(1, 0.95, 12.7062), (2, 0.95, 4.3027), (5, 0.99, 4.0321), (20, 0.95, 2.0860)],
+)
+def test_the_interval_follows_its_formula(copies, level, t):
+    found = twofold.interval(float, 10, [7] * copies, level=level)
+    reach = t * math.sqrt(2 * 3**2)
+    ends = (found.estimate, found.low, found.high)
+    assert ends == pytest.approx((10, 10 - reach, 10 + reach), abs=1e-3)
+
+
+def test_several_numbers_are_matched_by_name_and_keep_their_kind():
+    copies = [{"y": 2, "x": 4}, {"x": -2, "y": math.nan}]
+    found = twofold.interval(dict, {"x": 1, "y": 1, "z": 1}, copies)
+    assert found.high == pytest.approx({"x": 19.255, "y": 18.969, "z": math.nan}, 1e-4, nan_ok=True)
+    assert repr(found).startswith("x: 1 (-17.25 to 19.25)\n")
+    assert twofold.interval(pd.Series, {"x": 1, "y": 1}, copies).high["y"] == found.high["y"]
+    assert twofold.interval(np.array, [1, 2], [[1, 2]]).low.tolist() == [1, 2]
+    for statistic in (str, np.eye, lambda n: pd.DataFrame({"x": [n]})):
+        with pytest.raises(twofold.UsageError, match="give a number"):
+            twofold.interval(statistic, 2, [2])
+
+
+@pytest.mark.parametrize(
+    "budget", [{"epsilon": 0.3, "trust": "curator"}, {"column_epsilon": 2.5, "method": "invariant"}]
+)
+def test_intervals_hold_the_originals_value(budget):
+    people = related()
+    held = narrow = 0
+    for _ in range(40):
+        release = twofold.release(people, schema=SCHEMA, threads=1, **budget)
+        copies = twofold.replicate(release.table, release.receipt, count=4, threads=1)
+        found = twofold.interval(agreement, release.table, copies)
+        held += found.low <= 0.8 <= found.high
+        narrow += abs(found.estimate - 0.8) <= (found.high - found.low) / 30
+    # At a coverage of 90%, fewer than 22 of 40 hold in one run of 10^8. A fifteenth of the
+    # interval holds a quarter of the time at most, and 28 times just as rarely.
+    assert held >= 22
+    assert narrow < 28
+
+
+@pytest.mark.parametrize("kind", [pd.DataFrame, pl.from_pandas, pa.table])
+def test_it_names_the_unmeasured_pairs_that_a_statistic_rests_on(kind):
+    people = kind(related(400).assign(c="no"))
+    schema = {"columns": [*SCHEMA["columns"], {"name": "c", "values": ["no", "yes"]}]}
+    release = twofold.release(people, schema=schema, epsilon=0.3)
+    with pytest.warns(twofold.PrivacyWarning, match="3 of 3 pairs"):
+        copies = twofold.replicate(release.table, release.receipt, count=3)
+    assert [type(copy) for copy in copies] == [type(people)] * 3
+    with pytest.warns(twofold.PrivacyWarning, match='rests on "a" by "b", which'):
+        assert twofold.interval(agreement, people, copies[:2]).not_measured == (("a", "b"),)
+    assert twofold.interval(lambda t: len(set(pa.table(t)["a"])), people, copies).not_measured == ()
+
+
+def test_linked_tables_come_back_as_dicts(root):
+    tables = {path.stem: pd.read_csv(path) for path in (root / "examples/hospital").iterdir()}
+    release = twofold.release(tables, schema=root / "examples/hospital.toml", epsilon=0.5)
+    copies = twofold.replicate(release.table, release.receipt, count=2)
+    assert copies[1]["departments"].equals(release.table["departments"])
+
+    def visits_of_smokers(t):
+        return t["visits"].merge(t["patients"]).groupby("smoker", observed=True).size()
+
+    found = twofold.interval(visits_of_smokers, tables, copies)
+    assert found.not_measured == (("patients.smoker", "count(visits)"),)
+
+
+def test_part_of_a_table_is_refused():
+    release = twofold.release(related(), schema=SCHEMA, epsilon=4, ledger="ledger.json")
+    with pytest.raises(twofold.InputError, match="whole table"):
+        twofold.replicate(release.table[:100], release.receipt)
+    with pytest.raises(twofold.UsageError, match="`receipt`"):
+        twofold.replicate(release.table)
+    assert twofold.ledger("ledger.json")["epsilon_total"] == 4
