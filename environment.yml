@@ -1,4 +1,4 @@
-# Everything that `./dev` needs to build, check and test twofold.
+# What the program and the C++ library need to be built. scripts/layers/ lists the rest.
 name: twofold
 channels:
   - conda-forge
@@ -7,6 +7,8 @@ dependencies:
   # The compiler is pinned: a system g++ cannot link conda-forge's Parquet.
   - gcc=14
   - gxx=14
+  # What is built against this glibc runs wherever a manylinux_2_28 wheel does.
+  - sysroot_linux-64=2.28
   - cmake>=3.25
   - ninja
   - ccache
@@ -26,33 +28,9 @@ dependencies:
   - libutf8proc
   - minizip
   - nlohmann_json
+  - openssl
   - readstat
   - tomlplusplus
   - uchardet
   - zlib
   - zstd
-  # The Python package and Spark
-  - python=3.13
-  - pip
-  - python-build
-  - nanobind
-  - scikit-build-core
-  - pandas
-  - polars
-  - pyarrow
-  - pyspark
-  - openjdk=21
-  # Checks
-  - clang-tools=22
-  - clangxx=22
-  - compiler-rt=22
-  - gtest
-  - mypy
-  - nginx
-  - nodejs=22
-  - openpyxl
-  - pyreadstat
-  - pytest
-  - python-duckdb
-  - ruff
-  - selenium

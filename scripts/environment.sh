@@ -1,35 +1,47 @@
 # shellcheck shell=bash disable=SC2034,SC2154
 # Installs what twofold needs and puts it on the PATH. Sourced by ./dev, which sets `root`.
 #
+# Packages come in layers, each installed when a command first needs it. The layer `program` is
+# environment.yml or apt-packages.txt. Any other is layers/NAME.conda, or NAME.apt and NAME.pip.
+#
 # TWOFOLD_SETUP=conda|apt chooses the source of packages; TWOFOLD_ENV, where they are kept.
 
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/twofold
-# A clang++ with libFuzzer, if the set-up installs one.
+# The program that installs from conda-forge, or nothing with Debian's packages.
+conda=
+# A clang++ with libFuzzer, if the set-up has one.
 clang=
 
-# A file whose presence says that the packages listed in "$@" are installed.
-stamp_for() {
-  echo "$environment/.installed-$(cat "$@" | cksum | cut -d' ' -f1)"
+# packages KIND LAYER... prints what those layers need from conda, apt or pip.
+packages() {
+  local layer
+  for layer in "${@:2}"; do
+    case $layer.$1 in
+      program.conda) sed -n '/^dependencies:/,$s/^  - //p' "$root/environment.yml" ;;
+      program.apt) grep -v '^#' "$root/scripts/apt-packages.txt" ;;
+      *) grep -sv '^#' "$root/scripts/layers/$layer.$1" || true ;;
+    esac
+  done
 }
 
-enter_conda() {
-  local tool=$1 stamp
-  environment=${TWOFOLD_ENV:-$cache/env}
-  stamp=$(stamp_for "$root/environment.yml")
-  if [[ ! -f "$stamp" ]]; then
-    echo "Installing the conda-forge environment in $environment" >&2
-    if [[ "$tool" == micromamba ]]; then
-      local verb=create
-      [[ -d "$environment/conda-meta" ]] && verb=install
-      "$tool" "$verb" --yes --quiet --prefix "$environment" --file "$root/environment.yml" >&2
-    else
-      "$tool" env update --quiet --prefix "$environment" --file "$root/environment.yml" >&2
-    fi
-    touch "$stamp"
-  fi
-  export CONDA_PREFIX=$environment CMAKE_PREFIX_PATH=$environment
-  export JAVA_HOME=$environment/lib/jvm CC=$environment/bin/gcc CXX=$environment/bin/g++
-  clang=$environment/bin/clang++
+# A file whose presence says that a layer is installed as it is now listed.
+stamp_of() {
+  local kind
+  echo "$environment/.installed-$1-$(for kind in conda apt pip; do packages $kind "$1"; done | cksum | cut -d' ' -f1)"
+}
+
+# Whether a layer was ever installed.
+has_layer() {
+  compgen -G "$environment/.installed-$1-*" >/dev/null
+}
+
+# The program's pins are given each time, so that no later layer can override them.
+install_from_conda() {
+  local verb=create specs
+  [[ -d "$environment/conda-meta" ]] && verb=install
+  mapfile -t specs < <(packages conda program "$@" | sort -u)
+  "$conda" $verb --yes --quiet --override-channels --channel conda-forge --prefix "$environment" \
+    "${specs[@]}" >&2
 }
 
 apt_install() {
@@ -50,37 +62,53 @@ install_browser() {
   fi
 }
 
-enter_apt() {
-  local stamp packages
-  environment=${TWOFOLD_ENV:-$cache/venv}
-  stamp=$(stamp_for "$root/scripts/apt-packages.txt" "$root/scripts/requirements.txt")
-  if [[ ! -f "$stamp" ]]; then
-    echo "Installing system packages, and Python packages in $environment" >&2
-    mapfile -t packages < <(grep -v '^#' "$root/scripts/apt-packages.txt")
-    # Debian's npm conflicts with a Node.js from elsewhere, which brings its own.
-    command -v npm >/dev/null || packages+=(nodejs npm)
-    apt_install "${packages[@]}"
+install_from_debian() {
+  local system python
+  mapfile -t system < <(packages apt "$@")
+  mapfile -t python < <(packages pip "$@")
+  # Debian's npm conflicts with a Node.js from elsewhere, which brings its own.
+  if [[ " $* " == *" checks "* ]] && ! command -v npm >/dev/null; then system+=(nodejs npm); fi
+  mkdir -p "$environment"
+  ((${#system[@]} == 0)) || apt_install "${system[@]}"
+  if ((${#python[@]} > 0)); then
     /usr/bin/python3 -m venv "$environment"
-    "$environment/bin/pip" install --quiet -r "$root/scripts/requirements.txt" >&2
-    # The tests need nginx. It is only unpacked, since installing it would start a web server.
+    "$environment/bin/pip" install --quiet "${python[@]}" >&2
+  fi
+  # The tests need nginx. It is only unpacked, since installing it would start a web server.
+  if [[ " $* " == *" checks "* ]]; then
     (cd "$environment" && apt-get download -qq nginx && dpkg-deb -x nginx_*.deb nginx &&
       rm nginx_*.deb && ln -sf ../nginx/usr/sbin/nginx bin/nginx) >&2
-    touch "$stamp"
   fi
-  export CC=/usr/bin/gcc CXX=/usr/bin/g++
+}
+
+# need [LAYER...] installs those of the layers that are missing, and what the program needs.
+need() {
+  local layer missing=()
+  for layer in program "$@"; do
+    [[ -f "$(stamp_of "$layer")" ]] || missing+=("$layer")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  echo "Installing the packages for: ${missing[*]} (in $environment)" >&2
+  if [[ -n "$conda" ]]; then install_from_conda "${missing[@]}"; else install_from_debian "${missing[@]}"; fi
+  for layer in "${missing[@]}"; do touch "$(stamp_of "$layer")"; done
+  hash -r
 }
 
 enter_environment() {
-  local tool found=
+  local tool
   if [[ "${TWOFOLD_SETUP:-conda}" == conda ]]; then
     for tool in micromamba mamba conda; do
-      if command -v "$tool" >/dev/null; then found=$tool && break; fi
+      if conda=$(command -v "$tool"); then break; fi
     done
   fi
-  if [[ -n "$found" ]]; then
-    enter_conda "$found"
+  if [[ -n "$conda" ]]; then
+    environment=${TWOFOLD_ENV:-$cache/env}
+    export CONDA_PREFIX=$environment CMAKE_PREFIX_PATH=$environment
+    export JAVA_HOME=$environment/lib/jvm CC=$environment/bin/gcc CXX=$environment/bin/g++
+    clang=$environment/bin/clang++
   elif [[ "${TWOFOLD_SETUP:-apt}" == apt ]] && command -v apt-get >/dev/null; then
-    enter_apt
+    environment=${TWOFOLD_ENV:-$cache/venv}
+    export CC=/usr/bin/gcc CXX=/usr/bin/g++
   else
     echo "error: ./dev needs micromamba, mamba or conda on the PATH, or Debian's apt-get." >&2
     exit 1
