@@ -5,20 +5,24 @@ function(twofold_warnings target)
                          $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 endfunction()
 
-# In a sanitizer's build, gives a target the precompiled headers of Sanitizers.cmake.
-function(twofold_share_headers target)
+# twofold_optimize(TARGET [LEVEL]) gives a target a level of its own, such as -O1, in an optimized
+# build. Sanitizers.cmake chooses the levels of its builds.
+function(twofold_optimize target)
   if(TWOFOLD_SANITIZER)
-    target_precompile_headers(${target} REUSE_FROM twofold_headers)
+    twofold_optimize_sanitized(${target})
+  elseif(ARGN)
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:${ARGN}>)
   endif()
 endfunction()
 
-# twofold_module([VECTORIZED] [USES folder...] [LINKS library...] [WITHOUT file...])
+# twofold_module([VECTORIZED | COLD] [USES folder...] [LINKS library...] [WITHOUT file...])
 #
 # Makes a static library from the current folder: twofold_steps_fit from src/steps/fit. Its include
 # root holds a link to that folder alone, so `#include "input/..."` compiles only in targets that
 # use `input`. VECTORIZED is for a module whose time goes into loops that -O2 leaves scalar.
+# COLD is for one that takes little of a run's time, and compiles in half the time at -O1.
 function(twofold_module)
-  cmake_parse_arguments(PARSE_ARGV 0 arg "VECTORIZED" "" "USES;LINKS;WITHOUT")
+  cmake_parse_arguments(PARSE_ARGV 0 arg "VECTORIZED;COLD" "" "USES;LINKS;WITHOUT")
   file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR}/src ${CMAKE_CURRENT_SOURCE_DIR})
   string(REPLACE / _ name ${folder})
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cc)
@@ -35,9 +39,12 @@ function(twofold_module)
   target_link_libraries(twofold_${name} PUBLIC ${arg_USES} PRIVATE ${arg_LINKS})
   twofold_warnings(twofold_${name})
   if(arg_VECTORIZED)
-    target_compile_options(twofold_${name} PRIVATE $<$<CONFIG:Release>:-O3>)
+    twofold_optimize(twofold_${name} -O3)
+  elseif(arg_COLD)
+    twofold_optimize(twofold_${name} -O1)
+  else()
+    twofold_optimize(twofold_${name})
   endif()
-  twofold_share_headers(twofold_${name})
   set_property(GLOBAL APPEND PROPERTY twofold_modules twofold_${name})
   # Highway compiles these files several times over, by including them.
   foreach(source IN LISTS sources)

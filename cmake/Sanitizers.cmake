@@ -1,5 +1,4 @@
-# The builds of the presets `address` and `thread`. CI makes both from nothing, so all targets
-# share precompiled headers.
+# The builds of the presets `address` and `thread`, which CI makes from nothing.
 
 if(TWOFOLD_SANITIZER STREQUAL address)
   set(sanitize -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
@@ -11,7 +10,7 @@ elseif(TWOFOLD_SANITIZER STREQUAL thread)
 else()
   message(FATAL_ERROR "TWOFOLD_SANITIZER must be address or thread")
 endif()
-add_compile_options(${sanitize} -O1 -fno-omit-frame-pointer)
+add_compile_options(${sanitize} -fno-omit-frame-pointer)
 add_link_options(${sanitize})
 if(TWOFOLD_FUZZERS)
   # Tracing each comparison would take most of the time of the tests, which share this build.
@@ -26,3 +25,13 @@ target_link_libraries(twofold_headers PRIVATE fmt::fmt nlohmann_json::nlohmann_j
 target_precompile_headers(twofold_headers PRIVATE <algorithm> <chrono> <filesystem> <functional>
                           <map> <memory> <mutex> <optional> <set> <span> <vector> <fmt/format.h>
                           <nlohmann/json.hpp>)
+
+# The tests spend their time in a few modules. The others compile far sooner without optimization,
+# and with shared headers.
+function(twofold_optimize_sanitized target)
+  if(target MATCHES "^twofold_(privacy_(random|mechanism|boundary)|steps_(reports|tally|fit|restore))$")
+    target_compile_options(${target} PRIVATE -O1)
+  else()
+    target_precompile_headers(${target} REUSE_FROM twofold_headers)
+  endif()
+endfunction()

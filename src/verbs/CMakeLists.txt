@@ -1,2 +1,2 @@
-twofold_module(USES inspect/audit inspect/experiment inspect/traps output/companion
+twofold_module(COLD USES inspect/audit inspect/experiment inspect/traps output/companion
                     output/ledger steps/collect steps/serve)

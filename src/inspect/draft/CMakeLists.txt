@@ -1,1 +1,1 @@
-twofold_module(USES input)
+twofold_module(COLD USES input)

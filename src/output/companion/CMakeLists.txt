@@ -1,1 +1,1 @@
-twofold_module(USES output/pages steps/receipt)
+twofold_module(COLD USES output/pages steps/receipt)

@@ -1,1 +1,1 @@
-twofold_module(USES base)
+twofold_module(COLD USES base)

@@ -1,1 +1,1 @@
-twofold_module(USES privacy/boundary steps/lines)
+twofold_module(COLD USES privacy/boundary steps/lines)

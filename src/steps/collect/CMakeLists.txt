@@ -1,1 +1,1 @@
-twofold_module(USES steps/lines steps/tally)
+twofold_module(COLD USES steps/lines steps/tally)

@@ -1,1 +1,1 @@
-twofold_module(USES privacy/mechanism)
+twofold_module(COLD USES privacy/mechanism)

@@ -1,1 +1,1 @@
-twofold_module(USES steps/fit)
+twofold_module(COLD USES steps/fit)

@@ -1,4 +1,4 @@
-twofold_module(USES steps/collect)
+twofold_module(COLD USES steps/collect)
 
 # Beast is slow to optimize, and requests wait for the disk anyway.
 set_source_files_properties(http_server.cc PROPERTIES COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
