@@ -1,4 +1,4 @@
-"""Measures a release from pandas, polars, pyarrow and Spark, for docs/python.md and docs/spark.md.
+"""Measures a release from pandas, polars, pyarrow and Spark.
 
 Usage: ./dev run python bench/frames.py [ROWS]
 
