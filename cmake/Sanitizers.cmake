@@ -29,7 +29,10 @@ target_precompile_headers(twofold_headers PRIVATE <algorithm> <chrono> <filesyst
 # The tests spend their time in a few modules. The others compile far sooner without optimization,
 # and with shared headers.
 function(twofold_optimize_sanitized target)
-  if(target MATCHES "^twofold_(privacy_(random|mechanism|boundary)|steps_(reports|tally|fit|restore))$")
+  set(busy base formats input inspect_audit privacy_random privacy_mechanism privacy_boundary
+           steps_reports steps_tally steps_fit steps_restore)
+  list(TRANSFORM busy PREPEND twofold_)
+  if(target IN_LIST busy)
     target_compile_options(${target} PRIVATE -O1)
   else()
     target_precompile_headers(${target} REUSE_FROM twofold_headers)
