@@ -94,6 +94,28 @@ need() {
   hash -r
 }
 
+# Installs what scripts/package.py needs. Its layer has another Python and another SQLite than the
+# rest, so it gets a prefix of its own, `packaging`.
+need_packaging() {
+  if [[ -z "$conda" ]]; then
+    echo "error: ./dev package needs micromamba, mamba or conda. The packages carry every format," \
+      "and a build from Debian's packages has no Parquet." >&2
+    exit 1
+  fi
+  need python
+  packaging=$environment-packaging
+  local environment=$packaging specs python
+  [[ ! -f "$(stamp_of package)" ]] || return 0
+  echo "Installing the packages for: package (in $packaging)" >&2
+  mapfile -t specs < <(packages conda package)
+  mapfile -t python < <(packages pip package)
+  rm -rf "$packaging"
+  "$conda" create --yes --quiet --override-channels --channel conda-forge --prefix "$packaging" \
+    "${specs[@]}" >&2
+  "$packaging/bin/python" -m pip install --quiet --root-user-action=ignore "${python[@]}" >&2
+  touch "$(stamp_of package)"
+}
+
 enter_environment() {
   local tool
   if [[ "${TWOFOLD_SETUP:-conda}" == conda ]]; then

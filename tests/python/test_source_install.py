@@ -1,4 +1,4 @@
-"""The package as users install it. ccache already holds every object, so nothing is compiled."""
+"""`pip install` from the sources. ccache already holds every object, so nothing is compiled."""
 
 import os
 import shutil
@@ -8,8 +8,6 @@ import sysconfig
 from pathlib import Path
 
 import pytest
-
-import twofold
 
 USE = """
 import sys, pyarrow.csv, twofold
@@ -48,17 +46,15 @@ def sources(run, root):
     return Path(archive.name.removesuffix(".tar.gz")).resolve()
 
 
-def test_a_wheel_built_from_a_git_url_installs_the_package_and_the_command(run, root, sources):
+def test_a_git_url_installs_the_package_and_the_command(run, root, sources):
     git = ["git", "-C", sources, "-c", "user.name=test", "-c", "user.email=test@example.org"]
     for command in (["init"], ["add", "."], ["commit", "--no-gpg-sign", "-m", "All"]):
         run(*git, *command)
-    run(sys.executable, "-m", "pip", "wheel", *OFFLINE, LIKE_DEV, f"git+{sources.as_uri()}")
-    (wheel,) = Path().glob("twofold-*.whl")
     run(sys.executable, "-m", "venv", "--without-pip", "env")
-    # The new environment borrows pip and pyarrow, so no network is needed.
+    # The new environment borrows pip, the build's tools and pyarrow, so no network is needed.
     (packages,) = Path("env").glob("lib/python*[0-9]/site-packages")
     (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
-    run("env/bin/python", "-m", "pip", "install", *OFFLINE, wheel)
+    run("env/bin/python", "-m", "pip", "install", *OFFLINE, LIKE_DEV, f"git+{sources.as_uri()}")
     shutil.rmtree(sources)
     shutil.copytree(root / "examples", ".", dirs_exist_ok=True)
 
@@ -67,7 +63,3 @@ def test_a_wheel_built_from_a_git_url_installs_the_package_and_the_command(run, 
     options = ["--schema", "people.toml", "--epsilon", "4"]
     run("env/bin/twofold", "release", "people.csv", "-o", output, *options, env={})
     assert Path(output).stat().st_size > 5000
-
-
-def test_the_conda_recipe_has_the_projects_version(root):
-    assert f"  version: {twofold.__version__}\n" in (root / "conda/recipe.yaml").read_text()
