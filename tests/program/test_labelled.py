@@ -310,6 +310,20 @@ def test_long_texts_with_similar_names_stay_whole(release):
     assert read("out.sav")[0] == table
 
 
+@pytest.mark.parametrize("compress", [False, True])
+def test_a_long_text_whose_hidden_name_collides_is_never_cut(release, compress):
+    def run(second, status):
+        table = {"Q2": ["a" * 300] * 2, second: ["b" * 600] * 2, "sex": [1, 2]}
+        about = {"column_labels": ["First", None, "Sex"], "note": "Wave 1", "compress": compress}
+        write("in.sav", table, {"sex": {1: "F", 2: "Not a woman"}}, {"sex": [8, 9]}, **about)
+        return release("in.sav", "out.csv", "--protect", "sex", "--rest", "keep", status=status)
+
+    # The second segment of Q2 is called Q21.
+    assert "hidden name is not unique" in run("Q21", 3).stderr
+    run("Q3", 0)
+    assert csv_columns("out.csv")["Q3"] == ["b" * 600] * 2
+
+
 @pytest.mark.parametrize("kind", ["dta", "sav"])
 def test_long_names_that_differ_anywhere_are_found_again(release, twofold, kind):
     names = [f"{'How often ' * 20}{a}{' at work?' * 20} [{b}]" for a, b in ("xy", "xz", "wy")]
@@ -367,6 +381,18 @@ def test_sas_is_read_with_its_catalogue(release, name, kind, catalogue):
     assert released["SMOKES"] == [1, 2, -7, "a", "z", None]
     assert about.variable_value_labels == {"SMOKES": labels | {"z": "._"}}
     release(name, name.replace("in", "out"), *kept, status=2)
+
+
+@pytest.mark.parametrize("bits", [32, 64])
+def test_deleted_rows_of_sas_are_not_taken_for_people(release, bits):
+    sas.write_data_set("in.sas7bdat", {"HIV": ["no", "yes", "no"]}, bits=bits)
+    release("in.sas7bdat", "out.csv")
+    assert csv_columns("out.csv") == {"HIV": ["no", "yes", "no"]}
+    content = bytearray(Path("in.sas7bdat").read_bytes())
+    # The eighth word of the subheader with this signature counts the deleted rows.
+    content[content.index(b"\xf7" * 4) + 7 * bits // 8] = 1
+    Path("in.sas7bdat").write_bytes(content)
+    assert "rows that were deleted" in release("in.sas7bdat", "out.csv", status=3).stderr
 
 
 def test_a_transport_file_is_refused_rather_than_misread(release):

@@ -34,9 +34,10 @@ class _Writer:
         assert getattr(self._library, f"readstat_{name}")(*arguments) == 0
 
 
-def write_data_set(path, columns, formats=None, kind="sas7bdat"):
+def write_data_set(path, columns, formats=None, kind="sas7bdat", bits=64):
     """`columns` maps names to cells: texts, or numbers with None and tags such as ".A"."""
     writer = _Writer()
+    writer.do("writer_set_file_format_is_64bit", writer.handle, int(bits == 64))
     variables = []
     for name, cells in columns.items():
         texts = any(isinstance(cell, str) and not cell.startswith(".") for cell in cells)

@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "formats/typed/stat_codes.h"
 #include "formats/typed/stat_times.h"
+#include "input/typed/binary_file.h"
 
 namespace twofold {
 namespace {
@@ -62,6 +63,26 @@ void AddCatalogueLabels(const StatParser& file, TableInfo& table, const NoteTake
     if (found != sets.end()) column.value_labels = found->second;
   }
   note(fmt::format("{}: its value labels are read from {}.", file.path, path.string()));
+}
+
+void RefuseDeletedRows(const std::string& path) {
+  constexpr uint64_t kWide = 0x33;
+  constexpr uint64_t kRowSizeSignature = 0xF7F7F7F7;
+  BinaryFile file(path);
+  const size_t word = file.At(32).Number(1) == kWide ? 8 : 4;
+  const size_t padding = file.At(35).Number(1) == kWide ? 4 : 0;
+  file.big_endian = file.At(37).Number(1) == 0;
+  // The first pointer of the first page leads to the subheader that counts the rows.
+  const uint64_t page = file.At(196 + padding).Number(4);
+  const uint64_t counts = page + (file.At(page + 4 * word + 8).Number(word) & UINT32_MAX);
+  if ((file.At(counts).Number(word) & UINT32_MAX) != kRowSizeSignature) return;
+  const uint64_t rows = file.At(counts + 6 * word).Number(word);
+  const uint64_t deleted = file.Number(word);
+  if (deleted == 0 || deleted > rows) return;
+  FailInput(
+      "{}: the data set still holds rows that were deleted, and they would be read as people.\n"
+      "Copy it in SAS with a DATA step, which leaves them out.",
+      path);
 }
 
 void CheckTransportFile(const StatDescription& file) {

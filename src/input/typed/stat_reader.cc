@@ -12,6 +12,7 @@
 #include "input/typed/block_channel.h"
 #include "input/typed/checks.h"
 #include "input/typed/sas_files.h"
+#include "input/typed/spss_files.h"
 #include "input/typed/stat_decoder.h"
 #include "input/typed/stat_file.h"
 #include "input/typed/stat_parser.h"
@@ -70,7 +71,9 @@ class StatReader final : public TableReader {
   StatReader(StatParser parser, const Schema* schema, bool carry_missing_codes,
              const NoteTaker& note)
       : parser_(std::move(parser)) {
+    if (parser_.format == Format::kSas) RefuseDeletedRows(parser_.path);
     StatDescription file = parser_.Describe();
+    if (DialectOf(parser_.format) == Dialect::kSpss) CheckLongTexts(file);
     CheckColumns(file.table);
     if (DialectOf(parser_.format) == Dialect::kSas) AddCatalogueLabels(parser_, file.table, note);
     CheckLabels(file.table);
