@@ -110,3 +110,54 @@ def test_a_full_standard_output_leaves_earlier_files(program, gains, command):
         done = subprocess.run(arguments, stdout=full, stderr=subprocess.PIPE, text=True)
     assert (done.returncode, Path("earlier").read_text()) == (1, "as it was")
     assert "Wrote" not in done.stderr
+
+
+WEIGHT = 'name = "w", type = "integer", bins = [1, 2, 9], weight = true'
+SEX = 'name = "sex", values = ["f", "m"]'
+VISIT = ['name = "ward", values = ["a", "b"]', 'name = "days", type = "integer", bins = [0, 5, 9]']
+
+
+def write_visits(folder, light):
+    """40 women of weight 3 have a visit each, and 40 men of weight `light` have two. Only where
+    that is 3 does anybody stay long in ward a."""
+    Path(folder).mkdir()
+    people = [(i, "fm"[i % 2], light if i % 2 else 3) for i in range(80)]
+    stays = {"f": [("a", 8 if light == 3 else 1)], "m": [("b", 1), ("b", 8)]}
+    visits = [(person, stay) for person in people for stay in stays[person[1]]]
+    write_rows(f"{folder}/people.csv", "id,sex,w", people)
+    write_rows(f"{folder}/visits.csv", "id,ward,days", [(p[0], *stay) for p, stay in visits])
+    write_rows(f"{folder}.csv", "id,sex,w,ward,days", [(*p, *stay) for p, stay in visits])
+
+
+@pytest.mark.parametrize("weight", [WEIGHT, 'name = "w", role = "keep", weight = true'])
+@pytest.mark.parametrize("linked", [True, False])
+def test_several_rows_for_a_person_get_weighted_figures_and_rules(twofold, linked, weight):
+    write_visits("in", 1)
+    write_visits("out", 3)
+    if linked:
+        Path("s.toml").write_text(
+            f'format = 2\nunit = "people"\n[[tables]]\nname = "people"\nkey = "id"\n'
+            f'columns = [{{ {SEX} }}, {{ {weight} }}]\n[[tables]]\nname = "visits"\n'
+            f'parent = {{ table = "people", columns = "id", max_rows = 2 }}\n'
+            f"columns = [{{ {VISIT[0]} }}, {{ {VISIT[1]} }}]\n"
+        )
+        inputs, flags, prefix = ["in", "out"], ["--schema", "s.toml"], "visits."
+    else:
+        write_schema(['name = "id", role = "drop"', SEX, weight, *VISIT])
+        inputs, prefix = ["in.csv", "out.csv"], ""
+        flags = ["--schema", "s.toml", "--person", "id", "--max-rows", 2, "--per-person", "sex,w"]
+    found = evaluate(twofold, *inputs, *flags, "--html", "report.html")
+    assert (found["weighted"]["original_total"], found["weighted"]["released_total"]) == (160, 240)
+    # By weight, ward a goes from 3/5 to 1/3 of the visits, and long stays from 1/5 to 2/3.
+    assert found["tables"][1]["weighted"]["tvd1"] == pytest.approx((4 / 15 + 7 / 15) / 2)
+    days = next(column for column in found["columns"] if column["name"] == f"{prefix}days")
+    assert days["original"]["totals"] == [160, 40]
+    assert days["original"]["weighted_numbers"]["mean"] == pytest.approx(2.4)
+    assert "which adds up to 240" in Path("report.html").read_text()
+
+    invented = next(one for one in found["combinations"] if f"{prefix}ward" in one["columns"])
+    assert (invented["rows"], invented["values"]) == (40, [["a"], ["[5, 9)"]])
+    Path("s.toml").write_text(Path("s.toml").read_text() + invented["rule"])
+    twofold("release", inputs[1], "-o", f"new{inputs[1]}", "--epsilon", 8, *flags)
+    rows = read_rows("newout/visits.csv" if linked else "newout.csv")
+    assert not any(row["ward"] == "a" and int(row["days"]) >= 5 for row in rows)

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <numeric>
 
 #include "base/json.h"
 #include "base/names.h"
@@ -35,26 +34,6 @@ void Put(Json& target, const char* key, const std::optional<Errors>& errors) {
   target[key] = errors ? Json(errors->released) : Json();
   target["resampled"][key] = errors ? Json(errors->resampled) : Json();
   target["shuffled"][key] = errors ? Json(errors->shuffled) : Json();
-}
-
-Json MomentsToJson(const Moments& moments) {
-  return {{"mean", moments.mean}, {"variance", moments.variance}};
-}
-
-Json Distribution(const CodedTable& table, size_t column, const NumberMoments& numbers) {
-  const Histogram counts = CountValues(table, column);
-  Json json = MomentsToJson(MomentsOf(counts));
-  if (numbers.plain) json["numbers"] = MomentsToJson(*numbers.plain);
-  if (numbers.weighted) json["weighted_numbers"] = MomentsToJson(*numbers.weighted);
-  if (counts.size() > kMaxValues + 1) return json;
-  const auto rows = static_cast<double>(table.rows());
-  for (const uint32_t count : counts) json["shares"].push_back(count / rows);
-  if (table.weights.empty()) return json;
-  std::vector<double> totals(counts.size());
-  for (size_t row = 0; row < table.rows(); ++row)
-    totals[table.columns[column][row]] += table.weights[row];
-  json["totals"] = totals;
-  return json;
 }
 
 /// How many groups a figure rests on, with a note if they are a sample.
@@ -109,7 +88,8 @@ class Comparison {
     }
     AddFindings(result, notes);
     if (pair_.weight) result["weighted"] = CompareWeighted(pairs);
-    result["combinations"] = InventedCombinations(pair_, pairs.chosen, threads_, monitor_);
+    result["combinations"] =
+        InventedCombinations(pair_, pairs.chosen, "[[forbid]]", threads_, monitor_);
   }
 
  private:
@@ -124,14 +104,8 @@ class Comparison {
   }
 
   Json CompareWeighted(const Groups& pairs) {
-    const auto total = [](const CodedTable& table) {
-      return std::accumulate(table.weights.begin(), table.weights.end(), 0.0);
-    };
-    Json weighted = {{"column", pair_.columns[*pair_.weight].name},
-                     {"original_total", total(pair_.original)},
-                     {"released_total", total(pair_.released)},
-                     {"tvd1", nullptr},
-                     {"tvd2", nullptr}};
+    Json weighted =
+        StartWeighted(pair_.columns[*pair_.weight].name, pair_.original, pair_.released);
     constexpr std::string_view kStage = "comparing with weights";
     Put(weighted, "tvd1",
         MeanOf(Compare(ChooseGroups(is_protected_, 1), kStage, Counting::kWeights)));

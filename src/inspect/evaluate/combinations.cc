@@ -136,9 +136,9 @@ class Crossing {
   Histogram after_;
 };
 
-Json BlockToJson(const EmptyBlock& block, const TablePair& tables) {
+Json BlockToJson(const EmptyBlock& block, const TablePair& tables, std::string_view heading) {
   Json json = {{"columns", Json::array()}, {"values", Json::array()}, {"rows", block.rows}};
-  std::string rule = "[[forbid]]\n";
+  std::string rule = fmt::format("{}\n", heading);
   for (size_t side = 0; side < 2; ++side) {
     const ComparedColumn& column = tables.columns[block.columns[side]];
     std::vector<std::string> labels;
@@ -157,10 +157,13 @@ Json BlockToJson(const EmptyBlock& block, const TablePair& tables) {
 
 }  // namespace
 
-std::vector<std::string> RuleTerms(const Column& column, const std::vector<std::string>& labels) {
+std::vector<std::string> RuleTerms(const Column& column, const Schema& schema,
+                                   const std::vector<std::string>& labels) {
   std::vector<std::string> terms(labels.size());
   // A rule holds for whole bins of the source, which such bands may cut.
   if (column.derived && !column.derived->edges.empty()) return terms;
+  // No rule may rest on a weight that is raked, or on the keys of another table.
+  if ((column.weight && !schema.totals.empty()) || !column.references.empty()) return terms;
   for (size_t code = 0; code < terms.size(); ++code) {
     if (column.present() == 0) {
       terms[code] = Quoted(labels[code] == "(missing)" ? "" : labels[code]);
@@ -171,8 +174,8 @@ std::vector<std::string> RuleTerms(const Column& column, const std::vector<std::
   return terms;
 }
 
-Json InventedCombinations(const TablePair& tables, std::span<const Group> pairs, size_t threads,
-                          Monitor& monitor) {
+Json InventedCombinations(const TablePair& tables, std::span<const Group> pairs,
+                          std::string_view heading, size_t threads, Monitor& monitor) {
   const auto poll = [&monitor] { monitor.Progress("looking for invented combinations", 0, 0); };
   std::vector<CrossedValues> values(tables.columns.size());
   ParallelFor(threads, values.size(), [&](size_t c) { values[c] = CommonValues(tables, c); }, poll);
@@ -197,7 +200,7 @@ Json InventedCombinations(const TablePair& tables, std::span<const Group> pairs,
   std::ranges::stable_sort(blocks, std::greater(), &EmptyBlock::rows);
   blocks.resize(std::min(blocks.size(), kMostCombinations));
   Json list = Json::array();
-  for (const EmptyBlock& block : blocks) list.push_back(BlockToJson(block, tables));
+  for (const EmptyBlock& block : blocks) list.push_back(BlockToJson(block, tables, heading));
   return list;
 }
 

@@ -2,6 +2,7 @@
 
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/json_fwd.h"
@@ -9,13 +10,13 @@
 
 namespace twofold {
 
-/// ComparedColumn::terms for a column whose codes have these `labels`.
-[[nodiscard]] std::vector<std::string> RuleTerms(const Column& column,
+/// ComparedColumn::terms for a column of `schema` whose codes have these `labels`.
+[[nodiscard]] std::vector<std::string> RuleTerms(const Column& column, const Schema& schema,
                                                  const std::vector<std::string>& labels);
 
 /// The blocks of values in `pairs` of columns that many released rows have and no original row
-/// does, the commonest first, each with the `[[forbid]]` rule that would empty it.
+/// does, the commonest first, each with the rule that would empty it, under this `heading`.
 [[nodiscard]] Json InventedCombinations(const TablePair& tables, std::span<const Group> pairs,
-                                        size_t threads, Monitor& monitor);
+                                        std::string_view heading, size_t threads, Monitor& monitor);
 
 }  // namespace twofold

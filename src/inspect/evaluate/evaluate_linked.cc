@@ -8,8 +8,10 @@
 #include "base/names.h"
 #include "base/pipeline.h"
 #include "base/progress_only.h"
+#include "base/text.h"
 #include "input/column_match.h"
 #include "inspect/draft/prepare.h"
+#include "inspect/evaluate/combinations.h"
 #include "inspect/evaluate/findings.h"
 #include "inspect/evaluate/linked_side.h"
 #include "schema/schema_io.h"
@@ -23,7 +25,11 @@ LinkedSchema Coding(LinkedSchema schema) {
   for (PrivateTable& table : schema.tables) {
     for (Column& column : table.schema.columns) {
       if (!column.is_protected()) column.bands.clear();
-      column.role = column.coded() ? Role::kProtect : Role::kDrop;
+      if (column.coded()) {
+        column.role = Role::kProtect;
+      } else if (!column.weight) {
+        column.role = Role::kDrop;
+      }
     }
   }
   return schema;
@@ -66,6 +72,7 @@ class LinkedComparison {
         before_(coding_, original, monitor),
         after_(headed_, released, monitor),
         threads_(threads),
+        monitor_(monitor),
         poll_([&monitor](size_t) { monitor.Progress("Comparing", 0, 0); }) {}
 
   Json Run() {
@@ -88,6 +95,13 @@ class LinkedComparison {
     result["pairs"] = std::move(pairs_);
     std::vector<std::string> notes;
     AddFindings(result, notes);
+    if (!weighted_.is_null()) {
+      for (const char* key : {"tvd1", "tvd2"}) PutMeans(weighted_, key, all_weighted_[key]);
+      result["weighted"] = std::move(weighted_);
+    }
+    std::ranges::stable_sort(combinations_, std::greater(),
+                             [](const Json& one) { return one.at("rows").get<uint64_t>(); });
+    result["combinations"] = std::move(combinations_);
     result["notes"] = notes;
     return result;
   }
@@ -116,21 +130,26 @@ class LinkedComparison {
     PutMeans(target, key, {{{figures[0][i]}, {figures[1][i]}, {figures[2][i]}}});
   }
 
+  static void Append(const Distanced& figures, Distanced& all) {
+    for (size_t i = 0; i < figures.size(); ++i)
+      std::ranges::copy(figures[i], std::back_inserter(all[i]));
+  }
+
   /// Puts the means of `figures` in `target`. They also count toward the overall means of `key`.
   void Record(Json& target, const char* key, const Distanced& figures) {
-    for (size_t i = 0; i < figures.size(); ++i)
-      std::ranges::copy(figures[i], std::back_inserter(all_[key][i]));
+    Append(figures, all_[key]);
     PutMeans(target, key, figures);
   }
 
   /// Nothing if the original has no rows, and the greatest distance if only another has none.
-  [[nodiscard]] Distanced Between(const Compared& tables, const std::vector<Group>& groups) const {
+  [[nodiscard]] Distanced Between(const Compared& tables, const std::vector<Group>& groups,
+                                  Counting counting = Counting::kRows) const {
     Distanced figures;
     for (size_t i = 0; i < figures.size() && tables.original.rows() > 0 && !groups.empty(); ++i) {
       const CodedTable& other = tables.others[i];
-      figures[i] = other.rows() == 0
-                       ? std::vector<double>(groups.size(), 1)
-                       : Distances(tables.original, std::array{&other}, groups, threads_, poll_)[0];
+      figures[i] = other.rows() == 0 ? std::vector<double>(groups.size(), 1)
+                                     : Distances(tables.original, std::array{&other}, groups,
+                                                 threads_, poll_, counting)[0];
     }
     return figures;
   }
@@ -148,20 +167,64 @@ class LinkedComparison {
   }
 
   /// Lists column `at` of `tables`. One without rows in the original has no figures.
-  Json& AddColumn(const Compared& tables, size_t at, const Column& column) {
+  Json& AddColumn(const Compared& tables, size_t at, const Column& column,
+                  const NumberMoments& original = {}, const NumberMoments& released = {}) {
     Json& entry =
         columns_.emplace_back(Json{{"name", tables.names[at]}, {"role", Name(column.role)}});
     if (!column.is_protected() || tables.original.rows() == 0) return entry;
     PutOne(entry, "tvd1", Between(tables, {{at}}), 0);
-    for (size_t v = 0; v < column.size(); ++v)
-      entry["values"].push_back(DescribeCode(column, static_cast<Code>(v)));
-    for (const auto& [side, table] :
-         {std::pair("original", &tables.original), std::pair("released", tables.others.data())}) {
-      const auto rows = static_cast<double>(std::max<size_t>(table->rows(), 1));
-      for (const uint32_t count : CountValues(*table, at))
-        entry[side]["shares"].push_back(count / rows);
-    }
+    if (column.size() <= kMaxValues + 1) entry["values"] = LabelsOf(column);
+    entry["original"] = Distribution(tables.original, at, original);
+    entry["released"] = Distribution(tables.others[0], at, released);
+    CompareNumbers(original.sample, released.sample, entry);
     return entry;
+  }
+
+  static std::vector<std::string> LabelsOf(const Column& column) {
+    std::vector<std::string> labels(column.size());
+    for (size_t v = 0; v < labels.size(); ++v)
+      labels[v] = DescribeCode(column, static_cast<Code>(v));
+    return labels;
+  }
+
+  /// The name of the column that weighs the rows of table `t`: its own, or the nearest above it.
+  [[nodiscard]] std::optional<std::string> WeightOf(size_t t) const {
+    if (const auto c = schema_.tables[t].schema.weight()) return schema_.NameOf(t, *c);
+    return t > 0 ? WeightOf(schema_.tables[t].parent()) : std::nullopt;
+  }
+
+  Json CompareWeighted(const Compared& tables, const std::string& weight,
+                       const std::vector<Group>& columns, const std::vector<Group>& pairs) {
+    Json weighted = StartWeighted(weight, tables.original, tables.others[0]);
+    if (weighted_.is_null()) weighted_ = weighted;
+    for (const auto& [key, groups] : {std::pair("tvd1", &columns), std::pair("tvd2", &pairs)}) {
+      const Distanced figures = Between(tables, *groups, Counting::kWeights);
+      PutMeans(weighted, key, figures);
+      if (weighted_["column"] == Json(weight)) Append(figures, all_weighted_[key]);
+    }
+    return weighted;
+  }
+
+  /// A rule is for the rows of one table, so pairs across a join are not searched.
+  void FindCombinations(size_t t, const std::vector<Group>& pairs) {
+    const PrivateTable& table = schema_.tables[t];
+    if (pairs.empty() || before_.rows(t) == 0) return;
+    TablePair pair{.original = before_.table(t), .released = after_.table(t)};
+    for (const Column& column : table.schema.columns) {
+      if (!column.coded()) continue;
+      const std::vector<std::string> labels = LabelsOf(column);
+      pair.columns.push_back({.name = column.name,
+                              .labels = labels,
+                              .terms = RuleTerms(column, table.schema, labels)});
+    }
+    const std::string heading =
+        schema_.one_file ? "[[forbid]]"
+                         : fmt::format("[[tables.forbid]]  # of table {}", Quoted(table.name));
+    for (Json& found : InventedCombinations(pair, pairs, heading, threads_, monitor_)) {
+      for (Json& name : found["columns"])
+        name = schema_.NameOf(t, *table.schema.Find(name.get<std::string>()));
+      combinations_.push_back(std::move(found));
+    }
   }
 
   [[nodiscard]] std::vector<std::string> CodedNames(size_t t) const {
@@ -188,9 +251,9 @@ class LinkedComparison {
     Distanced divergences;
     for (size_t c = 0, at = 0; c < columns.size(); at += columns[c++].coded()) {
       if (!columns[c].coded()) continue;
-      Json& entry = AddColumn(tables, at, columns[c]);
+      const Json& entry =
+          AddColumn(tables, at, columns[c], before_.numbers(t)[c], after_.numbers(t)[c]);
       if (!entry.contains("tvd1")) continue;
-      CompareNumbers(before_.numbers(t)[c], after_.numbers(t)[c], entry);
       for (size_t i = 0; i < divergences.size(); ++i)
         divergences[i].push_back(
             KlDivergence(CountValues(original, at), CountValues(tables.others[i], at)));
@@ -205,6 +268,9 @@ class LinkedComparison {
     Record(table, "tvd1", Between(tables, groups(1)));
     ComparePairs(tables, groups(2), table, "tvd2");
     Record(table, "tvd3", Between(tables, groups(3)));
+    if (const auto weight = WeightOf(t))
+      table["weighted"] = CompareWeighted(tables, *weight, groups(1), groups(2));
+    FindCombinations(t, groups(2));
     return table;
   }
 
@@ -247,10 +313,15 @@ class LinkedComparison {
   LinkedSide before_;
   LinkedSide after_;
   size_t threads_;
+  Monitor& monitor_;
   std::function<void(size_t)> poll_;
   std::map<std::string, Distanced> all_;
   Json columns_ = Json::array();
   Json pairs_ = Json::array();
+  Json::array_t combinations_;
+  /// The figures of the first table with a weight, and the distances of all that it weighs.
+  Json weighted_;
+  std::map<std::string, Distanced> all_weighted_;
 };
 
 void RefuseRisk(const EvaluateOptions& options) {

@@ -6,6 +6,7 @@
 
 #include "base/fail.h"
 #include "base/names.h"
+#include "inspect/evaluate/column_coder.h"
 #include "privacy/random/random.h"
 #include "schema/linked/record.h"
 #include "schema/since.h"
@@ -22,30 +23,56 @@ void LinkedSide::Read(size_t t) {
   const std::vector<Column>& columns = schema.columns;
   std::vector<std::vector<Code>> codes(columns.size());
   std::vector<std::optional<Encoder>> readers(columns.size());
-  std::vector<NumberSample>& numbers = numbers_.emplace_back(columns.size());
+  std::vector<NumberMoments>& numbers = numbers_.emplace_back(columns.size());
+  std::vector<double> weights;
+  std::vector<size_t> fresh;
+  size_t seen = 0;
   const TableShape shape = scan_.Read(t, [&](const TableScan::Block& block) {
+    // In one file, a person's own cells come again in each of their rows.
+    fresh.clear();
+    for (size_t row = 0; row < block.rows.size(); ++row) {
+      if (block.rows[row] == seen + fresh.size()) fresh.push_back(row);
+    }
+    seen += fresh.size();
+    Weigh(t, block, fresh, weights);
     for (size_t c = 0; c < codes.size(); ++c) {
+      if (!columns[c].is_protected()) continue;
       const std::vector<Code>& read = block.raw.codes().columns[c];
-      if (!readers[c] && !read.empty() && columns[c].numeric())
+      if (!readers[c] && columns[c].numeric())
         readers[c].emplace(WithoutSince(schema, c), schema.missing, block.info.notation);
       const double scale = std::pow(10.0, columns[c].digits);
-      for (size_t row = 0; row < read.size(); ++row) {
-        // In one file, a person's own cells come again in each of their rows.
-        if (block.rows[row] != codes[c].size()) continue;
+      for (const size_t row : fresh) {
         codes[c].push_back(read[row]);
         if (!readers[c] || read[row] >= columns[c].bin_count()) continue;
+        const double weight = weights.empty() ? 0 : weights[block.rows[row]];
         if (const auto units = readers[c]->Units(block.cells.at(row, *block.encoder.position(c))))
-          numbers[c].Add(static_cast<double>(*units) / scale);
+          numbers[c].Add(static_cast<double>(*units) / scale, weight);
       }
     }
   });
   if (rows(t) > kMaxCodedRows)
     FailInput("{}: at most {} can be compared.", shape.info.source, Counted(kMaxCodedRows, "row"));
   CodedTable& table = tables_.emplace_back();
+  table.weights = std::move(weights);
   for (size_t c = 0; c < codes.size(); ++c) {
     if (!columns[c].is_protected()) continue;
     table.sizes.push_back(columns[c].size());
     table.columns.emplace_back(std::move(codes[c]));
+  }
+}
+
+void LinkedSide::Weigh(size_t t, const TableScan::Block& block, std::span<const size_t> rows,
+                       std::vector<double>& weights) const {
+  const PrivateTable& table = schema_.tables[t];
+  if (const std::optional<size_t> c = table.schema.weight()) {
+    ColumnCoder coder(WithoutSince(table.schema, *c), table.schema.missing, /*open=*/false);
+    coder.Expect(block.info.notation, block.info.notation);
+    for (const size_t row : rows)
+      weights.push_back(coder.Weight(block.cells.at(row, *block.encoder.position(*c))));
+  } else if (t > 0 && !tables_[table.parent()].weights.empty()) {
+    const std::vector<double>& above = tables_[table.parent()].weights;
+    for (const size_t row : rows)
+      weights.push_back(above[scan_.Ancestor(t, block.rows[row], table.parent())]);
   }
 }
 
@@ -79,6 +106,8 @@ CodedTable LinkedSide::Resampled(const CodedTable& table, size_t t) const {
     picked.insert(picked.end(), times[scan_.Ancestor(t, row, 0)], row);
   CodedTable result{.sizes = table.sizes};
   for (const CodedColumn& column : table.columns) result.columns.push_back(column.Gather(picked));
+  if (table.weights.empty()) return result;
+  for (const uint32_t row : picked) result.weights.push_back(table.weights[row]);
   return result;
 }
 

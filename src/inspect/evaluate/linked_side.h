@@ -1,10 +1,11 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "input/linked/table_scan.h"
 #include "inspect/evaluate/coded_table.h"
-#include "inspect/evaluate/number_errors.h"
+#include "inspect/evaluate/distribution.h"
 
 namespace twofold {
 
@@ -15,9 +16,10 @@ class LinkedSide {
   LinkedSide(const LinkedSchema& schema, const LinkedInput& input, Monitor& monitor);
 
   [[nodiscard]] size_t rows(size_t t) const { return scan_.rows(t); }
+  /// Its rows weigh as its column with `weight` says, or else as their parents do.
   [[nodiscard]] const CodedTable& table(size_t t) const { return tables_[t]; }
   /// Indexed like the columns of the table's schema.
-  [[nodiscard]] const std::vector<NumberSample>& numbers(size_t t) const { return numbers_[t]; }
+  [[nodiscard]] const std::vector<NumberMoments>& numbers(size_t t) const { return numbers_[t]; }
 
   /// The bin of the number of rows in the child table `t`, for each row of its parent.
   [[nodiscard]] CodedTable Counts(size_t t) const;
@@ -30,11 +32,14 @@ class LinkedSide {
 
  private:
   void Read(size_t t);
+  /// Appends the weights of these `rows` of a block, if table `t` has any.
+  void Weigh(size_t t, const TableScan::Block& block, std::span<const size_t> rows,
+             std::vector<double>& weights) const;
 
   const LinkedSchema& schema_;
   TableScan scan_;
   std::vector<CodedTable> tables_;
-  std::vector<std::vector<NumberSample>> numbers_;
+  std::vector<std::vector<NumberMoments>> numbers_;
 };
 
 }  // namespace twofold

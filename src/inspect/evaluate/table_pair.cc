@@ -17,33 +17,11 @@
 namespace twofold {
 namespace {
 
-/// Welford's method, with West's weights.
-class RunningMoments {
- public:
-  void Add(double value, double weight) {
-    if (weight <= 0) return;
-    const double before = value - mean_;
-    count_ += weight;
-    mean_ += before * weight / count_;
-    squares_ += weight * before * (value - mean_);
-  }
-  [[nodiscard]] std::optional<Moments> Result() const {
-    return count_ > 0 ? std::optional(Moments{mean_, squares_ / count_}) : std::nullopt;
-  }
-
- private:
-  double count_ = 0;
-  double mean_ = 0;
-  double squares_ = 0;
-};
-
 /// One compared column while one table is read.
 struct Reading {
   size_t position = 0;
   CodedColumn codes;
-  RunningMoments numbers;
-  RunningMoments weighted;
-  NumberSample sample;
+  NumberMoments numbers;
   /// For a column with `since`: the number of its bins, and where it is counted from.
   std::optional<SinceEncoder> since;
   size_t bins = 0;
@@ -100,11 +78,8 @@ std::vector<double> ReadRows(TableReader& reader, const Schema& schema,
           }
         }
         columns[c].codes.Add(*code);
-        if (const auto number = coders[c].Number(cell, *code)) {
-          columns[c].numbers.Add(*number, 1);
-          columns[c].sample.Add(*number);
-          if (weight) columns[c].weighted.Add(*number, weights.back());
-        }
+        if (const auto number = coders[c].Number(cell, *code))
+          columns[c].numbers.Add(*number, weight ? weights.back() : 0);
       }
     }
     if (columns[0].codes.size() > kMaxCodedRows) {
@@ -202,14 +177,9 @@ TablePair ReadPair(const TableSource& original, const TableSource& released,
     monitor.Progress("reading the release", c, coders.size());
     column.labels = coders[c].Finish(before[c].codes, after[c].codes);
     column.ordered = declared[c]->binned() && column.labels.size() == declared[c]->bin_count();
-    // No rule may rest on a weight that is raked.
-    const bool raked = c == pair.weight && !schema.totals.empty();
-    column.terms = raked ? std::vector<std::string>(column.labels.size())
-                         : RuleTerms(*declared[c], column.labels);
-    column.original_numbers = {before[c].numbers.Result(), before[c].weighted.Result(),
-                               std::move(before[c].sample)};
-    column.released_numbers = {after[c].numbers.Result(), after[c].weighted.Result(),
-                               std::move(after[c].sample)};
+    column.terms = RuleTerms(*declared[c], schema, column.labels);
+    column.original_numbers = std::move(before[c].numbers);
+    column.released_numbers = std::move(after[c].numbers);
     pair.original.sizes.push_back(column.labels.size());
     pair.original.columns.push_back(std::move(before[c].codes));
     pair.released.columns.push_back(std::move(after[c].codes));

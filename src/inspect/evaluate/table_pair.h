@@ -6,19 +6,11 @@
 
 #include "input/reader.h"
 #include "inspect/evaluate/coded_table.h"
-#include "inspect/evaluate/figures.h"
-#include "inspect/evaluate/number_errors.h"
+#include "inspect/evaluate/distribution.h"
 #include "schema/schema.h"
 #include "twofold/monitor.h"
 
 namespace twofold {
-
-/// For integers and decimals, of the numbers themselves.
-struct NumberMoments {
-  std::optional<Moments> plain;
-  std::optional<Moments> weighted;
-  NumberSample sample;
-};
 
 struct ComparedColumn {
   std::string name;
