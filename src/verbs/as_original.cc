@@ -10,10 +10,11 @@
 namespace twofold {
 namespace {
 
-Schema ExpectedOfRelease(const Schema& schema) {
+Schema ExpectedOfRelease(const Schema& schema, std::optional<char> delimiter) {
   Schema expected = schema;
   expected.header = true;
-  expected.reading = {.decimal = '.', .date_order = DateOrder::kYearMonthDay};
+  expected.reading = {
+      .delimiter = delimiter, .decimal = '.', .date_order = DateOrder::kYearMonthDay};
   for (size_t c = 0; c < schema.columns.size(); ++c) {
     if (!schema.columns[c].bands.empty()) expected.columns[c] = AsPublished(schema, c);
   }
@@ -22,8 +23,12 @@ Schema ExpectedOfRelease(const Schema& schema) {
 
 class ReleaseReader final : public TableReader {
  public:
-  ReleaseReader(const TableSource& released, const Schema& schema, const Notation& kept)
-      : schema_(schema), expected_(ExpectedOfRelease(schema)), reader_(released.open(&expected_)) {
+  ReleaseReader(const TableSource& released, const Schema& schema, const Notation& kept,
+                const WriteOptions& writing)
+      : schema_(schema),
+        expected_(ExpectedOfRelease(schema, writing.delimiter)),
+        escaped_(!writing.raw_text),
+        reader_(released.open(&expected_)) {
     info_ = reader_->info();
     info_.notation = kept;
     info_.secret_order = false;
@@ -77,7 +82,7 @@ class ReleaseReader final : public TableReader {
     const std::string_view cell = block.at(row, at);
     const Column* column = columns_[at];
     const auto among = [&](const auto& texts) { return std::ranges::count(texts, cell) > 0; };
-    if (Unescaped(cell) != cell) {
+    if (escaped_ && Unescaped(cell) != cell) {
       if (column == nullptr || !among(column->values))
         Set(block, row, at, std::string(Unescaped(cell)));
     } else if (info_.notation.decimal != '.' && column != nullptr && column->is_protected() &&
@@ -105,6 +110,7 @@ class ReleaseReader final : public TableReader {
 
   Schema schema_;
   Schema expected_;
+  bool escaped_;
   std::unique_ptr<TableReader> reader_;
   TableInfo info_;
   std::vector<std::optional<size_t>> positions_;
@@ -115,9 +121,11 @@ class ReleaseReader final : public TableReader {
 
 }  // namespace
 
-TableSource AsOriginal(TableSource released, const Notation& kept) {
-  return {[released = std::move(released), kept](const Schema* schema) {
-    return std::make_unique<ReleaseReader>(released, schema != nullptr ? *schema : Schema(), kept);
+TableSource AsOriginal(TableSource released, const Recipe& recipe) {
+  return {[released = std::move(released), kept = recipe.notation,
+           writing = recipe.writing](const Schema* schema) {
+    return std::make_unique<ReleaseReader>(released, schema != nullptr ? *schema : Schema(), kept,
+                                           writing);
   }};
 }
 

@@ -16,6 +16,7 @@
 #include "schema/linked/settle.h"
 #include "schema/schema_io.h"
 #include "steps/fit/model_io.h"
+#include "steps/receipt/recipe.h"
 #include "steps/receipt/summary.h"
 #include "steps/tally/tally_io.h"
 #include "verbs/linked_files.h"
@@ -226,11 +227,10 @@ TableSource Job::Table(std::string_view name, std::string what, const ReadOption
   return ArrowSource(*table, std::move(what), reading);
 }
 
-LinkedInput Job::Tables(std::string_view name, std::string what, const ReadOptions& reading) const {
-  if (const auto path = Path(name)) {
-    return OpenLinked(*path, reading, monitor(),
-                      verb().name == "release" ? Path("output").value_or("") : "");
-  }
+LinkedInput Job::Tables(std::string_view name, std::string what, const ReadOptions& reading,
+                        const fs::path& destination) const {
+  reads_linked_ = true;
+  if (const auto path = Path(name)) return OpenLinked(*path, reading, monitor(), destination);
   const auto tables = Get<ArrowTables>(name);
   if (!tables) FailUsage("{} must be a dict of frames here.", Option(name));
   LinkedInput input{.source = std::move(what)};
@@ -286,6 +286,7 @@ void Job::Finish(Released& released, StagedFile* file, StagedFile* page, Result&
   Json& receipt = released.receipt;
   const std::string sha256 = Checksum();
   if (!sha256.empty()) receipt["sha256"] = sha256;
+  AddWriting(writing(), receipt.at("recipe"));
   result.summary = Summarize(receipt);
   if (ledger_) {
     result.summary += Charge(*released.tally.plan, sha256, released.noise);

@@ -63,7 +63,10 @@ class Job : public Request {
                                   const ReadOptions& reading,
                                   const std::filesystem::path& destination = {}) const;
   [[nodiscard]] LinkedInput Tables(std::string_view name, std::string what,
-                                   const ReadOptions& reading) const;
+                                   const ReadOptions& reading,
+                                   const std::filesystem::path& destination = {}) const;
+  /// Whether Tables was called.
+  [[nodiscard]] bool reads_linked() const { return reads_linked_; }
 
   // Outputs, which Run commits. None may replace an input of the request.
 
@@ -105,6 +108,7 @@ class Job : public Request {
   std::optional<Ledger> ledger_;
   std::optional<OutputSet> outputs_;
   mutable std::optional<StoredKey> key_;
+  mutable bool reads_linked_ = false;
 };
 
 /// The lines of a summary that say what a plan spends, and what it sends unprotected.

@@ -22,7 +22,8 @@ std::function<Released()> StageTables(Job& job, Result& result) {
   if (job.IsLinked("data")) {
     const LinkedOptions linked{table.budget, job.linked_schema(), job.Text("unit"),
                                table.roles,  table.keying,        table.threads};
-    const LinkedInput input = job.Tables("data", "the frames", job.reading());
+    const LinkedInput input =
+        job.Tables("data", "the frames", job.reading(), job.Path("output").value_or(""));
     const LinkedSink sink = job.Sinks(result);
     return [=, &job] { return ReleaseLinked(input, sink, linked, job.monitor()); };
   }

@@ -69,18 +69,20 @@ class Replicator {
  public:
   Replicator(const Job& job, Recipe recipe, Monitor& monitor)
       : recipe_(std::move(recipe)), threads_(job.threads()), monitor_(monitor) {
+    // Replicates on the disk have the table's format, and so can hold its codes for missing.
+    const fs::path like = job.Has("output") ? job.Path("table").value_or("") : "";
     if (!recipe_.linked) {
-      table_ = AsOriginal(job.Table("table", "the table", {}), recipe_.notation);
+      table_ = AsOriginal(job.Table("table", "the table", {}, like), recipe_);
       return;
     }
-    tables_ = job.Tables("table", "the frames", {});
-    for (auto& [name, table] : tables_.tables) table = AsOriginal(table, recipe_.notation);
+    tables_ = job.Tables("table", "the frames", {}, like);
+    for (auto& [name, table] : tables_.tables) table = AsOriginal(table, recipe_);
   }
 
   /// Returns the replicate's receipt, as the next does.
   [[nodiscard]] Json Write(const fs::path& path, const fs::path& published) const {
     OutputSet outputs({}, /*force=*/false);
-    const WriteOptions writing{.delimiter = FormatByExtension(path) ? std::nullopt : Delimiter()};
+    const WriteOptions& writing = recipe_.writing;
     Json receipt = recipe_.linked
                        ? Make(LinkedFileSink(path, published, writing, outputs, monitor_))
                        : Make(FileSink(path, writing, outputs, monitor_));
@@ -94,17 +96,6 @@ class Replicator {
   }
 
  private:
-  /// The separator of a published text file, unless its name gives that.
-  [[nodiscard]] std::optional<char> Delimiter() const {
-    if (!recipe_.linked) {
-      const Schema& schema = recipe_.plan ? recipe_.plan->schema : *recipe_.schema;
-      return table_.open(&schema)->info().detected.delimiter;
-    }
-    const PrivateTable& unit = recipe_.linked->tables[0];
-    const auto found = tables_.at(unit.name).open(&unit.schema)->info().detected.delimiter;
-    return found == '\t' ? std::nullopt : found;
-  }
-
   [[nodiscard]] Json Make(const LinkedSink& sink) const {
     const LinkedOptions options{
         .budget = recipe_.budget, .schema = recipe_.linked, .threads = threads_};

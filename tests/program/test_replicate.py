@@ -5,6 +5,8 @@ import json
 import shutil
 from pathlib import Path
 
+import pandas as pd
+import pyreadstat
 import pytest
 
 from support.releasing import EXACT, read_rows, write_rows, write_schema
@@ -95,6 +97,30 @@ def test_what_a_release_spells_in_its_own_way_is_read_back(twofold, release):
     assert OTHER_PLAN not in done.stderr
     assert "'-child;no;01/02/2024;short" in Path("out.csv").read_text()
     assert Path("copies/01.csv").read_text() == Path("out.csv").read_text()
+
+
+@pytest.mark.parametrize("flags", ["--output-delimiter ^", "--excel", "--raw-text"])
+def test_replicates_are_written_as_the_table_was(twofold, release, flags):
+    write_schema(['name = "test", values = ["+ve", "-ve"]', 'name = "note", role = "keep"'])
+    write_rows("in.csv", "test,note", [("+ve", "=1+1"), ("-ve", "plain")] * 20)
+    release(*EXACT, *flags.split())
+    twofold("replicate", "out.csv", "-o", "copies", "--count", 1)
+    assert Path("copies/01.csv").read_bytes() == Path("out.csv").read_bytes()
+
+
+@pytest.mark.parametrize("folder", [False, True])
+def test_kept_cells_keep_their_kinds_of_missing(twofold, folder):
+    Path("in").mkdir()
+    table = pd.DataFrame({"id": range(40), "a": ["x", "y"] * 20, "trust": [1, 2, 98, 99] * 10})
+    pyreadstat.write_sav(table, "in/people.sav", missing_ranges={"trust": [98, 99]})
+    source, output, copy = ("in/people.sav", "out.sav", "copies/01.sav")
+    flags = ["--protect", "a", "--rest", "keep"]
+    if folder:
+        source, output, copy = ("in", "out", "copies/01/people.sav")
+        flags += ["--unit", "people"]
+    twofold("release", source, "-o", output, "--epsilon", 4, *flags)
+    twofold("replicate", output, "-o", "copies", "--count", 1)
+    assert sorted(pyreadstat.read_sav(copy, user_missing=True)[0].trust) == sorted(table.trust)
 
 
 @pytest.mark.parametrize(

@@ -84,9 +84,21 @@ Budget BudgetOfRecipe(const Json& receipt, const std::string& source) {
   return budget;
 }
 
+WriteOptions WritingOfRecipe(const Json& recipe) {
+  WriteOptions writing{.excel = recipe.value("excel", false),
+                       .raw_text = recipe.value("raw_text", false)};
+  if (!recipe.contains("output_delimiter")) return writing;
+  const std::string delimiter = recipe["output_delimiter"];
+  if (delimiter.size() != 1 || delimiter.find_first_of("\"\r\n") == 0)
+    throw Json::out_of_range::create(406, "not a separator", &recipe);
+  writing.delimiter = delimiter[0];
+  return writing;
+}
+
 void ReadRecipe(const Json& receipt, const std::string& source, Recipe& recipe) {
   const Json& json = receipt.at("recipe");
   recipe.shuffled = receipt.at("shuffled");
+  recipe.writing = WritingOfRecipe(json);
   if (json.contains("plan")) {
     recipe.plan = std::make_shared<const Plan>(PlanFromJson(json["plan"], source));
     recipe.budget = recipe.plan->budget;
@@ -124,6 +136,12 @@ Json RecipeToJson(const Plan& plan, bool collected, const Notation& notation) {
   return json;
 }
 
+void AddWriting(const WriteOptions& writing, Json& recipe) {
+  if (writing.delimiter) recipe["output_delimiter"] = std::string(1, *writing.delimiter);
+  if (writing.excel) recipe["excel"] = true;
+  if (writing.raw_text) recipe["raw_text"] = true;
+}
+
 Json RecipeSchema(const LinkedSchema& schema) {
   const PrivateTable& unit = schema.tables[0];
   if (schema.one_file) return SchemaWithFocus(Rejoined(unit.schema, schema.tables[1].schema));
@@ -144,8 +162,8 @@ Recipe RecipeOf(const Json& receipt, const std::string& source) {
     if (!receipt.contains("recipe")) {
       FailInput(
           "{}: this receipt is from an earlier version of twofold, and lacks what replicates "
-          "need.\nIts publisher can repeat the release at no cost if it was made with a key, or "
-          "restore its reports again.",
+          "need.\nIts publisher can repeat the release at no cost if it was made with a key and a "
+          "schema, or restore its reports again.",
           source);
     }
     Recipe recipe;

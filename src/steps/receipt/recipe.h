@@ -9,6 +9,7 @@
 #include "schema/linked/linked_schema.h"
 #include "schema/scalar.h"
 #include "twofold/grouping.h"
+#include "twofold/options.h"
 
 namespace twofold {
 
@@ -23,11 +24,16 @@ struct Recipe {
   Grouping grouping;
   /// How the kept cells spell numbers and dates.
   Notation notation;
+  /// How the table was written, where that is not what its name says.
+  WriteOptions writing;
   bool shuffled = false;
 };
 
 /// The `recipe` of a receipt, for a plan that was made in this run or that was `collected` with.
 [[nodiscard]] Json RecipeToJson(const Plan& plan, bool collected, const Notation& notation);
+
+/// Adds the options that the table was written with.
+void AddWriting(const WriteOptions& writing, Json& recipe);
 
 /// What takes the place of its `schema` where people have several rows.
 [[nodiscard]] Json RecipeSchema(const LinkedSchema& schema);
