@@ -155,6 +155,13 @@ def test_a_damaged_ledger_is_refused_and_left_alone(twofold, release):
         assert Path("ledger.json").read_text() == text
 
 
+def test_an_emptied_ledger_is_not_taken_for_a_new_one_in_silence(twofold, release):
+    assert "empty" not in release("--epsilon 1 --cap 1").stderr
+    Path("ledger.json").write_text("")
+    assert "entries are lost" in twofold("ledger", "ledger.json", status=3).stderr
+    assert "ledger.json is empty" in release("--epsilon 1 --quiet").stderr
+
+
 def test_wrong_options_are_refused(twofold, release):
     plain = ("release", "in.csv", "--schema", "s.toml", "--epsilon", 1, "--force", "-o", "out.csv")
     for flags in ("--cap 1", "--ledger l --cap nan", "--ledger -", "--ledger out.csv"):

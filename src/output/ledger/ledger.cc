@@ -80,6 +80,12 @@ Ledger::Ledger(const std::filesystem::path& path, std::optional<double> cap, Mon
       file_(path, monitor),
       before_(ReadSmallFile(path, kMaxLedgerBytes)),
       json_(ParseLedger(before_, name_)) {
+  if (before_.empty() && !file_.created()) {
+    monitor.Warn(fmt::format(
+        "{} is empty, so its sums start from nothing, and it has no cap of its own.\nIf it held "
+        "earlier releases, restore it before you publish this one.",
+        name_));
+  }
   if (!cap) return;
   if (!(*cap > 0 && *cap <= kLargestSum)) FailUsage("{} must be a positive number.", Option("cap"));
   if (!json_["cap"].is_null() && *cap > json_["cap"].get<double>()) {
@@ -141,7 +147,10 @@ void Ledger::RefuseOverCap(double epsilon) const {
 }
 
 Json ReadLedger(const std::filesystem::path& path) {
-  return ParseLedger(ReadSmallFile(path, kMaxLedgerBytes), path.string());
+  const std::string text = ReadSmallFile(path, kMaxLedgerBytes);
+  if (text.empty())
+    FailInput("{} is empty: no release was entered yet, or its entries are lost.", path.string());
+  return ParseLedger(text, path.string());
 }
 
 std::string LedgerText(const Json& ledger) {

@@ -19,6 +19,9 @@ class LockedFile {
   LockedFile& operator=(const LockedFile&) = delete;
   ~LockedFile();
 
+  /// Whether the file was absent.
+  [[nodiscard]] bool created() const { return created_; }
+
   /// Once this returns, the new text survives a power cut. A crash before that leaves the old text
   /// or the new, whole.
   void Replace(std::string_view text);
