@@ -78,6 +78,8 @@ export class Outbox {
   #tell;
   /** @type {Map<string, Entry>} What the browser would not store. It lasts as long as the page. */
   #unstored = new Map();
+  /** @type {Map<string, Entry>} What the storage held when it was last read. */
+  #seen = new Map();
   #sending = Promise.resolve();
   #pause = FIRST_PAUSE_MS;
   #timer = 0;
@@ -156,6 +158,7 @@ export class Outbox {
    */
   #save(key, entry) {
     this.#unstored.delete(key);
+    this.#seen.delete(key);
     try {
       if (entry) localStorage.setItem(key, JSON.stringify(entry));
       else localStorage.removeItem(key);
@@ -177,6 +180,11 @@ export class Outbox {
     } catch {
       // The survey works without storage.
     }
+    // Signing out may clear the storage. A report that vanishes has not been acknowledged.
+    for (const [key, entry] of this.#seen) {
+      if (entry.report && !entries.has(key)) this.#unstored.set(key, entry);
+    }
+    this.#seen = entries;
     return new Map([...entries, ...this.#unstored]);
   }
 }

@@ -190,6 +190,17 @@ def test_without_storage_a_report_waits_in_the_page(exact_plan, person, browser)
     assert len(lines_of("reports.jsonl")) == 1
 
 
+def test_a_report_that_is_cleared_from_the_storage_is_still_sent(exact_plan, person, browser):
+    with serving() as address:
+        person.open(address)
+    person.fill_in(**ANSWERS)
+    person.press("#send", "saved on this device")
+    browser.run("localStorage.clear()")
+    with serving(port=port_of(address)):
+        person.press("#retry", "Thank you")
+    assert len(lines_of("reports.jsonl")) == 1
+
+
 def test_a_page_that_cannot_load_its_plan_says_so(exact_plan, person):
     with serving() as address:
         person.driver.execute_cdp_cmd("Network.setBlockedURLs", {"urls": ["*plan.json"]})
