@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "verbs/job.h"
+#include "verbs/usable_advice.h"
 
 namespace twofold {
 
@@ -27,7 +28,11 @@ Result Run(const Request& request, Context& context) {
   }
   Result result;
   Job job(request, context);
-  request.verb().run(job, result);
+  try {
+    request.verb().run(job, result);
+  } catch (const Error& error) {
+    throw Error(error.kind(), WithUsableAdvice(error.what(), request.verb(), job.reads_linked()));
+  }
   job.Commit(result);
   return result;
 }

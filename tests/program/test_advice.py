@@ -194,3 +194,23 @@ def test_every_option_that_a_message_names_is_a_flag(twofold, root):
     }
     sources = "".join(path.read_text() for path in (root / "src").rglob("*.cc"))
     assert set(re.findall(r'\bOption\("([a-z-]+)"\)', sources)) - flags == set()
+
+
+def test_a_reader_advises_only_what_the_running_verb_takes(twofold):
+    def error(command, status=3):
+        return " ".join(twofold(*command.split(), status=status).stderr.split())
+
+    with closing(sqlite3.connect("two.db")) as database:
+        database.executescript("CREATE TABLE t (a); CREATE TABLE u (a)")
+    with_schema(LISTED)
+    twofold("plan", "--schema", "s.toml", "--epsilon", 1, "-o", "plan.json")
+    assert error("release two.db -o out.csv --epsilon 1").endswith("people's with --unit.")
+    for command in ("experiment two.db -o out", "randomize two.db --plan plan.json -o out"):
+        assert error(command).endswith("t, u. Choose one with --sheet.")
+
+    Path("db").mkdir()
+    Path("db/people.csv").write_text("1,2\n3,4\n5,6\n")
+    assert "--no-header" in error("schema db/people.csv")
+    for command in ("schema db", "release db -o out --epsilon 1", "evaluate db db"):
+        said = error(f"{command} --unit people")
+        assert said.endswith("unprotected. If it names the columns, pass --header.")

@@ -72,7 +72,7 @@ class HeaderFinder {
       if (!options_.header && LikenessOf(header_.top).like_person()) {
         FailInput(
             "{}: the first row looks like a person, and as a header it would be published "
-            "unprotected.\nPass {} if it is a person, or {} if it names the columns.",
+            "unprotected.\nPass {} if it is a person. If it names the columns, pass {}.",
             Where(header_.top), Option("no-header"), Option("header"));
       }
       return true;
@@ -102,11 +102,10 @@ class HeaderFinder {
     if (2 * most > Filled(best) || (most > 0 && LikenessOf(header_.top).like_header())) return true;
     FailInput(
         "{}: the first row does not hold the column names of {}, and is not clearly a person with "
-        "its {}.\nCheck that the schema is for this file. {}, {}{} and {} say how the file is "
-        "laid out.",
-        Where(FirstBelowTitles()), schema_->source, Counted(columns, "column"), Option("header"),
-        Option("no-header"), unit_ == "line" ? ", " + Option("delimiter") : "",
-        Option("skip-rows"));
+        "its {}.\nCheck that the schema is for this file. If it has no header, pass {}. {}{} and "
+        "{} say how it is laid out.",
+        Where(FirstBelowTitles()), schema_->source, Counted(columns, "column"), Option("no-header"),
+        Option("header"), unit_ == "line" ? ", " + Option("delimiter") : "", Option("skip-rows"));
   }
 
   /// With no header to stop at, only a comment too short to be a person is passed over.
@@ -242,8 +241,8 @@ class HeaderFinder {
       const auto [first, fresh] = seen.emplace(Normalized(header_.names[c]), header_.places[c]);
       if (fresh) continue;
       FailInput(
-          "{}: columns {} and {} have the same name.\nRename one, or pass {} if this row is a "
-          "person.",
+          "{}: columns {} and {} have the same name.\nRename one. If this row is a person, pass "
+          "{}.",
           Where(header_.top), first->second + 1, header_.places[c] + 1, Option("no-header"));
     }
   }

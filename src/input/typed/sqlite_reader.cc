@@ -89,7 +89,7 @@ std::string ChooseTable(const SqliteConnection& database, const std::optional<st
   if (names.empty()) FailInput("{}: the database has no tables.", database.name());
   if (!name) {
     FailInput(
-        "{}: the database holds several tables: {}.\nChoose one with {}, or for linked tables name "
+        "{}: the database holds several tables: {}.\nChoose one with {}. For linked tables, name "
         "the people's with {}.",
         database.name(), fmt::join(names, ", "), Option("sheet"), Option("unit"));
   }

@@ -30,7 +30,7 @@ void RefuseRepeatedHeader(const TableProfile& table) {
       "copies{}.",
       table.info.source,
       table.info.columns[0].dialect == Dialect::kNone
-          ? fmt::format(", or pass {} if it is a person", Option("no-header"))
+          ? fmt::format(". If it is a person, pass {}", Option("no-header"))
           : "");
 }
 

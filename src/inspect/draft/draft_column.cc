@@ -207,10 +207,11 @@ class ColumnDrafter {
     }
     const bool repeats =
         hint_ >= NameHint::kId && distinct() < profile_.present - profile_.present / 10;
-    return Drop(fmt::format("looks like {}", kind),
-                repeats ? fmt::format("It repeats: if it says whose a row is, name it in {}.",
-                                      Option("person"))
-                        : "");
+    return Drop(
+        fmt::format("looks like {}", kind),
+        repeats ? fmt::format("It repeats: if it says whose a row is, give it to `release` as {}.",
+                              Option("person"))
+                : "");
   }
 
   std::string Drop(const std::string& why, const std::string& advice = "") {

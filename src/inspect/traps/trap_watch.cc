@@ -209,7 +209,7 @@ void TrapWatch::Report(bool shuffled, Monitor& monitor) const {
     if (!IsRepeatedId(HintOf(column.name), cells, state.rows, adjacent)) continue;
     monitor.Warn(fmt::format(
         "column {0} looks like a person id that repeats, and ε holds for each row, not for a "
-        "person with several.\nTo cover all of a person's rows, pass {1} {0} {2} N.",
+        "person with several.\nTo cover all of a person's rows, pass {1} {0} {2} N to `release`.",
         Quoted(column.name), Option("person"), Option("max-rows")));
   }
 }
