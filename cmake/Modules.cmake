@@ -5,13 +5,14 @@ function(twofold_warnings target)
                          $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 endfunction()
 
-# twofold_optimize(TARGET [LEVEL]) gives a target a level of its own, such as -O1, in an optimized
-# build. Sanitizers.cmake chooses the levels of its builds.
-function(twofold_optimize target)
+# Gives a target one level of optimization, such as -O2, in an optimized build, and -O0 or -O1 in a
+# sanitizer's.
+function(twofold_optimize target optimized sanitized)
   if(TWOFOLD_SANITIZER)
-    twofold_optimize_sanitized(${target})
-  elseif(ARGN)
-    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:${ARGN}>)
+    target_compile_options(${target} PRIVATE ${sanitized})
+    target_precompile_headers(${target} REUSE_FROM twofold_headers${sanitized})
+  else()
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:${optimized}>)
   endif()
 endfunction()
 
@@ -20,7 +21,7 @@ endfunction()
 # Makes a static library from the current folder: twofold_steps_fit from src/steps/fit. Its include
 # root holds a link to that folder alone, so `#include "input/..."` compiles only in targets that
 # use `input`. VECTORIZED is for a module whose time goes into loops that -O2 leaves scalar.
-# COLD is for one that takes little of a run's time, and compiles in half the time at -O1.
+# COLD is for one that takes little of a run's time, and compiles far sooner with less optimization.
 function(twofold_module)
   cmake_parse_arguments(PARSE_ARGV 0 arg "VECTORIZED;COLD" "" "USES;LINKS;WITHOUT")
   file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR}/src ${CMAKE_CURRENT_SOURCE_DIR})
@@ -39,11 +40,11 @@ function(twofold_module)
   target_link_libraries(twofold_${name} PUBLIC ${arg_USES} PRIVATE ${arg_LINKS})
   twofold_warnings(twofold_${name})
   if(arg_VECTORIZED)
-    twofold_optimize(twofold_${name} -O3)
+    twofold_optimize(twofold_${name} -O3 -O1)
   elseif(arg_COLD)
-    twofold_optimize(twofold_${name} -O1)
+    twofold_optimize(twofold_${name} -O1 -O0)
   else()
-    twofold_optimize(twofold_${name})
+    twofold_optimize(twofold_${name} "" -O1)
   endif()
   set_property(GLOBAL APPEND PROPERTY twofold_modules twofold_${name})
   # Highway compiles these files several times over, by including them.

@@ -1,4 +1,5 @@
-# The builds of the presets `address` and `thread`, which CI makes from nothing.
+# The builds of the presets `address` and `thread`, which CI makes from nothing. Targets with the
+# same level of optimization therefore share precompiled headers.
 
 if(TWOFOLD_SANITIZER STREQUAL address)
   set(sanitize -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
@@ -20,21 +21,12 @@ endif()
 set(CMAKE_POSITION_INDEPENDENT_CODE OFF)
 
 file(CONFIGURE OUTPUT headers.cc CONTENT "")
-add_library(twofold_headers OBJECT ${PROJECT_BINARY_DIR}/headers.cc)
-target_link_libraries(twofold_headers PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
-target_precompile_headers(twofold_headers PRIVATE <algorithm> <chrono> <filesystem> <functional>
-                          <map> <memory> <mutex> <optional> <set> <span> <vector> <fmt/format.h>
-                          <nlohmann/json.hpp>)
-
-# The tests spend their time in a few modules. The others compile far sooner without optimization,
-# and with shared headers.
-function(twofold_optimize_sanitized target)
-  set(busy base formats input inspect_audit privacy_random privacy_mechanism privacy_boundary
-           steps_reports steps_tally steps_fit steps_restore)
-  list(TRANSFORM busy PREPEND twofold_)
-  if(target IN_LIST busy)
-    target_compile_options(${target} PRIVATE -O1)
-  else()
-    target_precompile_headers(${target} REUSE_FROM twofold_headers)
-  endif()
-endfunction()
+foreach(level -O0 -O1)
+  set(target twofold_headers${level})
+  add_library(${target} OBJECT ${PROJECT_BINARY_DIR}/headers.cc)
+  target_compile_options(${target} PRIVATE ${level})
+  target_link_libraries(${target} PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
+  target_precompile_headers(${target} PRIVATE <algorithm> <chrono> <filesystem> <functional> <map>
+                            <memory> <mutex> <optional> <set> <span> <vector> <fmt/format.h>
+                            <nlohmann/json.hpp>)
+endforeach()

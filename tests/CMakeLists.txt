@@ -17,7 +17,7 @@ foreach(module IN LISTS modules)
   add_executable(${module}_test ${sources})
   target_include_directories(${module}_test PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
   target_link_libraries(${module}_test PRIVATE ${libraries} GTest::gtest_main)
-  twofold_optimize(${module}_test -O0)
+  twofold_optimize(${module}_test -O1 -O1)
   twofold_warnings(${module}_test)
   add_test(NAME ${module} COMMAND ${module}_test --gtest_brief=1)
   target_compile_definitions(${module}_test PRIVATE
