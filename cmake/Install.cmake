@@ -27,6 +27,9 @@ function(twofold_shared_library name file)
   add_dependencies(twofold_products ${target})
 endfunction()
 
+# With its headers, the build folder is a prefix that the R package can be built against.
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include SYMBOLIC)
+
 twofold_shared_library(twofold twofold MODULES verbs privacy_device)
 twofold_shared_library(device twofold_device MODULES privacy_device)
 

@@ -137,5 +137,6 @@ enter_environment() {
   fi
   export PATH=$root/build/bin:$environment/bin:$PATH
   export PYTHONPATH=$root/build/python${PYTHONPATH:+:$PYTHONPATH}
+  export R_LIBS=$root/build/r${R_LIBS:+:$R_LIBS}
   export CCACHE_BASEDIR=$root CCACHE_NOHASHDIR=1
 }

@@ -1,4 +1,4 @@
-"""Runs the `sh` and `python` blocks of each page in order, and checks its links."""
+"""Runs the `sh`, `python` and `r` blocks of each page in order, and checks its links."""
 
 import os
 import re
@@ -13,7 +13,7 @@ import pytest
 ROOT = Path(__file__).resolve().parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 FENCED = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
-RUNNERS = {"sh": ["bash", "-e", "-c"], "python": [sys.executable, "-c"]}
+RUNNERS = {"sh": ["bash", "-e"], "python": [sys.executable], "r": ["Rscript"]}
 
 
 def scripts_of(page):
@@ -31,7 +31,12 @@ def test_its_commands_run(page, program, tmp_path):
     path = f"{program.parent}{os.pathsep}{os.environ['PATH']}"
     environment = {**os.environ, "PATH": path, "SPARK_LOCAL_IP": "127.0.0.1"}
     for language, script in scripts_of(page):
-        command = [*RUNNERS[language], script]
+        if language == "r" and not (ROOT / "build/r/twofold").exists():
+            assert not (os.environ.get("CI") and os.environ.get("CONDA_PREFIX")), "R is missing"
+            pytest.skip("the R package is not installed; `./dev run Rscript` installs it")
+        file = tmp_path / f".script.{language}"
+        file.write_text(script)
+        command = [*RUNNERS[language], file]
         done = subprocess.run(
             command, cwd=tmp_path, env=environment, capture_output=True, text=True
         )

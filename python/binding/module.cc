@@ -9,6 +9,7 @@
 #include "request.h"
 #include "twofold/error.h"
 #include "twofold/version.h"
+#include "verbs/keywords.h"
 #include "verbs/run.h"
 
 namespace twofold::python {
@@ -91,7 +92,8 @@ void Translate(const std::exception_ptr& thrown, void* /*payload*/) {
 NB_MODULE(_core, module) {  // NOLINT: the macro's own names and casts.
   namespace python = twofold::python;
   nanobind::register_exception_translator(python::Translate);
-  twofold::SpellOptionsWith(python::SpellKeyword);
+  twofold::SpellOptionsWith(
+      [](std::string_view option) { return twofold::SpellKeyword(option, "=True", "=False"); });
   python::UsePyarrowForParquet();
   module.attr("version") = python::ToText(twofold::Version());
   module.def("run", python::RunVerb);

@@ -3,18 +3,15 @@
 import math
 import sys
 from collections.abc import Callable, Hashable, Iterable, Mapping
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias
 
 from twofold._call import Path, Stored, run
-from twofold._messages import UsageError, warn
-from twofold._probe import Pair, unmeasured_pairs
+from twofold._messages import UsageError
+from twofold._shuffles import shuffled
 from twofold._tables import frames_like
 
-_NAMED_PAIRS = 4
-# What a release has flattened, its replicates cannot flatten again, so they stray less from it than
-# it does from the original. Chosen with `bench/intervals`.
-_VARIANCE_FACTOR = 2
+Pair: TypeAlias = tuple[str, str]
 
 
 class Replicates(list[Any]):
@@ -50,6 +47,7 @@ class Interval:
     low: Any
     high: Any
     not_measured: tuple[Pair, ...] = ()
+    _caution: str = field(default="", kw_only=True)
 
     def __repr__(self) -> str:
         lows, highs = _numbers(self.low), _numbers(self.high)
@@ -58,9 +56,7 @@ class Interval:
             f"({lows[name]:.4g} to {highs[name]:.4g})"
             for name, value in _numbers(self.estimate).items()
         ]
-        if self.not_measured:
-            lines.append(f"Not measured: {_listed(self.not_measured)}.")
-        return "\n".join(lines)
+        return "\n".join([*lines, self._caution]).rstrip()
 
 
 def replicate(
@@ -114,55 +110,38 @@ def interval(
         PrivacyWarning: The statistic rests on a pair of columns that was not measured. To find
             that out, it is also computed with each column of such a pair shuffled.
     """
-    if not 0 < level < 1:
-        raise UsageError("`level` must lie between 0 and 1, as 0.95 does.")
     estimate = statistic(table)
-    values = _numbers(estimate)
-    replicated = [_numbers(statistic(copy)) for copy in copies]
+    names = _numbers(estimate).keys()
+
+    def listed(value: Any) -> list[str]:
+        """As text, because JSON has only finite numbers."""
+        numbers = _numbers(value)
+        return [repr(numbers.get(name, math.nan)) for name in names]
+
+    def after(moves: list[dict[str, Any]]) -> list[str]:
+        try:
+            return listed(statistic(shuffled(table, moves)))
+        except Exception:
+            # It could be computed before, so the shuffle made a difference.
+            return []
+
+    replicated = [listed(statistic(copy)) for copy in copies]
     if not replicated:
         raise UsageError("`copies` is empty.\nMake them with `replicate`, without `output`.")
-    lows, highs = {}, {}
-    quantiles: dict[int, float] = {}
-    for name, value in values.items():
-        gaps = [copy.get(name, math.nan) - value for copy in replicated]
-        gaps = [gap for gap in gaps if not math.isnan(gap)]
-        reach = math.nan
-        if count := len(gaps):
-            if count not in quantiles:
-                quantiles[count] = _student_quantile(level, count)
-            reach = quantiles[count] * math.hypot(*gaps) * math.sqrt(_VARIANCE_FACTOR / count)
-        lows[name], highs[name] = value - reach, value + reach
-
-    unmeasured: tuple[Pair, ...] = ()
-    if isinstance(copies, Replicates):
-        unmeasured = unmeasured_pairs(
-            copies.receipt, table, lambda other: _differ(values, _numbers(statistic(other)))
-        )
-    if unmeasured:
-        warn(
-            f"this statistic rests on {_listed(unmeasured)}, which the release did not measure.\n"
-            "The interval may miss, and if it holds zero there may still be a relation."
-        )
-    return Interval(estimate, _shaped(lows, estimate), _shaped(highs, estimate), unmeasured)
-
-
-def _student_quantile(level: float, freedom: int) -> float:
-    """The t for which P(|T| ≤ t) is `level`, by its finite series in an angle."""
-
-    def within(angle: float) -> float:
-        odd = freedom % 2
-        term, total = math.cos(angle) ** odd, 0.0
-        for power in range(odd, freedom - 1, 2):
-            total += term
-            term *= math.cos(angle) ** 2 * (power + 1) / (power + 2)
-        total *= math.sin(angle)
-        return 2 / math.pi * (angle + total) if odd else total
-
-    low, high = 0.0, math.pi / 2
-    for _ in range(50):
-        middle = (low + high) / 2
-        low, high = (middle, high) if within(middle) < level else (low, middle)
-    return math.sqrt(freedom) * math.tan(high)
+    receipt = copies.receipt if isinstance(copies, Replicates) else None
+    shuffles: Any = run("shuffles", {"receipt": receipt}).figures if receipt else []
+    statistics = {
+        "estimate": listed(estimate),
+        "replicates": replicated,
+        "shuffled": {shuffle["name"]: after(shuffle["moves"]) for shuffle in shuffles},
+    }
+    found = run("interval", {"statistics": statistics, "receipt": receipt, "level": level})
+    low, high = (
+        _shaped(dict(zip(names, map(float, found.figures[end]), strict=True)), estimate)
+        for end in ("low", "high")
+    )
+    pairs = tuple(map(tuple, found.figures["not_measured"]))
+    return Interval(estimate, low, high, pairs, _caution=found.text)
 
 
 def _is_series(value: object) -> bool:
@@ -210,18 +189,3 @@ def _shaped(numbers: dict[Hashable, float], like: Any) -> Any:
     if type(like).__module__ == "numpy":
         return sys.modules["numpy"].array(list(numbers.values()))
     return list(numbers.values())
-
-
-def _differ(one: dict[Hashable, float], other: dict[Hashable, float]) -> bool:
-    """Whether they differ by more than another order of summing explains."""
-    return not all(
-        math.isclose(value, other.get(name, math.nan), rel_tol=1e-9, abs_tol=1e-12)
-        for name, value in one.items()
-        if not math.isnan(value)
-    )
-
-
-def _listed(pairs: tuple[Pair, ...]) -> str:
-    named = ", ".join(f'"{first}" by "{second}"' for first, second in pairs[:_NAMED_PAIRS])
-    more = len(pairs) - _NAMED_PAIRS
-    return f"{named} and {more} more" if more > 0 else named

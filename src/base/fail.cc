@@ -1,17 +1,19 @@
 #include "base/fail.h"
 
+#include <atomic>
 #include <cerrno>
 #include <system_error>
 
 namespace twofold {
 namespace {
 
-std::string (*spell_option)(std::string_view) = nullptr;
+std::atomic<std::string (*)(std::string_view)> spell_option = nullptr;
 
 }  // namespace
 
 std::string Option(std::string_view name) {
-  return spell_option != nullptr ? spell_option(name) : fmt::format("--{}", name);
+  const auto spell = spell_option.load();
+  return spell != nullptr ? spell(name) : fmt::format("--{}", name);
 }
 
 void SpellOptionsWith(std::string (*spell)(std::string_view)) { spell_option = spell; }

@@ -16,7 +16,7 @@ namespace twofold {
 /// SpellOptionsWith says otherwise. A message names options this way, and never by a literal flag.
 [[nodiscard]] std::string Option(std::string_view name);
 
-/// For a package to call once, when it is loaded. Each has its own copy of the library.
+/// For a package or the C entry point to call. It holds for all threads; null restores the flags.
 void SpellOptionsWith(std::string (*spell)(std::string_view name));
 
 template <typename... Args>

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <set>
 #include <tuple>
 #include <utility>
 
@@ -10,7 +11,7 @@
 #include "formats/file_format.h"
 #include "formats/sha256.h"
 #include "input/table_file.h"
-#include "input/typed/arrow.h"
+#include "input/typed/frame_reader.h"
 #include "output/companion/companion.h"
 #include "output/tables/table_file.h"
 #include "schema/linked/settle.h"
@@ -64,16 +65,6 @@ std::vector<fs::path> ReportFilesOf(const Request& request) {
     if (const auto* path = std::get_if<fs::path>(&part)) paths.push_back(*path);
   }
   return ListReportFiles(paths);
-}
-
-TableSource ArrowSource(ArrowTable table, std::string what, const ReadOptions& reading) {
-  if (reading.delimiter || reading.encoding || reading.header || reading.skip_rows ||
-      reading.sheet || reading.decimal || reading.date_order) {
-    FailUsage("reading options have no effect on a data frame.");
-  }
-  return {[table = std::move(table), what = std::move(what)](const Schema*) {
-    return ReadArrow(table.open(), what, table.rows);
-  }};
 }
 
 std::string OutputName(const fs::path& path) {
@@ -179,6 +170,8 @@ Tally Job::tally() const {
 
 Model Job::model() const { return std::apply(ModelFromJson, StoredOf(*this, "model")); }
 
+Json Job::statistics() const { return StoredOf(*this, "statistics").first; }
+
 ReportSources Job::reports() const {
   std::ignore = ReportFilesOf(*this);
   const ReportParts parts = Get<ReportParts>("reports").value();
@@ -210,12 +203,35 @@ bool Job::IsLinked(std::string_view name) const {
   CheckGrouping(grouping());
   const bool several = Get<ArrowTables>(name).has_value();
   if (several && Has("person")) {
-    FailUsage("{} is for one frame, and this is a dict of them.", Option("person"));
+    FailUsage("{} is for one frame, and these are several.", Option("person"));
   }
   if (!several && Has("unit")) {
-    FailUsage("{} is for a dict of frames, and this is one frame.", Option("unit"));
+    FailUsage("{} is for linked frames, and this is one frame.", Option("unit"));
   }
   return several;
+}
+
+TableSource Job::FrameSource(ArrowTable table, std::string what, const ReadOptions& reading) const {
+  if (reading.delimiter || reading.encoding || reading.header || reading.skip_rows ||
+      reading.sheet || reading.decimal || reading.date_order) {
+    FailUsage("reading options have no effect on a data frame.");
+  }
+  FrameDestination destination = FrameDestination::kOther;
+  const auto output = Path("output");
+  if (!output && (verb().name == "release" || verb().name == "replicate")) {
+    destination = FrameDestination::kFrame;
+  } else if (verb().name == "release" && DialectOf(FormatByExtension(*output)) != Dialect::kNone) {
+    destination = FrameDestination::kPackageFile;
+  }
+  const NoteTaker note_once =
+      [&monitor = monitor(),
+       said = std::make_shared<std::set<std::string>>()](const std::string& text) {
+        if (said->insert(text).second) monitor.Note(text);
+      };
+  return {[=, table = std::move(table), what = std::move(what)](const Schema* schema) {
+    return ReadFrame(table.open(), what, table.rows, table.codebook, schema, destination,
+                     note_once);
+  }};
 }
 
 TableSource Job::Table(std::string_view name, std::string what, const ReadOptions& reading,
@@ -224,7 +240,7 @@ TableSource Job::Table(std::string_view name, std::string what, const ReadOption
     return FileSource(*path, reading, monitor(), destination, /*may_be_empty=*/false, threads());
   const auto table = Get<ArrowTable>(name);
   if (!table) FailUsage("{} must be one table here.", Option(name));
-  return ArrowSource(*table, std::move(what), reading);
+  return FrameSource(*table, std::move(what), reading);
 }
 
 LinkedInput Job::Tables(std::string_view name, std::string what, const ReadOptions& reading,
@@ -232,10 +248,10 @@ LinkedInput Job::Tables(std::string_view name, std::string what, const ReadOptio
   reads_linked_ = true;
   if (const auto path = Path(name)) return OpenLinked(*path, reading, monitor(), destination);
   const auto tables = Get<ArrowTables>(name);
-  if (!tables) FailUsage("{} must be a dict of frames here.", Option(name));
+  if (!tables) FailUsage("{} must be linked frames here, each under its name.", Option(name));
   LinkedInput input{.source = std::move(what)};
   for (const auto& [table, frame] : *tables) {
-    input.tables.emplace(table, ArrowSource(frame, fmt::format(R"(frame "{}")", table), reading));
+    input.tables.emplace(table, FrameSource(frame, fmt::format(R"(frame "{}")", table), reading));
   }
   return input;
 }
@@ -262,11 +278,16 @@ std::string Job::Store(const std::function<std::string()>& make) {
   return text;
 }
 
+TableSink Job::Hold(Frame& frame) const {
+  if (Path("data") || Path("table")) return FrameSink(frame);
+  return WithCodes(FrameSink(frame), frame.codebook, monitor());
+}
+
 TableSink Job::Sink(Result& result) {
   const WriteOptions options = writing();
   outputs().KeepChecksums();
   if (const auto path = Path("output")) return FileSink(*path, options, outputs(), monitor());
-  return FrameSink(result.table.emplace());
+  return Hold(result.table.emplace());
 }
 
 LinkedSink Job::Sinks(Result& result) {
@@ -275,7 +296,7 @@ LinkedSink Job::Sinks(Result& result) {
   if (const auto path = Path("output")) {
     return LinkedFileSink(*path, Path("data").value_or(""), options, outputs(), monitor());
   }
-  return [&result](const DatabaseTable& table) { return FrameSink(result.tables[table.name]); };
+  return [this, &result](const DatabaseTable& table) { return Hold(result.tables[table.name]); };
 }
 
 std::optional<fs::path> Job::receipt_path() const {

@@ -53,6 +53,7 @@ class Job : public Request {
   [[nodiscard]] std::shared_ptr<const Plan> plan_to_collect() const;
   [[nodiscard]] Tally tally() const;
   [[nodiscard]] Model model() const;
+  [[nodiscard]] Json statistics() const;
   [[nodiscard]] ReportSources reports() const;
   /// The "receipt", or else the one beside the table that an option names, and what to call it.
   [[nodiscard]] std::optional<std::pair<Json, std::string>> ReceiptOf(std::string_view table) const;
@@ -75,6 +76,8 @@ class Job : public Request {
   [[nodiscard]] StagedFile* Stage(std::string_view name, bool secret = false);
   /// Returns what `make` gives, and writes it to any "output", which is staged first.
   [[nodiscard]] std::string Store(const std::function<std::string()>& make);
+  /// Fills `frame`. Columns that came from a frame as codes are codes again.
+  [[nodiscard]] TableSink Hold(Frame& frame) const;
   /// The "output" if there is one, and otherwise `result`.
   [[nodiscard]] TableSink Sink(Result& result);
   [[nodiscard]] LinkedSink Sinks(Result& result);
@@ -99,6 +102,8 @@ class Job : public Request {
   [[nodiscard]] std::string Charge(const Plan& plan, std::string sha256, std::string noise);
 
  private:
+  [[nodiscard]] TableSource FrameSource(ArrowTable table, std::string what,
+                                        const ReadOptions& reading) const;
   [[nodiscard]] std::string key_name() const;
   [[nodiscard]] WriteOptions writing() const;
   [[nodiscard]] size_t question_columns() const;

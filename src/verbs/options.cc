@@ -13,11 +13,12 @@
 
 namespace twofold {
 
-// Each is defined in the file of its name; the last two in those of `plan` and `restore`.
+// Each is defined in the file of its name; the last three in those of `plan`, `restore` and
+// `interval`.
 using VerbFunction = void(Job&, Result&);
 VerbFunction ReleaseVerb, EvaluateVerb, SchemaVerb, ExperimentVerb, AuditVerb, PlanVerb,
     RandomizeVerb, ServeVerb, TallyVerb, EstimateVerb, FitVerb, RestoreVerb, KeygenVerb,
-    ReplicateVerb, LedgerVerb, ForecastVerb, ReceiptVerb;
+    ReplicateVerb, LedgerVerb, IntervalVerb, ForecastVerb, ReceiptVerb, ShufflesVerb;
 
 namespace {
 
@@ -275,6 +276,16 @@ std::vector<Verb> MakeVerbs() {
       {"model", kStored, "", "What the parts of a table will be restored with", kRequired},
       {"tally", kStored, "", "The tally of all their reports", kRequired},
       shuffle}}}},
+
+  {"shuffles", ShufflesVerb, "", "", {
+    {"Options", kNever, {
+      {"receipt", kStored, "", "Of the release whose statistic is examined", kRequired}}}}},
+
+  {"interval", IntervalVerb, "", "", {
+    {"Options", kNever, {
+      {"statistics", kStored, "", "Of a release, its replicates and its shuffles", kRequired},
+      {"receipt", kStored, "", "Tells which pairs of columns were not measured"},
+      {"level", kNumber, "", "The confidence (0.95)"}}}}},
   };
 }
 // clang-format on

@@ -9,6 +9,7 @@
 #include "formats/file_format.h"
 #include "output/tables/table_file.h"
 #include "steps/receipt/grades.h"
+#include "steps/receipt/interval.h"
 #include "steps/receipt/recipe.h"
 #include "verbs/as_original.h"
 #include "verbs/job.h"
@@ -90,9 +91,9 @@ class Replicator {
     return receipt;
   }
 
-  [[nodiscard]] Json Hold(Result& copy) const {
-    if (!recipe_.linked) return Make(FrameSink(copy.table.emplace()));
-    return Make([&](const DatabaseTable& table) { return FrameSink(copy.tables[table.name]); });
+  [[nodiscard]] Json Hold(const Job& job, Result& copy) const {
+    if (!recipe_.linked) return Make(job.Hold(copy.table.emplace()));
+    return Make([&](const DatabaseTable& table) { return job.Hold(copy.tables[table.name]); });
   }
 
  private:
@@ -146,6 +147,16 @@ void CheckFirstCopy(const Json& copy, const Json& receipt, const std::string& so
   }
 }
 
+/// A recipient cannot change the schema, as a reader would advise. A frame that does not fit it was
+/// changed by the program that read it.
+[[noreturn]] void RefuseChangedFrame(const Error& error) {
+  const std::string_view message = error.what();
+  FailInput(
+      "{}\nGive the names and cells as they were published. Read codes such as 01 as text, take "
+      "only the release's own spelling for missing, and recode inside your statistic.",
+      message.substr(0, message.find('\n')));
+}
+
 void WarnOfUnmeasured(const Json& pairs, Monitor& monitor) {
   const GradeCounts counts(pairs);
   if (counts.not_measured == 0) return;
@@ -197,15 +208,21 @@ void ReplicateVerb(Job& job, Result& result) {
   const Replicator replicator(job, std::move(recipe), progress);
   result.copies.resize(output ? 0 : count);
   for (size_t& i = progress.made; i < count; ++i) {
-    const Json copy = output ? replicator.Write(folder / names[i], table.value_or(""))
-                             : replicator.Hold(result.copies[i]);
+    Json copy;
+    try {
+      copy = output ? replicator.Write(folder / names[i], table.value_or(""))
+                    : replicator.Hold(job, result.copies[i]);
+    } catch (const Error& error) {
+      if (!table && error.kind() == ErrorKind::kInput) RefuseChangedFrame(error);
+      throw;
+    }
     if (i == 0) CheckFirstCopy(copy, receipt, source, job.monitor());
   }
   result.receipt = receipt;
   result.closing = fmt::format(
       "Wrote {} to {}. This spent nothing.\nCompute your statistic q on the table, and q_i on each "
-      "replicate. Its 95% interval is\nq ± t·√(2·mean of (q_i − q)²), with Student's t for {}.\n",
-      Counted(count, "replicate"), job.output_name(),
+      "replicate. Its 95% interval is\nq ± t·√({}·mean of (q_i − q)²), with Student's t for {}.\n",
+      Counted(count, "replicate"), job.output_name(), kReplicateVarianceFactor,
       Counted(count, "degree of freedom", "degrees of freedom"));
 }
 

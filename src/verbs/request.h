@@ -10,6 +10,7 @@
 #include <variant>
 #include <vector>
 
+#include "formats/table_info.h"
 #include "formats/typed/arrow_abi.h"
 #include "verbs/options.h"
 
@@ -25,6 +26,8 @@ struct ArrowTable {
   std::function<ArrowOwned<ArrowArrayStream>()> open;
   /// 0 if that is unknown.
   uint64_t rows = 0;
+  /// What the caller declares of some columns. See ReadFrame.
+  std::vector<ColumnInfo> codebook;
 };
 
 /// Linked tables by name.

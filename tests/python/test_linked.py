@@ -47,7 +47,7 @@ def test_links_are_drafted_and_written_to_files(frames):
     assert Path("out.receipt.json").exists()
     with pytest.raises(twofold.UsageError, match="`unit`"):
         twofold.release(frames["visits"], epsilon=8, unit="visits")
-    with pytest.raises(twofold.UsageError, match="dict of frames"):
+    with pytest.raises(twofold.UsageError, match="must be linked frames"):
         twofold.evaluate(frames, frames["visits"], schema=draft)
 
 

@@ -14,7 +14,8 @@ namespace {
 
 class ArrowReader final : public TableReader {
  public:
-  ArrowReader(ArrowOwned<ArrowArrayStream> stream, std::string source, uint64_t rows)
+  ArrowReader(ArrowOwned<ArrowArrayStream> stream, std::string source, uint64_t rows,
+              std::span<const std::string> nominal)
       : stream_(std::move(stream)), total_(rows) {
     info_.source = std::move(source);
     ArrowOwned<ArrowSchema> schema;
@@ -22,7 +23,7 @@ class ArrowReader final : public TableReader {
     if (std::string_view(schema->format) != "+s") {
       FailInput("{}: this is a single column, not a table.", info_.source);
     }
-    for (int64_t c = 0; c < schema->n_children; ++c) AddColumn(*schema->children[c]);
+    for (int64_t c = 0; c < schema->n_children; ++c) AddColumn(*schema->children[c], nominal);
     info_.notation = {.takes_options = false, .takes_encoding = false};
     CheckColumns(info_);
   }
@@ -86,7 +87,7 @@ class ArrowReader final : public TableReader {
   }
 
   [[nodiscard]] std::vector<std::string> Order(size_t column) const override {
-    if (!first_ || info_.columns[column].measure != MeasureLevel::kOrdinal) return {};
+    if (!first_ || info_.columns[column].measure == MeasureLevel::kUnknown) return {};
     return cells_[column].Entries(*(*first_)->children[column]);
   }
 
@@ -106,22 +107,25 @@ class ArrowReader final : public TableReader {
     return bytes;
   }
 
-  void AddColumn(const ArrowSchema& field) {
+  void AddColumn(const ArrowSchema& field, std::span<const std::string> nominal) {
     const std::string name = field.name == nullptr ? "" : field.name;
     auto cells = ArrowCells::For(field);
     if (!cells) {
       FailInput("{}, column \"{}\": twofold cannot read its Arrow type.\nConvert it, or remove it.",
                 info_.source, name);
     }
-    const bool ordered =
-        field.dictionary != nullptr && (field.flags & ARROW_FLAG_DICTIONARY_ORDERED) != 0;
-    has_order_ |= ordered;
+    MeasureLevel measure = MeasureLevel::kUnknown;
+    if (field.dictionary != nullptr) {
+      if (std::ranges::count(nominal, name) > 0) measure = MeasureLevel::kNominal;
+      if ((field.flags & ARROW_FLAG_DICTIONARY_ORDERED) != 0) measure = MeasureLevel::kOrdinal;
+    }
+    has_order_ |= measure != MeasureLevel::kUnknown;
     info_.columns.push_back(
         {.name = name,
          .storage = cells->format().storage(),
          .dialect = Dialect::kArrow,
          .type = (field.dictionary != nullptr ? *field.dictionary : field).format,
-         .measure = ordered ? MeasureLevel::kOrdinal : MeasureLevel::kUnknown});
+         .measure = measure});
     cells_.push_back(std::move(*cells));
   }
 
@@ -163,8 +167,8 @@ class ArrowReader final : public TableReader {
 }  // namespace
 
 std::unique_ptr<TableReader> ReadArrow(ArrowOwned<ArrowArrayStream> stream, std::string source,
-                                       uint64_t rows) {
-  return std::make_unique<ArrowReader>(std::move(stream), std::move(source), rows);
+                                       uint64_t rows, std::span<const std::string> nominal) {
+  return std::make_unique<ArrowReader>(std::move(stream), std::move(source), rows, nominal);
 }
 
 }  // namespace twofold

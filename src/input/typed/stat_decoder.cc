@@ -1,11 +1,15 @@
 #include "input/typed/stat_decoder.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <map>
 
+#include "base/names.h"
 #include "base/text.h"
 #include "formats/typed/stat_codes.h"
+#include "input/column_match.h"
 #include "schema/encoder.h"
 #include "schema/spellings.h"
 
@@ -168,6 +172,40 @@ void StatDecoder::Decode(std::string& code, double number, bool missing) const {
     code.clear();
     SpellStoredTime(number, dialect_, unit_, code);
   }
+}
+
+std::vector<const Column*> WantedColumns(const Schema* schema, const TableInfo& table) {
+  std::vector<const Column*> wanted(table.columns.size());
+  if (schema == nullptr) return wanted;
+  if (schema->columns.empty()) {
+    // A public table is copied as kept columns are.
+    static const Column kept{.role = Role::kKeep};
+    std::ranges::fill(wanted, &kept);
+    return wanted;
+  }
+  const std::vector<std::optional<size_t>> positions = FindColumns(*schema, table);
+  for (size_t c = 0; c < positions.size(); ++c) {
+    if (positions[c]) wanted[*positions[c]] = &schema->columns[c];
+  }
+  return wanted;
+}
+
+void NoteMissingCodes(const TableInfo& table, std::span<const StatDecoder> decoders,
+                      std::span<const size_t> columns, bool carry, const NoteTaker& note) {
+  const auto tell = [&](bool (StatDecoder::*which)() const, std::string_view fate) {
+    const auto first = std::ranges::find_if(decoders, which);
+    if (first == decoders.end()) return;
+    const size_t others = std::ranges::count_if(decoders, which) - 1;
+    note(fmt::format("{}: missing codes of {}{} are read as {}", table.source,
+                     table.Called(columns[first - decoders.begin()]),
+                     others == 0 ? "" : " and of " + Counted(others, "other"), fate));
+  };
+  tell(&StatDecoder::joins_missing,
+       "plain missing.\nTo keep them apart, list them in the schema's `values` or `special`.");
+  if (carry) return;
+  tell(
+      &StatDecoder::shows_missing,
+      "the numbers that the schema lists.\nOnly a release to SPSS or Stata marks them as missing.");
 }
 
 }  // namespace twofold

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <unordered_map>
 #include <unordered_set>
@@ -7,6 +8,7 @@
 
 #include "formats/table_info.h"
 #include "formats/typed/stat_times.h"
+#include "input/file_opener.h"
 #include "schema/schema.h"
 
 namespace twofold {
@@ -46,5 +48,13 @@ class StatDecoder {
   bool joins_missing_ = false;
   bool shows_missing_ = false;
 };
+
+/// For each column of `table`, its column in `schema`, or null. `schema` may be null.
+[[nodiscard]] std::vector<const Column*> WantedColumns(const Schema* schema,
+                                                       const TableInfo& table);
+
+/// Says what `decoders` make of missing codes. `columns` are their places in `table`.
+void NoteMissingCodes(const TableInfo& table, std::span<const StatDecoder> decoders,
+                      std::span<const size_t> columns, bool carry, const NoteTaker& note);
 
 }  // namespace twofold

@@ -1,13 +1,12 @@
 #include <algorithm>
 #include <atomic>
+#include <numeric>
 #include <unordered_map>
 #include <utility>
 
 #include "base/fail.h"
-#include "base/names.h"
 #include "base/text.h"
 #include "formats/typed/stat_codes.h"
-#include "input/column_match.h"
 #include "input/text/row_check.h"
 #include "input/typed/block_channel.h"
 #include "input/typed/checks.h"
@@ -23,14 +22,7 @@ namespace {
 /// For each column of `table`, its column in `schema`, or null. The writer puts a name that the
 /// package does not allow into the label, and this takes it back.
 std::vector<const Column*> MatchVariables(const Schema* schema, TableInfo& table) {
-  std::vector<const Column*> wanted(table.columns.size());
-  if (schema == nullptr) return wanted;
-  if (schema->columns.empty()) {
-    // A public table is copied as kept columns are.
-    static const Column kept{.role = Role::kKeep};
-    std::ranges::fill(wanted, &kept);
-    return wanted;
-  }
+  if (schema == nullptr) return WantedColumns(schema, table);
   std::unordered_map<std::string, std::string> absent;
   for (const Column& column : schema->columns) absent[AsVariableLabel(column.name)] = column.name;
   for (const ColumnInfo& column : table.columns) absent.erase(column.name);
@@ -38,11 +30,7 @@ std::vector<const Column*> MatchVariables(const Schema* schema, TableInfo& table
     if (!absent.contains(column.label) || schema->Find(column.name)) continue;
     column.name = absent.extract(column.label).mapped();
   }
-  const std::vector<std::optional<size_t>> positions = FindColumns(*schema, table);
-  for (size_t c = 0; c < positions.size(); ++c) {
-    if (positions[c]) wanted[*positions[c]] = &schema->columns[c];
-  }
-  return wanted;
+  return WantedColumns(schema, table);
 }
 
 void CheckLabels(const TableInfo& table) {
@@ -90,15 +78,9 @@ class StatReader final : public TableReader {
       protected_.push_back(wanted[c] != nullptr && wanted[c]->is_protected());
       may_lose_last_ &= info_.columns[c].type == kStringType;
     }
-    NoteMissingCodes(
-        &StatDecoder::joins_missing,
-        "plain missing.\nTo keep them apart, list them in the schema's `values` or `special`.",
-        note);
-    if (carry_missing_codes) return;
-    NoteMissingCodes(&StatDecoder::shows_missing,
-                     "the numbers that the schema lists.\nOnly a release to SPSS or Stata marks "
-                     "them as missing.",
-                     note);
+    std::vector<size_t> all(decoders_.size());
+    std::iota(all.begin(), all.end(), 0);
+    NoteMissingCodes(info_, decoders_, all, carry_missing_codes, note);
   }
 
   [[nodiscard]] const TableInfo& info() const override { return info_; }
@@ -115,16 +97,6 @@ class StatReader final : public TableReader {
   }
 
  private:
-  void NoteMissingCodes(bool (StatDecoder::*which)() const, std::string_view fate,
-                        const NoteTaker& note) const {
-    const auto first = std::ranges::find_if(decoders_, which);
-    if (first == decoders_.end()) return;
-    const size_t others = std::ranges::count_if(decoders_, which) - 1;
-    note(fmt::format("{}: missing codes of {}{} are read as {}", info_.source,
-                     info_.Called(first - decoders_.begin()),
-                     others == 0 ? "" : " and of " + Counted(others, "other"), fate));
-  }
-
   void Produce(BlockChannel& channel) {
     CellBlock block;
     block.Start(decoders_.size());

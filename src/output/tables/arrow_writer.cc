@@ -86,11 +86,12 @@ bool IsOrdered(const OutputColumn& output) {
   return output.as_codes() && output.declared.measure == MeasureLevel::kOrdinal;
 }
 
-/// A protected category is one if its values are text, or if it came as an ordered one of numbers.
+/// A protected category is one if its values are text, or if it came as a category of numbers that
+/// was ordered or declared.
 bool IsDictionary(const OutputColumn& output, std::string_view format) {
   if (format == kTextFormat) return output.as_codes();
-  return IsOrdered(output) && output.declared.dialect == Dialect::kArrow &&
-         output.declared.storage != Storage::kText;
+  return output.as_codes() && output.declared.measure != MeasureLevel::kUnknown &&
+         output.declared.dialect == Dialect::kArrow && output.declared.storage != Storage::kText;
 }
 
 std::shared_ptr<ArrowBuilder> NewBuilder(std::string_view format) {
@@ -142,6 +143,15 @@ void Fill(const OutputLayout& layout, const OutputColumn& output, const OutputBl
 using Rendered = std::shared_ptr<ArrowOwned<ArrowArray>>;
 
 }  // namespace
+
+ArrowOwned<ArrowSchema> CopyOfSchema(const ArrowSchema& schema) {
+  Exported<ArrowSchema> field{.format = schema.format, .name = schema.name};
+  for (int64_t c = 0; c < schema.n_children; ++c)
+    field.children.push_back(CopyOfSchema(*schema.children[c]));
+  if (schema.dictionary != nullptr) field.dictionary = CopyOfSchema(*schema.dictionary);
+  return ExportField(std::move(field), (schema.flags & ARROW_FLAG_NULLABLE) != 0,
+                     (schema.flags & ARROW_FLAG_DICTIONARY_ORDERED) != 0);
+}
 
 ArrowWriter::ArrowWriter(OutputLayout layout) : layout_(std::move(layout)) {
   for (const OutputColumn& output : layout_.columns) {

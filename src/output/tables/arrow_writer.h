@@ -34,4 +34,7 @@ class ArrowWriter : public TableWriter {
   std::vector<std::shared_ptr<const ArrowBuilder>> values_;
 };
 
+/// Copies a schema that an ArrowWriter has described.
+[[nodiscard]] ArrowOwned<ArrowSchema> CopyOfSchema(const ArrowSchema& schema);
+
 }  // namespace twofold

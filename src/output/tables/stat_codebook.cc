@@ -1,5 +1,7 @@
 #include "output/tables/stat_codebook.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -45,7 +47,7 @@ bool CanDraw(const Column& column, const MissingRange& range, TimeUnit unit) {
 
 }  // namespace
 
-StatCodebook::StatCodebook(const OutputColumn& output, Dialect dialect)
+StatCodebook::StatCodebook(const OutputColumn& output, Dialect dialect, bool in_file)
     : column_(output.column), declared_(output.declared), dialect_(dialect) {
   if (dialect == Dialect::kSpss) missing_ = declared_.missing;
   const std::vector<ValueLabel>& entries = declared_.value_labels;
@@ -53,8 +55,8 @@ StatCodebook::StatCodebook(const OutputColumn& output, Dialect dialect)
   const auto can_label = [&](const ValueLabel& entry) { return CanLabel(entry); };
   const auto is_short = [&](const std::string& value) { return CanLabel({"1", value}); };
   if (std::ranges::any_of(entries, has_label)) {
-    labelled_ =
-        std::ranges::all_of(entries, can_label) && std::ranges::all_of(column_.values, is_short);
+    labelled_ = !in_file || (std::ranges::all_of(entries, can_label) &&
+                             std::ranges::all_of(column_.values, is_short));
     if (!labelled_) {
       Lose(dialect == Dialect::kStata ? "has no value labels, as Stata labels only whole numbers"
                                       : "has no value labels, as those of SPSS end at 120 bytes");
@@ -69,6 +71,15 @@ StatCodebook::StatCodebook(const OutputColumn& output, Dialect dialect)
   if (labelled_ && !column_.binned()) CodeOtherValues();
   if (column_.binned()) KeepMissingOutsideBins();
   KeepWhatCanAppear();
+}
+
+void StatCodebook::WarnOfNewCodes(std::string_view output, Monitor& monitor) const {
+  if (!has_new_codes_) return;
+  monitor.Warn(fmt::format(
+      "column \"{}\": the input has no label for some of the schema's values, and the codes in "
+      "{} show which.\nIf the labels were made from the data, that tells which values nobody "
+      "has: label them all, or write another format.",
+      column_.name, output));
 }
 
 bool StatCodebook::CanLabel(const ValueLabel& entry) const {

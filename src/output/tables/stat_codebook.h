@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "output/tables/writer.h"
+#include "twofold/monitor.h"
 
 namespace twofold {
 
@@ -17,7 +18,10 @@ namespace twofold {
 /// StatVariable.
 class StatCodebook {
  public:
-  StatCodebook(const OutputColumn& output, Dialect dialect);
+  StatCodebook(const OutputColumn& output, Dialect dialect) : StatCodebook(output, dialect, true) {}
+  /// For a data frame, which keeps the input's dialect and can hold any label.
+  explicit StatCodebook(const OutputColumn& output)
+      : StatCodebook(output, output.declared.dialect, false) {}
 
   /// Whether there are labels, and the package can hold them all.
   [[nodiscard]] bool labelled() const { return labelled_; }
@@ -25,8 +29,9 @@ class StatCodebook {
   [[nodiscard]] const std::vector<MissingRange>& missing() const { return missing_; }
   /// What the package cannot hold, as the ends of sentences.
   [[nodiscard]] const std::vector<std::string>& losses() const { return losses_; }
-  /// Whether a value of the schema had no label in the input, so that its code is a new one.
-  [[nodiscard]] bool has_new_codes() const { return has_new_codes_; }
+
+  /// Warns if a value of the schema had no label in the input, so that its code in `output` is new.
+  void WarnOfNewCodes(std::string_view output, Monitor& monitor) const;
 
   /// Null for a cell that is its own code.
   [[nodiscard]] const std::string* CodeOf(std::string_view cell) const;
@@ -35,6 +40,8 @@ class StatCodebook {
   void Meet(std::string_view cell);
 
  private:
+  StatCodebook(const OutputColumn& output, Dialect dialect, bool in_file);
+
   [[nodiscard]] bool CanLabel(const ValueLabel& entry) const;
   /// Makes the input's `entry` one of this package.
   void Adopt(ValueLabel entry);

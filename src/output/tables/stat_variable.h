@@ -21,7 +21,7 @@ class StatVariable {
  public:
   StatVariable(const OutputColumn& output, Dialect dialect);
 
-  [[nodiscard]] bool has_new_codes() const { return codebook_.has_new_codes(); }
+  [[nodiscard]] const StatCodebook& codebook() const { return codebook_; }
 
   /// Widens the type to hold a kept cell.
   void Fit(std::string_view cell);

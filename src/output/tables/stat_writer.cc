@@ -28,12 +28,7 @@ class StatWriter final : public TableWriter {
       FailInput("{}: a Stata file holds at most 32,767 columns.", name_);
     }
     for (const OutputColumn& output : layout_.columns) {
-      if (!variables_.emplace_back(output, dialect).has_new_codes()) continue;
-      monitor.Warn(fmt::format(
-          "column \"{}\": the input has no label for some of the schema's values, and the codes in "
-          "{} show which.\nIf the labels were made from the data, that tells which values nobody "
-          "has: label them all, or write another format.",
-          output.column.name, name_));
+      variables_.emplace_back(output, dialect).codebook().WarnOfNewCodes(name_, monitor);
     }
   }
 

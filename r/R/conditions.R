@@ -1,0 +1,18 @@
+# No condition shows a cell. None has a call either, since `do.call` puts whole tables into one.
+
+fail <- function(kind, ...) {
+  stop(errorCondition(paste0(...), class = c(paste0("twofold_", kind), "twofold_error")))
+}
+
+fail_usage <- function(...) fail("usage_error", ...)
+
+fail_input <- function(...) fail("input_error", ...)
+
+warn <- function(text) warning(warningCondition(text, class = "twofold_privacy_warning"))
+
+note <- function(text) {
+  message(structure(
+    list(message = paste0("note: ", text, "\n"), call = NULL),
+    class = c("twofold_note", "message", "condition")
+  ))
+}

@@ -1,0 +1,62 @@
+# The two ways in which a released column takes after a column of the input.
+
+# A kept column gets back what Arrow does not carry. Any other stays as the schema has made it.
+fit_kept <- function(column, model, kept) {
+  if (!kept) {
+    return(column)
+  }
+  column <- converted(column, model)
+  # A level that no row has may be anything, even a value of another column.
+  if (is.factor(column)) droplevels(column) else column
+}
+
+# A replicate gets the types of the published table, however that was read. Otherwise one statistic
+# would mean two things, as when a regression takes its baseline from the order of the levels.
+fit_published <- function(blanks) {
+  function(column, model, kept) converted(column, model, blanks)
+}
+
+# `column` in the type of `model`, unless that would lose a cell. `blanks` are spellings of missing,
+# which `model` may have in place of NA.
+converted <- function(column, model, blanks = "") {
+  if (!is.null(codes_of(model)) && is.numeric(column)) {
+    return(column)
+  }
+  if (is.factor(model) || (is.character(model) && !inherits(model, "haven_labelled"))) {
+    return(as_category(column, model, blanks))
+  }
+  cells <- if (is.factor(column)) as.character(column) else column
+  result <- tryCatch(suppressWarnings(as_type(cells, model)), error = function(error) column)
+  if (identical(is.na(result), is.na(column))) result else column
+}
+
+as_category <- function(column, model, blanks) {
+  text <- as_text(column)
+  known <- as_utf8(if (is.factor(model)) levels(model) else unique(model), "a column")
+  if (!anyNA(model)) text[is.na(text)] <- intersect(blanks, known)[1]
+  if (!is.factor(model)) {
+    return(text)
+  }
+  levels <- union(known, sort(unique(text), method = "radix"))
+  factor(text, levels, exclude = NULL, ordered = is.ordered(model))
+}
+
+as_type <- function(cells, model) {
+  if (inherits(model, "Date")) {
+    as.Date(cells)
+  } else if (inherits(model, "POSIXt")) {
+    .POSIXct(as.double(as.POSIXct(cells, tz = "UTC")), attr(model, "tzone")[1])
+  } else if (inherits(model, "difftime")) {
+    if (is.character(cells)) cells <- as.difftime(sub("^(..:..)$", "\\1:00", cells), "%H:%M:%OS")
+    units(cells) <- units(model)
+    if (inherits(model, "hms")) hms::as_hms(cells) else cells
+  } else if (inherits(model, "integer64")) {
+    bit64::as.integer64(cells)
+  } else if (is.logical(model) && !is.numeric(cells)) {
+    as.logical(cells)
+  } else if (is.numeric(model) && !(is.integer(model) && is.integer(cells))) {
+    as.double(cells)
+  } else {
+    cells
+  }
+}

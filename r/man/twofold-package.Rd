@@ -1,0 +1,53 @@
+\name{twofold-package}
+\alias{twofold-package}
+\alias{twofold}
+\title{Publish tables of people under differential privacy}
+\description{
+A steward drafts a \code{\link{schema}}, reviews it, calls \code{\link{release}}, and checks the result
+with \code{\link{evaluate}}. A recipient makes \code{\link{replicates}} of the published table, and gets
+an \code{\link{interval}} for any statistic. \code{vignette("twofold")} introduces both to people who
+know sdcMicro.
+}
+\section{Data frames}{
+Only names, cells and declared labels are read. They reach the library in memory, and never through a
+file. \code{NA}, \code{NaN} and \code{""} are missing, \code{TRUE} is the schema's \code{"true"}, and a
+\code{POSIXct} is read in UTC. Text may be in any encoding that R knows it to have. Lists and matrices
+are refused as columns. A tibble comes back as a tibble, without its groups. Row names and other
+attributes do not come back.
+
+The type and the levels of a protected column come from the schema, because those of the input could
+reveal a value:
+\tabular{ll}{
+\strong{In the schema} \tab \strong{Released as} \cr
+\code{values} \tab A factor with exactly those levels, ordered if the input was \cr
+\code{values} that are all numbers or logical \tab Those, or a factor if the input was one \cr
+\code{integer}, \code{decimal}, \code{date} \tab Integer, double, \code{Date} \cr
+\code{month}, \code{time} \tab Character
+}
+One person's text among numbers can make \code{read.csv} give a factor. An unordered factor with a level that is
+text is therefore refused where the schema lists only numbers.
+
+A kept column keeps its type. A kept factor loses the levels that no row has, and the order of the
+others counts as public.
+}
+\section{Labels}{
+A column that haven has labelled is read as it would be from its SPSS or Stata file, so one schema
+serves both. A code is its label, unless the schema gives bins or lists the codes. A tagged \code{NA} or
+a code that SPSS declares missing is a value of its own if the schema lists it, and otherwise missing.
+
+The column comes back as labelled doubles or text, with the codes and labels of the schema's values. Variable labels stay
+too. All labels count as public, so correct any that were made from the data.
+}
+\section{Conditions}{
+\tabular{ll}{
+\code{twofold_usage_error} \tab The options are wrong \cr
+\code{twofold_input_error} \tab A table, schema or receipt is wrong \cr
+\code{twofold_system_failure} \tab The machine failed, as when a disk is full \cr
+\code{twofold_privacy_warning} \tab Something weakens the release, its guarantee or an interval \cr
+\code{twofold_note} \tab A message: something was detected or decided on your behalf
+}
+The three errors are also of class \code{twofold_error}. No condition shows a cell, but a steward's
+warnings and notes are computed from the original, so do not publish them.
+
+Ctrl-C stops the work with nothing written. So does leaving at a warning, as \code{tryCatch} does.
+}

@@ -1,0 +1,37 @@
+column <- function(name, ...) list(name = name, ...)
+
+declare <- function(...) list(columns = list(...))
+
+# Rows that follow no order of any column.
+scrambled <- function(values, rows = 600) {
+  values[withr::with_seed(length(values), sample(rep_len(seq_along(values), rows)))]
+}
+
+smokers <- function(rows = 600) {
+  data.frame(
+    sex = scrambled(factor(c("f", "m")), rows),
+    smoker = scrambled(c("no", "no", "yes"), rows)
+  )
+}
+
+smoker_columns <- list(
+  column("sex", values = c("m", "f")),
+  column("smoker", values = c("yes", "no"))
+)
+
+smoker_schema <- list(columns = smoker_columns)
+
+# Small tables get warnings that most tests are not about.
+calmly <- function(code) suppressWarnings(suppressMessages(code), "twofold_privacy_warning")
+
+# At this budget every row keeps its values, except in one run of far more than 10^9.
+exactly <- function(data, schema, ...) {
+  calmly(release(data, column_epsilon = 60, method = "uniform", schema = schema, ...))$table
+}
+
+local_key <- function(frame = parent.frame()) {
+  testthat::skip_if(!nzchar(Sys.which("twofold")), "the program makes keys")
+  key <- withr::local_tempfile(.local_envir = frame)
+  system2("twofold", c("keygen", "--quiet", "-o", key))
+  key
+}

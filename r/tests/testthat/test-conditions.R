@@ -1,0 +1,94 @@
+test_that("wrong options are usage errors in R's spelling", {
+  wrong <- list(
+    "`epsilon`" = list(),
+    "`epsilon` takes a number" = list(epsilon = "4"),
+    "`epsilon` takes a number" = list(epsilon = c(1, 2)),
+    "`epsilon` has a wrong type, or is NA" = list(epsilon = NA),
+    "`shuffle` takes TRUE or FALSE" = list(epsilon = 1, shuffle = "no"),
+    "`threads` takes a whole number" = list(epsilon = 1, threads = 1.5),
+    "`force = TRUE` has no effect" = list(epsilon = 1, force = TRUE),
+    "no option `max.rows`.*\n.*max_rows" = list(epsilon = 1, max.rows = 2),
+    "needs its name" = list(1),
+    "`split` is given twice" = list(epsilon = 1, split = 0.1, split = 0.2),
+    "`keep`.*\n?.*\"smoker\"" = list(epsilon = 1, keep = "smoekr")
+  )
+  for (at in seq_along(wrong)) {
+    error <- expect_error(
+      do.call(release, c(list(smokers(), schema = smoker_schema), wrong[[at]])),
+      names(wrong)[at], class = "twofold_usage_error"
+    )
+    expect_null(conditionCall(error))
+  }
+  for (data in list(1:3, list(), list(smokers()), NULL)) {
+    expect_error(release(data, epsilon = 1), "`data`", class = "twofold_usage_error")
+  }
+})
+
+test_that("errors have their kind", {
+  expect_error(release("absent.csv", epsilon = 1), "absent", class = "twofold_input_error")
+  error <- expect_error(
+    release(smokers(), epsilon = 4, schema = smoker_schema, receipt = "/dev/full"),
+    class = "twofold_system_failure"
+  )
+  expect_s3_class(error, "twofold_error")
+})
+
+test_that("leaving at a warning writes nothing, and muffling it goes on", {
+  withr::local_dir(withr::local_tempdir())
+  sorted <- smokers()[order(smokers()$sex), ]
+  publish <- function() release(sorted, epsilon = 4, schema = smoker_schema, output = "out.csv")
+  expect_match(tryCatch(publish(), twofold_privacy_warning = conditionMessage), "`shuffle = TRUE`")
+  expect_identical(dir(all.files = TRUE, no.. = TRUE), character())
+  result <- calmly(publish())
+  expect_null(result$table)
+  written <- readLines("out.csv.receipt.json", encoding = "UTF-8")
+  expect_identical(as.character(result$receipt), paste(written, collapse = "\n"))
+  expect_identical(dir(), c("out.csv", "out.csv.receipt.json"))
+})
+
+test_that("Ctrl-C stops the work with nothing written", {
+  withr::local_dir(withr::local_tempdir())
+  # The input is a pipe that never ends. Its writer sends the signal once the run has begun to read.
+  system("mkfifo in.csv")
+  feed <- "(echo sex,smoker; yes f,no | head -n 99999; kill -INT %d; yes m,no) >in.csv 2>/dev/null"
+  system(sprintf(feed, Sys.getpid()), wait = FALSE)
+  outcome <- tryCatch(
+    calmly(release("in.csv", epsilon = 4, schema = smoker_schema, output = "out.csv")),
+    interrupt = function(condition) "interrupted"
+  )
+  expect_identical(outcome, "interrupted")
+  expect_identical(dir(all.files = TRUE, no.. = TRUE), "in.csv")
+})
+
+test_that("notes are messages unless quiet, and stay in the result", {
+  people <- cbind(smokers(), email = sprintf("p%d@example.org", 1:600))
+  publish <- function(...) suppressWarnings(release(people, epsilon = 4, ...))
+  expect_match(tryCatch(publish(), twofold_note = conditionMessage), '^note: .*"email"')
+  expect_match(expect_silent(publish(quiet = TRUE))$notes, '"email"', all = FALSE)
+})
+
+test_that("the help names every flag of the program", {
+  skip_if(!nzchar(Sys.which("twofold")), "the program lists its flags")
+  pages <- c(release = "release", schema = "schema", evaluate = "evaluate", replicate = "interval")
+  text_of <- function(page) unlist(tools::Rd_db("twofold")[paste0(page, ".Rd")])
+  listed <- function(verb) {
+    help <- system2("twofold", c(verb, "--help-all"), stdout = TRUE)
+    chartr("-", "_", unlist(regmatches(help, gregexpr("(?<=--)[a-z-]+", help, perl = TRUE))))
+  }
+  reading <- c("delimiter", "encoding", "header", "skip_rows", "sheet", "decimal", "date_order")
+  for (verb in names(pages)) {
+    words <- c(unlist(strsplit(text_of(pages[[verb]]), "[^a-z_]+")), if (verb != "release") reading)
+    expect_gt(length(listed(verb)), 3)
+    absent <- setdiff(listed(verb), c(words, "help", "help_all", "json", "no_header"))
+    expect_identical(absent, character())
+  }
+})
+
+test_that("evaluate gives figures that print as a report", {
+  people <- smokers()
+  other <- transform(people, smoker = "no")
+  figures <- evaluate(people, other, schema = smoker_schema)
+  # A third of the people have moved in one of two columns.
+  expect_equal(figures$tvd1, 1 / 6)
+  expect_output(print(figures), "smoker")
+})

@@ -1,0 +1,139 @@
+#include "input/typed/frame_reader.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "base/fail.h"
+#include "formats/typed/stat_codes.h"
+#include "input/typed/arrow.h"
+#include "input/typed/stat_decoder.h"
+
+namespace twofold {
+namespace {
+
+/// Whether these are all numbers that `read_number` takes, or all booleans.
+bool AreTypedValues(const std::vector<std::string>& texts,
+                    std::optional<double> (*read_number)(std::string_view)) {
+  const auto is_number = [&](auto& text) {
+    return text.empty() || std::isfinite(read_number(text).value_or(NAN));
+  };
+  const auto is_boolean = [](auto& text) { return text.empty() || ReadBoolean(text); };
+  return std::ranges::all_of(texts, is_number) || std::ranges::all_of(texts, is_boolean);
+}
+
+class FrameReader final : public TableReader {
+ public:
+  FrameReader(std::unique_ptr<TableReader> cells, std::span<const ColumnInfo> codebook,
+              const Schema* schema, FrameDestination destination, const NoteTaker& note)
+      : cells_(std::move(cells)), info_(cells_->info()) {
+    const std::vector<const Column*> wanted = WantedColumns(schema, info_);
+    const bool carry = destination != FrameDestination::kOther;
+    for (size_t c = 0; c < info_.columns.size(); ++c) {
+      ColumnInfo& column = info_.columns[c];
+      const auto declared = std::ranges::find(codebook, column.name, &ColumnInfo::name);
+      if (declared == codebook.end()) continue;
+      column.label = declared->label;
+      if (IsPackage(declared->dialect)) {
+        column = *declared;
+        decoders_.emplace_back(column, schema, wanted[c], carry);
+        coded_.push_back(c);
+      } else if (declared->measure == MeasureLevel::kNominal) {
+        DeclareCategory(c, wanted[c], destination);
+      }
+    }
+    NoteMissingCodes(info_, decoders_, coded_, carry, note);
+  }
+
+  [[nodiscard]] const TableInfo& info() const override { return info_; }
+  [[nodiscard]] double progress() const override { return cells_->progress(); }
+  [[nodiscard]] std::vector<std::string> Order(size_t column) const override {
+    return cells_->Order(column);
+  }
+
+  bool Fetch(CellBlock& block) override {
+    const bool more = cells_->Fetch(block);
+    for (const size_t c : std::exchange(typed_categories_, {})) RequireMadeOnPurpose(c);
+    return more;
+  }
+
+  void Split(CellBlock& block) const override {
+    cells_->Split(block);
+    std::string cell;
+    for (size_t i = 0; i < coded_.size(); ++i) {
+      for (size_t row = 0; row < block.rows; ++row) {
+        cell = block.at(row, coded_[i]);
+        if (cell.empty()) continue;
+        Decode(i, block.positions[row], cell);
+        block.cells[row * block.columns + coded_[i]] = {static_cast<uint32_t>(block.bytes.size()),
+                                                        static_cast<uint32_t>(cell.size())};
+        block.bytes.Append(cell);
+      }
+    }
+    if (block.bytes.size() > UINT32_MAX) FailInput("a block of rows is larger than 4 GB.");
+  }
+
+ private:
+  void DeclareCategory(size_t c, const Column* wanted, FrameDestination destination) {
+    ColumnInfo& column = info_.columns[c];
+    const bool nominal = column.measure == MeasureLevel::kNominal;
+    if (destination != FrameDestination::kFrame) {
+      if (nominal) column.measure = MeasureLevel::kUnknown;
+    } else if (wanted != nullptr && wanted->is_protected() && !wanted->binned() &&
+               AreTypedValues(wanted->values, ReadPlainReal)) {
+      // A category of numbers is released as one, even if its entries are spelled as text.
+      column.storage = Storage::kReal;
+      if (nominal) typed_categories_.push_back(c);
+    }
+  }
+
+  void Decode(size_t i, uint64_t position, std::string& cell) const {
+    const ColumnInfo& column = info_.columns[coded_[i]];
+    if (!RespellCode(column, cell))
+      FailInput("{}: the code is not a number.", info_.Where(position, coded_[i]));
+    if (!cell.empty()) decoders_[i].Decode(cell, NAN, IsMissingCode(column, cell));
+  }
+
+  /// One person's text among numbers can make a program read their column as a category. That it
+  /// comes back as one must not tell of that person.
+  void RequireMadeOnPurpose(size_t c) const {
+    if (AreTypedValues(cells_->Order(c), ReadReal)) return;
+    FailInput(
+        "{}, {}: this category has a level that is text, and the schema lists none. The released "
+        "type would tell of that level.\nConvert the column to plain text, or remove the level.",
+        info_.source, info_.Called(c));
+  }
+
+  std::unique_ptr<TableReader> cells_;
+  TableInfo info_;
+  std::vector<StatDecoder> decoders_;
+  /// The column of each decoder.
+  std::vector<size_t> coded_;
+  /// Nominal columns that would otherwise be released as numbers or booleans, until checked.
+  std::vector<size_t> typed_categories_;
+};
+
+}  // namespace
+
+std::unique_ptr<TableReader> ReadFrame(ArrowOwned<ArrowArrayStream> stream, std::string source,
+                                       uint64_t rows, std::span<const ColumnInfo> codebook,
+                                       const Schema* schema, FrameDestination destination,
+                                       const NoteTaker& note) {
+  std::vector<std::string> nominal;
+  for (const ColumnInfo& column : codebook) {
+    if (column.measure == MeasureLevel::kNominal) nominal.push_back(column.name);
+  }
+  auto cells = ReadArrow(std::move(stream), std::move(source), rows, nominal);
+  if (codebook.empty()) return cells;
+  return std::make_unique<FrameReader>(std::move(cells), codebook, schema, destination, note);
+}
+
+bool RespellCode(const ColumnInfo& column, std::string& code) {
+  if (column.type == kStringType || IsTag(code)) return true;
+  const std::optional<double> number = ReadReal(code);
+  code.clear();
+  if (number) SpellReal(*number, code);
+  return number.has_value();
+}
+
+}  // namespace twofold

@@ -1,0 +1,91 @@
+#include "steps/receipt/interval.h"
+
+#include <algorithm>
+#include <boost/math/distributions/students_t.hpp>
+#include <cmath>
+#include <set>
+#include <string>
+
+#include "base/json.h"
+#include "steps/receipt/grades.h"
+
+namespace twofold {
+namespace {
+
+Json MoveOf(const Json& table, const Json& columns) {
+  return {{"table", table}, {"columns", columns}};
+}
+
+/// A derived column moves with its source, and a number of rows through their links.
+Json MovesOf(const Json& receipt, const std::string& name) {
+  std::set<std::string> names = {name};
+  for (const Json& column : receipt.at("columns")) {
+    if (column.value("from", Json()) == Json(name))
+      names.insert(column.at("name").get<std::string>());
+  }
+  if (!receipt.contains("tables")) {
+    if (receipt.contains("unit") && name == "count(rows)")
+      names = {receipt["unit"].get<std::string>()};
+    return Json::array({MoveOf("", names)});
+  }
+  Json moves = Json::array();
+  const Json& tables = receipt.at("recipe").at("schema").at("tables");
+  for (const Json& table : tables) {
+    const std::string owner = table.at("name");
+    Json own = Json::array();
+    for (const Json& column : table.value("columns", Json::array())) {
+      if (names.contains(owner + "." + column.at("name").get<std::string>()))
+        own.push_back(column["name"]);
+    }
+    if (name == "count(" + owner + ")") {
+      // Parents get other numbers of rows, and rows get other siblings.
+      const Json& link = table.at("parent");
+      for (const Json& parent : tables) {
+        if (parent.at("name") == link.at("table"))
+          moves.push_back(MoveOf(parent["name"], parent.at("key")));
+      }
+      own = link.at("columns");
+    }
+    if (!own.empty()) moves.push_back(MoveOf(owner, own));
+  }
+  return moves;
+}
+
+}  // namespace
+
+double IntervalReach(double estimate, std::span<const double> replicates, double level) {
+  double count = 0;
+  double length = 0;
+  for (const double replicate : replicates) {
+    const double gap = replicate - estimate;
+    if (std::isnan(gap)) continue;
+    length = std::hypot(length, gap);
+    ++count;
+  }
+  if (count == 0) return NAN;
+  const double t = quantile(complement(boost::math::students_t(count), (1 - level) / 2));
+  return t * length * std::sqrt(kReplicateVarianceFactor / count);
+}
+
+bool StatisticDiffers(std::span<const double> before, std::span<const double> after) {
+  return !std::ranges::equal(before, after, [](double a, double b) {
+    if (std::isnan(a) || a == b) return true;
+    const double size = std::max(std::abs(a), std::abs(b));
+    return std::isfinite(a - b) && std::abs(a - b) <= std::max(1e-9 * size, 1e-12);
+  });
+}
+
+Json ShufflesToTry(const Json& receipt) {
+  Json shuffles = Json::array();
+  std::set<std::string> listed;
+  for (const Json& pair : receipt.at("pairs")) {
+    if (pair.at("grade").get<std::string>() != kNotMeasured) continue;
+    for (const std::string& name : pair.at("columns").get<std::vector<std::string>>()) {
+      if (listed.insert(name).second)
+        shuffles.push_back({{"name", name}, {"moves", MovesOf(receipt, name)}});
+    }
+  }
+  return shuffles;
+}
+
+}  // namespace twofold

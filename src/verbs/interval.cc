@@ -1,0 +1,103 @@
+// The verbs behind a package's `interval`. The package computes the statistic, and nothing else.
+
+#include "steps/receipt/interval.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "formats/typed/spelling.h"
+#include "steps/receipt/grades.h"
+#include "verbs/job.h"
+
+namespace twofold {
+namespace {
+
+/// JSON has only finite numbers, so the others are text.
+Json NumberAsJson(double number) {
+  if (std::isfinite(number)) return number;
+  return std::isnan(number) ? "nan" : number > 0 ? "inf" : "-inf";
+}
+
+std::vector<double> NumbersIn(const Json& list) {
+  std::vector<double> numbers;
+  for (const Json& item : list) {
+    numbers.push_back(item.is_string() ? ReadReal(item.get<std::string>()).value_or(NAN)
+                                       : item.get<double>());
+  }
+  return numbers;
+}
+
+struct GivenStatistics {
+  std::vector<double> estimate;
+  /// For each number of the estimate, its value in every replicate.
+  std::vector<std::vector<double>> replicated;
+  /// The columns whose shuffling changes the statistic.
+  std::vector<std::string> rests_on;
+};
+
+GivenStatistics ReadStatistics(const Json& json) try {
+  GivenStatistics given{.estimate = NumbersIn(json.at("estimate"))};
+  given.replicated.resize(given.estimate.size());
+  for (const Json& replicate : json.at("replicates")) {
+    for (size_t i = 0; const double number : NumbersIn(replicate))
+      given.replicated.at(i++).push_back(number);
+  }
+  const Json shuffled = json.value("shuffled", Json::object());
+  for (const auto& [name, numbers] : shuffled.items()) {
+    if (StatisticDiffers(given.estimate, NumbersIn(numbers))) given.rests_on.push_back(name);
+  }
+  return given;
+} catch (const std::exception&) {
+  FailUsage("`statistics` needs an estimate, and replicates with as many numbers.");
+}
+
+/// Those of the receipt's pairs that are not measured, and whose columns are both among `names`.
+Json UnmeasuredAmong(const Job& job, const std::vector<std::string>& names) {
+  Json pairs = Json::array();
+  const auto stored = job.ReceiptOf("table");
+  if (!stored) return pairs;
+  const auto named = [&](const Json& name) {
+    return std::ranges::count(names, name.get<std::string>()) > 0;
+  };
+  ReadStored(stored->first, "receipt", stored->second, [&] {
+    for (const Json& pair : stored->first.at("pairs")) {
+      const Json& columns = pair.at("columns");
+      if (pair.at("grade") == Json(kNotMeasured) && named(columns.at(0)) && named(columns.at(1)))
+        pairs.push_back(pair);
+    }
+  });
+  return pairs;
+}
+
+}  // namespace
+
+void ShufflesVerb(Job& job, Result& result) {
+  const auto stored = job.ReceiptOf("table").value();
+  result.figures = {ReadStored(stored.first, "receipt", stored.second,
+                               [&] { return ShufflesToTry(stored.first); }),
+                    ""};
+}
+
+void IntervalVerb(Job& job, Result& result) {
+  const double level = job.Number("level").value_or(0.95);
+  if (!(level > 0 && level < 1)) FailUsage("`level` must lie between 0 and 1, as 0.95 does.");
+  const GivenStatistics given = ReadStatistics(job.statistics());
+  Json figures = {{"low", Json::array()}, {"high", Json::array()}, {"not_measured", Json::array()}};
+  for (size_t i = 0; i < given.estimate.size(); ++i) {
+    const double reach = IntervalReach(given.estimate[i], given.replicated[i], level);
+    figures["low"].push_back(NumberAsJson(given.estimate[i] - reach));
+    figures["high"].push_back(NumberAsJson(given.estimate[i] + reach));
+  }
+  const Json pairs = UnmeasuredAmong(job, given.rests_on);
+  for (const Json& pair : pairs) figures["not_measured"].push_back(pair["columns"]);
+  const std::string named = NameUnmeasured(pairs);
+  if (!pairs.empty()) {
+    job.monitor().Warn(fmt::format(
+        "this statistic rests on {}, which the release did not measure.\nThe interval may miss, "
+        "and if it holds zero there may still be a relation.",
+        named));
+  }
+  result.figures = {std::move(figures), pairs.empty() ? "" : "Not measured: " + named + "."};
+}
+
+}  // namespace twofold
