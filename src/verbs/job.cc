@@ -324,8 +324,10 @@ void Job::Finish(Released& released, StagedFile* file, StagedFile* page, Result&
     result.closing =
         fmt::format("Wrote {} and its receipt, {}.\n", output_name(), OutputName(*receipt_path()));
   }
-  if (page != nullptr)
+  if (page != nullptr) {
     page->Write(CompanionPage(receipt, released.tally, PublicName(Path("output"))));
+    result.closing += fmt::format("Publish it with its page, {}.\n", OutputName(*Path("html")));
+  }
   result.receipt.emplace(std::move(receipt));
 }
 

@@ -77,8 +77,9 @@ std::string_view RowOrder(const TablePair& pair, std::vector<std::string>& notes
   }
   if (confirmed) return "same";
   notes.emplace_back(
-      "Row by row, the tables agree no more than by chance. If the release was shuffled, "
-      "`unchanged` and the figures on people's own rows understate the risk.");
+      "Row by row, the tables agree no more than by chance, as is usual under a curator. If "
+      "the release was shuffled, `unchanged` and the figures on people's own rows understate the "
+      "risk.");
   return "unconfirmed";
 }
 
