@@ -80,7 +80,8 @@ def replicate(
         threads: All cores by default.
 
     Returns:
-        The replicates, each the kind of frame that `table` is, or a pyarrow table for a path.
+        The replicates, each the kind of frame that `table` is, or a pyarrow table for a path. In
+        pandas, text stays text and categories keep the order that they have in `table`.
 
     Warns:
         PrivacyWarning: The release could not have shown the relation of some pairs of columns.
@@ -88,7 +89,30 @@ def replicate(
     outcome = run("replicate", locals())
     same_rows = not outcome.receipt["shuffled"]
     copies = (frames_like(table, copy.table, same_rows=same_rows) for copy in outcome.copies)
-    return Replicates(copies, outcome.receipt)
+    return Replicates((_with_levels_of(table, copy) for copy in copies), outcome.receipt)
+
+
+def _with_levels_of(table: Any, copy: Any) -> Any:
+    """Gives the categories of a pandas replicate the order that a model sees in `table`.
+
+    A model takes a column's first level for its baseline, which must be the same in both.
+    """
+    if isinstance(table, Mapping):
+        frames = {str(name).casefold(): frame for name, frame in table.items()}
+        return {name: _with_levels_of(frames.get(name.casefold()), t) for name, t in copy.items()}
+    pd = sys.modules.get("pandas")
+    if pd is None or not isinstance(table, pd.DataFrame):
+        return copy
+    for name, column in table.items():
+        if name not in copy or not isinstance(copy[name].dtype, pd.CategoricalDtype):
+            continue
+        if not isinstance(column.dtype, pd.CategoricalDtype):
+            if pd.api.types.is_string_dtype(column.dtype):
+                copy[name] = copy[name].astype(column.dtype)
+        elif column.cat.categories.isin(copy[name].cat.categories).all():
+            levels = column.cat.categories.append(copy[name].cat.categories).unique()
+            copy[name] = copy[name].cat.set_categories(levels, ordered=column.cat.ordered)
+    return copy
 
 
 def interval(

@@ -100,3 +100,13 @@ def test_part_of_a_table_is_refused():
     with pytest.raises(twofold.UsageError, match="`receipt`"):
         twofold.replicate(release.table)
     assert twofold.ledger("ledger.json")["epsilon_total"] == 4
+
+
+@pytest.mark.parametrize("dtype", ["str", "object", "category"])
+def test_a_model_has_the_same_baseline_in_a_table_and_its_replicates(dtype):
+    schema = {"columns": [{"name": name, "values": ["yes", "no"]} for name in "ab"]}
+    result = twofold.release(related(), epsilon=4, schema=schema)
+    table = result.table.astype(str).astype(dtype)
+    (copy,) = twofold.replicate(table, result.receipt, count=1)
+    assert list(pd.get_dummies(copy, drop_first=True)) == ["a_yes", "b_yes"]
+    assert copy.dtypes.equals(table.dtypes)
