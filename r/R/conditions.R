@@ -8,6 +8,14 @@ fail_usage <- function(...) fail("usage_error", ...)
 
 fail_input <- function(...) fail("input_error", ...)
 
+# R's own error for a missing argument has the call.
+require_arguments <- function(...) {
+  for (name in c(...)) {
+    absent <- eval(call("missing", as.name(name)), parent.frame())
+    if (absent) fail_usage("`", name, "` is required.")
+  }
+}
+
 warn <- function(text) warning(warningCondition(text, class = "twofold_privacy_warning"))
 
 note <- function(text) {

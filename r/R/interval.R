@@ -1,6 +1,7 @@
 # The recipient's functions. They compute the statistic, and the library does the rest.
 
 replicates <- function(table, receipt = NULL, count = 20, ..., quiet = FALSE) {
+  require_arguments("table")
   result <- run("replicate", list(table = table, receipt = receipt, count = count, ...), quiet)
   if (is.null(result$copies)) {
     return(invisible())
@@ -20,10 +21,13 @@ replicates <- function(table, receipt = NULL, count = 20, ..., quiet = FALSE) {
 print.twofold_replicates <- function(x, ...) show_text(sprintf("<%d replicates>", length(x)), x)
 
 interval <- function(statistic, table, copies, level = 0.95) {
+  require_arguments("statistic", "table", "copies")
   if (!is.function(statistic)) fail_usage("`statistic` takes a function of a table.")
-  if (!is.list(table)) fail_usage("`table` takes a data frame, or a named list of them.")
-  if (!is.list(copies) || is.data.frame(copies) || length(copies) == 0) {
-    fail_usage("`copies` holds no replicates.\nMake them with `replicates()`, without `output`.")
+  if (!is.list(table) || inherits(table, "twofold_release")) {
+    fail_usage("`table` takes a data frame, or a named list of them.")
+  }
+  if (!is.list(copies) || length(copies) == 0 || !all(vapply(copies, is.list, NA))) {
+    fail_usage("`copies` takes a list of tables.\nMake them with `replicates()`, without `output`.")
   }
   estimate <- numbers_of(statistic(table))
   statistic_of <- function(other) {

@@ -2,6 +2,7 @@
 
 release <- function(data, ..., epsilon = NULL, trust = NULL, schema = NULL, keep = NULL,
                     drop = NULL, output = NULL, quiet = FALSE) {
+  require_arguments("data")
   options <- list(
     data = data, epsilon = epsilon, trust = trust, schema = schema, keep = keep, drop = drop,
     output = output, ...
@@ -18,6 +19,7 @@ release <- function(data, ..., epsilon = NULL, trust = NULL, schema = NULL, keep
 }
 
 schema <- function(data, ..., keep = NULL, drop = NULL, output = NULL, quiet = FALSE) {
+  require_arguments("data")
   options <- list(data = data, keep = keep, drop = drop, output = output, ...)
   draft <- structure(run("schema", options, quiet)$schema$toml, class = "twofold_schema")
   if (is.null(output)) draft else invisible(draft)
@@ -25,6 +27,7 @@ schema <- function(data, ..., keep = NULL, drop = NULL, output = NULL, quiet = F
 
 evaluate <- function(original, released, ..., schema = NULL, quasi = NULL, sensitive = NULL,
                      quiet = FALSE) {
+  require_arguments("original", "released")
   options <- list(
     original = original, released = released, schema = schema, quasi = quasi,
     sensitive = sensitive, ...

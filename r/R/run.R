@@ -39,16 +39,21 @@ request_of <- function(verb, options) {
   if (anyDuplicated(keywords)) {
     fail_usage("`", keywords[anyDuplicated(keywords)], "` is given twice.")
   }
-  inputs <- list2env(list(streams = list()))
+  inputs <- list2env(list(streams = list(), columns = list()))
   describe <- function(frame) {
     columns <- columns_of(frame)
+    inputs$columns <- c(inputs$columns, unclass(frame))
     inputs$streams <- c(inputs$streams, stream_of(columns, nrow(frame)))
     list(stream = length(inputs$streams) - 1L, columns = codebook_of(frame, names(columns)))
   }
   for (keyword in keywords[!vapply(options, is.null, NA)]) {
     value <- options[[keyword]]
-    options[[keyword]] <- if (keyword %in% table_options && !is.character(value)) {
+    is_path <- is.character(value) && length(value) == 1 && is.null(dim(value))
+    options[[keyword]] <- if (keyword %in% table_options && !is_path) {
       describe_tables(value, keyword, describe)
+    } else if (length(value) > 1 && any(vapply(inputs$columns, identical, NA, value))) {
+      # The library would quote a cell, as a name that no column has.
+      fail_usage("`", keyword, "` was given the cells of a column.\nGive its name, in quotes.")
     } else {
       plain_option(value, keyword)
     }
@@ -77,6 +82,9 @@ plain_option <- function(value, keyword) {
     return(list(toml = paste(value, collapse = "\n")))
   }
   if (is.list(value) && keyword %in% c("schema", "receipt", "statistics")) {
+    if (keyword == "receipt" && is_simplified(value)) {
+      fail_usage("`receipt` was simplified when it was read.\nGive the path of its file.")
+    }
     if (keyword == "schema" && is.null(value[["format"]])) value$format <- 1L
     json <- if (inherits(value, "twofold_receipt")) attr(value, "json") else to_json(value, keyword)
     return(list(json = json))
@@ -86,7 +94,16 @@ plain_option <- function(value, keyword) {
     return(as.vector(value))
   }
   value <- as.character(value)
+  # The library would quote all of it, as a file that does not exist.
+  if (keyword %in% path_options && any(grepl("\n", value, fixed = TRUE, useBytes = TRUE))) {
+    fail_usage("`", keyword, "` takes the path of a file, and not its text.")
+  }
   as_utf8(if (keyword %in% path_options) path.expand(value) else value, paste0("`", keyword, "`"))
+}
+
+# As by `jsonlite::fromJSON`, which cannot be undone.
+is_simplified <- function(receipt) {
+  !inherits(receipt, "twofold_receipt") && is.data.frame(receipt[["columns"]])
 }
 
 to_json <- function(value, keyword = "options") {

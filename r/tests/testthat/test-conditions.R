@@ -24,6 +24,26 @@ test_that("wrong options are usage errors in R's spelling", {
   }
 })
 
+test_that("cells that are given in the wrong place are not shown", {
+  people <- data.frame(name = paste("secret", 1:600), smoker = smokers()$smoker)
+  draft <- as.character(calmly(schema(data.frame(x = scrambled(c("secret", "b"))))))
+  wrong <- list(
+    "`drop` was given the cells" = list(release, people, epsilon = 1, drop = people$name),
+    "`quasi` was given the cells" = list(evaluate, people, people, quasi = people$name),
+    "`data` takes a data frame" = list(release, matrix("secret"), epsilon = 1),
+    "`schema` takes the path" = list(release, people, epsilon = 1, schema = draft),
+    "`released` is required" = list(evaluate, people),
+    "`data` is required" = list(release, table = people, epsilon = 1),
+    "`copies` is required" = list(interval, nrow, people)
+  )
+  for (text in names(wrong)) {
+    call <- wrong[[text]]
+    error <- expect_error(do.call(call[[1]], call[-1]), text, class = "twofold_usage_error")
+    expect_null(conditionCall(error))
+    expect_no_match(conditionMessage(error), "secret")
+  }
+})
+
 test_that("errors have their kind", {
   expect_error(release("absent.csv", epsilon = 1), "absent", class = "twofold_input_error")
   error <- expect_error(
