@@ -104,6 +104,8 @@ def _with_levels_of(table: Any, copy: Any) -> Any:
     if pd is None or not isinstance(table, pd.DataFrame):
         return copy
     for name, column in table.items():
+        if name in copy and pd.api.types.is_numeric_dtype(copy[name].dtype):
+            copy[name] = _spelled_like(pd, column, copy[name])
         if name not in copy or not isinstance(copy[name].dtype, pd.CategoricalDtype):
             continue
         if not isinstance(column.dtype, pd.CategoricalDtype):
@@ -113,6 +115,18 @@ def _with_levels_of(table: Any, copy: Any) -> Any:
             levels = column.cat.categories.append(copy[name].cat.categories).unique()
             copy[name] = copy[name].cat.set_categories(levels, ordered=column.cat.ordered)
     return copy
+
+
+def _spelled_like(pd: Any, column: Any, cells: Any) -> Any:
+    """Numbers or Booleans as a category of text, if `column` was read as text."""
+    known = [] if pd.api.types.is_numeric_dtype(column.dtype) else list(column.dropna().unique())
+    if not known or not all(isinstance(text, str) for text in known):
+        return cells
+    spellings = {text.lower().removesuffix(".0"): text for text in known}
+    plain = {cell: str(cell).lower().removesuffix(".0") for cell in cells.dropna().unique()}
+    texts = {cell: spellings.get(text, text) for cell, text in plain.items()}
+    levels = pd.CategoricalDtype(sorted({*known, *texts.values()}))
+    return cells.astype(object).map(texts).astype(levels)
 
 
 def interval(

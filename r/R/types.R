@@ -33,6 +33,11 @@ converted <- function(column, model, blanks = "") {
 as_category <- function(column, model, blanks) {
   text <- as_text(column)
   known <- as_utf8(if (is.factor(model)) levels(model) else unique(model), "a column")
+  if (is.logical(column)) {
+    # `read.csv` leaves "true" and "false" as text.
+    spellings <- c(known, "FALSE", "TRUE")
+    text <- spellings[match(column, as.logical(spellings), incomparables = NA)]
+  }
   if (!anyNA(model)) text[is.na(text)] <- intersect(blanks, known)[1]
   if (!is.factor(model)) {
     return(text)

@@ -110,3 +110,18 @@ def test_a_model_has_the_same_baseline_in_a_table_and_its_replicates(dtype):
     (copy,) = twofold.replicate(table, result.receipt, count=1)
     assert list(pd.get_dummies(copy, drop_first=True)) == ["a_yes", "b_yes"]
     assert copy.dtypes.equals(table.dtypes)
+
+
+@pytest.mark.parametrize("dtype", ["str", "object", "category"])
+def test_numbers_and_booleans_that_were_read_as_text_stay_text(dtype):
+    values = {"flag": ["true", "false"], "code": ["1", "2"], "share": ["0.5", "1"]}
+    columns = [{"name": name, "values": texts, "nullable": True} for name, texts in values.items()]
+    people = pd.DataFrame({name: [*texts, None] * 100 for name, texts in values.items()})
+    twofold.release(people, epsilon=9, schema={"columns": columns}, output="public.csv")
+    table = pd.read_csv("public.csv", dtype=dtype)
+    (copy,) = twofold.replicate(table, "public.csv.receipt.json", count=1)
+    assert {name: set(copy[name].dropna()) for name in values} == {
+        name: set(texts) for name, texts in values.items()
+    }
+    assert copy.isna().any().all()
+    assert copy.dtypes.equals(table.dtypes)

@@ -14,6 +14,15 @@ test_that("a wrong statistic or level is refused", {
   expect_error(interval(unlist, list(1), NULL), "`copies`", class = "twofold_usage_error")
 })
 
+test_that("a whole result, an absent replicate and a simplified receipt are refused", {
+  result <- calmly(release(smokers(), epsilon = 4, schema = smoker_schema))
+  copies <- calmly(replicates(result$table, result$receipt, count = 1))
+  expect_error(interval(NROW, result, copies), "`table`", class = "twofold_usage_error")
+  expect_error(interval(NROW, result$table, copies[1:2]), "`copies`", class = "twofold_usage_error")
+  simplified <- jsonlite::fromJSON(as.character(result$receipt))
+  expect_error(replicates(result$table, simplified), "simplified", class = "twofold_usage_error")
+})
+
 test_that("it names the unmeasured pairs that a statistic rests on", {
   result <- calmly(release(smokers(), epsilon = 0.2, schema = smoker_schema))
   expect_warning(
@@ -36,7 +45,9 @@ test_that("replicates are read as the recipient read the table", {
   withr::local_dir(withr::local_tempdir())
   people <- cbind(smokers(), job = scrambled(c("z", "y", NA, "y", "y")))
   people$area <- scrambled(c("01", "02"))
+  people$owner <- scrambled(c(TRUE, FALSE, NA, TRUE))
   schema <- list(columns = c(smoker_columns, list(
+    column("owner", values = c("true", "false"), nullable = TRUE),
     column("job", values = c("z", "y"), nullable = TRUE), column("area", values = c("01", "02"))
   )))
   calmly(release(people, epsilon = 1, trust = "curator", schema = schema, output = "public.csv"))
