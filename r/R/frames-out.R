@@ -40,13 +40,18 @@ frame_of <- function(described, streams, model, fit) {
 vector_of <- function(arrays, field) {
   joined <- function(to = NULL) do.call(c, lapply(arrays, nanoarrow::convert_array, to))
   if (!is.null(field$dictionary)) {
-    levels <- as_text(vector_of(list(arrays[[1]]$dictionary), field$dictionary))
+    entries <- vector_of(list(arrays[[1]]$dictionary), field$dictionary)
     # nanoarrow takes the codes of an ordered dictionary only once it has no order.
     unordered <- nanoarrow::nanoarrow_schema_modify(field, list(flags = 2L))
     for (array in arrays) nanoarrow::nanoarrow_array_set_schema(array, unordered)
     arrays <- lapply(arrays, nanoarrow::nanoarrow_array_modify, list(dictionary = NULL))
-    class <- c(if (bitwAnd(field$flags, 1L) == 1L) "ordered", "factor")
-    return(structure(joined(integer()) + 1L, levels = levels, class = class))
+    codes <- joined(integer()) + 1L
+    ordered <- bitwAnd(field$flags, 1L) == 1L
+    # One "true" among TRUE and FALSE makes `read.csv` give a factor, which must not show.
+    if (is.logical(entries) && !ordered) {
+      return(entries[codes])
+    }
+    return(structure(codes, levels = as_text(entries), class = c(if (ordered) "ordered", "factor")))
   }
   if (!field$format %in% c("l", "L")) {
     return(joined())

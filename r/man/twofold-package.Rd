@@ -20,12 +20,19 @@ reveal a value:
 \tabular{ll}{
 \strong{In the schema} \tab \strong{Released as} \cr
 \code{values} \tab A factor with exactly those levels, ordered if the input was \cr
-\code{values} that are all numbers or logical \tab Those, or a factor if the input was one \cr
+\code{values} that are all numbers \tab Numbers, or a factor if the input was one \cr
+\code{values} that are all logical \tab Logical, or an ordered factor if the input was one \cr
 \code{integer}, \code{decimal}, \code{date} \tab Integer, double, \code{Date} \cr
 \code{month}, \code{time} \tab Character
 }
-One person's text among numbers can make \code{read.csv} give a factor. An unordered factor with a level that is
-text is therefore refused where the schema lists only numbers.
+
+The guarantee starts at the frame. \code{read.csv} guesses each column's type from all its cells, so one
+person's cell can decide whether \code{01} becomes \code{1} for everybody, or whether a column of numbers
+is a factor. Pass the file's path, or read protected columns with \code{colClasses}. An unordered factor
+with a level that is text is refused where the schema lists only numbers.
+
+A factor's levels are matched as text. \code{factor} names the double 100000 \code{"1e+05"}, so use
+\code{as.integer} on such codes first.
 
 A kept column keeps its type. A kept factor loses the levels that no row has, and the order of the
 others counts as public.

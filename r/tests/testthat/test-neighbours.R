@@ -39,6 +39,13 @@ test_that("a type that R guessed from the cells does not come back", {
   expect_alike(labelled, c("1", "2"), "1.5", numbers)
 })
 
+test_that("a logical column is one, however one person has spelled it", {
+  guessed <- function(x) data.frame(x = utils::type.convert(x, as.is = FALSE))
+  flag <- column("x", values = c("true", "false"))
+  expect_alike(guessed, c("TRUE", "FALSE"), "true", flag)
+  expect_identical(exactly(guessed(c("true", "FALSE")), declare(flag))$x, c(TRUE, FALSE))
+})
+
 test_that("a factor that one person's text has made stops the run", {
   people <- data.frame(x = utils::type.convert(c("secret", scrambled(1:2)), as.is = FALSE))
   error <- expect_error(exactly(people, declare(numbers)), '"x"', class = "twofold_input_error")
