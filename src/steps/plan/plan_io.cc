@@ -235,11 +235,6 @@ Plan PlanFromJson(const Json& json, const std::string& source, Claims claims) {
   return plan;
 }
 
-Plan LoadPlan(const std::filesystem::path& path, Claims claims) {
-  return PlanFromJson(ParseJson(ReadSmallFile(path, kMaxStoredBytes), path.string()), path.string(),
-                      claims);
-}
-
 std::string PlanId(const Plan& plan) {
   Json json = PlanToJson(plan);
   json.erase("id");

@@ -19,7 +19,6 @@ enum class Claims {
 [[nodiscard]] Json PlanToJson(const Plan& plan);
 [[nodiscard]] Plan PlanFromJson(const Json& json, const std::string& source,
                                 Claims claims = Claims::kVerify);
-[[nodiscard]] Plan LoadPlan(const std::filesystem::path& path, Claims claims = Claims::kVerify);
 
 /// A hash of the plan's JSON without its id, compact and with sorted keys.
 [[nodiscard]] std::string PlanId(const Plan& plan);
