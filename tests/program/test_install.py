@@ -75,7 +75,7 @@ def test_only_the_public_api_is_exported(outside):
     symbols = run(
         "nm", "--dynamic", "--defined-only", "--demangle", library(outside, "libtwofold.so")
     )
-    names = {line.split("twofold::")[1] for line in symbols.splitlines()}
+    names = {line.split(" ", 2)[2].split("twofold::", 1)[-1] for line in symbols.splitlines()}
     assert {name.split("(")[0].split("[")[0].split("::")[0] for name in names} <= {
         "Error",
         "Monitor",
@@ -83,4 +83,5 @@ def test_only_the_public_api_is_exported(outside):
         "Randomizer",
         "Release",
         "Version",
+        "twofold_run",
     }
