@@ -23,3 +23,7 @@ foreach(module IN LISTS modules)
   target_compile_definitions(${module}_test PRIVATE
                              TWOFOLD_HAS_PARQUET=$<TARGET_EXISTS:twofold_parquet>)
 endforeach()
+if(TEST steps)
+  # The longest test starts first, so that it does not run alone at the end.
+  set_tests_properties(steps PROPERTIES COST 1)
+endif()
