@@ -17,7 +17,7 @@ from twofold._messages import Error, InputError, WrongType
 from twofold._objects import from_series
 
 
-def _is(value: object, module: str, name: str) -> bool:
+def is_a(value: object, module: str, name: str) -> bool:
     """isinstance, without importing a library that the caller does not use."""
     return module in sys.modules and isinstance(value, getattr(sys.modules[module], name))
 
@@ -36,12 +36,12 @@ def to_arrow(frame: Any) -> pa.Table:
 
 
 def _to_arrow(frame: Any) -> pa.Table:
-    if _is(frame, "pandas", "DataFrame"):
+    if is_a(frame, "pandas", "DataFrame"):
         columns = [from_series(column) for _, column in frame.items()]
         return pa.Table.from_arrays(columns, names=[str(name) for name in frame.columns])
-    if _is(frame, "polars", "LazyFrame"):
+    if is_a(frame, "polars", "LazyFrame"):
         frame = frame.collect()
-    if _is(frame, "polars", "DataFrame"):
+    if is_a(frame, "polars", "DataFrame"):
         return pa.table({column.name: _from_polars(column) for column in frame})
     if not hasattr(frame, "__arrow_c_stream__"):
         raise WrongType(f"expected a data frame or a path, not {type(frame).__name__}")
@@ -60,9 +60,9 @@ def _from_polars(column: Any) -> pa.ChunkedArray:
 
 def blank(frame: Any) -> Any:
     """What `like` needs of a frame's kind, without a cell or a type."""
-    if _is(frame, "pandas", "DataFrame"):
+    if is_a(frame, "pandas", "DataFrame"):
         return sys.modules["pandas"].DataFrame(columns=list(frame.columns))
-    if _is(frame, "polars", "DataFrame") or _is(frame, "polars", "LazyFrame"):
+    if is_a(frame, "polars", "DataFrame") or is_a(frame, "polars", "LazyFrame"):
         return type(frame)()
     return None
 
@@ -79,12 +79,12 @@ def like(original: Any, table: pa.Table, kept: Collection[str], *, same_rows: bo
     value from `original`, so that types which Arrow lacks survive.
     """
     copied = kept if same_rows else ()
-    if _is(original, "pandas", "DataFrame"):
+    if is_a(original, "pandas", "DataFrame"):
         return _to_pandas(original, table, kept, copied)
-    if _is(original, "polars", "LazyFrame"):
+    if is_a(original, "polars", "LazyFrame"):
         # Its query is not run a second time for the kept columns: the rows could differ.
         return _to_polars(None, table, ()).lazy()
-    if _is(original, "polars", "DataFrame"):
+    if is_a(original, "polars", "DataFrame"):
         return _to_polars(original, table, copied)
     if isinstance(original, pa.Table | pa.RecordBatch):
         for name in set(copied) & set(original.column_names):

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
 from twofold._call import Path, Stored, run
+from twofold._frames import is_a
+from twofold._levels import with_levels_of
 from twofold._messages import UsageError
 from twofold._shuffles import shuffled
 from twofold._tables import frames_like
@@ -89,44 +91,7 @@ def replicate(
     outcome = run("replicate", locals())
     same_rows = not outcome.receipt["shuffled"]
     copies = (frames_like(table, copy.table, same_rows=same_rows) for copy in outcome.copies)
-    return Replicates((_with_levels_of(table, copy) for copy in copies), outcome.receipt)
-
-
-def _with_levels_of(table: Any, copy: Any) -> Any:
-    """Gives the categories of a pandas replicate the order that a model sees in `table`.
-
-    A model takes a column's first level for its baseline, which must be the same in both.
-    """
-    if isinstance(table, Mapping):
-        frames = {str(name).casefold(): frame for name, frame in table.items()}
-        return {name: _with_levels_of(frames.get(name.casefold()), t) for name, t in copy.items()}
-    pd = sys.modules.get("pandas")
-    if pd is None or not isinstance(table, pd.DataFrame):
-        return copy
-    for name, column in table.items():
-        if name in copy and pd.api.types.is_numeric_dtype(copy[name].dtype):
-            copy[name] = _spelled_like(pd, column, copy[name])
-        if name not in copy or not isinstance(copy[name].dtype, pd.CategoricalDtype):
-            continue
-        if not isinstance(column.dtype, pd.CategoricalDtype):
-            if pd.api.types.is_string_dtype(column.dtype):
-                copy[name] = copy[name].astype(column.dtype)
-        elif column.cat.categories.isin(copy[name].cat.categories).all():
-            levels = column.cat.categories.append(copy[name].cat.categories).unique()
-            copy[name] = copy[name].cat.set_categories(levels, ordered=column.cat.ordered)
-    return copy
-
-
-def _spelled_like(pd: Any, column: Any, cells: Any) -> Any:
-    """Numbers or Booleans as a category of text, if `column` was read as text."""
-    known = [] if pd.api.types.is_numeric_dtype(column.dtype) else list(column.dropna().unique())
-    if not known or not all(isinstance(text, str) for text in known):
-        return cells
-    spellings = {text.lower().removesuffix(".0"): text for text in known}
-    plain = {cell: str(cell).lower().removesuffix(".0") for cell in cells.dropna().unique()}
-    texts = {cell: spellings.get(text, text) for cell, text in plain.items()}
-    levels = pd.CategoricalDtype(sorted({*known, *texts.values()}))
-    return cells.astype(object).map(texts).astype(levels)
+    return Replicates((with_levels_of(table, copy) for copy in copies), outcome.receipt)
 
 
 def interval(
@@ -183,7 +148,7 @@ def interval(
 
 
 def _is_series(value: object) -> bool:
-    return "pandas" in sys.modules and isinstance(value, sys.modules["pandas"].Series)
+    return is_a(value, "pandas", "Series")
 
 
 def _numbers(value: Any) -> dict[Hashable, float]:
