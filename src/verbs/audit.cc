@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "verbs/job.h"
+#include "verbs/delivery.h"
 #include "verbs/planned_schema.h"
 
 namespace twofold {
@@ -27,7 +27,7 @@ Plan PlanToAudit(const Job& job) {
 
 }  // namespace
 
-void AuditVerb(Job& job, Result& result) {
+void AuditVerb(const Job& job, Delivery& result) {
   const AuditOptions options{.trials = job.Count("trials"), .threads = job.Count("threads")};
   const AuditResult audit = Audit(PlanToAudit(job), options, job.monitor());
   result.figures = {AuditToJson(audit), AuditText(audit)};

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "output/companion/estimates.h"
-#include "verbs/job.h"
+#include "verbs/delivery.h"
 
 namespace twofold {
 namespace {
@@ -37,7 +37,7 @@ void RefuseCutName(const Schema& schema, const std::vector<std::string>& by) {
 
 }  // namespace
 
-void EstimateVerb(Job& job, Result& result) {
+void EstimateVerb(const Job& job, Delivery& result) {
   if (!job.Has("by")) {
     FailUsage("{} is required.{}", Option("by"),
               job.context().in_memory ? "" : "\nSee `twofold estimate --help`.");

@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "formats/file_format.h"
 #include "inspect/evaluate/evaluate_linked.h"
-#include "verbs/job.h"
+#include "verbs/delivery.h"
 #include "verbs/linked_files.h"
 
 namespace twofold {
@@ -69,7 +69,7 @@ std::string Subject(const Job& job) {
 
 }  // namespace
 
-void EvaluateVerb(Job& job, Result& result) {
+void EvaluateVerb(const Job& job, Delivery& result) {
   const bool prints_page = job.Path("html") == "-" && !job.context().in_memory;
   if (job.On("force") && !job.Has("html")) {
     FailUsage("{} has no effect without {}.", Option("force"), Option("html"));
@@ -80,7 +80,7 @@ void EvaluateVerb(Job& job, Result& result) {
   if (job.Path("original") == "-" && job.Path("released") == "-") {
     FailUsage("only one of the tables can come from standard input.");
   }
-  StagedFile* page = job.Stage("html", /*secret=*/true);
+  StagedFile* page = result.Stage("html", /*secret=*/true);
   const std::string subject = Subject(job);
   const Json evaluation = Compare(job);
   if (page != nullptr) page->Write(EvaluationPage(evaluation, subject));

@@ -7,7 +7,7 @@
 
 #include "formats/typed/spelling.h"
 #include "steps/receipt/grades.h"
-#include "verbs/job.h"
+#include "verbs/delivery.h"
 
 namespace twofold {
 namespace {
@@ -71,14 +71,14 @@ Json UnmeasuredAmong(const Job& job, const std::vector<std::string>& names) {
 
 }  // namespace
 
-void ShufflesVerb(Job& job, Result& result) {
+void ShufflesVerb(const Job& job, Delivery& result) {
   const auto stored = job.ReceiptOf("table").value();
   result.figures = {ReadStored(stored.first, "receipt", stored.second,
                                [&] { return ShufflesToTry(stored.first); }),
                     ""};
 }
 
-void IntervalVerb(Job& job, Result& result) {
+void IntervalVerb(const Job& job, Delivery& result) {
   const double level = job.Number("level").value_or(0.95);
   if (!(level > 0 && level < 1)) FailUsage("`level` must lie between 0 and 1, as 0.95 does.");
   const GivenStatistics given = ReadStatistics(job.statistics());

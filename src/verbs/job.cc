@@ -9,16 +9,11 @@
 #include "base/files.h"
 #include "base/pipeline.h"
 #include "formats/file_format.h"
-#include "formats/sha256.h"
 #include "input/table_file.h"
 #include "input/typed/frame_reader.h"
-#include "output/companion/companion.h"
-#include "output/tables/table_file.h"
 #include "schema/linked/settle.h"
 #include "schema/schema_io.h"
 #include "steps/fit/model_io.h"
-#include "steps/receipt/recipe.h"
-#include "steps/receipt/summary.h"
 #include "steps/tally/tally_io.h"
 #include "verbs/linked_files.h"
 
@@ -65,16 +60,6 @@ std::vector<fs::path> ReportFilesOf(const Request& request) {
     if (const auto* path = std::get_if<fs::path>(&part)) paths.push_back(*path);
   }
   return ListReportFiles(paths);
-}
-
-std::string OutputName(const fs::path& path) {
-  return path == "-" ? "standard output" : path.string();
-}
-
-/// What a recipient knows an output by: its name, without the publisher's folders.
-std::string PublicName(const std::optional<fs::path>& path) {
-  if (!path || IsStream(*path)) return "";
-  return (path->has_filename() ? *path : path->parent_path()).filename().string();
 }
 
 }  // namespace
@@ -196,11 +181,11 @@ std::optional<std::pair<Json, std::string>> Job::ReceiptOf(std::string_view tabl
   return StoredAt(ReceiptBeside(*path));
 }
 
-bool Job::IsLinked(std::string_view name) const {
+bool Job::IsLinked(std::string_view name, const Grouping& people) const {
   if (const auto path = Path(name)) {
-    return IsLinkedInput(*path, reading(), Path("schema"), Text("unit"), grouping());
+    return IsLinkedInput(*path, reading(), Path("schema"), Text("unit"), people);
   }
-  CheckGrouping(grouping());
+  CheckGrouping(people);
   const bool several = Get<ArrowTables>(name).has_value();
   if (several && Has("person")) {
     FailUsage("{} is for one frame, and these are several.", Option("person"));
@@ -256,132 +241,13 @@ LinkedInput Job::Tables(std::string_view name, std::string what, const ReadOptio
   return input;
 }
 
-OutputSet& Job::outputs() {
-  if (outputs_) return *outputs_;
+std::vector<fs::path> Job::input_files() const {
   std::vector<fs::path> inputs = ReportFilesOf(*this);
   for (const OptionRow* row : verb().rows()) {
     const auto path = Path(row->name);
     if (path && row->type != OptionType::kOutput) inputs.push_back(*path);
   }
-  return outputs_.emplace(std::move(inputs), On("force"));
+  return inputs;
 }
-
-StagedFile* Job::Stage(std::string_view name, bool secret) {
-  const auto path = name == "receipt" ? receipt_path() : Path(name);
-  return path ? &outputs().Stage(*path, secret) : nullptr;
-}
-
-std::string Job::Store(const std::function<std::string()>& make) {
-  StagedFile* file = Stage("output");
-  std::string text = make();
-  if (file != nullptr) file->Write(text);
-  return text;
-}
-
-TableSink Job::Hold(Frame& frame) const {
-  if (Path("data") || Path("table")) return FrameSink(frame);
-  return WithCodes(FrameSink(frame), frame.codebook, monitor());
-}
-
-TableSink Job::Sink(Result& result) {
-  const WriteOptions options = writing();
-  outputs().KeepChecksums();
-  if (const auto path = Path("output")) return FileSink(*path, options, outputs(), monitor());
-  return Hold(result.table.emplace());
-}
-
-LinkedSink Job::Sinks(Result& result) {
-  const WriteOptions options = writing();
-  outputs().KeepChecksums();
-  if (const auto path = Path("output")) {
-    return LinkedFileSink(*path, Path("data").value_or(""), options, outputs(), monitor());
-  }
-  return [this, &result](const DatabaseTable& table) { return Hold(result.tables[table.name]); };
-}
-
-std::optional<fs::path> Job::receipt_path() const {
-  return Has("receipt") || !Has("output") ? Path("receipt") : ReceiptBeside(*Path("output"));
-}
-
-void Job::Finish(Released& released, StagedFile* file, StagedFile* page, Result& result) {
-  Json& receipt = released.receipt;
-  const std::string sha256 = Checksum();
-  if (!sha256.empty()) receipt["sha256"] = sha256;
-  AddWriting(writing(), receipt.at("recipe"));
-  result.summary = Summarize(receipt);
-  if (ledger_) {
-    result.summary += Charge(*released.tally.plan, sha256, released.noise);
-    receipt["ledger"] = ledger_->Totals();
-  }
-  // The long parts go last, for whoever reads the file.
-  for (const char* part : {"columns", "pairs", "recipe"}) {
-    Json moved = std::move(receipt.at(part));
-    receipt.erase(part);
-    receipt[part] = std::move(moved);
-  }
-  if (file != nullptr) {
-    file->Write(FormatJson(receipt));
-    result.closing =
-        fmt::format("Wrote {} and its receipt, {}.\n", output_name(), OutputName(*receipt_path()));
-  }
-  if (page != nullptr) {
-    page->Write(CompanionPage(receipt, released.tally, PublicName(Path("output"))));
-    result.closing += fmt::format("Publish it with its page, {}.\n", OutputName(*Path("html")));
-  }
-  result.receipt.emplace(std::move(receipt));
-}
-
-std::string Job::Checksum() {
-  const auto output = Path("output");
-  if (!output) return "";
-  std::map<fs::path, std::string> staged = outputs().Checksums();
-  if (staged.contains(*output)) return staged[*output];
-  for (const auto& other : {receipt_path(), Path("tally"), Path("html")})
-    staged.erase(other.value_or(""));
-  std::map<std::string, std::string> tables;
-  for (const auto& [path, checksum] : staged) tables[path.filename()] = checksum;
-  return Sha256::OfListing(tables);
-}
-
-void Job::Commit(const Result& result) {
-  bool charged = false;
-  try {
-    outputs().Commit([&] {
-      if (result.figures) context_.show_figures(result);
-      if (ledger_) ledger_->Write();
-      charged = ledger_.has_value();
-    });
-  } catch (...) {
-    if (charged && !outputs().sent()) ledger_->Retract();
-    throw;
-  }
-}
-
-void Job::Admit(double least, double most) {
-  const auto path = Path("ledger");
-  if (!path && Has("cap")) FailUsage("{} needs {}.", Option("cap"), Option("ledger"));
-  if (!path) return;
-  if (!ledger_) ledger_.emplace(*path, Number("cap"), monitor());
-  ledger_->Admit(least, most, key_name());
-}
-
-std::string Job::Charge(const Plan& plan, std::string sha256, std::string noise) {
-  if (!ledger_) return "";
-  ledger_->Add({.title = plan.schema.title,
-                .output = Has("output") ? output_name() : "",
-                .sha256 = std::move(sha256),
-                .trust = std::string(Name(plan.budget.trust)),
-                .epsilon = plan.epsilon,
-                .delta = plan.budget.delta.value_or(0),
-                .key = key_name(),
-                .noise = std::move(noise)});
-  return ledger_->Summary();
-}
-
-std::string Job::key_name() const {
-  return key() != nullptr ? ToHex(key()->key.Derive("ledger").bytes()).substr(0, 16) : "";
-}
-
-std::string Job::output_name() const { return OutputName(Path("output").value_or("memory")); }
 
 }  // namespace twofold

@@ -1,16 +1,14 @@
 #pragma once
 
 #include <filesystem>
-#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/names.h"
 #include "input/linked/linked_tables.h"
-#include "output/ledger/ledger.h"
-#include "output/tables/output_set.h"
 #include "privacy/random/key_file.h"
 #include "privacy/random/keying.h"
 #include "schema/linked/linked_schema.h"
@@ -25,8 +23,8 @@
 
 namespace twofold {
 
-/// A Request being run. It gives a verb its options as the library's types, and its inputs and
-/// outputs wherever they are.
+/// A Request being run. It gives a verb its options as the library's types, and its inputs wherever
+/// they are.
 class Job : public Request {
  public:
   Job(const Request& request, Context& context) : Request(request), context_(context) {}
@@ -40,9 +38,12 @@ class Job : public Request {
   [[nodiscard]] Roles roles() const;
   [[nodiscard]] Grouping grouping() const;
   [[nodiscard]] ReadOptions reading() const;
+  [[nodiscard]] WriteOptions writing() const;
   [[nodiscard]] size_t threads() const;
   [[nodiscard]] Intake intake() const { return {On("skip-invalid"), threads()}; }
   [[nodiscard]] Keying keying() const;
+  /// Null without a "key".
+  [[nodiscard]] const StoredKey* key() const;
 
   // Inputs. Messages call a table in memory `what`.
 
@@ -58,7 +59,8 @@ class Job : public Request {
   /// The "receipt", or else the one beside the table that an option names, and what to call it.
   [[nodiscard]] std::optional<std::pair<Json, std::string>> ReceiptOf(std::string_view table) const;
   /// Whether an option holds linked tables. Options that do not suit the answer are usage errors.
-  [[nodiscard]] bool IsLinked(std::string_view name) const;
+  [[nodiscard]] bool IsLinked(std::string_view name) const { return IsLinked(name, grouping()); }
+  [[nodiscard]] bool IsLinked(std::string_view name, const Grouping& people) const;
   /// See FileSource for `destination`.
   [[nodiscard]] TableSource Table(std::string_view name, std::string what,
                                   const ReadOptions& reading,
@@ -66,59 +68,19 @@ class Job : public Request {
   [[nodiscard]] LinkedInput Tables(std::string_view name, std::string what,
                                    const ReadOptions& reading,
                                    const std::filesystem::path& destination = {}) const;
+  /// Every file that the request reads.
+  [[nodiscard]] std::vector<std::filesystem::path> input_files() const;
   /// Whether Tables was called.
   [[nodiscard]] bool reads_linked() const { return reads_linked_; }
-
-  // Outputs, which Run commits. None may replace an input of the request.
-
-  [[nodiscard]] OutputSet& outputs();
-  /// Stages the file that an option names, or returns null if the option was not given.
-  [[nodiscard]] StagedFile* Stage(std::string_view name, bool secret = false);
-  /// Returns what `make` gives, and writes it to any "output", which is staged first.
-  [[nodiscard]] std::string Store(const std::function<std::string()>& make);
-  /// Fills `frame`. Columns that came from a frame as codes are codes again.
-  [[nodiscard]] TableSink Hold(Frame& frame) const;
-  /// The "output" if there is one, and otherwise `result`.
-  [[nodiscard]] TableSink Sink(Result& result);
-  [[nodiscard]] LinkedSink Sinks(Result& result);
-  /// The "receipt", or else the place beside any "output".
-  [[nodiscard]] std::optional<std::filesystem::path> receipt_path() const;
-  /// Charges any ledger, puts a table's receipt in `result` and in any `file`, writes any `page`,
-  /// and sums the release up.
-  void Finish(Released& released, StagedFile* file, StagedFile* page, Result& result);
-  /// What a summary calls the "output".
-  [[nodiscard]] std::string output_name() const;
-  /// The SHA-256 of the "output", once it is whole. Empty without one.
-  [[nodiscard]] std::string Checksum();
-  /// Shows the figures, writes any ledger, and then lets the outputs appear.
-  void Commit(const Result& result);
-
-  // The "ledger". Without one these do nothing.
-
-  /// Locks it, and refuses a release whose ε, from `least` to `most`, would pass its cap. Call it
-  /// before anything is staged or read.
-  void Admit(double least, double most);
-  /// Enters a release, to be written by Commit, and returns a line for the summary.
-  [[nodiscard]] std::string Charge(const Plan& plan, std::string sha256, std::string noise);
 
  private:
   [[nodiscard]] TableSource FrameSource(ArrowTable table, std::string what,
                                         const ReadOptions& reading) const;
-  [[nodiscard]] std::string key_name() const;
-  [[nodiscard]] WriteOptions writing() const;
   [[nodiscard]] size_t question_columns() const;
-  [[nodiscard]] const StoredKey* key() const;
 
   Context& context_;
-  std::optional<Ledger> ledger_;
-  std::optional<OutputSet> outputs_;
   mutable std::optional<StoredKey> key_;
   mutable bool reads_linked_ = false;
 };
-
-/// The lines of a summary that say what a plan spends, and what it sends unprotected.
-[[nodiscard]] std::string DescribePlan(const Plan& plan);
-
-[[nodiscard]] ReportFacts FactsOf(const Plan& plan, uint64_t rows);
 
 }  // namespace twofold

@@ -1,10 +1,10 @@
 #include "output/ledger/ledger.h"
 
-#include "verbs/job.h"
+#include "verbs/delivery.h"
 
 namespace twofold {
 
-void LedgerVerb(Job& job, Result& result) {
+void LedgerVerb(const Job& job, Delivery& result) {
   const Json ledger = ReadLedger(*job.Path("ledger"));
   result.figures = {ledger, LedgerText(ledger)};
 }

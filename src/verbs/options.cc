@@ -15,7 +15,7 @@ namespace twofold {
 
 // Each is defined in the file of its name; the last three in those of `plan`, `restore` and
 // `interval`.
-using VerbFunction = void(Job&, Result&);
+using VerbFunction = void(const Job&, Delivery&);
 VerbFunction ReleaseVerb, EvaluateVerb, SchemaVerb, ExperimentVerb, AuditVerb, PlanVerb,
     RandomizeVerb, ServeVerb, TallyVerb, EstimateVerb, FitVerb, RestoreVerb, KeygenVerb,
     ReplicateVerb, LedgerVerb, IntervalVerb, ForecastVerb, ReceiptVerb, ShufflesVerb;

@@ -5,6 +5,7 @@
 
 namespace twofold {
 
+class Delivery;
 class Job;
 struct Result;
 
@@ -57,7 +58,7 @@ struct OptionSection {
 
 struct Verb {
   std::string_view name;
-  void (*run)(Job& job, Result& result);
+  void (*run)(const Job& job, Delivery& result);
   /// Empty for a verb that packages have and the program has not.
   std::string_view summary;
   std::string_view example;

@@ -2,8 +2,8 @@
 #include "output/companion/estimates.h"
 #include "schema/schema_io.h"
 #include "steps/receipt/summary.h"
-#include "steps/restore/calibrate.h"
-#include "verbs/job.h"
+#include "verbs/delivery.h"
+#include "verbs/plan_facts.h"
 #include "verbs/planned_schema.h"
 
 namespace twofold {
@@ -32,38 +32,22 @@ Figures ForecastOf(const Plan& plan, uint64_t rows) {
 
 }  // namespace
 
-ReportFacts FactsOf(const Plan& plan, uint64_t rows) {
-  ReportFacts facts{rows, BatchRows(plan), CalibrationRows(plan, rows)};
-  for (const Column& column : plan.schema.columns) {
-    if (column.role == Role::kKeep) facts.kept.push_back(column.name);
-  }
-  return facts;
-}
-
-std::string DescribePlan(const Plan& plan) {
-  std::string kept;
-  for (const auto& name : FactsOf(plan, 0).kept) kept += (kept.empty() ? "" : ", ") + Quoted(name);
-  return SummarizeBudget(plan.epsilon, plan.budget.delta, Name(plan.budget.method)) +
-         (plan.curated() ? "A curator's plan forecasts, and collects nothing.\n" : "") +
-         (kept.empty() ? "" : fmt::format("Sent as they are, unprotected: {}.\n", kept));
-}
-
-void PlanVerb(Job& job, Result& result) {
+void PlanVerb(const Job& job, Delivery& result) {
   CheckBudget(job.budget());
   CheckPlanOutputs(job);
   Schema schema = PlannedSchema(job);
   WarnOfDomains(schema, /*drafted=*/false, job.monitor());
   const Plan plan = MakePlan(std::move(schema), job.budget());
   if (const auto rows = job.Count("rows")) result.figures = ForecastOf(plan, *rows);
-  result.file = job.Store([&] { return FormatJson(PlanToJson(plan)); });
+  result.Store([&] { return FormatJson(PlanToJson(plan)); });
   result.summary = DescribePlan(plan);
   if (!job.Has("output")) return;
-  result.closing = fmt::format("Wrote {}: plan {}, with {}.\n", job.output_name(), plan.id,
+  result.closing = fmt::format("Wrote {}: plan {}, with {}.\n", result.output_name(), plan.id,
                                plan.curated() ? Counted(plan.measurements.size(), "table")
                                               : Counted(plan.questions.size(), "question"));
 }
 
-void ForecastVerb(Job& job, Result& result) {
+void ForecastVerb(const Job& job, Delivery& result) {
   result.figures = ForecastOf(*job.plan(), *job.Count("rows"));
 }
 

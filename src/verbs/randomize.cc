@@ -5,11 +5,12 @@
 #include "privacy/boundary/table_people.h"
 #include "privacy/mechanism/accounting.h"
 #include "steps/publish/report_lines.h"
-#include "verbs/job.h"
+#include "verbs/delivery.h"
+#include "verbs/plan_facts.h"
 
 namespace twofold {
 
-void RandomizeVerb(Job& job, Result& result) {
+void RandomizeVerb(const Job& job, Delivery& result) {
   if (job.Path("data") == "-" && job.Path("plan") == "-") {
     FailUsage("the table and the plan cannot both come from standard input.");
   }
@@ -24,10 +25,10 @@ void RandomizeVerb(Job& job, Result& result) {
         "restored in parts.\nRemove [totals] from the schema, and rake the released table.");
   }
   if (const auto most = job.Number("max-epsilon")) CheckMaxEpsilon(*plan, *most, job.monitor());
-  job.Admit(plan->epsilon, plan->epsilon);
-  if (job.Has("ledger")) job.outputs().KeepChecksums();
+  result.Admit(plan->epsilon, plan->epsilon);
+  if (job.Has("ledger")) result.outputs().KeepChecksums();
 
-  StagedFile* file = job.Stage("output");
+  StagedFile* file = result.Stage("output");
   const std::filesystem::path output = job.Path("output").value_or("");
   const Compression compression = CompressionOfReports(output);
   // A package can read the lines back from a file, so memory need not grow with them.
@@ -59,9 +60,9 @@ void RandomizeVerb(Job& job, Result& result) {
   }
   result.reports = FactsOf(*plan, rows);
   result.summary = DescribePlan(*plan);
-  if (job.Has("ledger")) result.summary += job.Charge(*plan, job.Checksum(), NoiseName(sealed));
+  result.Charge(*plan, NoiseName(sealed));
   result.closing = fmt::format(
-      "Wrote {} to {}.\n{}\n", Counted(rows, "report"), job.output_name(),
+      "Wrote {} to {}.\n{}\n", Counted(rows, "report"), result.output_name(),
       job.Has("id")    ? "With this key and plan, only people whose values change spend ε again."
       : job.Has("key") ? "With this key and plan, any change to the table spends ε again."
                        : "Randomizing the same people again spends ε again.");

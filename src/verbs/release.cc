@@ -4,7 +4,7 @@
 #include "schema/schema_io.h"
 #include "steps/receipt/summary.h"
 #include "steps/tally/tally_io.h"
-#include "verbs/job.h"
+#include "verbs/delivery.h"
 #include "verbs/release_linked.h"
 #include "verbs/release_table.h"
 
@@ -12,7 +12,7 @@ namespace twofold {
 namespace {
 
 /// Stages the tables, and returns the long work of filling them.
-std::function<Released()> StageTables(Job& job, Result& result) {
+std::function<Released()> StageTables(const Job& job, Delivery& result) {
   TableOptions table{.budget = job.budget(),
                      .roles = job.roles(),
                      .keying = job.keying(),
@@ -24,7 +24,7 @@ std::function<Released()> StageTables(Job& job, Result& result) {
                                table.roles,  table.keying,        table.threads};
     const LinkedInput input =
         job.Tables("data", "the frames", job.reading(), job.Path("output").value_or(""));
-    const LinkedSink sink = job.Sinks(result);
+    const LinkedSink sink = result.Sinks();
     return [=, &job] { return ReleaseLinked(input, sink, linked, job.monitor()); };
   }
   table.schema = job.schema();
@@ -33,9 +33,9 @@ std::function<Released()> StageTables(Job& job, Result& result) {
     Schema schema = *table.schema;
     ApplyRoles(table.roles, schema);
     const double epsilon = MakePlan(std::move(schema), table.budget).epsilon;
-    job.Admit(epsilon, epsilon);
+    result.Admit(epsilon, epsilon);
   }
-  const TableSink sink = job.Sink(result);
+  const TableSink sink = result.Sink();
   return [=, &job] {
     const TableSource source =
         job.Table("data", "the frame", job.reading(), job.Path("output").value_or(""));
@@ -55,21 +55,21 @@ void WarnOfDraftUnderKey(Monitor& monitor) {
 
 }  // namespace
 
-void ReleaseVerb(Job& job, Result& result) {
+void ReleaseVerb(const Job& job, Delivery& result) {
   // Wrong options are refused before any file is opened.
   const Budget budget = job.budget();
   CheckBudget(budget);
-  std::ignore = job.receipt_path();
-  job.Admit(budget.epsilon.value_or(job.Has("schema") ? 0 : budget.column_epsilon.value_or(0)),
-            budget.epsilon.value_or(HUGE_VAL));
+  std::ignore = result.receipt_path();
+  result.Admit(budget.epsilon.value_or(job.Has("schema") ? 0 : budget.column_epsilon.value_or(0)),
+               budget.epsilon.value_or(HUGE_VAL));
   const std::function<Released()> release = StageTables(job, result);
-  StagedFile* receipt = job.Stage("receipt");
-  StagedFile* tally = job.Stage("tally");
-  StagedFile* page = job.Stage("html");
+  StagedFile* receipt = result.Stage("receipt");
+  StagedFile* tally = result.Stage("tally");
+  StagedFile* page = result.Stage("html");
   if (job.Has("key") && !job.Has("schema") && !job.Has("id")) WarnOfDraftUnderKey(job.monitor());
 
   Released released = release();
-  job.Finish(released, receipt, page, result);
+  result.Finish(released, receipt, page);
   result.summary += WhatACuratorWouldGive(released.tally);
   if (tally != nullptr) tally->Write(FormatJson(TallyToJson(released.tally)));
   job.monitor().Progress("Writing", 0, 0);

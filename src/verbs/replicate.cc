@@ -12,7 +12,7 @@
 #include "steps/receipt/interval.h"
 #include "steps/receipt/recipe.h"
 #include "verbs/as_original.h"
-#include "verbs/job.h"
+#include "verbs/delivery.h"
 #include "verbs/linked_files.h"
 #include "verbs/release_linked.h"
 
@@ -91,9 +91,9 @@ class Replicator {
     return receipt;
   }
 
-  [[nodiscard]] Json Hold(const Job& job, Result& copy) const {
-    if (!recipe_.linked) return Make(job.Hold(copy.table.emplace()));
-    return Make([&](const DatabaseTable& table) { return job.Hold(copy.tables[table.name]); });
+  [[nodiscard]] Json Hold(const Delivery& delivery, Result& copy) const {
+    if (!recipe_.linked) return Make(delivery.Hold(copy.table.emplace()));
+    return Make([&](const DatabaseTable& table) { return delivery.Hold(copy.tables[table.name]); });
   }
 
  private:
@@ -170,7 +170,7 @@ void WarnOfUnmeasured(const Json& pairs, Monitor& monitor) {
 
 }  // namespace
 
-void ReplicateVerb(Job& job, Result& result) {
+void ReplicateVerb(const Job& job, Delivery& result) {
   const size_t count = job.Count("count").value_or(kDefaultCopies);
   if (count < 1 || count > kMostCopies)
     FailUsage("{} must be from 1 to {}.", Option("count"), kMostCopies);
@@ -202,7 +202,7 @@ void ReplicateVerb(Job& job, Result& result) {
   const std::optional<fs::path> output = job.Path("output");
   const std::vector<std::string> names =
       CopyNames(table.value_or(recipe.linked ? "." : "table.csv"), count);
-  const fs::path folder = output ? job.outputs().StageFolder(*output) : fs::path();
+  const fs::path folder = output ? result.outputs().StageFolder(*output) : fs::path();
   if (output) RefuseStaleCopies(*output, names);
   CopyProgress progress(job.monitor(), count);
   const Replicator replicator(job, std::move(recipe), progress);
@@ -211,7 +211,7 @@ void ReplicateVerb(Job& job, Result& result) {
     Json copy;
     try {
       copy = output ? replicator.Write(folder / names[i], table.value_or(""))
-                    : replicator.Hold(job, result.copies[i]);
+                    : replicator.Hold(result, result.copies[i]);
     } catch (const Error& error) {
       if (!table && error.kind() == ErrorKind::kInput) RefuseChangedFrame(error);
       throw;
@@ -222,7 +222,7 @@ void ReplicateVerb(Job& job, Result& result) {
   result.closing = fmt::format(
       "Wrote {} to {}. This spent nothing.\nCompute your statistic q on the table, and q_i on each "
       "replicate. Its 95% interval is\nq ± t·√({}·mean of (q_i − q)²), with Student's t for {}.\n",
-      Counted(count, "replicate"), job.output_name(), kReplicateVarianceFactor,
+      Counted(count, "replicate"), result.output_name(), kReplicateVarianceFactor,
       Counted(count, "degree of freedom", "degrees of freedom"));
 }
 

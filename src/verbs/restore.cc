@@ -9,7 +9,7 @@
 #include "steps/receipt/receipt.h"
 #include "steps/receipt/recipe.h"
 #include "steps/receipt/summary.h"
-#include "verbs/job.h"
+#include "verbs/delivery.h"
 
 namespace twofold {
 namespace {
@@ -36,15 +36,15 @@ Key RestoreKey(const Job& job, const Model& model) {
 
 }  // namespace
 
-void RestoreVerb(Job& job, Result& result) {
+void RestoreVerb(const Job& job, Delivery& result) {
   const Intake intake = job.intake();
-  std::ignore = job.receipt_path();
+  std::ignore = result.receipt_path();
   const Model model = job.model();
   if (!job.On("curated")) RequireLocal(*model.plan, "`restore`");
   const Key key = RestoreKey(job, model);
-  TableRows rows(WithKeptTypes(job, job.Sink(result)));
-  StagedFile* receipt = job.Stage("receipt");
-  StagedFile* page = job.Stage("html");
+  TableRows rows(WithKeptTypes(job, result.Sink()));
+  StagedFile* receipt = result.Stage("receipt");
+  StagedFile* page = result.Stage("html");
 
   Sealed sealed = Collect(job.reports(), model.plan, intake, job.monitor());
   sealed.key = key;
@@ -62,17 +62,17 @@ void RestoreVerb(Job& job, Result& result) {
   }
   if (sealed.rows() == 0) FailInput("there are no reports to restore.");
   Released released = Publish(std::move(sealed), rows, options, job.monitor());
-  job.Finish(released, receipt, page, result);
+  result.Finish(released, receipt, page);
 }
 
-void ReceiptVerb(Job& job, Result& result) {
+void ReceiptVerb(const Job& job, Delivery& result) {
   const Tally tally = job.tally();
   const Model model = job.model();
   Released released{
       MakeReceipt(model, Coverage::Of(tally), job.On("shuffle"), Randomness::kCollected)};
   released.receipt["recipe"] = RecipeToJson(*model.plan, /*collected=*/true, {});
   if (const auto warning = NoiseWarning(released.receipt)) job.monitor().Warn(*warning);
-  job.Finish(released, nullptr, nullptr, result);
+  result.Finish(released, nullptr, nullptr);
   result.summary += WhatACuratorWouldGive(tally);
 }
 

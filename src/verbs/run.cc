@@ -3,7 +3,7 @@
 #include <stdexcept>
 #include <utility>
 
-#include "verbs/job.h"
+#include "verbs/delivery.h"
 #include "verbs/usable_advice.h"
 
 namespace twofold {
@@ -26,15 +26,15 @@ Result Run(const Request& request, Context& context) {
         row->need == Need::kOptional || (row->need == Need::kInProgram && context.in_memory);
     if (!optional && !request.Has(row->name)) FailUsage("{} is required.", Option(row->name));
   }
-  Result result;
-  Job job(request, context);
+  const Job job(request, context);
+  Delivery result(job);
   try {
     request.verb().run(job, result);
   } catch (const Error& error) {
     throw Error(error.kind(), WithUsableAdvice(error.what(), request.verb(), job.reads_linked()));
   }
-  job.Commit(result);
-  return result;
+  result.Commit();
+  return std::move(static_cast<Result&>(result));
 }
 
 }  // namespace twofold

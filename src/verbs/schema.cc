@@ -4,7 +4,7 @@
 #include "inspect/draft/draft.h"
 #include "inspect/draft/draft_linked.h"
 #include "inspect/draft/row_bound.h"
-#include "verbs/job.h"
+#include "verbs/delivery.h"
 
 namespace twofold {
 namespace {
@@ -23,10 +23,14 @@ void NoteRowBound(const TableSource& source, const Grouping& grouping, const Sch
                   Option("person"), Option("max-rows")));
 }
 
-std::string DraftText(const Job& job, const Grouping& grouping) {
+std::string DraftText(const Job& job) {
   const size_t threads = job.threads();
   const std::vector<std::string> missing = job.Names("missing");
-  if (job.IsLinked("data")) {
+  const Grouping grouping = job.grouping();
+  // Unlike a release, a draft needs no bound: it suggests one.
+  Grouping bounded = grouping;
+  if (bounded.person && !bounded.max_rows) bounded.max_rows = 1;
+  if (job.IsLinked("data", bounded)) {
     return DraftLinkedSchema(job.Tables("data", "the frames", job.reading()), job.Text("unit"),
                              job.roles(), missing, threads, job.monitor());
   }
@@ -45,16 +49,14 @@ std::string DraftText(const Job& job, const Grouping& grouping) {
 
 }  // namespace
 
-void SchemaVerb(Job& job, Result& result) {
+void SchemaVerb(const Job& job, Delivery& result) {
   if (job.On("force") && !job.Has("output")) FailUsage("{} goes with -o.", Option("force"));
-  if (!job.Has("output") && !job.context().in_memory) job.Set("output", std::filesystem::path("-"));
-  const Grouping grouping = job.grouping();
-  // Unlike a release, a draft needs no bound: it suggests one.
-  if (grouping.person && !grouping.max_rows) job.Set("max-rows", size_t{1});
-  result.file = job.Store([&] { return DraftText(job, grouping); });
-  if (job.Path("output") == "-") return;
+  result.Store([&] { return DraftText(job); });
+  if (!job.Has("output") && !job.context().in_memory)
+    result.outputs().Stage("-").Write(result.file);
+  if (job.Path("output").value_or("-") == "-") return;
   result.closing = fmt::format(
-      "Wrote {}. It was read from the data: review it before you use it.\n", job.output_name());
+      "Wrote {}. It was read from the data: review it before you use it.\n", result.output_name());
 }
 
 }  // namespace twofold

@@ -1,9 +1,10 @@
 #include "steps/serve/survey_server.h"
-#include "verbs/job.h"
+#include "verbs/delivery.h"
+#include "verbs/plan_facts.h"
 
 namespace twofold {
 
-void ServeVerb(Job& job, Result& result) {
+void ServeVerb(const Job& job, Delivery& result) {
   constexpr size_t kDefaultPort = 8080;
   const size_t port = job.Count("port").value_or(kDefaultPort);
   if (port > UINT16_MAX) FailUsage("{} must be from 0 to {}.", Option("port"), UINT16_MAX);

@@ -1,13 +1,14 @@
 #include "privacy/boundary/exact_counts.h"
 #include "steps/tally/tally_io.h"
-#include "verbs/job.h"
+#include "verbs/delivery.h"
+#include "verbs/plan_facts.h"
 
 namespace twofold {
 
-void TallyVerb(Job& job, Result& result) {
+void TallyVerb(const Job& job, Delivery& result) {
   const Intake intake = job.intake();
   const std::shared_ptr<const Plan> plan = job.plan_to_collect();
-  result.file = job.Store([&] {
+  result.Store([&] {
     Tally tally = TallySources(job.reports(), plan, intake, job.monitor());
     if (const auto packed = job.Get<Bytes>("counts")) {
       ExactCounts counts(*plan, packed->data);
@@ -20,7 +21,7 @@ void TallyVerb(Job& job, Result& result) {
     return FormatJson(TallyToJson(tally));
   });
   result.closing = fmt::format("Wrote the tally of {} to {}.\n",
-                               Counted(result.reports->rows, "report"), job.output_name());
+                               Counted(result.reports->rows, "report"), result.output_name());
 }
 
 }  // namespace twofold
