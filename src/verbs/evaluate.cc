@@ -3,13 +3,14 @@
 #include "base/text.h"
 #include "formats/file_format.h"
 #include "inspect/evaluate/evaluate_linked.h"
+#include "steps/receipt/recipe.h"
 #include "verbs/delivery.h"
 #include "verbs/linked_files.h"
 
 namespace twofold {
 namespace {
 
-Json Compare(const Job& job) {
+Json Compare(const Job& job, const ReadOptions& of_release) {
   EvaluateOptions options{.roles = job.roles(),
                           .quasi = job.Names("quasi"),
                           .sensitive = job.Text("sensitive"),
@@ -17,54 +18,67 @@ Json Compare(const Job& job) {
   if (job.IsLinked("original")) {
     const std::optional<LinkedSchema> schema = job.linked_schema();
     const LinkedInput original = job.Tables("original", "the original", job.reading());
-    const LinkedInput released = job.Tables("released", "the release", {});
+    const LinkedInput released = job.Tables("released", "the release", of_release);
     return EvaluateLinked(original, released, schema, job.Text("unit"), options, job.monitor());
   }
   options.schema = job.schema();
   const TableSource original = job.Table("original", "the original", job.reading());
-  const TableSource released = job.Table("released", "the release", {});
+  const TableSource released = job.Table("released", "the release", of_release);
   return job.Has("person")
              ? EvaluateByPerson(original, released, job.grouping(), options, job.monitor())
              : Evaluate(original, released, options, job.monitor());
 }
 
-/// What the release's receipt says was spent.
-std::string BudgetText(const Job& job) {
+/// What the release's receipt tells of it.
+struct Provenance {
+  /// What was spent, as a sentence.
+  std::string budget;
+  ReadOptions reading;
+};
+
+std::string BudgetText(const Json& receipt) {
+  return fmt::format("{} spent ε = {} per person, {}, with the method {}.",
+                     receipt.contains("title") ? Quoted(receipt["title"].get<std::string>()) : "It",
+                     receipt.at("epsilon_per_person").get<double>(),
+                     receipt.contains("delta") ? fmt::format("trusting a curator at δ = {}",
+                                                             receipt["delta"].get<double>())
+                                               : "trusting nobody",
+                     receipt.at("method").get<std::string>());
+}
+
+Provenance ReadProvenance(const Job& job) {
   const auto stored = job.ReceiptOf("released");
   if (!stored)
-    return fmt::format("Its budget is not known without its receipt: see {}.", Option("receipt"));
+    return {fmt::format("Its budget is not known without its receipt: see {}.", Option("receipt"))};
   const Json& receipt = stored->first;
-  return ReadStored(receipt, "receipt", stored->second, [&] {
+  return ReadStored(receipt, "receipt", stored->second, [&]() -> Provenance {
     const auto path = job.Path("released");
     if (path && !IsStream(*path) && std::filesystem::exists(*path) &&
         !MatchesChecksum(*path, receipt))
-      return fmt::format("Its budget is not known: {} describes another file.", stored->second);
-    return fmt::format(
-        "{} spent ε = {} per person, {}, with the method {}.",
-        receipt.contains("title") ? Quoted(receipt["title"].get<std::string>()) : "It",
-        receipt.at("epsilon_per_person").get<double>(),
-        receipt.contains("delta")
-            ? fmt::format("trusting a curator at δ = {}", receipt["delta"].get<double>())
-            : "trusting nobody",
-        receipt.at("method").get<std::string>());
+      return {fmt::format("Its budget is not known: {} describes another file.", stored->second)};
+    if (!path || !receipt.contains("recipe")) return {BudgetText(receipt)};
+    return {BudgetText(receipt), {.delimiter = WritingOfRecipe(receipt["recipe"]).delimiter}};
   });
 }
 
+Provenance ProvenanceOf(const Job& job) {
+  try {
+    return ReadProvenance(job);
+  } catch (const Error& error) {
+    // A receipt that nobody asked for does not stop the comparison.
+    if (job.Has("receipt") || error.kind() != ErrorKind::kInput) throw;
+    return {"Its budget is not known: the receipt beside it cannot be read."};
+  }
+}
+
 /// Names the files and the budget.
-std::string Subject(const Job& job) {
+std::string Subject(const Job& job, const std::string& budget) {
   const auto name = [&](std::string_view table) {
     const auto path = job.Path(table);
     return path ? InputName(*path) : "a table in memory";
   };
-  const std::string files = fmt::format("The original is {}, and the release is {}. ",
-                                        name("original"), name("released"));
-  try {
-    return files + BudgetText(job);
-  } catch (const Error& error) {
-    // A receipt that nobody asked for does not stop the comparison.
-    if (job.Has("receipt") || error.kind() != ErrorKind::kInput) throw;
-    return files + "Its budget is not known: the receipt beside it cannot be read.";
-  }
+  return fmt::format("The original is {}, and the release is {}. {}", name("original"),
+                     name("released"), budget);
 }
 
 }  // namespace
@@ -81,8 +95,9 @@ void EvaluateVerb(const Job& job, Delivery& result) {
     FailUsage("only one of the tables can come from standard input.");
   }
   StagedFile* page = result.Stage("html", /*secret=*/true);
-  const std::string subject = Subject(job);
-  const Json evaluation = Compare(job);
+  const auto [budget, of_release] = ProvenanceOf(job);
+  const std::string subject = Subject(job, budget);
+  const Json evaluation = Compare(job, of_release);
   if (page != nullptr) page->Write(EvaluationPage(evaluation, subject));
   if (!prints_page) result.figures = {evaluation, EvaluationText(evaluation, subject)};
 }

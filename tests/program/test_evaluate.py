@@ -129,6 +129,14 @@ values = ["=clerk", "nurse"]
 """
 
 
+@pytest.mark.parametrize("separator", [":", " "])
+def test_the_receipt_tells_the_separator_of_the_release(twofold, separator):
+    write("in.csv", invented(200, a=3, b=2))
+    exact = ("--column-epsilon", 40, "--method", "invariant")
+    twofold("release", "in.csv", "-o", "out.csv", *exact, "--output-delimiter", separator)
+    assert json.loads(twofold("evaluate", "in.csv", "out.csv", "--json").stdout)["tvd2"] == 0
+
+
 def test_numbers_go_by_bins_and_reading_options_by_the_original(evaluate):
     Path("s.toml").write_text(AGES)
     original = "A title\n20; 1; =clerk\n30; 1; NURSE\n50; 1; nurse\n60; 1; nurse\n"

@@ -84,17 +84,6 @@ Budget BudgetOfRecipe(const Json& receipt, const std::string& source) {
   return budget;
 }
 
-WriteOptions WritingOfRecipe(const Json& recipe) {
-  WriteOptions writing{.excel = recipe.value("excel", false),
-                       .raw_text = recipe.value("raw_text", false)};
-  if (!recipe.contains("output_delimiter")) return writing;
-  const std::string delimiter = recipe["output_delimiter"];
-  if (delimiter.size() != 1 || delimiter.find_first_of("\"\r\n") == 0)
-    throw Json::out_of_range::create(406, "not a separator", &recipe);
-  writing.delimiter = delimiter[0];
-  return writing;
-}
-
 void ReadRecipe(const Json& receipt, const std::string& source, Recipe& recipe) {
   const Json& json = receipt.at("recipe");
   recipe.shuffled = receipt.at("shuffled");
@@ -140,6 +129,17 @@ void AddWriting(const WriteOptions& writing, Json& recipe) {
   if (writing.delimiter) recipe["output_delimiter"] = std::string(1, *writing.delimiter);
   if (writing.excel) recipe["excel"] = true;
   if (writing.raw_text) recipe["raw_text"] = true;
+}
+
+WriteOptions WritingOfRecipe(const Json& recipe) {
+  WriteOptions writing{.excel = recipe.value("excel", false),
+                       .raw_text = recipe.value("raw_text", false)};
+  if (!recipe.contains("output_delimiter")) return writing;
+  const std::string delimiter = recipe["output_delimiter"];
+  if (delimiter.size() != 1 || delimiter.find_first_of("\"\r\n") == 0)
+    throw Json::out_of_range::create(406, "not a separator", &recipe);
+  writing.delimiter = delimiter[0];
+  return writing;
 }
 
 Json RecipeSchema(const LinkedSchema& schema) {

@@ -34,6 +34,8 @@ struct Recipe {
 
 /// Adds the options that the table was written with.
 void AddWriting(const WriteOptions& writing, Json& recipe);
+/// Reads them back. Call it through ReadStored.
+[[nodiscard]] WriteOptions WritingOfRecipe(const Json& recipe);
 
 /// What takes the place of its `schema` where people have several rows.
 [[nodiscard]] Json RecipeSchema(const LinkedSchema& schema);
