@@ -177,6 +177,12 @@ def test_a_link_leads_to_the_same_account(release, ledger):
     assert json.loads(Path("real.json").read_text())["epsilon_total"] == 2
 
 
+def test_a_hard_link_that_falls_behind_is_warned_of(release):
+    assert "hard link" not in release("--epsilon 1").stderr
+    os.link("ledger.json", "shared.json")
+    assert "ledger.json has a hard link" in release("--epsilon 1").stderr
+
+
 def test_the_stored_samples_keep_their_meaning(twofold, ledger, root):
     samples = root / "tests/formats-2"
     shutil.copytree(samples / "ledger", ".", dirs_exist_ok=True)

@@ -86,6 +86,12 @@ Ledger::Ledger(const std::filesystem::path& path, std::optional<double> cap, Mon
         "earlier releases, restore it before you publish this one.",
         name_));
   }
+  if (std::error_code ignored; std::filesystem::hard_link_count(path, ignored) > 1) {
+    monitor.Warn(fmt::format(
+        "{} has a hard link, and the file under that other name will not learn of this release.\n"
+        "To share a ledger, use a symbolic link.",
+        name_));
+  }
   if (!cap) return;
   if (!(*cap > 0 && *cap <= kLargestSum)) FailUsage("{} must be a positive number.", Option("cap"));
   if (!json_["cap"].is_null() && *cap > json_["cap"].get<double>()) {
