@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+from support.releasing import write_rows, write_schema
+
 METHODS = ["joint", "secondary", "invariant", "uniform"]
 
 
@@ -246,3 +248,13 @@ def test_ids_are_unique_and_present(release, twofold, ids, cause):
     error = release("--epsilon", 1, "--key", "key", "--id", "id", status=3).stderr
     assert "line 4" in error
     assert cause in error
+
+
+@pytest.mark.parametrize(
+    ("cells", "noted"), [("Male Female f", True), ("Male f m", False), ("x X else", False)]
+)
+def test_a_note_says_when_most_cells_count_as_other(twofold, cells, noted):
+    write_schema(['name = "sex", values = ["f", "m", "x"], other = "x"'])
+    write_rows("in.csv", "sex", [(cell,) for cell in cells.split() * 20])
+    said = twofold("release", "in.csv", "-o", "o.csv", "--schema", "s.toml", "--epsilon", 8).stderr
+    assert ('most cells of column "sex" are not among its `values`' in said) == noted

@@ -11,6 +11,7 @@
 #include "base/text.h"
 #include "base/text_index.h"
 #include "inspect/draft/identifiers.h"
+#include "inspect/traps/strays.h"
 #include "inspect/traps/trap_signs.h"
 
 namespace twofold {
@@ -69,6 +70,7 @@ struct TrapWatch::State {
   std::mutex mutex;
   uint64_t rows = 0;
   uint64_t neighbour_pairs = 0;
+  Strays strays;
   std::vector<SampledRow> sample;
   /// No row above this priority can be in the sample.
   std::atomic<uint64_t> cutoff = UINT64_MAX;
@@ -131,6 +133,7 @@ void TrapWatch::Start(const Schema& schema, const TableInfo& table, const RawEnc
   state.source = table.source;
   state.notation = table.notation;
   state.missing = schema.missing;
+  state.strays = Strays(schema, table, encoder);
   for (size_t c = 0; c < schema.columns.size(); ++c) {
     const Column& column = schema.columns[c];
     if (column.is_protected())
@@ -160,6 +163,7 @@ void TrapWatch::Observe(size_t index, const CellBlock& block, const RawBatch& ra
   const std::lock_guard lock(state.mutex);
   state.rows += block.rows;
   state.neighbour_pairs += window - 1;
+  state.strays.Add(block, raw);
   for (State::Protected& p : state.protecteds) {
     p.neighbours.Add({raw.codes().columns[p.column].data(), window});
   }
@@ -189,6 +193,7 @@ void TrapWatch::Report(bool shuffled, Monitor& monitor) const {
   ReportTwins(monitor);
   State& state = *state_;
   const std::lock_guard lock(state.mutex);
+  state.strays.Report(monitor);
   std::vector<std::string> grouped;
   for (const State::Protected& p : state.protecteds) {
     if (!shuffled && p.neighbours.grouped()) grouped.push_back(p.name);
