@@ -139,11 +139,14 @@ Encoder::Encoder(const Column& column, const std::vector<std::string>& missing, 
 
   plain_integers_ =
       column.type == ColumnType::kInteger && edges_.size() >= 2 && !spellings->numeric_missing;
-  constexpr int64_t kSmall = 4096;
-  if (plain_integers_ && edges_.back() <= kSmall) {
-    for (int64_t units = 0; units <= std::max<int64_t>(edges_.back(), 0); ++units) {
-      small_bins_.push_back(BinOf(units));
-    }
+  if (!plain_integers_) return;
+  constexpr int64_t kMostRuns = 4096;
+  const int64_t last = std::clamp<int64_t>(edges_.back(), 0, 99'999'999);
+  while (last >> run_bits_ >= kMostRuns) ++run_bits_;
+  const int64_t length = int64_t{1} << run_bits_;
+  for (int64_t first = 0; first <= last; first += length) {
+    const Code bin = BinOf(first);
+    run_bins_.push_back(bin == BinOf(first + length - 1) ? bin : kNoCode);
   }
 }
 

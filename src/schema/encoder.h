@@ -88,8 +88,8 @@ class Encoder {
     word = (word * (1 + (100 << 16)) >> 16) & 0x0000ffff0000ffff;
     word = word * (1 + (uint64_t{10'000} << 32)) >> 32;
     if (word - first_reserved_ < reserved_span_) return kNoCode;
-    if (small_bins_.empty()) return BinOf(static_cast<int64_t>(word));
-    return small_bins_[std::min<size_t>(word, small_bins_.size() - 1)];
+    const Code bin = run_bins_[std::min<size_t>(word >> run_bits_, run_bins_.size() - 1)];
+    return bin != kNoCode ? bin : BinOf(static_cast<int64_t>(word));
   }
 
   [[nodiscard]] Code CodeOfUnusual(std::string_view padded_cell) const;
@@ -105,8 +105,10 @@ class Encoder {
   uint64_t first_reserved_ = 0;
   uint64_t reserved_span_ = 0;
   std::vector<int64_t> edges_;
-  /// Where all edges are small: the bin of each integer up to the last edge.
-  std::vector<Code> small_bins_;
+  /// The bin of each run of 2^`run_bits_` integers, from zero to the last edge, or `kNoCode` for a
+  /// run that an edge divides.
+  std::vector<Code> run_bins_;
+  int run_bits_ = 0;
   std::shared_ptr<const Spellings> spellings_;
 };
 

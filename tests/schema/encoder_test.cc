@@ -82,6 +82,17 @@ TEST(Encoder, BinsIntegersAsASearchWould) {
   }
 }
 
+TEST(Encoder, AnIntegerAtAnEdgeStartsItsBin) {
+  for (const int64_t edge : {1, 4095, 4096, 4097, 65'536, 1'000'001, 99'999'999}) {
+    const Encoder encoder({.type = ColumnType::kInteger, .bins = {0, edge, edge + 1, edge + 2}},
+                          {});
+    EXPECT_EQ(CodeOf(encoder, std::to_string(edge - 1)), 0) << edge;
+    EXPECT_EQ(CodeOf(encoder, std::to_string(edge)), 1) << edge;
+    EXPECT_EQ(CodeOf(encoder, std::to_string(edge + 1)), 2) << edge;
+    EXPECT_EQ(CodeOf(encoder, std::to_string(3 * edge + 7)), 2) << edge;
+  }
+}
+
 TEST(Encoder, ANumberMayMeanMissing) {
   const Encoder encoder({.type = ColumnType::kInteger, .bins = {0, 200}, .nullable = true}, {"99"});
   EXPECT_EQ(CodeOf(encoder, "99"), 1);
