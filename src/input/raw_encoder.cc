@@ -10,7 +10,7 @@
 namespace twofold {
 namespace {
 
-/// Cells lie row by row and are encoded column by column, so many rows at a time as stay in the
+/// Cells lie row by row and are taken column by column, so many rows at a time as stay in the
 /// first-level cache.
 constexpr size_t kTileRows = 96;
 
@@ -26,26 +26,25 @@ bool EncodeRun(const Encoder& encoder, const CellBlock& block, size_t position, 
   return encoder.CodesOf(cell, {out + first, out + last});
 }
 
-void CopyColumn(const CellBlock& block, size_t position, TextColumn& out) {
-  std::vector<uint32_t>& ends = out.ends();
-  ends.resize(block.rows + 1);
-  uint32_t size = 0;
-  for (size_t row = 0; row < block.rows; ++row) {
-    size += block.cells[row * block.columns + position].size;
-    ends[row + 1] = size;
-  }
-  out.bytes().Resize(size);
-  char* to = out.bytes().data();
+/// Appends a column's cells to `out`, which has room for their ends.
+void CopyRun(const CellBlock& block, size_t position, size_t first, size_t last, TextColumn& out) {
+  const char* const bytes = block.bytes.data();
+  const size_t stride = block.columns;
+  const CellBlock::Span* const spans = block.cells.data() + position;
+  uint32_t* const ends = out.ends().data();
+  uint32_t size = ends[first];
+  for (size_t row = first; row < last; ++row) ends[row + 1] = size += spans[row * stride].size;
+  char* to = out.bytes().Extend(size - ends[first]);
   constexpr size_t kShort = 32;
   static_assert(kShort <= kPadding);
-  for (size_t row = 0; row < block.rows; ++row) {
-    const std::string_view cell = block.at(row, position);
-    if (cell.size() <= kShort) {
-      std::memcpy(to, cell.data(), kShort);
+  for (size_t row = first; row < last; ++row) {
+    const CellBlock::Span cell = spans[row * stride];
+    if (cell.size <= kShort) {
+      std::memcpy(to, bytes + cell.offset, kShort);
     } else {
-      std::memcpy(to, cell.data(), cell.size());
+      std::memcpy(to, bytes + cell.offset, cell.size);
     }
-    to += cell.size();
+    to += cell.size;
   }
   // The last short copy brought along its neighbours, which may be protected cells.
   std::memset(to, 0, kShort);
@@ -104,7 +103,12 @@ void RawEncoder::EncodeDifferences(const Difference& counted, const CellBlock& b
 void RawEncoder::Keep(const CellBlock& block, TextColumns& kept) const {
   kept.resize(positions_.size());
   for (TextColumn& cells : kept) cells.Clear();
-  for (const size_t column : kept_) CopyColumn(block, *positions_[column], kept[column]);
+  for (const size_t column : kept_) kept[column].ends().resize(block.rows + 1);
+  for (size_t first = 0; first < block.rows; first += kTileRows) {
+    const size_t last = std::min(first + kTileRows, block.rows);
+    for (const size_t column : kept_)
+      CopyRun(block, *positions_[column], first, last, kept[column]);
+  }
   std::vector<Code> codes(kept_coded_.empty() ? 0 : block.rows);
   for (const auto& [column, encoder] : kept_coded_) {
     const auto cell = [&cells = kept[column]](size_t row) { return cells[row]; };
