@@ -26,17 +26,20 @@ Vector All(float number) { return hn::Set(kTag, number); }
 float Sum(Vector vector) { return hn::GetLane(hn::SumOfLanes(kTag, vector)); }
 void AddTo(float* sums, Vector vector) { Store(hn::Add(Load(sums), vector), sums); }
 
-/// One question's tables, for one vector of classes. A `kColumns` of zero stands for any number.
+// The loops take one person at a time, so that they pass through memory in order.
+
+/// One question's tables. A `kColumns` of zero stands for any number. Each result is for the vector
+/// of classes that starts at `lane`.
 template <size_t kColumns>
 struct Terms {
-  Terms(const Tables& tables, const Tables::Likelihood& question, size_t lane)
+  Terms(const Tables& tables, const Tables::Likelihood& question)
       : count(question.columns.size()),
         digits(question.digits.data()),
         lanes(tables.lanes),
         width(question.width),
         outside(question.outside) {
     for (size_t i = 0; i < columns(); ++i)
-      by_class[i] = tables.by_class[question.columns[i]].data() + lane;
+      by_class[i] = tables.by_class[question.columns[i]].data();
   }
 
   [[nodiscard]] size_t columns() const { return kColumns > 0 ? kColumns : count; }
@@ -44,15 +47,17 @@ struct Terms {
   [[nodiscard]] size_t RowOf(Code code, size_t i) const {
     return (kColumns == 1 ? code : digits[code * columns() + i]) * lanes;
   }
-  [[nodiscard]] Vector Of(Code code, size_t i) const { return Load(by_class[i] + RowOf(code, i)); }
-  [[nodiscard]] Vector Of(Code code) const {
-    Vector product = Of(code, 0);
-    for (size_t i = 1; i < columns(); ++i) product = Times(product, Of(code, i));
+  [[nodiscard]] Vector Of(Code code, size_t i, size_t lane) const {
+    return Load(by_class[i] + RowOf(code, i) + lane);
+  }
+  [[nodiscard]] Vector Product(Code code, size_t lane) const {
+    Vector product = Of(code, 0, lane);
+    for (size_t i = 1; i < columns(); ++i) product = Times(product, Of(code, i, lane));
     return product;
   }
-  [[nodiscard]] Vector Factor(const Code* set) const {
-    Vector sum = Of(set[0]);
-    for (size_t i = 1; i < width; ++i) sum = hn::Add(sum, Of(set[i]));
+  [[nodiscard]] Vector Factor(const Code* set, size_t lane) const {
+    Vector sum = Product(set[0], lane);
+    for (size_t i = 1; i < width; ++i) sum = hn::Add(sum, Product(set[i], lane));
     return hn::MulAdd(sum, All(1 - outside), All(outside));
   }
   /// A long product could become subnormal, which is slow. This floor is far below any `outside`.
@@ -70,14 +75,13 @@ struct Terms {
 
 template <size_t kColumns>
 void MultiplyRun(const Tables& tables, Posteriors::Run run, size_t first, float* classes) {
-  for (size_t lane = 0; lane < tables.lanes; lane += hn::Lanes(kTag)) {
-    const Terms<kColumns> terms(tables, tables.questions[run.question], lane);
-    const Code* set = run.sets;
-    for (const uint32_t person : run.people) {
-      float* row = classes + (person - first) * terms.lanes + lane;
-      Store(hn::Mul(Load(row), terms.Factor(set)), row);
-      set += terms.width;
-    }
+  const Terms<kColumns> terms(tables, tables.questions[run.question]);
+  const Code* set = run.sets;
+  for (const uint32_t person : run.people) {
+    float* row = classes + (person - first) * terms.lanes;
+    for (size_t lane = 0; lane < terms.lanes; lane += hn::Lanes(kTag))
+      Store(hn::Mul(Load(row + lane), terms.Factor(set, lane)), row + lane);
+    set += terms.width;
   }
 }
 
@@ -90,19 +94,18 @@ void MultiplyAnswers(const Tables& tables, Posteriors::Run run, size_t first, fl
 
 void MultiplyKept(const float* by_class, std::span<const Code> codes, size_t lanes,
                   float* classes) {
-  for (size_t lane = 0; lane < lanes; lane += hn::Lanes(kTag)) {
-    float* row = classes + lane;
-    for (const Code code : codes) {
-      Store(hn::Mul(Load(row), Load(by_class + code * lanes + lane)), row);
-      row += lanes;
-    }
+  for (const Code code : codes) {
+    const float* factors = by_class + code * lanes;
+    for (size_t lane = 0; lane < lanes; lane += hn::Lanes(kTag))
+      Store(hn::Mul(Load(classes + lane), Load(factors + lane)), classes + lane);
+    classes += lanes;
   }
 }
 
 void Repeat(const float* row, size_t lanes, size_t count, float* classes) {
-  for (size_t lane = 0; lane < lanes; lane += hn::Lanes(kTag)) {
-    const Vector part = Load(row + lane);
-    for (size_t i = 0; i < count; ++i) Store(part, classes + i * lanes + lane);
+  for (size_t i = 0; i < count; ++i, classes += lanes) {
+    for (size_t lane = 0; lane < lanes; lane += hn::Lanes(kTag))
+      Store(Load(row + lane), classes + lane);
   }
 }
 
@@ -168,33 +171,35 @@ template <size_t kColumns>
 void AddRunGains(const Tables& tables, Posteriors::Run run, size_t first, const float* classes,
                  std::vector<Aligned<float>>& gains) {
   const Tables::Likelihood& question = tables.questions[run.question];
-  const size_t lanes = tables.lanes;
-  for (size_t lane = 0; lane < lanes; lane += hn::Lanes(kTag)) {
-    const Terms<kColumns> terms(tables, question, lane);
-    std::array<float*, kAutoColumns> column_gains{};
-    for (size_t i = 0; i < terms.columns(); ++i)
-      column_gains[i] = gains[question.columns[i]].data() + lane;
-    Vector every_value = All(0);
-    const Code* set = run.sets;
-    for (const uint32_t person : run.people) {
-      const Vector posterior = Load(classes + (person - first) * lanes + lane);
-      const Vector ratio = hn::Div(posterior, terms.Factor(set));
+  const Terms<kColumns> terms(tables, question);
+  std::array<float*, kAutoColumns> column_gains{};
+  for (size_t i = 0; i < terms.columns(); ++i) column_gains[i] = gains[question.columns[i]].data();
+  Aligned<float> every_value(terms.lanes);
+  const Code* set = run.sets;
+  for (const uint32_t person : run.people) {
+    const float* row = classes + (person - first) * terms.lanes;
+    for (size_t lane = 0; lane < terms.lanes; lane += hn::Lanes(kTag)) {
+      const Vector posterior = Load(row + lane);
+      const Vector ratio = hn::Div(posterior, terms.Factor(set, lane));
       const Vector gain = hn::Mul(ratio, All(1 - terms.outside));
-      every_value = hn::Add(every_value, hn::MulSub(ratio, All(terms.outside), posterior));
-      for (const Code* end = set + terms.width; set != end; ++set) {
-        const Vector all = kColumns > 0 ? gain : hn::Mul(gain, terms.Of(*set));
+      AddTo(&every_value[lane], hn::MulSub(ratio, All(terms.outside), posterior));
+      for (const Code code : std::span(set, terms.width)) {
+        const Vector all = kColumns > 0 ? gain : hn::Mul(gain, terms.Product(code, lane));
         for (size_t i = 0; i < terms.columns(); ++i) {
           // The gain times the probabilities of the code's other values.
-          AddTo(column_gains[i] + terms.RowOf(*set, i),
+          AddTo(column_gains[i] + terms.RowOf(code, i) + lane,
                 kColumns == 1   ? gain
-                : kColumns == 2 ? hn::Mul(gain, terms.Of(*set, 1 - i))
-                                : hn::Div(all, hn::Max(terms.Of(*set, i), All(1e-9F))));
+                : kColumns == 2 ? hn::Mul(gain, terms.Of(code, 1 - i, lane))
+                                : hn::Div(all, hn::Max(terms.Of(code, i, lane), All(1e-9F))));
         }
       }
     }
-    for (size_t i = 0; i < terms.columns(); ++i) {
-      AddTo(column_gains[i] + tables.by_class[question.columns[i]].size(), every_value);
-    }
+    set += terms.width;
+  }
+  for (size_t i = 0; i < terms.columns(); ++i) {
+    float* last_row = column_gains[i] + tables.by_class[question.columns[i]].size();
+    for (size_t lane = 0; lane < terms.lanes; lane += hn::Lanes(kTag))
+      AddTo(last_row + lane, Load(&every_value[lane]));
   }
 }
 
