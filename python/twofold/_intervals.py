@@ -99,7 +99,7 @@ def interval(
 ) -> Interval:
     """An interval for the value that a statistic has in the original table.
 
-    It is q ± t·√(2·mean of (q_i - q)²), where q is the statistic of the release and q_i that of a
+    It is q ± t·√(3·mean of (q_i - q)²), where q is the statistic of the release and q_i that of a
     replicate. It covers noise and shrinkage, and not the error of sampling from a population.
 
     Args:

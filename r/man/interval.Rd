@@ -32,7 +32,7 @@ all of them. Set those before you make the replicates, or inside \code{statistic
 as \code{na.strings}, and with \code{colClasses} that keep codes such as \code{01} as text.
 
 With \eqn{q} the statistic of the release and \eqn{q_1, \dots, q_m}{q_1, ..., q_m} those of the replicates,
-the interval is \eqn{q \pm t \sqrt{2 \sum (q_i - q)^2 / m}}{q +/- t * sqrt(2 * mean((q_i - q)^2))}, where
+the interval is \eqn{q \pm t \sqrt{3 \sum (q_i - q)^2 / m}}{q +/- t * sqrt(3 * mean((q_i - q)^2))}, where
 \eqn{t} is Student's quantile for \eqn{m} degrees of freedom. It covers noise and shrinkage, and not the
 error of sampling from a population. It can miss for small groups, for interactions, and for the mean of a
 number with wide bins.

@@ -21,7 +21,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr size_t kDefaultCopies = 20;
 constexpr size_t kMostCopies = 999;
 
 /// Shows which replicate is being made. What a release would warn of is in the receipt already.
@@ -171,7 +170,7 @@ void WarnOfUnmeasured(const Json& pairs, Monitor& monitor) {
 }  // namespace
 
 void ReplicateVerb(const Job& job, Delivery& result) {
-  const size_t count = job.Count("count").value_or(kDefaultCopies);
+  const size_t count = job.Count("count").value_or(kDefaultReplicates);
   if (count < 1 || count > kMostCopies)
     FailUsage("{} must be from 1 to {}.", Option("count"), kMostCopies);
   const std::optional<fs::path> table = job.Path("table");

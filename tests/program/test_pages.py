@@ -80,6 +80,7 @@ def test_the_public_page_has_the_receipts_shares_in_intervals(release, browser, 
     assert text.count("ε = ") == 1
     assert "with no protection: region." in text
     assert "twofold replicate out.csv -o replicates" in text
+    assert "value ± 3.6 times that" in text  # Student's 2.086, times the root of 3.
     assert receipt["sha256"] in text
     squares = browser.run("return [...document.querySelectorAll('.stairs i')].map(i => i.title)")
     shown = dict(title.partition(",")[0].split(": ") for title in squares if title)

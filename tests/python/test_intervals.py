@@ -32,7 +32,7 @@ def agreement(table):
 )
 def test_the_interval_follows_its_formula(copies, level, t):
     found = twofold.interval(float, 10, [7] * copies, level=level)
-    reach = t * math.sqrt(2 * 3**2)
+    reach = t * math.sqrt(3 * 3**2)
     ends = (found.estimate, found.low, found.high)
     assert ends == pytest.approx((10, 10 - reach, 10 + reach), abs=1e-3)
 
@@ -40,8 +40,8 @@ def test_the_interval_follows_its_formula(copies, level, t):
 def test_several_numbers_are_matched_by_name_and_keep_their_kind():
     copies = [{"y": 2, "x": 4}, {"x": -2, "y": math.nan}]
     found = twofold.interval(dict, {"x": 1, "y": 1, "z": 1}, copies)
-    assert found.high == pytest.approx({"x": 19.255, "y": 18.969, "z": math.nan}, 1e-4, nan_ok=True)
-    assert repr(found).startswith("x: 1 (-17.25 to 19.25)\n")
+    assert found.high == pytest.approx({"x": 23.357, "y": 23.008, "z": math.nan}, 1e-4, nan_ok=True)
+    assert repr(found).startswith("x: 1 (-21.36 to 23.36)\n")
     assert twofold.interval(pd.Series, {"x": 1, "y": 1}, copies).high["y"] == found.high["y"]
     assert twofold.interval(np.array, [1, 2], [[1, 2]]).low.tolist() == [1, 2]
     for statistic in (str, np.eye, lambda n: pd.DataFrame({"x": [n]})):

@@ -8,6 +8,7 @@
 #include "output/pages/page.h"
 #include "privacy/mechanism/plan.h"
 #include "steps/receipt/grades.h"
+#include "steps/receipt/interval.h"
 
 namespace twofold {
 namespace {
@@ -164,10 +165,14 @@ Html ExplainIntervals(const Json& receipt, std::string_view file) {
                  "receipt. That costs no privacy, and shows how far a statistic strays.") +
          Listing(fmt::format("twofold replicate {} -o replicates",
                              file.empty() ? "TABLE" : ShellWord(file))) +
-         Element("p",
-                 "Compute your statistic on the table and on each of the 20 replicates. Take the "
+         Element(
+             "p",
+             fmt::format(
+                 "Compute your statistic on the table and on each of the {} replicates. Take the "
                  "root mean square of the differences from the table's value. The 95% interval is "
-                 "the table's value ± 3 times that. In Python:") +
+                 "the table's value ± {:.1f} times that. In Python:",
+                 kDefaultReplicates,
+                 IntervalReach(0, std::vector(kDefaultReplicates, 1.0), 0.95))) +
          Listing(fmt::format("copies = twofold.replicate(table, receipt)\n"
                              "twofold.interval(lambda t: {}, table, copies)",
                              ExampleStatistic(receipt))) +

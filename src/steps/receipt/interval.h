@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <span>
 
 #include "base/json_fwd.h"
@@ -8,11 +9,13 @@
 
 namespace twofold {
 
+inline constexpr size_t kDefaultReplicates = 20;
+
 /// What a release has flattened, its replicates cannot flatten again, so they stray less from it
 /// than it does from the original. Chosen with `bench/intervals`.
-inline constexpr int kReplicateVarianceFactor = 2;
+inline constexpr int kReplicateVarianceFactor = 3;
 
-/// Half the width of the interval q ± t·√(2·mean of (q_i − q)²), where t is Student's quantile for
+/// Half the width of the interval q ± t·√(3·mean of (q_i − q)²), where t is Student's quantile for
 /// as many degrees of freedom as there are replicates. Those that are NaN are left out, and without
 /// any other it is NaN. `level` lies between 0 and 1.
 [[nodiscard]] double IntervalReach(double estimate, std::span<const double> replicates,
