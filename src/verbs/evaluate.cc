@@ -53,10 +53,10 @@ Provenance ReadProvenance(const Job& job) {
   const Json& receipt = stored->first;
   return ReadStored(receipt, "receipt", stored->second, [&]() -> Provenance {
     const auto path = job.Path("released");
-    if (path && !IsStream(*path) && std::filesystem::exists(*path) &&
-        !MatchesChecksum(*path, receipt))
+    const bool is_file = path && !IsStream(*path) && std::filesystem::exists(*path);
+    if (is_file && !MatchesChecksum(*path, receipt))
       return {fmt::format("Its budget is not known: {} describes another file.", stored->second)};
-    if (!path || !receipt.contains("recipe")) return {BudgetText(receipt)};
+    if (!is_file || !receipt.contains("recipe")) return {BudgetText(receipt)};
     return {BudgetText(receipt), {.delimiter = WritingOfRecipe(receipt["recipe"]).delimiter}};
   });
 }

@@ -135,6 +135,9 @@ def test_the_receipt_tells_the_separator_of_the_release(twofold, separator):
     exact = ("--column-epsilon", 40, "--method", "invariant")
     twofold("release", "in.csv", "-o", "out.csv", *exact, "--output-delimiter", separator)
     assert json.loads(twofold("evaluate", "in.csv", "out.csv", "--json").stdout)["tvd2"] == 0
+    piped = Path("out.csv").read_text().replace(separator, ",")
+    options = ("--receipt", "out.csv.receipt.json", "--json")
+    assert json.loads(twofold("evaluate", "in.csv", "-", *options, input=piped).stdout)["tvd2"] == 0
 
 
 def test_numbers_go_by_bins_and_reading_options_by_the_original(evaluate):
