@@ -70,7 +70,7 @@ Released ReleasePeople(const LinkedSchema& schema, const LinkedInput& input,
   TrapWatch traps;
   LinkedPeople people(schema, record, input, traps);
   Sealed sealed = Protect(people, plan, keying, threads, monitor);
-  traps.ReportTwins(monitor);
+  traps.ReportValues(monitor);
   LinkedRows rows(schema, record, std::move(sinks));
   return Publish(std::move(sealed), rows, {.threads = threads}, monitor);
 }

@@ -250,11 +250,20 @@ def test_ids_are_unique_and_present(release, twofold, ids, cause):
     assert cause in error
 
 
+@pytest.mark.parametrize("grouping", ["", "--person id --max-rows 1 --per-person sex"])
 @pytest.mark.parametrize(
-    ("cells", "noted"), [("Male Female f", True), ("Male f m", False), ("x X else", False)]
+    ("cells", "noted"),
+    [("f" + " Male" * 9, True), ("Male" + " f" * 9, False), ("x X else", False)],
 )
-def test_a_note_says_when_most_cells_count_as_other(twofold, cells, noted):
-    write_schema(['name = "sex", values = ["f", "m", "x"], other = "x"'])
-    write_rows("in.csv", "sex", [(cell,) for cell in cells.split() * 20])
-    said = twofold("release", "in.csv", "-o", "o.csv", "--schema", "s.toml", "--epsilon", 8).stderr
+def test_a_note_says_when_most_cells_count_as_other(twofold, cells, noted, grouping):
+    write_schema(
+        [
+            'name = "id", role = "drop"',
+            'name = "sex", values = ["f", "m", "x"], other = "x"',
+            'name = "ward", values = ["a", "b"]',
+        ]
+    )
+    write_rows("in.csv", "id,sex,ward", [(*row, "a") for row in enumerate(cells.split() * 128)])
+    options = ("--schema", "s.toml", "--epsilon", 8, *grouping.split())
+    said = twofold("release", "in.csv", "-o", "o.csv", *options).stderr
     assert ('most cells of column "sex" are not among its `values`' in said) == noted

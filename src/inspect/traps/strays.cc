@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/text.h"
+#include "base/text_index.h"
 
 namespace twofold {
 
@@ -27,7 +28,7 @@ void Strays::Add(const CellBlock& block, const RawBatch& raw) {
   for (Lenient& lenient : columns_) {
     const std::vector<Code>& codes = raw.codes().columns[lenient.column];
     for (size_t i = 0; i < rows; ++i) {
-      const size_t row = i * block.rows / rows;
+      const size_t row = rows == block.rows ? i : Scatter(rows_ + i) % block.rows;
       lenient.strays += codes[row] == lenient.other &&
                         !lenient.strict.EncodePadded(block.at(row, lenient.position));
     }

@@ -16,7 +16,7 @@ class Strays {
   Strays() = default;
   Strays(const Schema& schema, const TableInfo& table, const RawEncoder& encoder);
 
-  /// Looks at some rows that are spread over the block.
+  /// Looks at a sample of the block's rows.
   void Add(const CellBlock& block, const RawBatch& raw);
   void Report(Monitor& monitor) const;
 

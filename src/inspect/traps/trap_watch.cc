@@ -180,20 +180,20 @@ void TrapWatch::Observe(size_t index, const CellBlock& block, const RawBatch& ra
   }
 }
 
-void TrapWatch::ReportTwins(Monitor& monitor) const {
+void TrapWatch::ReportValues(Monitor& monitor) const {
   State& state = *state_;
   const std::lock_guard lock(state.mutex);
   KeepFirst(state.sample_rows, state.sample);
   for (size_t w = 0; w < state.watched.size(); ++w) {
     if (state.watched[w].kept) state.ReportTwins(state.watched[w], state.SampledCells(w), monitor);
   }
+  state.strays.Report(monitor);
 }
 
 void TrapWatch::Report(bool shuffled, Monitor& monitor) const {
-  ReportTwins(monitor);
+  ReportValues(monitor);
   State& state = *state_;
   const std::lock_guard lock(state.mutex);
-  state.strays.Report(monitor);
   std::vector<std::string> grouped;
   for (const State::Protected& p : state.protecteds) {
     if (!shuffled && p.neighbours.grouped()) grouped.push_back(p.name);

@@ -16,11 +16,10 @@ class TrapWatch : public RawObserver {
   void Start(const Schema& schema, const TableInfo& table, const RawEncoder& encoder) override;
   void Observe(size_t index, const CellBlock& block, const RawBatch& raw) override;
 
-  /// Warns of what was found, and notes any Strays. The order of rows does not matter if the output
-  /// is `shuffled`.
+  /// Warns of what was found. The order of rows does not matter if the output is `shuffled`.
   void Report(bool shuffled, Monitor& monitor) const;
-  /// Warns of kept columns and values that determine protected ones, and of nothing else.
-  void ReportTwins(Monitor& monitor) const;
+  /// Warns of kept columns and values that determine protected ones, and notes any Strays.
+  void ReportValues(Monitor& monitor) const;
 
  private:
   struct State;
