@@ -3,13 +3,14 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "schema/schema.h"
+
 namespace twofold {
 
-// What an input table may hold. docs/tables.md states these.
+// What an input table may hold, beside `kMaxColumns`. docs/tables.md states these.
 
 inline constexpr size_t kMaxCellBytes = size_t{4} << 20;
 inline constexpr size_t kMaxRowBytes = size_t{16} << 20;
-inline constexpr size_t kMaxColumns = 50'000;
 
 /// Past its first `kFreeExpansion` bytes, a compressed file may grow `kMaxExpansion` times.
 inline constexpr uint64_t kFreeExpansion = uint64_t{256} << 20;

@@ -26,17 +26,8 @@ struct ValueLabel {
   std::string cell;
 };
 
-/// The level of measurement, numbered as in SPSS. An ordered Arrow dictionary is ordinal.
-enum class MeasureLevel { kUnknown, kNominal, kOrdinal, kScale };
-
-/// Codes from `low` to `high`, both included, that count as missing.
-struct MissingRange {
-  std::string low;
-  std::string high;
-};
-
-/// What a file declares about a column. A writer takes a protected column's type, width and format
-/// from the schema instead, because programs choose those to fit the cells.
+/// What a file declares about a column. A writer takes a protected column's type, width, format and
+/// codebook from the schema instead, because programs choose those to fit the cells.
 struct ColumnInfo {
   std::string name;
   Storage storage = Storage::kText;

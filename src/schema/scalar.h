@@ -23,6 +23,9 @@ struct Notation {
   /// for the encoding. A message advises no option that would be refused.
   bool takes_options = true;
   bool takes_encoding = true;
+  /// Whether each column has a type. Another program may have chosen it to fit the cells, so a cell
+  /// must match the same value whether it arrives as text or as a number.
+  bool typed = false;
 };
 
 /// `mantissa` × 10^`exponent`, to 18 significant digits. The mantissa has no trailing zeros.

@@ -15,6 +15,8 @@ namespace twofold {
 
 /// The most values that a column may have, missing aside.
 inline constexpr size_t kMaxValues = 10'000;
+/// The most columns that a schema or a table may have.
+inline constexpr size_t kMaxColumns = 50'000;
 
 enum class ColumnType { kCategory, kInteger, kDecimal, kDate, kMonth, kTime };
 
@@ -34,6 +36,29 @@ struct Derivation {
   std::vector<int64_t> edges;
   /// The derived code for each value or bin, then for each special code, then for missing.
   std::vector<Code> map;
+};
+
+/// The level of measurement, numbered as in SPSS. An ordered Arrow dictionary is ordinal.
+enum class MeasureLevel { kUnknown, kNominal, kOrdinal, kScale };
+
+/// Codes from `low` to `high`, both included, that count as missing.
+struct MissingRange {
+  std::string low;
+  std::string high;
+};
+
+/// What a schema says about how Stata and SPSS store a column. See schema/coding.h.
+struct Coding {
+  /// The code of each of the column's ListedCells, or none.
+  std::vector<std::string> codes;
+  std::vector<MissingRange> missing;
+  /// Codes and their labels, where the label is not the cell. An empty one stands for no label.
+  std::vector<std::pair<std::string, std::string>> labels;
+  MeasureLevel measure = MeasureLevel::kUnknown;
+
+  [[nodiscard]] bool has_codes() const {
+    return !codes.empty() || !missing.empty() || !labels.empty();
+  }
 };
 
 struct Column {
@@ -80,6 +105,7 @@ struct Column {
   /// A derived column is a category with the role drop, since no step reads or models it.
   std::optional<Derivation> derived;
   bool weight = false;
+  Coding coding;
 
   [[nodiscard]] bool binned() const { return type != ColumnType::kCategory; }
   [[nodiscard]] bool numeric() const {
