@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(twofold VERSION 1.0.0 LANGUAGES C CXX
+project(twofold VERSION 2.0.0 LANGUAGES C CXX
         DESCRIPTION "Publish tables of people under differential privacy")
 
 option(TWOFOLD_PYTHON "Build the Python package" OFF)

@@ -44,7 +44,7 @@ if(TARGET twofold_parquet)
 endif()
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/twofold)
-write_basic_package_version_file(twofoldConfigVersion.cmake COMPATIBILITY SameMajorVersion)
+write_basic_package_version_file(twofoldConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(DIRECTORY include/twofold TYPE INCLUDE)
 install(EXPORT twofold NAMESPACE twofold:: FILE twofoldConfig.cmake DESTINATION ${package_folder})
 install(FILES ${PROJECT_BINARY_DIR}/twofoldConfigVersion.cmake DESTINATION ${package_folder})

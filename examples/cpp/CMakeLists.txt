@@ -3,7 +3,7 @@ cmake_minimum_required(VERSION 3.25)
 project(twofold_examples LANGUAGES CXX)
 
 if(PROJECT_IS_TOP_LEVEL)
-  find_package(twofold 1.0 REQUIRED)
+  find_package(twofold 2.0 REQUIRED)
 endif()
 
 add_executable(release_table release_table.cc)

@@ -100,8 +100,6 @@ export class Outbox {
     addEventListener("beforeunload", (event) => {
       if (!this.durable) event.preventDefault();
     });
-    // The page of version 1.0 kept a report after it was delivered.
-    if (this.#entries().get(this.#key)?.delivered) this.#close(this.#key);
   }
 
   /** Whether this device has drawn a report, in any tab. */

@@ -29,8 +29,7 @@ struct Budget {
   std::optional<double> split;
   Trust trust = Trust::kNobody;
   std::optional<double> delta;  ///< `kCurator` only; 1e-9 if unset.
-  /// The most columns in one question of `kJoint`, or `kAutoColumns`. If it is unset, a release
-  /// takes `kAutoColumns`, or 2 with a key of format 1.
+  /// The most columns in one question of `kJoint`, or `kAutoColumns`, which is the default.
   std::optional<size_t> question_columns;
 };
 

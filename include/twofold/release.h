@@ -16,7 +16,7 @@ namespace twofold {
 /// The options of `twofold release`.
 struct ReleaseOptions {
   Budget budget;
-  /// Without a schema the value lists are read from the data, and ε holds only given them.
+  /// It must be declared: a release refuses value lists that were read from the data.
   std::optional<std::filesystem::path> schema;
   Roles roles;
   ReadOptions reading;
@@ -26,18 +26,21 @@ struct ReleaseOptions {
   std::optional<std::filesystem::path> tally;
   /// A web page about the release, with public figures only.
   std::optional<std::filesystem::path> html;
-  bool shuffle = false;
+  /// Without this the rows keep the input's order, which is then published.
+  bool shuffle = true;
   /// A key file, which makes the run repeatable.
   std::optional<std::filesystem::path> key;
   /// With a key: the column that identifies people across waves.
   std::optional<std::string> id;
   std::optional<size_t> threads;
-  /// For linked tables without a schema: the one that holds the people.
+  /// For linked tables: the one that holds the people, if it is to be checked against the schema.
   std::optional<std::string> unit;
   Grouping grouping;
   /// The account to which this release is added, and the ε that it may not pass.
   std::optional<std::filesystem::path> ledger;
   std::optional<double> cap;
+  /// Says that no person has two rows, although an id repeats.
+  bool rows_are_people = false;
 };
 
 struct ReleaseResult {

@@ -6,7 +6,7 @@
 
 namespace twofold {
 
-/// The library's version, such as "1.0.0".
+/// The library's version, such as "2.0.0".
 [[nodiscard]] TWOFOLD_API std::string_view Version();
 
 }  // namespace twofold

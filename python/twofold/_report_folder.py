@@ -25,7 +25,7 @@ class ReportFolder:
     def _has(self, name: str) -> bool:
         return bool(self._files.exists(self._hadoop_path(self._folder, name)))
 
-    def holds(self, plan: bytes) -> bool:
+    def _holds(self, plan: bytes) -> bool:
         return self._has("_plan.json") and json.loads(plan)["id"].encode() in self.read(
             "_plan.json"
         )
@@ -41,10 +41,11 @@ class ReportFolder:
                 f"{self._path} exists, and holds no finished reports.\nChoose another "
                 "`reports_path`. If a run broke off there, delete its files without publishing any."
             )
-        if not self.holds(plan):
+        if not self._holds(plan):
             raise UsageError(
-                f"{self._path} holds the reports of another schema or budget.\nRepeat those to "
-                "reuse them. Another `reports_path` draws new reports, and spends ε again."
+                f"{self._path} holds the reports of another plan.\nRepeat its schema, budget and "
+                "`question_columns` to reuse them; version 1.0 had 2. Another `reports_path` draws "
+                "new reports, and spends ε again."
             )
         return True
 

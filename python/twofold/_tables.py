@@ -42,7 +42,8 @@ def release(
     person: Hashable = None,
     max_rows: int | None = None,
     per_person: Columns = None,
-    shuffle: bool = False,
+    shuffle: bool = True,
+    rows_are_people: bool = False,
     key: Path | None = None,
     id: Hashable = None,
     output: Path | None = None,
@@ -68,19 +69,19 @@ def release(
         method: How values are perturbed. Only "joint" keeps the relations between columns.
         split: The share of the budget that gives the model; the rest buys each row's report. It
             is 0.4 by default in "secondary", and 1 in a curator's "joint".
-        question_columns: The most columns in one question. It is "auto" by default, but 2 in
-            `plan` and with a key of version 1.0.
-        schema: A TOML file, a `Schema`, or a dict with the same keys. Without one the value lists
-            are read from the data, and ε holds only given those lists.
+        question_columns: The most columns in one question. It is "auto" by default.
+        schema: A TOML file, a `Schema`, or a dict with the same keys. It must be declared: value
+            lists that were read from the data are refused.
         keep: Columns to publish as they are. All others are protected by default.
         drop: Columns to leave out.
         protect: Columns to protect. It needs `rest`.
         rest: What to do with the columns that `protect` does not name.
-        unit: For linked tables without a schema, the one that holds the people.
+        unit: For linked tables, the one that holds the people.
         person: For one table with several rows for a person, the column that identifies people.
         max_rows: With `person`, the most rows that a person has in the release.
         per_person: With `person`, the columns that are the same in all of a person's rows.
-        shuffle: Put the rows in random order.
+        shuffle: Put the rows in random order. Without this, their order is published.
+        rows_are_people: No person has two rows, although an id repeats.
         key: A file from `keygen`, which makes the run repeatable. It is as secret as the data.
         id: With `key`, the column that identifies people across waves.
         output: Write the table to this file instead of returning it, with its receipt beside it.

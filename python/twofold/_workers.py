@@ -98,6 +98,7 @@ class Randomizer:
     plan: bytes
     names: list[str]
     file_rows: int
+    rows_are_people: bool
     warnings: Any
     counts: Any
 
@@ -114,7 +115,9 @@ class Randomizer:
             source = f"partition {task.partitionId()}" + (f" past row {before}" if before else "")
             heard = _Collector()
             data = chunk.rename_columns(self.names)
-            part = _run("randomize", heard, data=data, plan=self.plan, source=source)
+            # The table is shuffled as a whole, once it is restored.
+            options = {"shuffle": False, "rows_are_people": self.rows_are_people}
+            part = _run("randomize", heard, data=data, plan=self.plan, source=source, **options)
             counts += Counts.unpack(part.counts)
             self.warnings.add({text.replace(source, "the frame") for text in heard.warnings})
             before += chunk.num_rows
@@ -146,14 +149,22 @@ class Restorer:
     secret: str
     shuffle: bool
 
-    def table(self, name: str, lines: bytes) -> pa.Table:
-        secret = f"{self.secret}/{name}"
+    def _restored(self, secret: str, lines: bytes) -> Outcome:
         keywords: dict[str, Any] = {"types": self.types.empty_table()} if self.types else {}
         # Rows whose order is to be a secret must not be balanced against the rows before them.
         keywords |= {"shuffle": self.shuffle, "disjoint": True}
-        table, _ = _run(
-            "restore", model=self.model, reports=[lines], part_secret=secret, **keywords
-        ).table
+        return _run("restore", model=self.model, reports=[lines], part_secret=secret, **keywords)
+
+    def hashes(self, batches: Batches) -> Iterator[pa.RecordBatch]:
+        """Gives the hash of the cells of each file's rows."""
+        for batch in batches:
+            for name, lines in zip(batch["name"], batch["lines"], strict=True):
+                part = self._restored(f"{self.secret}/{name.as_py()}", lines.as_py())
+                yield pa.record_batch({"hash": [part.receipt["cells_hash"]]})
+
+    def table(self, name: str, lines: bytes) -> pa.Table:
+        secret = f"{self.secret}/{name}"
+        table, _ = self._restored(secret, lines).table
         names = sorted(table.column_names, key=lambda name: self.order.get(name, len(self.order)))
         columns = [
             column.cast(pa.string()) if pa.types.is_dictionary(column.type) else column

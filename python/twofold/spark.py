@@ -8,9 +8,11 @@ import secrets
 from functools import partial
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 from pyspark.accumulators import AccumulatorParam
 from pyspark.sql import DataFrame
+from pyspark.sql import functions as sql
 from pyspark.sql.pandas.types import from_arrow_schema, to_arrow_schema
 
 from twofold import _messages, _workers
@@ -25,12 +27,15 @@ __all__ = ["release"]
 # Small enough for an executor with the default 1 GB of memory.
 _BATCHES_IN_A_FILE = 4
 _ROWS_IN_A_PARTITION = 500_000
+# Small enough for the driver.
+_IDS_LOOKED_AT = 1 << 18
+_ROWS_OF_AN_ID = 50
 
 
 def release(
     frame: DataFrame,
     *,
-    schema: SchemaLike,
+    schema: SchemaLike | None = None,
     reports_path: Path,
     epsilon: float | None = None,
     column_epsilon: float | None = None,
@@ -44,16 +49,18 @@ def release(
     protect: Columns = None,
     rest: Rest | None = None,
     shuffle: bool = True,
+    rows_are_people: bool = False,
     reuse_reports: bool = False,
 ) -> Result:
     """Publishes a Spark frame under differential privacy.
 
-    The frame is read once, during this call. The result's `table` is a lazy frame over the reports,
-    and gives the same rows on every action for as long as they stay in `reports_path`.
+    The frame is read during this call: once whole, and before that any column that is named like
+    an id. The result's `table` is a lazy frame over the reports, and gives the same rows on every
+    action for as long as they stay in `reports_path`.
 
     Args:
         frame: The people, one in each row.
-        schema: Required, because value lists are never read from the data here.
+        schema: A declared schema. Value lists are never read from the data here.
         reports_path: A new folder for the reports, which the driver and every worker can reach.
             Its files follow the frame's partitions and order, so keep it private.
         shuffle: Put the table's rows in random order. Turn it off only if neither the order nor
@@ -64,23 +71,19 @@ def release(
     The other arguments, the exceptions and the warnings are those of `twofold.release`.
     """
     arguments = dict(locals())
-    for name in ("schema", "reports_path"):
-        if arguments[name] is None:
-            raise UsageError(f"`{name}` is required.")
+    if arguments["reports_path"] is None:
+        raise UsageError("`reports_path` is required.")
     if not isinstance(frame, DataFrame):
         raise WrongType(f"expected a Spark frame, not {type(frame).__name__}")
     if not hasattr(frame, "_jdf"):
         raise UsageError("Spark Connect is not supported.\nSubmit the job with spark-submit.")
-    for name in ("shuffle", "reuse_reports"):
+    for name in ("shuffle", "rows_are_people", "reuse_reports"):
         if not isinstance(arguments.pop(name), bool):
             raise UsageError(f"`{name}` takes True or False.")
     del arguments["frame"], arguments["reports_path"]
     path = os.fspath(reports_path)
     folder = ReportFolder(frame.sparkSession, path)
     plan = run("plan", arguments).file
-    # Reports of version 1.0 answer the plan that `plan` makes by default.
-    if question_columns is None and not folder.holds(plan):
-        plan = run("plan", arguments | {"question_columns": "auto"}).file
     # Columns that do not fit the schema are refused here, before any job starts.
     no_rows = _arrow_schema(frame).empty_table()
     step = {"plan": plan, "curated": True}
@@ -96,7 +99,10 @@ def release(
         if reused:
             tally = folder.read("_tally.json") if trust == "curator" else _tally(folder, plan)
         else:
-            counts = _randomize(frame, plan, folder, _BATCHES_IN_A_FILE * trial.batch_rows, shuffle)
+            if not rows_are_people:
+                _refuse_repeated_ids(frame, plan, no_rows)
+            file_rows = _BATCHES_IN_A_FILE * trial.batch_rows
+            counts = _randomize(frame, plan, folder, file_rows, shuffle, rows_are_people)
             tally = _tally(folder, plan)
             if trust == "curator":
                 tally = _with_noisy_tables(plan, tally, counts)
@@ -122,7 +128,8 @@ def release(
     )
     table = _restore(folder, restorer, partitions if shuffle else None)
     note = f"{'reused the' if reused else 'wrote new'} reports in {path}."
-    return Result(table, whole.receipt, whole.summary, (note,))
+    receipt = whole.receipt | {"cells_hash": _cells_hash(folder, restorer)}
+    return Result(table, receipt, whole.summary, (note,))
 
 
 class _Union(AccumulatorParam[set[str]]):
@@ -154,20 +161,39 @@ def _numbered(count: int) -> list[str]:
     return [f"c{place}" for place in range(count)]
 
 
+def _refuse_repeated_ids(frame: DataFrame, plan: bytes, no_rows: pa.Table) -> None:
+    """A worker sees its own partition only, and a person's rows may lie in several."""
+    numbered = frame.toDF(*_numbered(len(frame.columns)))
+    for name in call("ids", {"plan": plan, "data": no_rows}).figures:
+        column = numbered.columns[frame.columns.index(name)]
+        counted = numbered.groupBy(column).count()
+        some = counted.orderBy(sql.xxhash64(column)).limit(_IDS_LOOKED_AT).toArrow()
+        rows = np.minimum(some["count"].to_numpy(), _ROWS_OF_AN_ID)
+        ids = some[column].take(np.repeat(np.arange(len(rows)), rows))
+        call("ids", {"plan": plan, "data": pa.table({name: ids})})
+
+
 def _randomize(
-    frame: DataFrame, plan: bytes, folder: ReportFolder, file_rows: int, shuffle: bool
+    frame: DataFrame,
+    plan: bytes,
+    folder: ReportFolder,
+    file_rows: int,
+    shuffle: bool,
+    rows_are_people: bool,
 ) -> _workers.Counts:
     context = frame.sparkSession.sparkContext
     warnings = context.accumulator(set[str](), _Union())
     # Spark adds the counts of the one attempt that succeeded, and that attempt's files are kept.
     counts = context.accumulator(_workers.Counts(), _Sum())
-    randomizer = _workers.Randomizer(plan, frame.columns, file_rows, warnings, counts)
+    randomizer = _workers.Randomizer(
+        plan, frame.columns, file_rows, rows_are_people, warnings, counts
+    )
     numbered = frame.toDF(*_numbered(len(frame.columns)))
     # No shuffle may come between these two: Spark would rerun some tasks and mix their draws.
     folder.write(numbered.mapInArrow(randomizer, "lines string"))
     advice = "The table is shuffled, but the reports are not: keep `reports_path` private."
     for text in sorted(warnings.value):
-        _messages.warn(text.replace("Pass `shuffle=True`.", advice) if shuffle else text)
+        _messages.warn(text.replace("Leave `shuffle=False` out.", advice) if shuffle else text)
     # Spark holds an accumulator for as long as the session lasts.
     total, counts.value = counts.value, _workers.Counts()
     return total
@@ -187,6 +213,12 @@ def _tally(folder: ReportFolder, plan: bytes) -> bytes:
     tallies = folder.files().mapInArrow(partial(_workers.count, plan), "tally binary")
     merge = partial(_workers.merge, plan)
     return tallies.rdd.map(lambda row: bytes(row.tally)).treeAggregate(merge(), merge, merge)
+
+
+def _cells_hash(folder: ReportFolder, restorer: _workers.Restorer) -> str:
+    """The receipt's hash of the table, which is the sum of those of its parts."""
+    parts = folder.files().mapInArrow(restorer.hashes, "hash string").collect()
+    return f"{sum(int(part.hash, 16) for part in parts) % 2**64:016x}"
 
 
 def _restore(

@@ -33,7 +33,8 @@ release(data, ..., epsilon = NULL, trust = NULL, schema = NULL, keep = NULL,
 \item{\code{person}, \code{max_rows}, \code{per_person}}{For several rows for a person: the column that
   identifies people, the most rows released for one, and the columns that are the same in all of them.}
 \item{\code{unit}}{Of linked frames without a schema, the one that holds the people.}
-\item{\code{shuffle}}{Put the rows in random order.}
+\item{\code{shuffle}}{\code{FALSE} keeps the order of the rows, which is then published.}
+\item{\code{rows_are_people}}{\code{TRUE} says that no person has two rows, although an id repeats.}
 \item{\code{key}, \code{id}}{A file from \code{twofold keygen}, which is as secret as the data, and the
   column that identifies people across waves.}
 \item{\code{ledger}, \code{cap}}{The file that adds up what was spent, and the epsilon that it may not pass.}

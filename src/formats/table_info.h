@@ -38,6 +38,9 @@ struct ColumnInfo {
   std::vector<ValueLabel> value_labels;
   std::vector<MissingRange> missing;
   MeasureLevel measure = MeasureLevel::kUnknown;
+  /// Whether versions before 2.0 may have read its cells as other values, so that their keys would
+  /// not repeat their noise. It follows from the declarations and the schema, never from a cell.
+  bool read_otherwise_before = false;
 };
 
 /// What is known of a table before its rows are read.

@@ -48,11 +48,10 @@ std::optional<SchemaNode> FindIf(const SchemaNode& node, const std::string& key,
   return found;
 }
 
-void ReadType(const SchemaNode& node, const Schema& schema, Column& column) {
+void ReadType(const SchemaNode& node, Column& column) {
   if (const auto type = node.Find("type")) {
     column.type = static_cast<ColumnType>(
         type->Choice({"category", "integer", "decimal", "date", "month", "time"}));
-    if (column.type > ColumnType::kDate) RequireFormat2(*type, "this `type`", schema);
   }
   const bool decimal = column.type == ColumnType::kDecimal;
   if (const auto digits = FindIf(node, "digits", decimal, "`type = \"decimal\"`")) {
@@ -213,7 +212,7 @@ void CheckDerivedKeys(const SchemaNode& node, const Column& column) {
 }
 
 void ReadDomain(const SchemaNode& node, const Schema& schema, Column& column) {
-  ReadType(node, schema, column);
+  ReadType(node, column);
   if (const auto missing = node.Find("missing")) column.missing = ReadMissing(*missing);
   Meanings meanings(schema, column);
   ReadCategory(node, meanings, column);
@@ -234,19 +233,16 @@ void ReadDomain(const SchemaNode& node, const Schema& schema, Column& column) {
 }  // namespace
 
 Column ReadColumn(const SchemaNode& item, bool linked, const Schema& schema) {
-  const std::vector<std::string> newer = {"label", "special", "missing", "round_to",
-                                          "bands", "weight",  "merge",   "applies_if",
-                                          "since", "from",    "map"};
-  std::vector<std::string> keys = {"name",       "role",     "type",  "values",  "bins",  "digits",
-                                   "date_order", "nullable", "other", "epsilon", "matrix"};
-  keys.insert(keys.end(), newer.begin(), newer.end());
+  std::vector<std::string> keys = {
+      "name",   "role",    "type",       "values", "bins",    "digits",  "date_order", "nullable",
+      "other",  "epsilon", "matrix",     "label",  "special", "missing", "round_to",   "bands",
+      "weight", "merge",   "applies_if", "since",  "from",    "map"};
   if (linked) keys.emplace_back("references");
   if (!item.Find("name")) item.AllowKeys(keys);
   Column column{.name = item.Require("name").String()};
   if (Trim(column.name).empty()) item.Fail("a column's `name` may not be empty.");
   const SchemaNode node = item.About("column " + Quoted(column.name));
   node.AllowKeys(keys);
-  RequireFormat2For(node, newer, schema);
   if (const auto label = node.Find("label")) column.label = label->String();
   if (const auto role = node.Find("role")) {
     column.role = static_cast<Role>(role->Choice({"protect", "keep", "drop"}));
@@ -334,18 +330,6 @@ std::vector<std::string> ReadMissing(const SchemaNode& node) {
   for (const SchemaNode& item : node.OneOrMore()) missing.push_back(item.Spelling());
   if (missing.size() > kMaxSpellings) node.Fail("`missing` takes at most 100 spellings.");
   return missing;
-}
-
-void RequireFormat2(const SchemaNode& node, std::string_view what, const Schema& schema) {
-  if (schema.format > 1) return;
-  node.Fail(fmt::format("{} needs format 2.\nBegin the schema with `format = 2`.", what));
-}
-
-void RequireFormat2For(const SchemaNode& node, const std::vector<std::string>& keys,
-                       const Schema& schema) {
-  for (const std::string& key : keys) {
-    if (const auto found = node.Find(key)) RequireFormat2(*found, fmt::format("`{}`", key), schema);
-  }
 }
 
 }  // namespace twofold

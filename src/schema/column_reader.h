@@ -22,10 +22,4 @@ namespace twofold {
 [[nodiscard]] DateOrder ReadDateOrder(const SchemaNode& node);
 [[nodiscard]] std::vector<std::string> ReadMissing(const SchemaNode& node);
 
-/// Refuses `what`, which `node` holds, unless the schema is of format 2.
-void RequireFormat2(const SchemaNode& node, std::string_view what, const Schema& schema);
-/// The same for each of `keys` that `node` has.
-void RequireFormat2For(const SchemaNode& node, const std::vector<std::string>& keys,
-                       const Schema& schema);
-
 }  // namespace twofold

@@ -109,7 +109,6 @@ ColumnCodes AtSource(const SchemaNode& node, const Derivation& derived,
 /// Adds a range's bounds on other columns to `rule`, and returns the codes that its others allow.
 std::optional<std::vector<Code>> ReadRange(const SchemaNode& node, size_t c, Schema& schema,
                                            ComparingRule& rule) {
-  RequireFormat2(node, "a range", schema);
   const auto is_known = [](std::string_view key) {
     return key == "from" || key == "below" || key == "in";
   };

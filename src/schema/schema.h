@@ -83,8 +83,6 @@ struct Column {
   /// In linked tables, the public table whose keys are this column's values.
   std::string references;
 
-  // The rest needs format 2.
-
   std::string label;
   /// Cells that are values of their own. Their codes follow those of the bins.
   std::vector<std::string> special;
@@ -178,8 +176,11 @@ struct Schema {
   /// because in linked tables they name columns of the flat record. Plans do not store them.
   std::vector<std::vector<std::string>> focus;
 
-  /// Format 1 draws evenly inside bins, and has none of what follows.
+  /// Both formats take every key. Stored schemas of format 1 may have a bin without a number or
+  /// rules that contradict each other, so only format 2 is refused for those.
   int format = 1;
+  /// Whether no person has two rows, although an id repeats.
+  bool rows_are_people = false;
   std::string title;
   std::string description;
   /// What these rule out for whole bins is in `forbid` too.

@@ -20,9 +20,10 @@ Schema ReadSchema(const SchemaDocument& document) {
         "It goes with a folder or an SQLite file, in `release` and `evaluate`.");
   }
   root.AllowKeys({"format", "title", "description", "header", "missing", "domains", "focus",
-                  "reading", "columns", "forbid", "totals"});
+                  "reading", "columns", "forbid", "totals", "rows_are_people"});
   Schema schema{.source = document.source};
   ReadSettings(root, schema);
+  if (const auto rows = root.Find("rows_are_people")) schema.rows_are_people = rows->Boolean();
   ReadColumns(root, /*linked=*/false, schema);
   if (schema.columns.empty()) {
     root.Fail("the schema has no [[columns]].\n`twofold schema INPUT` drafts one.");
@@ -48,19 +49,6 @@ std::string_view TypeName(ColumnType type) {
   constexpr std::array<std::string_view, 6> kTypes = {"category", "integer", "decimal",
                                                       "date",     "month",   "time"};
   return kTypes.at(static_cast<size_t>(type));
-}
-
-void WarnOfDomains(const Schema& schema, bool drafted, Monitor& monitor) {
-  if (!schema.read_from_data) return;
-  monitor.Warn(fmt::format(
-      "{} read from the data. They are published, and show that a rare value exists and where "
-      "numbers lie, so ε holds only given them.\n{}",
-      drafted ? "without a schema the value lists and bounds are"
-              : fmt::format("the value lists and bounds in {} were", schema.source),
-      drafted ? fmt::format("Draft a schema with `twofold schema`, review it, and pass it with {}.",
-                            Option("schema"))
-              : "Once they are what you would have declared without looking, set the schema's "
-                "`domains` to \"declared\", and start again from it."));
 }
 
 std::string DescribeCode(const Column& column, Code code) {

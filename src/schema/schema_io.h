@@ -33,10 +33,6 @@ void ApplyRoles(const Roles& roles, Schema& schema);
 [[nodiscard]] size_t RequireColumn(const Schema& schema, std::string_view name,
                                    std::string_view option, std::string_view advice = "");
 
-/// Warns that ε holds only given the value lists, if they were read from the data. `drafted` says
-/// that this run read them, for want of a schema.
-void WarnOfDomains(const Schema& schema, bool drafted, Monitor& monitor);
-
 /// The word that a schema has for `type`.
 [[nodiscard]] std::string_view TypeName(ColumnType type);
 

@@ -130,6 +130,7 @@ Json SchemaToJson(const Schema& schema) {
 Json WholeSchemaToJson(const Schema& schema) {
   Json json = SchemaToJson(schema);
   json["format"] = schema.format;
+  if (schema.rows_are_people) json["rows_are_people"] = true;
   if (!schema.title.empty()) json["title"] = schema.title;
   if (!schema.description.empty()) json["description"] = schema.description;
   for (size_t c = 0; c < schema.columns.size(); ++c) {

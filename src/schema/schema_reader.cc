@@ -42,7 +42,6 @@ void ReadSettings(const SchemaNode& root, Schema& schema) {
           "this version reads schemas of format 1 or 2 only.\nUpgrade twofold to open it.");
     }
   }
-  RequireFormat2For(root, {"title", "description"}, schema);
   if (const auto title = root.Find("title")) schema.title = title->String();
   if (const auto text = root.Find("description")) schema.description = text->String();
   if (const auto focus = root.Find("focus")) {

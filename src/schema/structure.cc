@@ -122,7 +122,9 @@ std::optional<std::string> SettleStructure(Schema& schema) {
   }
   if (auto problem = schema.totals.empty() ? std::nullopt : TotalsProblem(schema)) return problem;
   StateImpliedRules(schema);
-  return schema.format > 1 ? FindContradiction(schema) : std::nullopt;
+  const bool only_lists =
+      schema.comparing.empty() && std::ranges::none_of(schema.forbid, &ForbidRule::implied);
+  return schema.format == 1 && only_lists ? std::nullopt : FindContradiction(schema);
 }
 
 }  // namespace twofold

@@ -133,7 +133,6 @@ void ReadStructure(const SchemaNode& table, std::span<const SchemaNode> columns,
   if (const auto rules = table.Find("forbid")) {
     for (const SchemaNode& item : rules->Items()) ReadRule(item, schema);
   }
-  RequireFormat2For(table, {"totals"}, schema);
   if (const auto totals = table.Find("totals")) ReadTotals(*totals, schema);
   for (size_t c = 0; c < columns.size(); ++c) {
     const auto role = columns[c].Find("role");

@@ -10,17 +10,6 @@
 namespace twofold {
 namespace {
 
-Schema ExpectedOfRelease(const Schema& schema, std::optional<char> delimiter) {
-  Schema expected = schema;
-  expected.header = true;
-  expected.reading = {
-      .delimiter = delimiter, .decimal = '.', .date_order = DateOrder::kYearMonthDay};
-  for (size_t c = 0; c < schema.columns.size(); ++c) {
-    if (!schema.columns[c].bands.empty()) expected.columns[c] = AsPublished(schema, c);
-  }
-  return expected;
-}
-
 class ReleaseReader final : public TableReader {
  public:
   ReleaseReader(const TableSource& released, const Schema& schema, const Notation& kept,
@@ -120,6 +109,17 @@ class ReleaseReader final : public TableReader {
 };
 
 }  // namespace
+
+Schema ExpectedOfRelease(const Schema& schema, std::optional<char> delimiter) {
+  Schema expected = schema;
+  expected.header = true;
+  expected.reading = {
+      .delimiter = delimiter, .decimal = '.', .date_order = DateOrder::kYearMonthDay};
+  for (size_t c = 0; c < schema.columns.size(); ++c) {
+    if (!schema.columns[c].bands.empty()) expected.columns[c] = AsPublished(schema, c);
+  }
+  return expected;
+}
 
 TableSource AsOriginal(TableSource released, const Recipe& recipe) {
   return {[released = std::move(released), kept = recipe.notation,

@@ -10,11 +10,21 @@
 namespace twofold {
 namespace {
 
-Json Compare(const Job& job, const ReadOptions& of_release) {
+/// What the release's receipt tells of it.
+struct Provenance {
+  /// What was spent, as a sentence.
+  std::string budget;
+  ReadOptions reading;
+  std::optional<bool> shuffled;
+};
+
+Json Compare(const Job& job, const Provenance& provenance) {
+  const ReadOptions& of_release = provenance.reading;
   EvaluateOptions options{.roles = job.roles(),
                           .quasi = job.Names("quasi"),
                           .sensitive = job.Text("sensitive"),
-                          .threads = job.Count("threads")};
+                          .threads = job.Count("threads"),
+                          .shuffled = provenance.shuffled};
   if (job.IsLinked("original")) {
     const std::optional<LinkedSchema> schema = job.linked_schema();
     const LinkedInput original = job.Tables("original", "the original", job.reading());
@@ -28,13 +38,6 @@ Json Compare(const Job& job, const ReadOptions& of_release) {
              ? EvaluateByPerson(original, released, job.grouping(), options, job.monitor())
              : Evaluate(original, released, options, job.monitor());
 }
-
-/// What the release's receipt tells of it.
-struct Provenance {
-  /// What was spent, as a sentence.
-  std::string budget;
-  ReadOptions reading;
-};
 
 std::string BudgetText(const Json& receipt) {
   return fmt::format("{} spent ε = {} per person, {}, with the method {}.",
@@ -56,8 +59,13 @@ Provenance ReadProvenance(const Job& job) {
     const bool is_file = path && !IsStream(*path) && std::filesystem::exists(*path);
     if (is_file && !MatchesChecksum(*path, receipt))
       return {fmt::format("Its budget is not known: {} describes another file.", stored->second)};
-    if (!is_file || !receipt.contains("recipe")) return {BudgetText(receipt)};
-    return {BudgetText(receipt), {.delimiter = WritingOfRecipe(receipt["recipe"]).delimiter}};
+    Provenance provenance{BudgetText(receipt)};
+    if (is_file && receipt.contains("recipe"))
+      provenance.reading.delimiter = WritingOfRecipe(receipt["recipe"]).delimiter;
+    // Without a checksum, the rows may have been sorted since.
+    if (is_file && receipt.contains("sha256"))
+      provenance.shuffled = receipt.at("shuffled").get<bool>();
+    return provenance;
   });
 }
 
@@ -95,9 +103,9 @@ void EvaluateVerb(const Job& job, Delivery& result) {
     FailUsage("only one of the tables can come from standard input.");
   }
   StagedFile* page = result.Stage("html", /*secret=*/true);
-  const auto [budget, of_release] = ProvenanceOf(job);
-  const std::string subject = Subject(job, budget);
-  const Json evaluation = Compare(job, of_release);
+  const Provenance provenance = ProvenanceOf(job);
+  const std::string subject = Subject(job, provenance.budget);
+  const Json evaluation = Compare(job, provenance);
   if (page != nullptr) page->Write(EvaluationPage(evaluation, subject));
   if (!prints_page) result.figures = {evaluation, EvaluationText(evaluation, subject)};
 }

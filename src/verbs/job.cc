@@ -15,6 +15,7 @@
 #include "schema/schema_io.h"
 #include "steps/fit/model_io.h"
 #include "steps/tally/tally_io.h"
+#include "verbs/key_check.h"
 #include "verbs/linked_files.h"
 
 namespace twofold {
@@ -65,19 +66,15 @@ std::vector<fs::path> ReportFilesOf(const Request& request) {
 }  // namespace
 
 Budget Job::budget() const {
-  return {.epsilon = Number("epsilon"),
-          .column_epsilon = Number("column-epsilon"),
-          .method = ParseMethod(Text("method").value_or("joint")),
-          .split = Number("split"),
-          .trust = ParseTrust(Text("trust").value_or("nobody")),
-          .delta = Number("delta"),
-          .question_columns = question_columns()};
-}
-
-size_t Job::question_columns() const {
-  if (const auto most = Get<std::string>("question-columns")) return ParseQuestionColumns(*most);
-  // Clients and keys of version 1.0 need the plans that it made.
-  return verb().name == "plan" || (key() != nullptr && key()->format == 1) ? 2 : kAutoColumns;
+  Budget budget{.epsilon = Number("epsilon"),
+                .column_epsilon = Number("column-epsilon"),
+                .method = ParseMethod(Text("method").value_or("joint")),
+                .split = Number("split"),
+                .trust = ParseTrust(Text("trust").value_or("nobody")),
+                .delta = Number("delta")};
+  if (const auto most = Text("question-columns"))
+    budget.question_columns = ParseQuestionColumns(*most);
+  return budget;
 }
 
 Roles Job::roles() const {
@@ -120,7 +117,10 @@ const StoredKey* Job::key() const {
 
 Keying Job::keying() const {
   Keying keying{.id = Text("id")};
-  if (const StoredKey* stored = key()) keying.key = stored->key;
+  if (const StoredKey* stored = key()) {
+    keying.key = stored->key;
+    keying.age = stored->age;
+  }
   if (keying.id && !keying.key) FailUsage("{} needs {}.", Option("id"), Option("key"));
   return keying;
 }
@@ -135,7 +135,9 @@ std::optional<LinkedSchema> Job::linked_schema() const {
 
 std::shared_ptr<const Plan> Job::plan(Claims claims) const {
   const auto [json, source] = StoredOf(*this, "plan");
-  return std::make_shared<const Plan>(PlanFromJson(json, source, claims));
+  auto stored = std::make_shared<const Plan>(PlanFromJson(json, source, claims));
+  plan_is_grouped_by_default_ = json.contains(kGroupedByDefault);
+  return stored;
 }
 
 std::shared_ptr<const Plan> Job::plan_to_collect() const {

@@ -41,6 +41,7 @@ class Job : public Request {
   [[nodiscard]] WriteOptions writing() const;
   [[nodiscard]] size_t threads() const;
   [[nodiscard]] Intake intake() const { return {On("skip-invalid"), threads()}; }
+  [[nodiscard]] bool shuffle() const { return Get<bool>("shuffle").value_or(true); }
   [[nodiscard]] Keying keying() const;
   /// Null without a "key".
   [[nodiscard]] const StoredKey* key() const;
@@ -52,6 +53,8 @@ class Job : public Request {
   [[nodiscard]] std::shared_ptr<const Plan> plan(Claims claims = Claims::kVerify) const;
   /// The same for a step of a collection, which refuses a curator's plan.
   [[nodiscard]] std::shared_ptr<const Plan> plan_to_collect() const;
+  /// Whether the plan that was read has the key kGroupedByDefault.
+  [[nodiscard]] bool plan_is_grouped_by_default() const { return plan_is_grouped_by_default_; }
   [[nodiscard]] Tally tally() const;
   [[nodiscard]] Model model() const;
   [[nodiscard]] Json statistics() const;
@@ -76,11 +79,11 @@ class Job : public Request {
  private:
   [[nodiscard]] TableSource FrameSource(ArrowTable table, std::string what,
                                         const ReadOptions& reading) const;
-  [[nodiscard]] size_t question_columns() const;
 
   Context& context_;
   mutable std::optional<StoredKey> key_;
   mutable bool reads_linked_ = false;
+  mutable bool plan_is_grouped_by_default_ = false;
 };
 
 }  // namespace twofold

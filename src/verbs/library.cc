@@ -26,6 +26,7 @@ ReleaseResult Release(const std::filesystem::path& input, const std::filesystem:
   request.Set("protect", options.roles.protect);
   request.Set("per-person", options.grouping.per_person);
   request.Set("shuffle", options.shuffle);
+  request.Set("rows-are-people", options.rows_are_people);
   request.Set("excel", options.writing.excel);
   request.Set("raw-text", options.writing.raw_text);
   request.Set("force", options.writing.force);

@@ -18,7 +18,7 @@ namespace twofold {
 using VerbFunction = void(const Job&, Delivery&);
 VerbFunction ReleaseVerb, EvaluateVerb, SchemaVerb, ExperimentVerb, AuditVerb, PlanVerb,
     RandomizeVerb, ServeVerb, TallyVerb, EstimateVerb, FitVerb, RestoreVerb, KeygenVerb,
-    ReplicateVerb, LedgerVerb, IntervalVerb, ForecastVerb, ReceiptVerb, ShufflesVerb;
+    ReplicateVerb, LedgerVerb, IdsVerb, IntervalVerb, ForecastVerb, ReceiptVerb, ShufflesVerb;
 
 namespace {
 
@@ -40,7 +40,10 @@ std::vector<Verb> MakeVerbs() {
   const OptionRow threads = {"threads", kCount, "N", "How many threads to use"};
   const OptionRow unit = {"unit", kName, "TABLE", "Of linked tables, the one that holds the people"};
   const OptionRow key = {"key", kKey, "FILE", "From `twofold keygen`; as secret as the input"};
-  const OptionRow shuffle = {"shuffle", kSwitch, "", "Write the rows in random order"};
+  const OptionRow shuffle = {"shuffle", kSwitch, "", "Write the rows in random order (default)"};
+  const OptionRow no_shuffle = {"no-shuffle", kSwitch, "", "Publish the order of the input too"};
+  const OptionRow rows_are_people = {"rows-are-people", kSwitch, "",
+                                     "No person has two rows, although an id repeats"};
   const OptionRow receipt = {"receipt", kOutput, "FILE", "Instead of OUTPUT.receipt.json"};
   const OptionRow table = {"output", kOutput, "FILE", "Its extension gives the format", kInProgram};
   const OptionRow answered = {"plan", kStored, "PLAN", "The plan that they answer", kRequired};
@@ -60,7 +63,7 @@ std::vector<Verb> MakeVerbs() {
        Parses<ParseMethod>}}};
   const OptionSection questions = {"Dividing ε", kInHelpAll, {
       {"split", kNumber, "SHARE", "Of ε, for the model; the rest is for each row"},
-      {"question-columns", kText, "N|auto", "The most in a question; auto, but 2 in `plan` and for a 1.0 key",
+      {"question-columns", kText, "N|auto", "The most columns in a question (auto)",
        kOptional, Parses<ParseQuestionColumns>}}};
   const OptionSection roles = {"Columns (all are protected by default)", kInHelp, {
       {"keep", kNames, "COLS", "These are published as they are"},
@@ -106,7 +109,7 @@ std::vector<Verb> MakeVerbs() {
       {"data", kTable, "INPUT", "A table, - for standard input, or linked tables", kArgument},
       table,
       {"schema", kSchema, "FILE", "The columns and their values; see `twofold schema`"},
-      shuffle,
+      shuffle, no_shuffle, rows_are_people,
       page, force}},
     budget, roles, account, people, questions,
     {"More outputs", kInHelpAll, {
@@ -184,7 +187,7 @@ std::vector<Verb> MakeVerbs() {
   {"plan", PlanVerb, "Choose the questions of a collection, and forecast its errors",
    "--schema people.toml --epsilon 4 -o plan.json --rows 5000", {
     {"Options", kInHelp, {
-      {"schema", kSchema, "FILE", "The columns and their values", kRequired},
+      {"schema", kSchema, "FILE", "The columns and their values; see `twofold schema`"},
       {"output", kOutput, "PLAN", "The plan, to be published"},
       {"rows", kCount, "N", "Forecast the errors for N people"},
       {"json", kSwitch, "", "Print the forecast as JSON"},
@@ -200,7 +203,7 @@ std::vector<Verb> MakeVerbs() {
       {"plan", kStored, "PLAN", "From `twofold plan`", kRequired},
       {"output", kOutput, "REPORTS", "JSON Lines; may be .gz or .zst", kInProgram},
       {"max-epsilon", kNumber, "E", "Refuse a plan that spends more"},
-      {"shuffle", kSwitch, "", "Write the reports in random order"},
+      shuffle, no_shuffle, rows_are_people,
       {"force", kSwitch, "", "Replace an existing output"}}},
     {"Repeatable runs", kInHelp, {
       key,
@@ -247,11 +250,11 @@ std::vector<Verb> MakeVerbs() {
     {"Parts of a table", kNever, {curated}}}},
 
   {"restore", RestoreVerb, "Turn reports and their model into a table",
-   "reports.jsonl --model model.json -o public.csv --shuffle", {
+   "reports.jsonl --model model.json -o public.csv", {
     {"Options", kInHelp, {
       reports,
       {"model", kStored, "MODEL", "From `twofold fit`", kRequired},
-      table, receipt, page, shuffle,
+      table, receipt, page, shuffle, no_shuffle,
       {"key", kKey, "FILE", "Draw the same rows again; see `twofold keygen`"},
       skip, force, threads, quiet}},
     writing,
@@ -276,6 +279,11 @@ std::vector<Verb> MakeVerbs() {
       {"model", kStored, "", "What the parts of a table will be restored with", kRequired},
       {"tally", kStored, "", "The tally of all their reports", kRequired},
       shuffle}}}},
+
+  {"ids", IdsVerb, "", "", {
+    {"Options", kNever, {
+      {"plan", kStored, "", "The plan of a table that is randomized in parts", kRequired},
+      {"data", kTable, "", "Some of its columns, with all the rows of some people", kRequired}}}}},
 
   {"shuffles", ShufflesVerb, "", "", {
     {"Options", kNever, {

@@ -1,8 +1,9 @@
 #include "base/text.h"
 #include "output/companion/estimates.h"
-#include "schema/schema_io.h"
 #include "steps/receipt/summary.h"
+#include "verbs/declared.h"
 #include "verbs/delivery.h"
+#include "verbs/key_check.h"
 #include "verbs/plan_facts.h"
 #include "verbs/planned_schema.h"
 
@@ -34,12 +35,17 @@ Figures ForecastOf(const Plan& plan, uint64_t rows) {
 
 void PlanVerb(const Job& job, Delivery& result) {
   CheckBudget(job.budget());
+  if (!job.Has("schema")) RequireDeclared(nullptr, job);
   CheckPlanOutputs(job);
   Schema schema = PlannedSchema(job);
-  WarnOfDomains(schema, /*drafted=*/false, job.monitor());
+  RequireDeclared(&schema, job);
   const Plan plan = MakePlan(std::move(schema), job.budget());
   if (const auto rows = job.Count("rows")) result.figures = ForecastOf(plan, *rows);
-  result.Store([&] { return FormatJson(PlanToJson(plan)); });
+  result.Store([&] {
+    Json json = PlanToJson(plan);
+    if (plan.grouped() && !job.Has("question-columns")) json[kGroupedByDefault] = true;
+    return FormatJson(json);
+  });
   result.summary = DescribePlan(plan);
   if (!job.Has("output")) return;
   result.closing = fmt::format("Wrote {}: plan {}, with {}.\n", result.output_name(), plan.id,

@@ -6,6 +6,7 @@
 #include "privacy/mechanism/accounting.h"
 #include "steps/publish/report_lines.h"
 #include "verbs/delivery.h"
+#include "verbs/key_check.h"
 #include "verbs/plan_facts.h"
 
 namespace twofold {
@@ -16,8 +17,9 @@ void RandomizeVerb(const Job& job, Delivery& result) {
   }
   const Keying keying = job.keying();
   const size_t threads = job.threads();
-  const bool shuffle = job.On("shuffle");
+  const bool shuffle = job.shuffle();
   const std::shared_ptr<const Plan> plan = job.plan_to_collect();
+  CheckKeyForPlan(keying, job.plan_is_grouped_by_default());
   // An engine that works in parts asks for this step first, before anything is spent.
   if (job.On("curated") && !plan->schema.totals.empty()) {
     FailUsage(
@@ -44,11 +46,12 @@ void RandomizeVerb(const Job& job, Delivery& result) {
   };
   const TableSource source =
       job.Table("data", job.Text("source").value_or("the frame"), job.reading());
-  TrapWatch traps;
+  TrapWatch traps(/*refuse_ids=*/!job.On("rows-are-people") && !keying.id);
   TablePeople people(source, shuffle, traps);
   // Only a curator's plan has anything to count.
   ExactCounts counts(*plan);
   const Sealed sealed = Protect(people, plan, keying, threads, job.monitor(), &counts);
+  CheckKeyForTable(keying, plan->schema, sealed.shapes[0]);
   traps.Report(shuffle, job.monitor());
   PublishReports(sealed, shuffle, threads, write, job.monitor());
   if (plan->curated()) result.counts = counts.Pack();
@@ -60,11 +63,14 @@ void RandomizeVerb(const Job& job, Delivery& result) {
   }
   result.reports = FactsOf(*plan, rows);
   result.summary = DescribePlan(*plan);
+  if (!shuffle) result.summary += "The order of the rows is published, and ε does not cover it.\n";
   result.Charge(*plan, NoiseName(sealed));
   result.closing = fmt::format(
       "Wrote {} to {}.\n{}\n", Counted(rows, "report"), result.output_name(),
-      job.Has("id")    ? "With this key and plan, only people whose values change spend ε again."
-      : job.Has("key") ? "With this key and plan, any change to the table spends ε again."
+      job.Has("id") ? "With this key and plan, only people whose values change spend ε again.\nTwo "
+                      "waves show who changed, which ε does not cover."
+      : job.Has("key") ? "With this key and plan, any change to the table spends ε again.\nA "
+                         "repeat shows that nothing changed, which ε does not cover."
                        : "Randomizing the same people again spends ε again.");
 }
 

@@ -4,6 +4,7 @@
 #include "schema/schema_io.h"
 #include "steps/receipt/summary.h"
 #include "steps/tally/tally_io.h"
+#include "verbs/declared.h"
 #include "verbs/delivery.h"
 #include "verbs/release_linked.h"
 #include "verbs/release_table.h"
@@ -11,24 +12,38 @@
 namespace twofold {
 namespace {
 
+void CheckOptionsOfSeveralRows(const Job& job) {
+  if (job.On("rows-are-people")) {
+    FailUsage("{} cannot go with {} or linked tables, in which a person has several rows.",
+              Option("rows-are-people"), Option("person"));
+  }
+  if (!job.shuffle()) job.monitor().Note("people with several rows always come in random order.");
+}
+
 /// Stages the tables, and returns the long work of filling them.
 std::function<Released()> StageTables(const Job& job, Delivery& result) {
   TableOptions table{.budget = job.budget(),
                      .roles = job.roles(),
                      .keying = job.keying(),
-                     .shuffle = job.On("shuffle"),
+                     .shuffle = job.shuffle(),
                      .full_tally = job.Has("tally"),
                      .threads = job.threads()};
-  if (job.IsLinked("data")) {
+  const bool is_linked = job.IsLinked("data");
+  if (is_linked || job.Has("person")) CheckOptionsOfSeveralRows(job);
+  if (!job.Has("schema")) RequireDeclared(nullptr, job);
+  if (is_linked) {
     const LinkedOptions linked{table.budget, job.linked_schema(), job.Text("unit"),
                                table.roles,  table.keying,        table.threads};
+    RequireDeclared(&linked.schema->tables[0].schema, job);
     const LinkedInput input =
         job.Tables("data", "the frames", job.reading(), job.Path("output").value_or(""));
     const LinkedSink sink = result.Sinks();
     return [=, &job] { return ReleaseLinked(input, sink, linked, job.monitor()); };
   }
   table.schema = job.schema();
-  if (job.Has("ledger") && table.budget.column_epsilon && table.schema && !job.Has("person")) {
+  RequireDeclared(&*table.schema, job);
+  if (job.On("rows-are-people")) table.schema->rows_are_people = true;
+  if (job.Has("ledger") && table.budget.column_epsilon && !job.Has("person")) {
     // Only the plan tells what the columns add up to.
     Schema schema = *table.schema;
     ApplyRoles(table.roles, schema);
@@ -44,15 +59,6 @@ std::function<Released()> StageTables(const Job& job, Delivery& result) {
   };
 }
 
-void WarnOfDraftUnderKey(Monitor& monitor) {
-  monitor.Warn(fmt::format(
-      "a key repeats its noise only under the same schema, and drafts differ between versions of "
-      "twofold. If another version released these people with this key, this run draws fresh "
-      "noise and spends ε again.\nTo repeat that release, draft a schema with that version, and "
-      "pass it with {}.",
-      Option("schema")));
-}
-
 }  // namespace
 
 void ReleaseVerb(const Job& job, Delivery& result) {
@@ -60,13 +66,11 @@ void ReleaseVerb(const Job& job, Delivery& result) {
   const Budget budget = job.budget();
   CheckBudget(budget);
   std::ignore = result.receipt_path();
-  result.Admit(budget.epsilon.value_or(job.Has("schema") ? 0 : budget.column_epsilon.value_or(0)),
-               budget.epsilon.value_or(HUGE_VAL));
+  result.Admit(budget.epsilon.value_or(0), budget.epsilon.value_or(HUGE_VAL));
   const std::function<Released()> release = StageTables(job, result);
   StagedFile* receipt = result.Stage("receipt");
   StagedFile* tally = result.Stage("tally");
   StagedFile* page = result.Stage("html");
-  if (job.Has("key") && !job.Has("schema") && !job.Has("id")) WarnOfDraftUnderKey(job.monitor());
 
   Released released = release();
   result.Finish(released, receipt, page);

@@ -9,9 +9,11 @@
 #include "inspect/traps/trap_watch.h"
 #include "privacy/boundary/linked_people.h"
 #include "privacy/boundary/protect.h"
-#include "schema/schema_io.h"
 #include "steps/plan/make_plan.h"
 #include "steps/publish/linked_rows.h"
+#include "steps/receipt/recipe.h"
+#include "verbs/cells_hash.h"
+#include "verbs/key_check.h"
 
 namespace twofold {
 namespace {
@@ -67,12 +69,23 @@ Released ReleasePeople(const LinkedSchema& schema, const LinkedInput& input,
                        size_t threads, Monitor& monitor) {
   const Record record = RecordOf(schema);
   const auto plan = std::make_shared<const Plan>(MakePlan(record.schema, budget));
-  TrapWatch traps;
+  CheckKeyForRelease(keying, budget, *plan);
+  TrapWatch traps(/*refuse_ids=*/false);
   LinkedPeople people(schema, record, input, traps);
   Sealed sealed = Protect(people, plan, keying, threads, monitor);
+  for (size_t t = 0; t < schema.tables.size(); ++t)
+    CheckKeyForTable(keying, schema.tables[t].schema, sealed.shapes[t]);
   traps.ReportValues(monitor);
+  CellsHash cells;
+  for (size_t t = 0; t < sinks.size(); ++t) {
+    if (!sinks[t]) continue;
+    sinks[t] = cells.Watching(schema.one_file ? Rejoined(schema) : schema.tables[t].schema,
+                              std::move(sinks[t]));
+  }
   LinkedRows rows(schema, record, std::move(sinks));
-  return Publish(std::move(sealed), rows, {.threads = threads}, monitor);
+  Released released = Publish(std::move(sealed), rows, {.threads = threads}, monitor);
+  released.receipt[kCellsHash] = cells.Hex();
+  return released;
 }
 
 }  // namespace
@@ -98,7 +111,6 @@ Released ReleaseLinked(const LinkedInput& given, const LinkedSink& sink,
   const LinkedInput input = Repeatable(given);
   const LinkedSchema schema =
       PrepareLinked(input, options.schema, options.unit, options.roles, options.threads, monitor);
-  WarnOfDomains(schema.tables[0].schema, !options.schema, monitor);
   NoteLeftOut(schema, input, monitor);
   std::vector<TableSink> sinks;
   sinks.reserve(schema.tables.size());
@@ -116,7 +128,6 @@ Released ReleaseByPerson(const TableSource& source, const TableSink& sink,
   CheckLinkedOptions(options.budget, options.keying);
   const LinkedSchema schema =
       PrepareByPerson(source, options.schema, grouping, options.roles, options.threads, monitor);
-  WarnOfDomains(schema.tables[0].schema, !options.schema, monitor);
   return ReleasePeople(schema, InputByPerson(source, schema), {nullptr, sink}, options.budget,
                        options.keying, options.threads, monitor);
 }

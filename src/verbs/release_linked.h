@@ -14,7 +14,7 @@ namespace twofold {
 
 struct LinkedOptions {
   Budget budget;
-  /// From ParseLinkedSchema. Without one it is drafted for `unit`, with a warning.
+  /// From ParseLinkedSchema.
   std::optional<LinkedSchema> schema;
   std::optional<std::string> unit;
   Roles roles;

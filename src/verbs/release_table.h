@@ -13,13 +13,15 @@ namespace twofold {
 
 struct TableOptions {
   Budget budget;
-  /// Without one it is read from the data, with a warning.
+  /// Needed unless there is a `plan`.
   std::optional<Schema> schema;
   /// A plan that was made elsewhere. It takes the place of the budget, the schema and the roles.
   std::shared_ptr<const Plan> plan;
   Roles roles;
   Keying keying;
-  bool shuffle = false;
+  bool shuffle = true;
+  /// Whether the table is a release already, whose ids need no second look.
+  bool published = false;
   /// Whether the tally crosses columns even if the method does not need that.
   bool full_tally = false;
   size_t threads = 1;

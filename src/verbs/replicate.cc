@@ -14,6 +14,7 @@
 #include "verbs/as_original.h"
 #include "verbs/delivery.h"
 #include "verbs/linked_files.h"
+#include "verbs/published_table.h"
 #include "verbs/release_linked.h"
 
 namespace twofold {
@@ -107,6 +108,7 @@ class Replicator {
                                .schema = recipe_.schema,
                                .plan = recipe_.plan,
                                .shuffle = recipe_.shuffled,
+                               .published = true,
                                .threads = threads_};
     return (recipe_.grouping.person
                 ? ReleaseByPerson(table_, sink, options, recipe_.grouping, monitor_)
@@ -121,39 +123,14 @@ class Replicator {
   LinkedInput tables_;
 };
 
-/// Replicates of the original would be releases, and would each spend ε.
-void RequirePublished(const std::optional<fs::path>& table, const Json& receipt,
-                      const std::string& source) {
-  if (!table || MatchesChecksum(*table, receipt)) return;
-  FailInput(
-      "{} is not the table that {} describes: its checksum differs.\nGive the table exactly as it "
-      "was published.",
-      table->string(), source);
-}
-
 void CheckFirstCopy(const Json& copy, const Json& receipt, const std::string& source,
                     Monitor& monitor) {
-  if (copy.at("rows") != receipt.at("rows")) {
-    FailInput("the table has {}, and {} describes {}.\nGive the whole table, as it was published.",
-              Counted(copy.at("rows"), "person", "people"), source,
-              Counted(receipt.at("rows"), "person", "people"));
-  }
   if (copy.at("plan") != receipt.at("plan")) {
     monitor.Warn(fmt::format(
         "{} gives another plan than the one that it names, so the intervals may be wrong.\nUse the "
         "receipt as it was published, and the version of twofold that wrote it.",
         source));
   }
-}
-
-/// A recipient cannot change the schema, as a reader would advise. A frame that does not fit it was
-/// changed by the program that read it.
-[[noreturn]] void RefuseChangedFrame(const Error& error) {
-  const std::string_view message = error.what();
-  FailInput(
-      "{}\nGive the names and cells as they were published. Read codes such as 01 as text, take "
-      "only the release's own spelling for missing, and recode inside your statistic.",
-      message.substr(0, message.find('\n')));
 }
 
 void WarnOfUnmeasured(const Json& pairs, Monitor& monitor) {
@@ -194,7 +171,7 @@ void ReplicateVerb(const Job& job, Delivery& result) {
   ReadStored(receipt, "receipt", source, [&] {
     std::ignore = WholeNumber(receipt.at("rows"), INT64_MAX);
     std::ignore = receipt.at("plan").get<std::string>();
-    RequirePublished(table, receipt, source);
+    RequirePublished(job, receipt, source, recipe);
     WarnOfUnmeasured(receipt.at("pairs"), job.monitor());
   });
 
@@ -207,14 +184,8 @@ void ReplicateVerb(const Job& job, Delivery& result) {
   const Replicator replicator(job, std::move(recipe), progress);
   result.copies.resize(output ? 0 : count);
   for (size_t& i = progress.made; i < count; ++i) {
-    Json copy;
-    try {
-      copy = output ? replicator.Write(folder / names[i], table.value_or(""))
-                    : replicator.Hold(result, result.copies[i]);
-    } catch (const Error& error) {
-      if (!table && error.kind() == ErrorKind::kInput) RefuseChangedFrame(error);
-      throw;
-    }
+    const Json copy = output ? replicator.Write(folder / names[i], table.value_or(""))
+                             : replicator.Hold(result, result.copies[i]);
     if (i == 0) CheckFirstCopy(copy, receipt, source, job.monitor());
   }
   result.receipt = receipt;

@@ -9,6 +9,7 @@
 #include "steps/receipt/receipt.h"
 #include "steps/receipt/recipe.h"
 #include "steps/receipt/summary.h"
+#include "verbs/cells_hash.h"
 #include "verbs/delivery.h"
 
 namespace twofold {
@@ -42,13 +43,14 @@ void RestoreVerb(const Job& job, Delivery& result) {
   const Model model = job.model();
   if (!job.On("curated")) RequireLocal(*model.plan, "`restore`");
   const Key key = RestoreKey(job, model);
-  TableRows rows(WithKeptTypes(job, result.Sink()));
+  CellsHash cells;
+  TableRows rows(cells.Watching(model.plan->schema, WithKeptTypes(job, result.Sink())));
   StagedFile* receipt = result.Stage("receipt");
   StagedFile* page = result.Stage("html");
 
   Sealed sealed = Collect(job.reports(), model.plan, intake, job.monitor());
   sealed.key = key;
-  PublishOptions options{.shuffle = job.On("shuffle"),
+  PublishOptions options{.shuffle = job.shuffle(),
                          .threads = intake.threads,
                          .model = &model,
                          .full_tally = page != nullptr};
@@ -58,18 +60,19 @@ void RestoreVerb(const Job& job, Delivery& result) {
     // The receipt and the warnings are those of the whole table, which ReceiptVerb gives.
     ProgressOnly quiet(job.monitor());
     std::ignore = Publish(std::move(sealed), rows, options, quiet);
+    result.receipt = Json{{kCellsHash, cells.Hex()}};
     return;
   }
   if (sealed.rows() == 0) FailInput("there are no reports to restore.");
   Released released = Publish(std::move(sealed), rows, options, job.monitor());
+  released.receipt[kCellsHash] = cells.Hex();
   result.Finish(released, receipt, page);
 }
 
 void ReceiptVerb(const Job& job, Delivery& result) {
   const Tally tally = job.tally();
   const Model model = job.model();
-  Released released{
-      MakeReceipt(model, Coverage::Of(tally), job.On("shuffle"), Randomness::kCollected)};
+  Released released{MakeReceipt(model, Coverage::Of(tally), job.shuffle(), Randomness::kCollected)};
   released.receipt["recipe"] = RecipeToJson(*model.plan, /*collected=*/true, {});
   if (const auto warning = NoiseWarning(released.receipt)) job.monitor().Warn(*warning);
   result.Finish(released, nullptr, nullptr);

@@ -138,13 +138,6 @@ def test_the_report_is_shown_to_its_sender_alone(exact_plan, person, browser):
             assert words in person.text("#explained")
         person.let_pass(180)
         assert not holds_an_answer(person)
-
-        # The page of version 1.0 kept a delivered report.
-        old = json.dumps({"report": load("reports.jsonl"), "delivered": True})
-        browser.run("localStorage.setItem(localStorage.key(0), arguments[0])", old)
-        person.open(address)
-        assert "already answered" in person.text()
-        assert not holds_an_answer(person)
     assert len(person.posted()) == 1
 
 

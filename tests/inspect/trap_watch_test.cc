@@ -23,7 +23,7 @@ std::string Warnings(const std::string& kept, size_t rows, Cells cells, bool shu
                                   {.name = "smoker", .values = {"no", "yes"}}}};
   const auto reader = SourceOf(table).open(nullptr);
   const RawEncoder encoder(schema, reader->info());
-  TrapWatch watch;
+  TrapWatch watch(/*refuse_ids=*/true);
   watch.Start(schema, reader->info(), encoder);
   CellBlock block;
   for (size_t index = 0; reader->Next(block); ++index)
@@ -69,15 +69,6 @@ TEST(TrapWatch, IsQuietOnManyKeptValuesBesideARareProtectedOne) {
     const auto apart = [](size_t, uint64_t n) { return std::pair(n % 400, n / 400 % 12 == 0); };
     EXPECT_EQ(Warnings("k", rows, apart), "") << rows;
   }
-}
-
-TEST(TrapWatch, SeesARepeatedPersonIdButNotAUniqueOne) {
-  const auto repeated = [](size_t row, uint64_t noise) {
-    return std::pair(row % 9000, noise % 2 == 0);
-  };
-  EXPECT_TRUE(Contains(Warnings("patient_id", 30000, repeated), "--person \"patient_id\""));
-  EXPECT_EQ(Warnings("patient_id", 9000, repeated), "");
-  EXPECT_EQ(Warnings("weight", 30000, repeated), "");
 }
 
 TEST(TrapWatch, IsQuietOnRelatedColumnsInRandomOrder) {

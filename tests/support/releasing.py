@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from support.keys import write_key
+
 Rows = list[dict[str, str]]
 # At this budget a release equals its input, but for the numbers inside bins.
 EXACT = ("--column-epsilon", 40)
@@ -43,11 +45,8 @@ class Releaser:
         return self.twofold("release", *fixed, *flags, status=status).stderr
 
     def rows(self, *flags: object) -> Rows:
-        if not Path("key.json").exists():
-            sample = Path(__file__).parents[1] / "formats-1" / "key.json"
-            Path("key.json").write_bytes(sample.read_bytes())
-            Path("key.json").chmod(0o600)
-        self.run(*(flags or EXACT), "--key", "key.json")
+        """The released rows, in the order of the input."""
+        self.run(*(flags or EXACT), "--key", write_key("key.json"), "--no-shuffle")
         return read_rows("out.csv")
 
     def refusal(self, *flags: object, status: int = 3) -> str:

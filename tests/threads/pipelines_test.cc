@@ -75,7 +75,7 @@ class Pipelines : public testing::Test {
   }
 
   Sealed ProtectTable(const Keying& keying, bool shuffle, size_t threads) {
-    TrapWatch traps;
+    TrapWatch traps(/*refuse_ids=*/true);
     TablePeople people(CsvSource(table), shuffle, traps);
     return Protect(people, plan, keying, threads, quiet);
   }
@@ -161,7 +161,7 @@ TEST_F(Pipelines, KeyedLinkedTablesAreTheSameOnAnyNumberOfThreads) {
     const LinkedSchema schema =
         PrepareLinked(input, ParseLinkedSchema(kLinked, "t.toml"), {}, {}, threads, quiet);
     const Record record = RecordOf(schema);
-    TrapWatch traps;
+    TrapWatch traps(/*refuse_ids=*/true);
     LinkedPeople patients(schema, record, input, traps);
     std::array<csv_test::MemoryFile, 2> files;
     LinkedRows rows(schema, record, {SinkTo(files[0]), SinkTo(files[1])});

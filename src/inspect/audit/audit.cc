@@ -146,7 +146,11 @@ AuditResult Audit(const Plan& plan, const AuditOptions& options, Monitor& monito
   if (plan.id != PlanId(plan)) {
     monitor.Warn("the plan was changed after it was made, so the other commands will refuse it.");
   }
-  WarnOfDomains(plan.schema, /*drafted=*/false, monitor);
+  if (plan.schema.read_from_data) {
+    monitor.Warn(fmt::format(
+        "the value lists and bounds in {} were read from the data, so ε holds only given them.",
+        plan.schema.source));
+  }
   return audit;
 }
 

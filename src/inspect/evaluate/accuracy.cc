@@ -49,8 +49,8 @@ Json Coverage(const Groups& groups, std::string_view figure, std::string_view no
 
 class Comparison {
  public:
-  Comparison(const TablePair& pair, size_t threads, Monitor& monitor)
-      : pair_(pair), threads_(threads), monitor_(monitor) {
+  Comparison(const TablePair& pair, bool aligned, size_t threads, Monitor& monitor)
+      : pair_(pair), aligned_(aligned), threads_(threads), monitor_(monitor) {
     for (const ComparedColumn& column : pair.columns) is_protected_.push_back(column.is_protected);
     const auto poll = [&monitor] { monitor.Progress("making the yardsticks", 0, 0); };
     resampled_ = Resampled(pair.original, pair.released.rows(), poll);
@@ -129,13 +129,12 @@ class Comparison {
   void CompareColumn(size_t c, Json& entry) {
     const ComparedColumn& column = pair_.columns[c];
     const Histogram original = CountValues(pair_.original, c);
-    const bool same_rows = pair_.original.rows() == pair_.released.rows();
     for (size_t t = 0; t < others().size(); ++t) {
       const Histogram other = CountValues(*others()[t], c);
       kl_[t].push_back(KlDivergence(original, other));
       kl_normal_[t].push_back(NormalKl(original, other));
       tvd1_[t].push_back(TotalVariation(original, other));
-      if (same_rows) {
+      if (aligned_) {
         unchanged_[t].push_back(Agreement(pair_.original.columns[c], others()[t]->columns[c]));
       }
     }
@@ -144,7 +143,7 @@ class Comparison {
     Put(entry, "kl", At(kl_, last));
     Put(entry, "kl_normal", At(kl_normal_, last));
     Put(entry, "tvd1", At(tvd1_, last));
-    Put(entry, "unchanged", same_rows ? std::optional(At(unchanged_, last)) : std::nullopt);
+    Put(entry, "unchanged", aligned_ ? std::optional(At(unchanged_, last)) : std::nullopt);
     if (original.size() <= kMaxValues + 1) entry["values"] = column.labels;
     entry["original"] = Distribution(pair_.original, c, column.original_numbers);
     entry["released"] = Distribution(pair_.released, c, column.released_numbers);
@@ -152,6 +151,7 @@ class Comparison {
   }
 
   const TablePair& pair_;
+  bool aligned_;
   size_t threads_;
   Monitor& monitor_;
   std::vector<bool> is_protected_;
@@ -165,9 +165,9 @@ class Comparison {
 
 }  // namespace
 
-void AddAccuracy(const TablePair& pair, size_t threads, Monitor& monitor, Json& result,
-                 std::vector<std::string>& notes) {
-  Comparison(pair, threads, monitor).AddTo(result, notes);
+void AddAccuracy(const TablePair& pair, bool aligned, size_t threads, Monitor& monitor,
+                 Json& result, std::vector<std::string>& notes) {
+  Comparison(pair, aligned, threads, monitor).AddTo(result, notes);
 }
 
 }  // namespace twofold

@@ -3,12 +3,12 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "base/json.h"
 #include "base/pipeline.h"
 #include "inspect/evaluate/accuracy.h"
 #include "inspect/evaluate/risk.h"
+#include "inspect/evaluate/row_order.h"
 #include "schema/schema_io.h"
 
 namespace twofold {
@@ -44,43 +44,6 @@ RiskColumns FindRiskColumns(const TablePair& pair, const EvaluateOptions& option
               Option("sensitive"));
   }
   return found;
-}
-
-/// Whether the cells of a column agree more often than they would in a shuffled release.
-bool AgreesBeyondChance(const TablePair& pair, size_t column) {
-  const Histogram before = CountValues(pair.original, column);
-  const Histogram after = CountValues(pair.released, column);
-  const auto rows = static_cast<double>(pair.original.rows());
-  double chance = 0;
-  for (size_t v = 0; v < before.size(); ++v) chance += before[v] / rows * after[v] / rows;
-  const double excess =
-      Agreement(pair.original.columns[column], pair.released.columns[column]) - chance;
-  return excess > 4 * std::sqrt(chance * (1 - chance) / rows) + 2 / rows;
-}
-
-/// "same", "different" or "unconfirmed": whether row i of both tables is the same person.
-std::string_view RowOrder(const TablePair& pair, std::vector<std::string>& notes) {
-  if (pair.original.rows() != pair.released.rows()) {
-    notes.emplace_back("The numbers of rows differ, so nothing is compared row by row.");
-    return "different";
-  }
-  bool confirmed = false;
-  for (size_t c = 0; c < pair.columns.size(); ++c) {
-    if (!pair.columns[c].is_protected && pair.original.columns[c] != pair.released.columns[c]) {
-      notes.push_back(fmt::format(
-          "The kept column \"{}\" differs row by row, as after --shuffle. Nobody's own row can be "
-          "found, so `unchanged` shows chance alone.",
-          pair.columns[c].name));
-      return "different";
-    }
-    confirmed = confirmed || AgreesBeyondChance(pair, c);
-  }
-  if (confirmed) return "same";
-  notes.emplace_back(
-      "Row by row, the tables agree no more than by chance, as is usual under a curator. If "
-      "the release was shuffled, `unchanged` and the figures on people's own rows understate the "
-      "risk.");
-  return "unconfirmed";
 }
 
 /// A kept column that is taken for a protected one flatters every mean.
@@ -144,29 +107,25 @@ Json Evaluate(const TableSource& original, const TableSource& released,
               const EvaluateOptions& options, Monitor& monitor) {
   CheckRiskOptions(options);
   const size_t threads = ThreadCount(options.threads);
-  return Evaluate(ReadPair(original, released, options.schema, options.roles, threads, monitor),
-                  options, monitor);
-}
-
-Json Evaluate(const TablePair& pair, const EvaluateOptions& options, Monitor& monitor) {
+  TablePair pair = ReadPair(original, released, options.schema, options.roles, threads, monitor);
   const RiskColumns risk_columns = FindRiskColumns(pair, options);
   std::vector<std::string> notes;
-  const std::string_view row_order = RowOrder(pair, notes);
-  NoteCopiedColumns(pair, notes);
+  const RowOrder row_order = AlignRows(pair, options.shuffled, notes);
+  const bool aligned = IsAligned(row_order);
+  if (aligned) NoteCopiedColumns(pair, notes);
 
   Json result = StartStored("evaluation");
   result["private"] = true;
   result["original_rows"] = pair.original.rows();
   result["released_rows"] = pair.released.rows();
-  result["row_order"] = row_order;
-  AddAccuracy(pair, ThreadCount(options.threads), monitor, result, notes);
+  result["row_order"] = Name(row_order);
+  AddAccuracy(pair, aligned, threads, monitor, result, notes);
   if (!risk_columns.quasi.empty()) {
     result["risk"] = {
         {"quasi", options.quasi},
         {"sensitive", options.sensitive ? Json(*options.sensitive) : Json()},
         {"original", TableRisk(pair, pair.original, risk_columns, /*aligned=*/true, monitor)},
-        {"released",
-         TableRisk(pair, pair.released, risk_columns, row_order != "different", monitor)}};
+        {"released", TableRisk(pair, pair.released, risk_columns, aligned, monitor)}};
   }
   result["notes"] = notes;
   return result;

@@ -23,16 +23,14 @@ struct EvaluateOptions {
   /// The column that an attacker wants to learn. It needs `quasi`.
   std::optional<std::string> sensitive;
   std::optional<size_t> threads;
+  /// What the release's receipt says of its order, if that is known.
+  std::optional<bool> shuffled;
 };
 
 /// Compares a release with its original; docs/evidence.md gives the keys of the result. It is
 /// computed from the original, so it is private, and the same tables always give the same one.
 [[nodiscard]] Json Evaluate(const TableSource& original, const TableSource& released,
                             const EvaluateOptions& options, Monitor& monitor);
-
-/// The same for tables that are already coded. `options.schema` and `options.roles` are not used.
-[[nodiscard]] Json Evaluate(const TablePair& pair, const EvaluateOptions& options,
-                            Monitor& monitor);
 
 /// An evaluation of one table or of linked ones for a terminal, and as a self-contained web page
 /// that is marked private. `subject` is a paragraph on what was compared.

@@ -146,7 +146,9 @@ TablePair ReadPair(const TableSource& original, const TableSource& released,
     const Column& column = schema.columns[*index];
     if (DroppedByFlag(roles, column.name)) continue;
     if (index == schema.weight()) pair.weight = pair.columns.size();
-    pair.columns.push_back({.name = column.name, .is_protected = column.role != Role::kKeep});
+    pair.columns.push_back({.name = column.name,
+                            .is_protected = column.role != Role::kKeep,
+                            .copied = !column.is_protected() && !column.derived && !column.weight});
     declared.push_back(&column);
     coders.emplace_back(column, schema.missing, /*open=*/!given || column.role == Role::kDrop);
     before.push_back({.position = *in_original[*index]});

@@ -15,6 +15,8 @@ namespace twofold {
 struct ComparedColumn {
   std::string name;
   bool is_protected = true;
+  /// Whether the release has it although the schema does not protect it, so that it was kept.
+  bool copied = false;
   /// Whether every code is a bin, so that the codes have an order.
   bool ordered = false;
   /// One for each code.
@@ -35,13 +37,13 @@ struct TablePair {
   std::optional<size_t> weight;
 };
 
-/// The given schema with `roles` applied, or else the one that `release` would draft.
+/// The given schema with `roles` applied, or else the one that `schema` would draft.
 [[nodiscard]] Schema SchemaOfOriginal(const TableSource& original,
                                       const std::optional<Schema>& given, const Roles& roles,
                                       size_t threads, Monitor& monitor);
 
 /// Reads the columns that the release has, less those that `roles` drops. With a schema, a cell
-/// that it does not allow is an input error. Without one, numbers get the bins that `release`
+/// that it does not allow is an input error. Without one, numbers get the bins that `schema`
 /// would draft, and every other cell is a category.
 [[nodiscard]] TablePair ReadPair(const TableSource& original, const TableSource& released,
                                  const std::optional<Schema>& schema, const Roles& roles,

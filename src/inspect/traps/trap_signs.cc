@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "base/text_index.h"
+#include "inspect/draft/identifiers.h"
 
 namespace twofold {
 namespace {
@@ -123,29 +124,6 @@ bool SomeGroupTells(const std::vector<std::vector<uint32_t>>& groups,
       return true;
   }
   return false;
-}
-
-bool IsRepeatedId(NameHint hint, std::vector<CellSign> sample, uint64_t rows, double adjacent) {
-  const auto sampled = static_cast<double>(sample.size());
-  std::erase(sample, CellSign());
-  const auto present = static_cast<double>(sample.size());
-  if (present < sampled / 2 || present < 2) return false;
-  std::ranges::sort(sample, {}, &CellSign::hash);
-  double pairs = 0;
-  double distinct = 1;
-  for (size_t i = 1, run = 0; i < sample.size(); ++i) {
-    run = sample[i].hash == sample[i - 1].hash ? run + 1 : 0;
-    pairs += static_cast<double>(run);
-    distinct += run == 0 ? 1 : 0;
-  }
-  // How many other rows of the table share a typical row's cell. A sample of a huge table has too
-  // few pairs to tell, but there a person's rows are usually together.
-  const double others =
-      std::max(adjacent, 2 * pairs / present * (static_cast<double>(rows) - 1) / (sampled - 1));
-  if (hint == NameHint::kPersonId) return others >= 0.02 && (distinct > 20 || others <= 20);
-  const auto like_ids = static_cast<double>(std::ranges::count_if(sample, &CellSign::like_id));
-  return (hint == NameHint::kId || like_ids > 0.9 * present) && distinct > 20 && others >= 0.3 &&
-         others <= 20;
 }
 
 }  // namespace twofold

@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "base/codes.h"
-#include "inspect/draft/identifiers.h"
 #include "schema/scalar.h"
 
 namespace twofold {
@@ -58,10 +57,5 @@ struct CellSign {
 /// chance.
 [[nodiscard]] bool SomeGroupTells(const std::vector<std::vector<uint32_t>>& groups,
                                   const std::vector<Code>& codes);
-
-/// Judges from a sample of a table of `rows` rows, in which a share `adjacent` of the cells equal
-/// the one above.
-[[nodiscard]] bool IsRepeatedId(NameHint hint, std::vector<CellSign> sample, uint64_t rows,
-                                double adjacent);
 
 }  // namespace twofold

@@ -10,7 +10,7 @@
 #include "base/fail.h"
 #include "base/text.h"
 #include "base/text_index.h"
-#include "inspect/draft/identifiers.h"
+#include "inspect/traps/id_watch.h"
 #include "inspect/traps/strays.h"
 #include "inspect/traps/trap_signs.h"
 
@@ -52,12 +52,10 @@ struct TrapWatch::State {
     size_t column = 0;
     Neighbours neighbours;
   };
-  /// A column whose text is looked at: it is kept, or it may be an id.
+  /// A kept column.
   struct Watched {
     std::string name;
     size_t position = 0;
-    bool kept = false;
-    uint64_t equal_neighbours = 0;
   };
 
   std::string source;
@@ -66,10 +64,9 @@ struct TrapWatch::State {
   std::vector<Protected> protecteds;
   std::vector<Watched> watched;
   size_t sample_rows = 0;
+  std::optional<IdWatch> ids;
 
   std::mutex mutex;
-  uint64_t rows = 0;
-  uint64_t neighbour_pairs = 0;
   Strays strays;
   std::vector<SampledRow> sample;
   /// No row above this priority can be in the sample.
@@ -133,15 +130,14 @@ void TrapWatch::Start(const Schema& schema, const TableInfo& table, const RawEnc
   state.source = table.source;
   state.notation = table.notation;
   state.missing = schema.missing;
+  if (refuse_ids_ && !schema.rows_are_people) state.ids.emplace(schema, table);
   state.strays = Strays(schema, table, encoder);
   for (size_t c = 0; c < schema.columns.size(); ++c) {
     const Column& column = schema.columns[c];
     if (column.is_protected())
       state.protecteds.push_back({column.name, c, Neighbours(column.size())});
-    if (encoder.position(c) &&
-        (!column.is_protected() || HintOf(column.name) == NameHint::kPersonId)) {
-      state.watched.push_back({column.name, *encoder.position(c), column.role == Role::kKeep});
-    }
+    if (encoder.position(c) && column.role == Role::kKeep)
+      state.watched.push_back({column.name, *encoder.position(c)});
   }
   const size_t width = state.protecteds.size() + state.watched.size();
   state.sample_rows =
@@ -151,6 +147,7 @@ void TrapWatch::Start(const Schema& schema, const TableInfo& table, const RawEnc
 void TrapWatch::Observe(size_t index, const CellBlock& block, const RawBatch& raw) {
   if (block.rows == 0) return;
   State& state = *state_;
+  if (state.ids) state.ids->Observe(index, block);
   std::vector<SampledRow> sampled;
   const uint64_t cutoff = state.cutoff.load(std::memory_order_relaxed);
   for (size_t row = 0; state.sample_rows > 0 && row < block.rows; ++row) {
@@ -161,17 +158,9 @@ void TrapWatch::Observe(size_t index, const CellBlock& block, const RawBatch& ra
 
   const size_t window = index < kWholeBlocks ? block.rows : std::min(block.rows, kWindowRows);
   const std::lock_guard lock(state.mutex);
-  state.rows += block.rows;
-  state.neighbour_pairs += window - 1;
   state.strays.Add(block, raw);
   for (State::Protected& p : state.protecteds) {
     p.neighbours.Add({raw.codes().columns[p.column].data(), window});
-  }
-  for (State::Watched& w : state.watched) {
-    for (size_t row = 1; row < window; ++row) {
-      const std::string_view cell = block.at(row, w.position);
-      w.equal_neighbours += cell == block.at(row - 1, w.position) && !state.IsMissing(cell) ? 1 : 0;
-    }
   }
   std::ranges::move(sampled, std::back_inserter(state.sample));
   if (state.sample.size() > 2 * state.sample_rows) {
@@ -185,14 +174,15 @@ void TrapWatch::ReportValues(Monitor& monitor) const {
   const std::lock_guard lock(state.mutex);
   KeepFirst(state.sample_rows, state.sample);
   for (size_t w = 0; w < state.watched.size(); ++w) {
-    if (state.watched[w].kept) state.ReportTwins(state.watched[w], state.SampledCells(w), monitor);
+    state.ReportTwins(state.watched[w], state.SampledCells(w), monitor);
   }
   state.strays.Report(monitor);
 }
 
 void TrapWatch::Report(bool shuffled, Monitor& monitor) const {
-  ReportValues(monitor);
   State& state = *state_;
+  if (state.ids) state.ids->RefuseRepeats();
+  ReportValues(monitor);
   const std::lock_guard lock(state.mutex);
   std::vector<std::string> grouped;
   for (const State::Protected& p : state.protecteds) {
@@ -201,21 +191,9 @@ void TrapWatch::Report(bool shuffled, Monitor& monitor) const {
   if (!grouped.empty()) {
     monitor.Warn(
         fmt::format("{} is sorted or grouped by the protected {} {}, so a row's place gives its "
-                    "value away.\nPass {}.",
+                    "value away.\nLeave {} out.",
                     state.source, grouped.size() == 1 ? "column" : "columns", ListNames(grouped),
-                    Option("shuffle")));
-  }
-
-  for (size_t w = 0; w < state.watched.size(); ++w) {
-    const State::Watched& column = state.watched[w];
-    const std::vector<CellSign> cells = state.SampledCells(w);
-    const double adjacent = static_cast<double>(column.equal_neighbours) /
-                            static_cast<double>(std::max<uint64_t>(state.neighbour_pairs, 1));
-    if (!IsRepeatedId(HintOf(column.name), cells, state.rows, adjacent)) continue;
-    monitor.Warn(fmt::format(
-        "column {0} looks like a person id that repeats, and ε holds for each row, not for a "
-        "person with several.\nTo cover all of a person's rows, pass {1} {0} {2} N to `release`.",
-        Quoted(column.name), Option("person"), Option("max-rows")));
+                    Option("no-shuffle")));
   }
 }
 

@@ -8,6 +8,7 @@
 #include "output/pages/numbers.h"
 #include "output/pages/page.h"
 #include "privacy/mechanism/plan.h"
+#include "steps/receipt/receipt.h"
 
 namespace twofold {
 namespace {
@@ -37,7 +38,7 @@ std::string Belief(double prior, double epsilon) {
 }
 
 Html WhoIsAPerson(const Json& receipt) {
-  if (!receipt.contains("unit")) {
+  if (!HasSeveralRows(receipt)) {
     return Element("p", "A person is one row. Somebody with several rows spends ε on each.");
   }
   const auto label = [](const Json& name) { return Label(name.get<std::string>()); };
@@ -50,7 +51,7 @@ Html WhoIsAPerson(const Json& receipt) {
       "limit. Keys are new, and say nothing of the original ones.";
   if (!receipt.contains("tables")) {
     return Element("p", "A person is the " + Html(bounds(receipt)) + " that share a value of " +
-                            label(receipt["unit"]) + "." + kRest);
+                            Label(UnitKey(receipt)) + "." + kRest);
   }
   std::vector<Row> rows;
   for (const Json& table : receipt["tables"]) {
@@ -62,7 +63,7 @@ Html WhoIsAPerson(const Json& receipt) {
                         ? Html(bounds(table)) + " for each row of " + label(table.at("parent"))
                         : "Left out"});
   }
-  return Element("p", "A person is a row of " + label(receipt["unit"]) +
+  return Element("p", "A person is a row of " + Label(UnitKey(receipt)) +
                           " with all the rows that belong to it." + kRest) +
          Table("tt", {"Table", ""}, rows);
 }
@@ -167,6 +168,11 @@ Html ExplainGuarantee(const Json& receipt) {
                    "The lists of values were read from the data. They may show that somebody has a "
                    "rare value, and the guarantee holds only given those lists.");
   }
+  if (!receipt.at("shuffled").get<bool>()) {
+    html += Styled("p", "caution",
+                   "The order of the rows is published as it was in the original. The guarantee "
+                   "does not cover what a row's place tells.");
+  }
   html += WhoIsAPerson(receipt);
   html += ColumnsWithRole(receipt, "keep", "Published as they are, with no protection:");
   html += ColumnsWithRole(receipt, "derived", "Computed from other released columns:");
@@ -188,7 +194,7 @@ Html ExplainMethod(const Json& receipt) {
                                      "protected ones, come from the model alone.",
                                      Percent(share)));
   }
-  if (receipt.contains("unit")) {
+  if (HasSeveralRows(receipt)) {
     html += Element("p",
                     "Of a person's several rows, only their number and one row picked at random "
                     "were used. The other rows come from the model.");

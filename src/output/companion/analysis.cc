@@ -9,6 +9,7 @@
 #include "privacy/mechanism/plan.h"
 #include "steps/receipt/grades.h"
 #include "steps/receipt/interval.h"
+#include "steps/receipt/receipt.h"
 
 namespace twofold {
 namespace {
@@ -138,7 +139,7 @@ Html ExplainAnalysis(const Json& receipt) {
   should_not.emplace_back(
       "Do not study small groups, read a row as facts about a person, or link it to other "
       "records.");
-  if (receipt.contains("unit")) {
+  if (HasSeveralRows(receipt)) {
     should_not.emplace_back(
         "Do not study sequences or changes among one person's rows. They are alike only as far as "
         "the model makes them so.");

@@ -13,6 +13,7 @@
 #include "output/pages/numbers.h"
 #include "output/pages/page.h"
 #include "steps/receipt/grades.h"
+#include "steps/receipt/receipt.h"
 #include "steps/tally/estimate.h"
 
 namespace twofold {
@@ -116,7 +117,7 @@ Html Heading(const Json& receipt, std::string_view file, std::string_view title)
                       " were changed at random. Use it to learn about the group, never about a "
                       "person. This page holds public figures only.");
   std::vector<std::pair<std::string, std::string>> tiles = {
-      {Grouped(receipt.at("rows")), receipt.contains("unit") ? "people" : "rows"}};
+      {Grouped(receipt.at("rows")), HasSeveralRows(receipt) ? "people" : "rows"}};
   for (const auto& [key, caption] : {std::pair("columns", "protected columns are reliable"),
                                      std::pair("pairs", "pairs of columns are reliable")}) {
     const GradeCounts counts(receipt.at(key));
@@ -140,7 +141,7 @@ Html ShareCards(const Json& receipt, const Tally& tally) {
     cards += Element("article", Element("h3", Label(name)) + AboutColumn(receipt, column) + table);
   }
   Html opening;
-  if (receipt.contains("unit")) {
+  if (HasSeveralRows(receipt)) {
     opening =
         Styled("p", "caution",
                "Each person counts once in these shares, with one of their rows picked at "

@@ -9,6 +9,7 @@
 #include "output/pages/page.h"
 #include "output/pages/stairs.h"
 #include "steps/receipt/grades.h"
+#include "steps/receipt/receipt.h"
 
 namespace twofold {
 namespace {
@@ -83,7 +84,7 @@ Html GradeMap(const Json& receipt) {
                      "pair: the name that ends its row, and the name at the top of its column. The "
                      "grades are listed with each column below.") +
               Stairs(stairs, "");
-  if (receipt.contains("unit")) {
+  if (HasSeveralRows(receipt)) {
     html +=
         Styled("p", "quiet",
                "The grades count each person once. A table of all their rows can err more, since "

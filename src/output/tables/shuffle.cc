@@ -4,6 +4,7 @@
 #include <optional>
 #include <utility>
 
+#include "base/pipeline.h"
 #include "base/spool.h"
 #include "privacy/random/random.h"
 
@@ -34,6 +35,15 @@ T Take(const char*& cursor) {
   return value;
 }
 
+template <typename Visit>
+void ForEachRecord(const Buffer& bytes, const Visit& visit) {
+  for (const char* cursor = bytes.data(); cursor < bytes.data() + bytes.size();) {
+    const auto size = Take<uint64_t>(cursor);
+    visit(std::string_view(cursor, size));
+    cursor += size;
+  }
+}
+
 /// Records dealt to piles. A pile keeps its latest records in memory and the rest in the spool.
 class Deal {
  public:
@@ -50,34 +60,30 @@ class Deal {
     pile.latest.Clear();
   }
 
-  /// Passes every record to `emit`, in a uniform order.
-  void Drain(RandomStream& random, const std::function<void(std::string_view)>& emit) {
-    std::vector<std::string_view> records;
-    Buffer bytes;
-    Buffer piece;
-    for (Pile& pile : piles_) {
-      if (pile.rows > kDirectRows) {
-        Deal again;
-        const auto add = [&](std::string_view record) { again.Add(record, random); };
-        for (const Spool::Extent extent : pile.spilled) {
-          spool_->Read(extent, piece);
-          ForEach(piece, add);
-        }
-        ForEach(std::exchange(pile, {}).latest, add);
-        again.Drain(random, emit);
+  /// Appends the next few records of a uniform order to `out`, each after its size, and returns
+  /// their number. That is 0 at the end.
+  size_t Draw(RandomStream& random, Buffer& out) {
+    while (again_ || next_ < kPiles) {
+      if (again_) {
+        if (const size_t rows = again_->Draw(random, out)) return rows;
+        again_.reset();
         continue;
       }
-      bytes.Clear();
-      for (const Spool::Extent extent : pile.spilled) {
-        spool_->Read(extent, piece);
-        bytes.Append(piece.view());
+      const Pile pile = std::exchange(piles_[next_++], {});
+      if (pile.rows > kDirectRows) {
+        again_ = std::make_unique<Deal>();
+        const auto add = [&](std::string_view record) { again_->Add(record, random); };
+        for (const Spool::Extent extent : pile.spilled) {
+          spool_->Read(extent, piece_);
+          ForEachRecord(piece_, add);
+        }
+        ForEachRecord(pile.latest, add);
+      } else if (pile.rows > 0) {
+        ShuffleDirectly(pile, random, out);
+        return pile.rows;
       }
-      bytes.Append(pile.latest.view());
-      records.clear();
-      ForEach(bytes, [&](std::string_view record) { records.push_back(record); });
-      random.Shuffle(std::span(records));
-      for (const std::string_view record : records) emit(record);
     }
+    return 0;
   }
 
  private:
@@ -87,30 +93,40 @@ class Deal {
     Buffer latest;
   };
 
-  template <typename Visit>
-  static void ForEach(const Buffer& bytes, const Visit& visit) {
-    for (const char* cursor = bytes.data(); cursor < bytes.data() + bytes.size();) {
-      const auto size = Take<uint64_t>(cursor);
-      visit(std::string_view(cursor, size));
-      cursor += size;
+  void ShuffleDirectly(const Pile& pile, RandomStream& random, Buffer& out) {
+    bytes_.Clear();
+    for (const Spool::Extent extent : pile.spilled) {
+      spool_->Read(extent, piece_);
+      bytes_.Append(piece_.view());
+    }
+    bytes_.Append(pile.latest.view());
+    records_.clear();
+    ForEachRecord(bytes_, [&](std::string_view record) { records_.push_back(record); });
+    random.Shuffle(std::span(records_));
+    for (const std::string_view record : records_) {
+      Put<uint64_t>(record.size(), out);
+      out.Append(record);
     }
   }
 
   std::vector<Pile> piles_{kPiles};
   std::optional<Spool> spool_;
+  /// The first pile that is not drawn yet, and the deal of the one before it if that was large.
+  size_t next_ = 0;
+  std::unique_ptr<Deal> again_;
+  Buffer piece_;
+  Buffer bytes_;
+  std::vector<std::string_view> records_;
 };
 
 class ShufflingWriter : public TableWriter {
  public:
   ShufflingWriter(std::unique_ptr<TableWriter> next, const OutputLayout& layout, const Key& key)
-      : next_(std::move(next)), random_(key) {
-    size_t width = 0;
+      : next_(std::move(next)), random_(key), threads_(layout.threads) {
     for (const OutputColumn& column : layout.columns) {
       (column.as_codes() ? coded_ : textual_).push_back(column.index);
-      width = std::max(width, column.index + 1);
+      width_ = std::max(width_, column.index + 1);
     }
-    out_.codes.columns.resize(width);
-    out_.text.resize(width);
   }
 
   /// Packs each row as its size, its codes, then each text cell's size and bytes.
@@ -130,49 +146,60 @@ class ShufflingWriter : public TableWriter {
   }
 
   void Append(const OutputBlock& block) override {
-    const char* cursor = block.rendered.data();
-    for (size_t row = 0; row < block.rows(); ++row) {
-      const auto size = Take<uint64_t>(cursor);
-      deal_.Add({cursor, size}, random_);
-      cursor += size;
-    }
+    ForEachRecord(block.rendered, [&](std::string_view record) { deal_.Add(record, random_); });
   }
 
   void Finish() override {
-    deal_.Drain(random_, [this](std::string_view record) { Unpack(record); });
-    if (out_.rows() > 0) Flush();
+    struct Slot {
+      Buffer records;
+      OutputBlock block;
+    };
+    std::vector<Slot> slots(Pipeline::Slots(threads_));
+    const auto fetch = [&](size_t slot) {
+      Buffer& records = slots[slot].records;
+      records.Clear();
+      size_t rows = 0;
+      while (rows < kOutputRows && records.size() < kOutputBytes) {
+        const size_t drawn = deal_.Draw(random_, records);
+        if (drawn == 0) break;
+        rows += drawn;
+      }
+      return rows > 0;
+    };
+    const auto render = [&](size_t slot, size_t, size_t) {
+      Unpack(slots[slot].records, slots[slot].block);
+      next_->Render(slots[slot].block);
+    };
+    Pipeline{fetch, render, [&](size_t slot) { next_->Append(slots[slot].block); }}.Run(threads_);
     next_->Finish();
   }
 
  private:
-  void Unpack(std::string_view record) {
-    const char* cursor = record.data();
-    for (const size_t c : coded_) out_.codes.columns[c].push_back(Take<Code>(cursor));
-    for (const size_t c : textual_) {
-      const auto size = Take<uint32_t>(cursor);
-      out_.text[c].Add({cursor, size});
-      cursor += size;
-    }
-    out_bytes_ += record.size();
-    if (++out_.codes.rows == kOutputRows || out_bytes_ >= kOutputBytes) Flush();
-  }
-
-  void Flush() {
-    next_->Render(out_);
-    next_->Append(out_);
-    for (const size_t c : coded_) out_.codes.columns[c].clear();
-    for (const size_t c : textual_) out_.text[c].Clear();
-    out_.codes.rows = 0;
-    out_bytes_ = 0;
+  void Unpack(const Buffer& records, OutputBlock& block) const {
+    block.codes.rows = 0;
+    block.codes.columns.resize(width_);
+    block.text.resize(width_);
+    for (const size_t c : coded_) block.codes.columns[c].clear();
+    for (const size_t c : textual_) block.text[c].Clear();
+    ForEachRecord(records, [&](std::string_view record) {
+      const char* cursor = record.data();
+      for (const size_t c : coded_) block.codes.columns[c].push_back(Take<Code>(cursor));
+      for (const size_t c : textual_) {
+        const auto size = Take<uint32_t>(cursor);
+        block.text[c].Add({cursor, size});
+        cursor += size;
+      }
+      ++block.codes.rows;
+    });
   }
 
   std::unique_ptr<TableWriter> next_;
   RandomStream random_;
+  size_t threads_;
+  size_t width_ = 0;
   std::vector<size_t> coded_;
   std::vector<size_t> textual_;
   Deal deal_;
-  OutputBlock out_;
-  size_t out_bytes_ = 0;
 };
 
 }  // namespace

@@ -54,8 +54,8 @@ PassResult TablePeople::Read(const Pass& pass) {
   if (info.secret_order && !shuffled_) {
     FailInput(
         "{}: the order of its rows may follow a protected column, and no kept columns tell the "
-        "rows apart.\nPass {}.",
-        info.source, Option("shuffle"));
+        "rows apart.\nLeave {} out.",
+        info.source, Option("no-shuffle"));
   }
   if (!pass.preliminary) observer_.Start(schema, info, encoder);
   std::optional<IdCheck> ids;

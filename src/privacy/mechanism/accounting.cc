@@ -6,6 +6,7 @@
 #include <functional>
 #include <map>
 #include <numeric>
+#include <set>
 
 #include "base/text.h"
 
@@ -38,11 +39,9 @@ long double ReportLoss(const Plan& plan) {
   return WorstDraw(plan, losses);
 }
 
-long double TablesRho(const Plan& plan, std::optional<size_t> column) {
+long double TablesRho(const Plan& plan) {
   long double rho = 0;
-  for (const auto& [columns, noise] : plan.measurements) {
-    if (!column || std::ranges::count(columns, *column) > 0) rho += noise.Rho();
-  }
+  for (const Measurement& table : plan.measurements) rho += table.noise.Rho();
   return rho;
 }
 
@@ -75,18 +74,30 @@ long double PersonLoss(const Plan& plan) {
 }
 
 std::vector<long double> ColumnLosses(const Plan& plan) {
+  // The cells that decide some codes. A column with `since` is coded as a difference, so a change
+  // in the column that it is counted from changes its code too.
+  const auto sources = [&](const std::vector<size_t>& columns) {
+    std::set<size_t> all(columns.begin(), columns.end());
+    for (const size_t c : columns) all.insert(plan.schema.columns[c].since.value_or(c));
+    return all;
+  };
   std::vector<long double> worst(plan.schema.columns.size());
   for (const Form& form : plan.forms) {
     std::map<size_t, std::vector<long double>> by_column;
     for (const uint32_t q : form.questions) {
       const Question& question = plan.questions[q];
-      for (const size_t c : question.columns) by_column[c].push_back(question.channel.Loss());
+      for (const size_t c : sources(question.columns))
+        by_column[c].push_back(question.channel.Loss());
     }
     for (auto& [c, losses] : by_column)
       worst[c] = std::max(worst[c], SumOfLargest(losses, form.ask));
   }
+  std::vector<long double> rhos(worst.size());
+  for (const Measurement& table : plan.measurements) {
+    for (const size_t c : sources(table.columns)) rhos[c] += table.noise.Rho();
+  }
   for (size_t c = 0; c < worst.size(); ++c)
-    worst[c] += EpsilonOfRho(TablesRho(plan, c), plan.budget.delta.value_or(0));
+    worst[c] += EpsilonOfRho(rhos[c], plan.budget.delta.value_or(0));
   return worst;
 }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <span>
 
 #include "privacy/mechanism/plan.h"
@@ -12,8 +11,8 @@ namespace twofold {
 /// spends.
 [[nodiscard]] long double ReportLoss(const Plan& plan);
 
-/// The ρ of a curator's tables, from their noise: of all, or of those that have `column`.
-[[nodiscard]] long double TablesRho(const Plan& plan, std::optional<size_t> column = {});
+/// The ρ of a curator's tables, from their noise.
+[[nodiscard]] long double TablesRho(const Plan& plan);
 
 /// The ε for which ρ-zero-concentrated privacy gives (ε, δ), by corollary 13 of Canonne, Kamath and
 /// Steinke (2020). It is never too small.
@@ -25,7 +24,7 @@ namespace twofold {
 /// The ε of a whole person: that of their reports, plus that of the tables at the plan's δ.
 [[nodiscard]] long double PersonLoss(const Plan& plan);
 
-/// The same for a change in each column alone.
+/// The same for a change in each column alone, which also changes those counted from it.
 [[nodiscard]] std::vector<long double> ColumnLosses(const Plan& plan);
 
 /// The most that any draw of questions spends, if each question spends as given.

@@ -4,11 +4,35 @@
 
 #include "base/files.h"
 #include "base/json.h"
+#include "twofold/version.h"
 
 namespace twofold {
+namespace {
+
+/// The number before the first dot, or 0 if there is none.
+int MajorOf(std::string_view version) {
+  int major = 0;
+  std::from_chars(std::to_address(version.begin()), std::to_address(version.end()), major);
+  return major;
+}
+
+KeyAge AgeOf(const Json& json, const std::string& source) {
+  if (json.at("format") == 1) return KeyAge::kVersion1;
+  const int major = MajorOf(json.value("version", ""));
+  if (major > MajorOf(Version())) {
+    FailUsage(
+        "{}: this key is from a later version of twofold, whose noise this one may not repeat.\n"
+        "Upgrade twofold, or make a new key with `twofold keygen`, which spends ε again.",
+        source);
+  }
+  return major < 2 ? KeyAge::kBefore2 : KeyAge::kCurrent;
+}
+
+}  // namespace
 
 std::string NewKeyFile() {
   Json json = StartStored("key", 2);
+  json["version"] = Version();
   json["key"] = ToHex(Key::Fresh().bytes());
   return FormatJson(json);
 }
@@ -28,7 +52,7 @@ StoredKey LoadKey(const std::filesystem::path& path) {
   if (!valid) {
     FailInput("{}: a key is 64 hexadecimal digits.\nMake one with `twofold keygen`.", source);
   }
-  return {Key(bytes), json["format"].get<int>()};
+  return {Key(bytes), ReadStored(json, "key", source, [&] { return AgeOf(json, source); })};
 }
 
 }  // namespace twofold

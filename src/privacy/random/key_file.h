@@ -3,19 +3,19 @@
 #include <filesystem>
 #include <string>
 
-#include "privacy/random/key.h"
+#include "privacy/random/keying.h"
 
 namespace twofold {
 
-/// The contents of a key file that holds a fresh key.
+/// The contents of a key file that holds a fresh key, and names this version.
 [[nodiscard]] std::string NewKeyFile();
 
 struct StoredKey {
   Key key;
-  /// A key of format 1 is from version 1.0, whose plans it must keep in order to repeat its noise.
-  int format = 1;
+  KeyAge age;
 };
 
+/// A key of a later major version is a usage error, since its noise is not known here.
 [[nodiscard]] StoredKey LoadKey(const std::filesystem::path& path);
 
 }  // namespace twofold

@@ -8,8 +8,8 @@
 
 namespace twofold {
 
-// Every derivation from an owner's key is here. A key must give its old noise in every later
-// version, so none of them may change.
+// Every derivation from an owner's key is here. A key repeats its noise or is refused, so none of
+// them may change unless verbs/key_check.cc refuses the keys that it would affect.
 
 /// Where the noise came from.
 enum class Randomness {
@@ -19,11 +19,19 @@ enum class Randomness {
   kCollected,  ///< Drawn elsewhere, by whoever made the reports.
 };
 
+/// Which version made a key, as far as that decides the noise that it has given.
+enum class KeyAge {
+  kVersion1,  ///< A key of format 1.
+  kBefore2,   ///< A key of format 2 that names no version.
+  kCurrent,
+};
+
 /// What the noise should follow from: the operating system, a key and the whole input, or a key
 /// and each person's `id`.
 struct Keying {
   std::optional<Key> key;
   std::optional<std::string> id;
+  KeyAge age = KeyAge::kCurrent;
 
   [[nodiscard]] Randomness randomness() const {
     return id ? Randomness::kKeyedById : key ? Randomness::kKeyed : Randomness::kFresh;

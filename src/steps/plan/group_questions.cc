@@ -116,7 +116,7 @@ void AddForm(const std::vector<Group>& groups, uint32_t weight, Epsilon epsilon,
 }  // namespace
 
 bool AddGroupQuestions(std::span<const size_t> columns, Epsilon epsilon, Plan& plan) {
-  if (plan.budget.question_columns.value_or(2) <= 2) return false;
+  if (plan.budget.question_columns <= 2) return false;
   const size_t count = std::max<size_t>(1, static_cast<size_t>(epsilon.value() / kEpsilonOfGroup));
   const double carried = kRoom * std::exp(epsilon.value() / static_cast<double>(count));
   Grouper grouper(columns, plan, static_cast<size_t>(std::min<double>(carried, kMostGroupSize)));
@@ -157,7 +157,7 @@ void AddFocusQuestions(Epsilon epsilon, Plan& plan) {
   // A table that is too large for one question is asked about without each of its columns.
   for (size_t g = 0; g < groups.size(); ++g) {
     const Group group = groups[g];
-    if (group.size() == 1 || (group.size() <= plan.budget.question_columns.value_or(2) &&
+    if (group.size() == 1 || (group.size() <= plan.budget.question_columns &&
                               JointSize(group, plan.schema) <= kMostGroupSize))
       continue;
     groups[g].clear();

@@ -162,6 +162,7 @@ void CheckBudget(const Budget& budget) {
 Plan MakePlan(Schema schema, const Budget& budget) {
   CheckBudget(budget);
   Plan plan{.schema = std::move(schema), .budget = budget};
+  plan.budget.question_columns = budget.question_columns.value_or(kAutoColumns);
   const Preset& preset = plan.preset();
   if (preset.ask == Preset::Ask::kValueTwice)
     plan.budget.split = budget.split.value_or(kDefaultSplit);

@@ -181,7 +181,8 @@ Json PlanToJson(const Plan& plan) {
   json["budget"] = budget;
   json["schema"] = SchemaToJson(plan.schema);
   // Clients pass over this key, and the id leaves it out: it changes no report.
-  if (plan.schema.format > 1) json["publishing"] = WholeSchemaToJson(plan.schema);
+  if (Json whole = WholeSchemaToJson(plan.schema); whole != json["schema"])
+    json["publishing"] = std::move(whole);
   json["questions"] = Json::array();
   for (const Question& question : plan.questions) {
     json["questions"].push_back(QuestionToJson(question, plan.schema));

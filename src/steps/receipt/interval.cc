@@ -8,6 +8,7 @@
 
 #include "base/json.h"
 #include "steps/receipt/grades.h"
+#include "steps/receipt/receipt.h"
 
 namespace twofold {
 namespace {
@@ -24,8 +25,7 @@ Json MovesOf(const Json& receipt, const std::string& name) {
       names.insert(column.at("name").get<std::string>());
   }
   if (!receipt.contains("tables")) {
-    if (receipt.contains("unit") && name == "count(rows)")
-      names = {receipt["unit"].get<std::string>()};
+    if (HasSeveralRows(receipt) && name == "count(rows)") names = {UnitKey(receipt)};
     return Json::array({MoveOf("", names)});
   }
   Json moves = Json::array();

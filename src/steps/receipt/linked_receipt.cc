@@ -42,8 +42,8 @@ void DescribeLinks(const LinkedSchema& schema, const Record& record, Json& recei
       unit.schema.read_from_data ? "The lists of values, the bounds and the layout of the files"
                                  : "");
   receipt["recipe"]["schema"] = RecipeSchema(schema);
-  receipt["unit"] = schema.one_file ? unit.schema.columns[unit.key[0]].name : unit.name;
   if (schema.one_file) {
+    receipt["unit_id"] = unit.schema.columns[unit.key[0]].name;
     receipt["min_rows"] = schema.tables[1].min_rows();
     receipt["max_rows"] = schema.tables[1].max_rows();
     Json& personal = receipt["per_person"] = Json::array();
@@ -54,6 +54,7 @@ void DescribeLinks(const LinkedSchema& schema, const Record& record, Json& recei
     return;
   }
 
+  receipt["unit"] = unit.name;
   Json tables = Json::array({{{"name", unit.name}, {"role", "unit"}}});
   SharesWithRow with_row;
   Json& columns = receipt.at("columns");

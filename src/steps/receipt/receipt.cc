@@ -70,12 +70,13 @@ Json DescribeColumn(const Model& model, size_t c, long double loss, const Json& 
 const char* Repetition(Randomness randomness) {
   switch (randomness) {
     case Randomness::kKeyed:
-      return "The same key, input and options repeat this release and spend nothing more. Any "
-             "change spends ε again.";
+      return "The same key, input and options repeat this release and spend nothing more. A "
+             "repeat shows that nothing changed, which ε does not cover. Any change spends ε "
+             "again.";
     case Randomness::kKeyedById:
       return "With the same key and plan, a person whose values did not change spends nothing "
-             "more. That a value changed is not hidden, each new value spends ε again, and so does "
-             "a new plan.";
+             "more. Two waves show who changed, which ε does not cover. Each new value spends ε "
+             "again, and so does a new plan.";
     case Randomness::kCollected:
       return "Restoring these reports again spends nothing more. New reports from the same people "
              "spend ε again.";
@@ -106,6 +107,15 @@ Coverage Coverage::Of(const Tally& tally) {
     coverage.asked_cells += codes / question.channel.width * question.columns.size();
   }
   return coverage;
+}
+
+bool HasSeveralRows(const Json& receipt) {
+  return receipt.contains("tables") || receipt.contains("max_rows");
+}
+
+std::string UnitKey(const Json& receipt) {
+  // Before version 2.0, `unit` itself named the column.
+  return receipt.at(receipt.contains("unit_id") ? "unit_id" : "unit");
 }
 
 std::string GuaranteeText(const Json& receipt, bool linked, std::string_view also_public,
@@ -142,6 +152,7 @@ Json MakeReceipt(const Model& model, const Coverage& coverage, bool shuffled,
   if (!plan.schema.title.empty()) receipt["title"] = plan.schema.title;
   if (!plan.schema.description.empty()) receipt["description"] = plan.schema.description;
   receipt["epsilon_per_person"] = plan.epsilon;
+  receipt["unit"] = "person";
   receipt["trust"] = Name(plan.budget.trust);
   if (plan.curated()) {
     receipt["delta"] = *plan.budget.delta;
@@ -155,6 +166,11 @@ Json MakeReceipt(const Model& model, const Coverage& coverage, bool shuffled,
   receipt["guarantee"] = GuaranteeText(
       receipt, /*linked=*/false, shuffled ? "" : "the order of the rows ",
       plan.schema.read_from_data ? "The lists of values and the layout of the file" : "");
+  if (!shuffled) {
+    receipt["guarantee"].get_ref<std::string&>() +=
+        " The order is published as it was in the input, so ε does not cover what a row's place "
+        "tells.";
+  }
   receipt["repetition"] = Repetition(randomness);
   receipt["shuffled"] = shuffled;
   receipt["model_only_share"] =

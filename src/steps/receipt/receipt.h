@@ -26,6 +26,12 @@ struct Coverage {
 [[nodiscard]] Json MakeReceipt(const Model& model, const Coverage& coverage, bool shuffled,
                                Randomness randomness);
 
+/// Whether a person may have several rows in the release that `receipt` describes.
+[[nodiscard]] bool HasSeveralRows(const Json& receipt);
+
+/// For such a release, the table of people or the column that says whose a row is.
+[[nodiscard]] std::string UnitKey(const Json& receipt);
+
 /// The guarantee of a `receipt` in words. `also_public` ends in a space, and
 /// `drafted` says what was read from the data, if anything was.
 [[nodiscard]] std::string GuaranteeText(const Json& receipt, bool linked,

@@ -7,6 +7,7 @@
 #include "schema/schema_io.h"
 #include "steps/plan/make_plan.h"
 #include "steps/plan/plan_io.h"
+#include "steps/receipt/receipt.h"
 
 namespace twofold {
 namespace {
@@ -15,17 +16,6 @@ Json SchemaWithFocus(const Schema& schema) {
   Json json = WholeSchemaToJson(schema);
   if (!schema.focus.empty()) json["focus"] = schema.focus;
   return json;
-}
-
-/// The one table that SplitByPerson divided.
-Schema Rejoined(const Schema& people, Schema rows) {
-  for (size_t c = 0; c < rows.columns.size(); ++c) {
-    if (people.columns[c].published()) rows.columns[c] = people.columns[c];
-  }
-  rows.forbid.insert(rows.forbid.begin(), people.forbid.begin(), people.forbid.end());
-  rows.comparing.insert(rows.comparing.begin(), people.comparing.begin(), people.comparing.end());
-  rows.totals = people.totals;
-  return rows;
 }
 
 Json PrivateTableToJson(const LinkedSchema& schema, const PrivateTable& table) {
@@ -102,9 +92,8 @@ void ReadRecipe(const Json& receipt, const std::string& source, Recipe& recipe) 
     return;
   }
   recipe.schema = SchemaFromJson(json.at("schema"), source);
-  if (!receipt.contains("unit")) return;
-  recipe.grouping = {receipt["unit"].get<std::string>(),
-                     WholeNumber(receipt.at("max_rows"), kMostRowsPerPerson),
+  if (!HasSeveralRows(receipt)) return;
+  recipe.grouping = {UnitKey(receipt), WholeNumber(receipt.at("max_rows"), kMostRowsPerPerson),
                      receipt.at("per_person").get<std::vector<std::string>>()};
 }
 
@@ -142,9 +131,21 @@ WriteOptions WritingOfRecipe(const Json& recipe) {
   return writing;
 }
 
+Schema Rejoined(const LinkedSchema& schema) {
+  const Schema& people = schema.tables[0].schema;
+  Schema rows = schema.tables[1].schema;
+  for (size_t c = 0; c < rows.columns.size(); ++c) {
+    if (people.columns[c].published()) rows.columns[c] = people.columns[c];
+  }
+  rows.forbid.insert(rows.forbid.begin(), people.forbid.begin(), people.forbid.end());
+  rows.comparing.insert(rows.comparing.begin(), people.comparing.begin(), people.comparing.end());
+  rows.totals = people.totals;
+  return rows;
+}
+
 Json RecipeSchema(const LinkedSchema& schema) {
   const PrivateTable& unit = schema.tables[0];
-  if (schema.one_file) return SchemaWithFocus(Rejoined(unit.schema, schema.tables[1].schema));
+  if (schema.one_file) return SchemaWithFocus(Rejoined(schema));
   Json json = SchemaWithFocus(unit.schema);
   for (const char* key : {"header", "columns", "forbid", "totals"}) json.erase(key);
   json["unit"] = unit.name;

@@ -37,6 +37,9 @@ void AddWriting(const WriteOptions& writing, Json& recipe);
 /// Reads them back. Call it through ReadStored.
 [[nodiscard]] WriteOptions WritingOfRecipe(const Json& recipe);
 
+/// The one table that SplitByPerson divided.
+[[nodiscard]] Schema Rejoined(const LinkedSchema& schema);
+
 /// What takes the place of its `schema` where people have several rows.
 [[nodiscard]] Json RecipeSchema(const LinkedSchema& schema);
 

@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "steps/plan/make_plan.h"
 #include "steps/receipt/grades.h"
+#include "steps/receipt/receipt.h"
 #include "steps/tally/estimate.h"
 
 namespace twofold {
@@ -31,14 +32,14 @@ size_t CountRole(const Json& receipt, std::string_view role) {
 }
 
 std::string RowsOrPeople(const Json& receipt) {
-  return receipt.contains("unit") ? Counted(receipt.at("rows"), "person", "people")
-                                  : Counted(receipt.at("rows"), "row");
+  return HasSeveralRows(receipt) ? Counted(receipt.at("rows"), "person", "people")
+                                 : Counted(receipt.at("rows"), "row");
 }
 
 /// Who a person is, and what became of each table, where people have several rows.
 std::string SummarizeLinks(const Json& receipt) {
-  if (!receipt.contains("unit")) return "";
-  const std::string unit = Quoted(receipt.at("unit").get<std::string>());
+  if (!HasSeveralRows(receipt)) return "";
+  const std::string unit = Quoted(UnitKey(receipt));
   if (!receipt.contains("tables")) {
     return fmt::format(
         "A person is all rows with the same {}, and has at most {} in the release.\n", unit,
@@ -136,6 +137,8 @@ std::string Summarize(const Json& receipt) {
         "{:.0f}% of the protected cells were not asked, and come from the model alone.\n",
         100 * share);
   }
+  if (!receipt.at("shuffled").get<bool>())
+    text += "The order of the rows is published, and ε does not cover it.\n";
   return text + SummarizePairs(receipt) + receipt.at("repetition").get<std::string>() + "\n";
 }
 

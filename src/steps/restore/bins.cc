@@ -16,7 +16,7 @@ int64_t DivideUp(int64_t number, int64_t by) { return number / by + (number % by
 BinDraws::BinDraws(const Schema& schema, size_t c, std::span<const double> shares,
                    uint64_t people) {
   const Column& column = schema.columns[c];
-  if (schema.format > 1) reserved_ = ReservedUnits(column, schema.missing);
+  reserved_ = ReservedUnits(column, schema.missing);
   std::vector<double> widths;
   std::vector<double> masses;
   for (size_t bin = 0; bin < column.bin_count(); ++bin) {
@@ -25,15 +25,16 @@ BinDraws::BinDraws(const Schema& schema, size_t c, std::span<const double> share
     const int64_t step = column.round_to;
     const Points round{DivideUp(low, step) * step, step,
                        DivideUp(high, step) - DivideUp(low, step)};
-    const auto taken = std::ranges::count_if(reserved_, [&](int64_t units) {
-      return units >= low && units < high && units % step == 0;
-    });
+    const auto inside = [&](int64_t units) { return units >= low && units < high; };
+    // A bin without any other number has to give a reserved one.
+    if (std::ranges::count_if(reserved_, inside) == high - low) std::erase_if(reserved_, inside);
+    const auto taken = std::ranges::count_if(
+        reserved_, [&](int64_t units) { return inside(units) && units % step == 0; });
     bins_.push_back(round.count > taken ? round : Points{low, 1, high - low});
     widths.push_back(static_cast<double>(high - low));
     // Half a person more keeps an empty bin from having no level at all.
     masses.push_back(shares[bin] * static_cast<double>(people) + 0.5);
   }
-  if (schema.format == 1) return;
   const std::vector<double> rises = BinSlopes(widths, masses);
   for (size_t bin = 0; bin < bins_.size(); ++bin) {
     if (bins_[bin].count > 1 && std::abs(rises[bin]) > 1e-6) bins_[bin].rise = rises[bin];

@@ -8,14 +8,14 @@
 
 namespace twofold {
 
-/// Draws a number or date inside a bin: evenly in format 1, and in format 2 with the slope that the
-/// estimated shares suggest. Safe to share between threads.
+/// Draws a number or date inside a bin, with the slope that the estimated shares suggest.
+/// Safe to share between threads.
 class BinDraws {
  public:
   /// `shares` begins with those of the column's bins, as estimated from `people`.
   BinDraws(const Schema& schema, size_t c, std::span<const double> shares, uint64_t people);
 
-  /// In the column's units. In format 2 it is never a number that means special or missing.
+  /// In the column's units. It is not a number that means special or missing.
   [[nodiscard]] int64_t Draw(Code bin, RandomStream& random) const {
     const Points& points = bins_[bin];
     if (points.rise != 0 || !reserved_.empty()) return DrawSloped(points, random);

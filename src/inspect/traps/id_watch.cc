@@ -1,0 +1,202 @@
+#include "inspect/traps/id_watch.h"
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "base/fail.h"
+#include "base/text.h"
+#include "base/text_index.h"
+#include "input/column_match.h"
+#include "inspect/traps/trap_signs.h"
+
+namespace twofold {
+namespace {
+
+/// What has neither the name nor the look of an id is judged by these first blocks.
+constexpr size_t kFirstBlocks = 4;
+constexpr size_t kRowsLookedAt = 64;
+/// A column with no more values than this is a category, and one whose values have more rows than
+/// this names groups, such as hospitals.
+constexpr double kFew = 20;
+
+bool IsNamedId(NameHint hint) { return hint >= NameHint::kId; }
+
+/// Whether a cell is as "17" or "S-04" is, and unlike a word, a measurement or a date.
+bool IsNumbered(std::string_view cell) {
+  if (cell.ends_with(".0")) cell.remove_suffix(2);
+  return !cell.empty() && IsDigit(cell.back()) &&
+         cell.find_first_of(" .,:/") == std::string_view::npos &&
+         (std::ranges::all_of(cell, IsDigit) || !ParseDate(cell, DateOrder::kDayMonthYear));
+}
+
+}  // namespace
+
+IdWatch::IdWatch(const Schema& schema, const TableInfo& table)
+    : table_(table), missing_(schema.missing) {
+  const std::vector<std::optional<size_t>> positions = FindColumns(schema, table);
+  std::vector<Part> parts;
+  for (size_t c = 0; c < positions.size(); ++c) {
+    const Column& column = schema.columns[c];
+    if (!positions[c] || column.derived) continue;
+    NameHint hint = HintOf(column.name);
+    // A protected "ward_id" is a category that the schema lists.
+    if (column.is_protected() && hint != NameHint::kPersonId) hint = NameHint::kNone;
+    parts.push_back({*positions[c], column.role, hint});
+  }
+  std::ranges::sort(parts, {}, &Part::position);
+  for (const Part& part : parts) {
+    if (IsNamedId(part.hint) || (part.role != Role::kProtect && part.hint != NameHint::kCode))
+      candidates_.emplace_back().parts = {part};
+  }
+  for (size_t gap = 1; gap <= 2; ++gap) {
+    for (size_t i = gap; i < parts.size(); ++i) {
+      const Part& outer = parts[i - gap];
+      const Part& inner = parts[i];
+      const bool dropped = outer.role == Role::kDrop && inner.role == Role::kDrop;
+      if ((IsNamedId(inner.hint) && inner.role != Role::kProtect) ||
+          (dropped && (gap == 1 || IsNamedId(outer.hint)))) {
+        candidates_.emplace_back().parts = {outer, inner};
+      }
+    }
+  }
+}
+
+uint64_t IdWatch::HashOf(const Candidate& candidate, const CellBlock& block, size_t row) const {
+  uint64_t hash = 0;
+  for (const Part& part : candidate.parts) {
+    const std::string_view cell = Trim(block.at(row, part.position));
+    if (cell.empty() || std::ranges::find(missing_, cell) != missing_.end()) return 0;
+    hash = Scatter(hash ^ HashText(cell));
+  }
+  return hash | 1;
+}
+
+void IdWatch::Observe(size_t index, const CellBlock& block) {
+  if (block.rows == 0) return;
+  for (Candidate& candidate : candidates_) {
+    const Part& last = candidate.parts.back();
+    const auto like_id = [&] {
+      return SignOf(Trim(block.at(0, last.position)), table_.notation).like_id;
+    };
+    if (index < kFirstBlocks ||
+        (candidate.parts.size() == 1 && (IsNamedId(last.hint) || like_id()))) {
+      Follow(block, candidate);
+    }
+  }
+}
+
+void IdWatch::Follow(const CellBlock& block, Candidate& candidate) const {
+  const uint64_t cutoff = candidate.cutoff.load(std::memory_order_relaxed);
+  std::vector<std::pair<uint64_t, Seen>> runs;
+  std::vector<std::string_view> looked_at;
+  uint64_t previous = 0;
+  for (size_t row = 0; row < block.rows; ++row) {
+    const uint64_t hash = HashOf(candidate, block, row);
+    const bool follows = std::exchange(previous, hash) == hash;
+    if (hash != 0 && looked_at.size() < kRowsLookedAt)
+      looked_at.push_back(Trim(block.at(row, candidate.parts.back().position)));
+    if (hash == 0 || hash > cutoff) continue;
+    if (!follows) runs.emplace_back(hash, Seen());
+    ++runs.back().second.rows;
+    runs.back().second.following += follows ? 1 : 0;
+  }
+  const auto like_id = [&](std::string_view cell) { return SignOf(cell, table_.notation).like_id; };
+  const auto numbered = std::ranges::count_if(looked_at, IsNumbered);
+  const auto like_ids = std::ranges::count_if(looked_at, like_id);
+
+  const std::lock_guard lock(candidate.mutex);
+  candidate.looked_at += looked_at.size();
+  candidate.numbered += numbered;
+  candidate.like_ids += like_ids;
+  for (const auto& [hash, run] : runs) {
+    if (hash > candidate.cutoff) continue;
+    Seen& seen = candidate.values[hash];
+    seen.rows += run.rows;
+    seen.following += run.following;
+    while (candidate.values.size() > kMostIds) {
+      candidate.cutoff = candidate.cutoff / 2;
+      std::erase_if(candidate.values,
+                    [&](const auto& value) { return value.first > candidate.cutoff; });
+    }
+  }
+}
+
+IdWatch::Verdict IdWatch::Judge(const Candidate& candidate) {
+  double rows = 0;
+  double following = 0;
+  double squares = 0;
+  for (const auto& [hash, seen] : candidate.values) {
+    rows += seen.rows;
+    following += seen.following;
+    squares += static_cast<double>(seen.rows) * seen.rows;
+  }
+  const auto values = static_cast<double>(candidate.values.size());
+  if (rows == values) return Verdict::kNoRepeatedId;
+  // How many other rows share a typical row's value.
+  const double others = squares / rows - 1;
+  const double mean = rows / values;
+  const bool small_groups = values > kFew && others <= kFew;
+  const bool often = small_groups && others >= 0.3;
+  // The rows of a person are usually together. Waves that are stacked give groups of nearly one
+  // size instead, where chance would give a variance as large as the mean.
+  const bool in_runs = often && following >= 0.9 * (rows - values);
+  const bool even = often && mean >= 1.5 && squares / values - mean * mean < (mean - 1) / 4;
+  const auto mostly = [&](uint64_t count) { return 10 * count > 9 * candidate.looked_at; };
+  const bool numbered = mostly(candidate.numbered);
+  const Part& last = candidate.parts.back();
+
+  bool is_id = false;
+  if (candidate.parts.size() > 1) {
+    const bool named = IsNamedId(candidate.parts[0].hint) || IsNamedId(last.hint);
+    is_id = numbered && (in_runs || (even && named));
+  } else if (last.hint == NameHint::kPersonId) {
+    // A "subject" may be a school subject, and a "case" or a "student" an answer of yes or no.
+    constexpr double kFewestNumbers = 5;
+    const bool listed = last.role == Role::kProtect;
+    is_id = values > kFew || mostly(candidate.like_ids) ||
+            (!listed && numbered && values >= kFewestNumbers);
+  } else if (last.hint == NameHint::kId) {
+    is_id = small_groups;
+  } else {
+    is_id =
+        (often && mostly(candidate.like_ids)) || (in_runs && numbered && last.role == Role::kDrop);
+  }
+  if (!is_id) return Verdict::kNoRepeatedId;
+  return in_runs ? Verdict::kRepeatedIdInRuns : Verdict::kRepeatedId;
+}
+
+void IdWatch::RefuseRepeats() const {
+  // A subject's number may start again at each site. Only the whole id then marks runs of rows.
+  const Candidate* found = nullptr;
+  Verdict strongest = Verdict::kNoRepeatedId;
+  for (const Candidate& candidate : candidates_) {
+    const Verdict verdict = Judge(candidate);
+    if (verdict <= strongest) continue;
+    strongest = verdict;
+    found = &candidate;
+  }
+  if (found == nullptr) return;
+  const std::string first = table_.Called(found->parts[0].position);
+  const bool two = found->parts.size() > 1;
+  FailInput(
+      "{}: {} like an id that repeats, so ε would hold for each row and not for each person.\n"
+      "To cover all of a person's rows, {}name {} with {} in `release`, and give {}. If no person "
+      "has two rows, as where the id is a household's, pass {}.",
+      table_.source,
+      two ? fmt::format("{} and {} together look", first, table_.Called(found->parts[1].position))
+          : first + " looks",
+      two ? "join the two in one column, " : "", two ? "it" : "that column", Option("person"),
+      Option("max-rows"), Option("rows-are-people"));
+}
+
+std::vector<std::string> IdWatch::Named() const {
+  std::vector<std::string> names;
+  for (const Candidate& candidate : candidates_) {
+    if (candidate.parts.size() == 1 && IsNamedId(candidate.parts[0].hint))
+      names.push_back(table_.columns[candidate.parts[0].position].name);
+  }
+  return names;
+}
+
+}  // namespace twofold

@@ -1,0 +1,32 @@
+#include "verbs/declared.h"
+
+namespace twofold {
+
+void RequireDeclared(const Schema* schema, const Job& job) {
+  if (IsDeclared(schema)) return;
+  const std::string cause =
+      schema == nullptr
+          ? "there is no schema, and lists of values that are read from the data would show that "
+            "somebody has a rare value."
+          : fmt::format(
+                "{} is not declared: its lists of values were read from the data, and may show "
+                "that somebody has a rare value.",
+                schema->source);
+  const std::string declare =
+      schema == nullptr
+          ? fmt::format(
+                "Draft a schema with `twofold schema`, review it, set `domains = \"declared\"` in "
+                "it, and pass it with {}.",
+                Option("schema"))
+          : "Review it, and then set `domains = \"declared\"` in it.";
+  const std::string curator =
+      job.budget().trust == Trust::kCurator
+          ? fmt::format("{} curator needs a declared schema too.", Option("trust"))
+          : fmt::format("Or use {} curator, which can find the values privately.", Option("trust"));
+  FailUsage("{}\n{} {}{}", cause, declare, curator,
+            job.Has("key") ? "\nEither makes a new plan, so the key cannot repeat a release that "
+                             "had no declared schema."
+                           : "");
+}
+
+}  // namespace twofold
