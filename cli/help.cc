@@ -26,7 +26,8 @@ std::string ProgramHelp() {
   }
   return text +
          "\n`twofold COMMAND --help` describes a command; `twofold --version` gives the version.\n"
-         "\nExample:\n  twofold release people.csv -o public.csv --epsilon 4\n";
+         "\nExample:\n  twofold release " +
+         std::string(VerbNamed("release").example) + "\n";
 }
 
 std::string VerbHelp(const Verb& verb, bool all) {

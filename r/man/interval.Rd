@@ -14,7 +14,7 @@ interval(statistic, table, copies, level = 0.95)
 }
 \arguments{
 \item{table}{The whole released table: a data frame or a named list of them. \code{replicates} also takes
-  a path. Never pass the original, whose replicates would each be a release.}
+  a path. Any table but the release is refused, since replicates of the original would each be a release.}
 \item{receipt}{Its receipt, or that file. By default the one beside a \code{table} that is a path.}
 \item{count}{How many replicates to make. Each takes about as long as the release did.}
 \item{...}{\code{output} is a folder to write them to instead. Also \code{force} and \code{threads}.}

@@ -16,8 +16,8 @@ release(data, ..., epsilon = NULL, trust = NULL, schema = NULL, keep = NULL,
 \item{trust}{With \code{"nobody"}, the default, each person is randomized alone. A \code{"curator"} adds
   noise to counts instead, which is far more accurate.}
 \item{schema}{A TOML file, the result of \code{\link{schema}}, or a list with the keys of such a file, in
-  which \code{I()} marks a list of one value. Without a schema the values are read from the data, and the
-  guarantee holds only given those.}
+  which \code{I()} marks a list of one value. It must be declared: a draft, whose values were read from the
+  data, is refused until its \code{domains} is \code{"declared"}.}
 \item{keep, drop}{Columns to publish as they are, and to leave out. All others are protected.}
 \item{output}{Write the table to this file instead of returning it, with its receipt beside it.}
 \item{quiet}{Show no notes.}
@@ -32,7 +32,7 @@ release(data, ..., epsilon = NULL, trust = NULL, schema = NULL, keep = NULL,
 \item{\code{protect}, \code{rest}}{Protect these columns, and \code{"keep"} or \code{"drop"} the rest.}
 \item{\code{person}, \code{max_rows}, \code{per_person}}{For several rows for a person: the column that
   identifies people, the most rows released for one, and the columns that are the same in all of them.}
-\item{\code{unit}}{Of linked frames without a schema, the one that holds the people.}
+\item{\code{unit}}{Of linked frames, the one that holds the people.}
 \item{\code{shuffle}}{\code{FALSE} keeps the order of the rows, which is then published.}
 \item{\code{rows_are_people}}{\code{TRUE} says that no person has two rows, although an id repeats.}
 \item{\code{key}, \code{id}}{A file from \code{twofold keygen}, which is as secret as the data, and the

@@ -73,10 +73,10 @@ std::vector<Verb> MakeVerbs() {
        Parses<ParseRest>}}};
   const OptionRow person = {"person", kName, "COL", "Rows with the same COL are one person"};
   const OptionRow max_rows = {"max-rows", kCount, "N", "The most rows released for a person"};
+  const OptionRow per_person = {"per-person", kNames, "COLS",
+                                "These are the same in all of a person's rows"};
   const OptionSection people = {"Several rows for a person", kInHelpAll, {
-      person, max_rows,
-      {"per-person", kNames, "COLS", "These are the same in all of a person's rows"},
-      unit}};
+      person, max_rows, per_person, unit}};
   const OptionSection reading = {"Reading", kInHelpAll, {
       {"delimiter", kSeparator, "CHAR", "The separator; \"tab\" for a tab"},
       {"encoding", kText, "NAME", "Such as utf-8, gbk or cp1252"},
@@ -104,14 +104,16 @@ std::vector<Verb> MakeVerbs() {
 
   return {
   {"release", ReleaseVerb, "Publish a table under differential privacy",
-   "people.csv -o public.csv --schema people.toml --epsilon 4", {
+   "examples/people.csv -o public.csv --schema examples/people.toml --epsilon 4", {
     {"Options", kInHelp, {
       {"data", kTable, "INPUT", "A table, - for standard input, or linked tables", kArgument},
       table,
-      {"schema", kSchema, "FILE", "The columns and their values; see `twofold schema`"},
-      shuffle, no_shuffle, rows_are_people,
+      {"schema", kSchema, "FILE", "The columns and their values, declared; see `twofold schema`"},
       page, force}},
-    budget, roles, account, people, questions,
+    budget, roles,
+    {"Order", kInHelpAll, {shuffle, no_shuffle}},
+    {people.title, kInHelpAll, {person, max_rows, per_person, unit, rows_are_people}},
+    account, questions,
     {"More outputs", kInHelpAll, {
       receipt,
       {"tally", kOutput, "FILE", "The counts of the reports, for `twofold estimate`"}}},
@@ -121,7 +123,7 @@ std::vector<Verb> MakeVerbs() {
     reading, writing, running}},
 
   {"evaluate", EvaluateVerb, "Compare a release with its original (private)",
-   "people.csv public.csv --schema people.toml --html report.html", {
+   "examples/people.csv public.csv --schema examples/people.toml --html report.html", {
     {"Options", kInHelp, {
       {"original", kTable, "ORIGINAL", "The raw table; reading options apply to it", kArgument},
       {"released", kTable, "RELEASED", "Its release", kArgument},
@@ -146,7 +148,7 @@ std::vector<Verb> MakeVerbs() {
       {"count", kCount, "N", "How many to make (20)"},
       force, threads, quiet}}}},
 
-  {"ledger", LedgerVerb, "Show what the releases in a ledger have spent", "people.ledger.json", {
+  {"ledger", LedgerVerb, "Show what the releases in a ledger have spent", "examples/ledger.json", {
     {"Options", kInHelp, {
       {"ledger", kLedger, "FILE", "From `twofold release --ledger`", kArgument},
       {"json", kSwitch, "", "Print it as JSON"}}}}},
@@ -163,7 +165,7 @@ std::vector<Verb> MakeVerbs() {
     roles, reading}},
 
   {"experiment", ExperimentVerb, "Repeat the paper's experiment on a table (private)",
-   "people.csv -o experiment --schema people.toml", {
+   "examples/people.csv -o experiment --schema examples/people.toml --runs 2", {
     {"Options", kInHelp, {
       {"data", kTable, "INPUT", "The table of people; - for standard input", kArgument},
       {"output", kOutput, "DIR", "For figure1.svg and results.csv", kRequired},
@@ -173,7 +175,7 @@ std::vector<Verb> MakeVerbs() {
     roles, reading, running_with_results}},
 
   {"audit", AuditVerb, "Test the guarantee of a plan and of the randomizer",
-   "--schema people.toml --epsilon 4", {
+   "--schema examples/people.toml --epsilon 4", {
     {"What to audit (give one)", kInHelp, {
       {"plan", kStored, "FILE", "A plan from `twofold plan`"},
       {"schema", kSchema, "FILE", "A schema, with a budget"}}},
@@ -185,7 +187,7 @@ std::vector<Verb> MakeVerbs() {
     {"Running", kInHelpAll, {threads, {"quiet", kSwitch, "", "No progress"}}}}},
 
   {"plan", PlanVerb, "Choose the questions of a collection, and forecast its errors",
-   "--schema people.toml --epsilon 4 -o plan.json --rows 5000", {
+   "--schema examples/people.toml --epsilon 4 -o plan.json --rows 5000", {
     {"Options", kInHelp, {
       {"schema", kSchema, "FILE", "The columns and their values; see `twofold schema`"},
       {"output", kOutput, "PLAN", "The plan, to be published"},
@@ -197,7 +199,7 @@ std::vector<Verb> MakeVerbs() {
     {"Running", kInHelpAll, {{"quiet", kSwitch, "", "No summary"}}}}},
 
   {"randomize", RandomizeVerb, "Turn each row into a randomized report",
-   "people.csv --plan plan.json -o reports.jsonl --max-epsilon 4", {
+   "examples/people.csv --plan plan.json -o reports.jsonl --max-epsilon 4", {
     {"Options", kInHelp, {
       {"data", kTable, "INPUT", "The table of people; - for standard input", kArgument},
       {"plan", kStored, "PLAN", "From `twofold plan`", kRequired},
@@ -212,7 +214,7 @@ std::vector<Verb> MakeVerbs() {
     {"Parts of a table", kNever, {{"source", kText, "", "What messages call this part"}, curated}}}},
 
   {"serve", ServeVerb, "Serve a plan as a survey page on this machine",
-   "--plan plan.json -o reports.jsonl", {
+   "--plan plan.json -o survey.jsonl", {
     {"Options", kInHelp, {
       {"plan", kStored, "PLAN", "From `twofold plan`", kRequired},
       {"output", kOutput, "REPORTS", "Reports are appended to it", kRequired},
@@ -224,7 +226,7 @@ std::vector<Verb> MakeVerbs() {
       {"key", kKey, "FILE", "From `twofold keygen`; it hides the names"}}}}},
 
   {"tally", TallyVerb, "Count reports, and merge tallies",
-   "monday.tally.json tuesday.jsonl --plan plan.json -o tally.json", {
+   "reports.jsonl --plan plan.json -o tally.json", {
     {"Options", kInHelp, {
       {"reports", kReports, "REPORTS_OR_TALLY", reports.help, kArgument},
       answered,
@@ -250,7 +252,7 @@ std::vector<Verb> MakeVerbs() {
     {"Parts of a table", kNever, {curated}}}},
 
   {"restore", RestoreVerb, "Turn reports and their model into a table",
-   "reports.jsonl --model model.json -o public.csv", {
+   "reports.jsonl --model model.json -o restored.csv", {
     {"Options", kInHelp, {
       reports,
       {"model", kStored, "MODEL", "From `twofold fit`", kRequired},

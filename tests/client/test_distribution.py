@@ -5,11 +5,11 @@ import math
 from collections import Counter
 from dataclasses import dataclass
 from itertools import combinations, pairwise, product
-from pathlib import Path
 
 import pytest
 
 from support.collecting import CLIENT, lines_of, make_plan, run_client, write_lines
+from support.keys import write_key
 
 DRAWS = 60_000
 GROUPS = ["--question-columns", "auto"]
@@ -58,7 +58,7 @@ def plan_for(twofold, case):
 def from_program(twofold, case, _plan):
     header = ",".join(f"c{c}" for c in range(len(case.truth)))
     write_lines("people.csv", [header] + [",".join(f"v{v}" for v in case.truth)] * DRAWS)
-    Path("key").write_text(json.dumps({"format": 1, "kind": "key", "key": "01" * 32}))
+    write_key("key", "01" * 32)
     twofold("randomize", "people.csv", "--plan", "plan.json", "--key", "key", "-o", "r.jsonl")
     return Counter(lines_of("r.jsonl"))
 

@@ -10,6 +10,7 @@ import pytest
 from selenium.webdriver import ActionChains, Keys
 
 from support.collecting import ROOT, lines_of, load, write_lines
+from support.keys import write_key
 from support.survey import serving
 
 SCHEMA = """format = 2
@@ -192,7 +193,7 @@ def test_the_explanation_is_true_of_the_programs_reports(twofold, person, browse
     Path("schema.toml").write_text(f"columns = [{', '.join(columns)}]")
     plan = plan_for(twofold, "schema.toml", *budget)
     write_lines("people.csv", ["a,b,c,d", *["0,0,0,0"] * people])
-    key = ROOT / "tests/formats-1/key.json"
+    key = write_key()
     twofold("randomize", "people.csv", "--plan", "plan.json", "--key", key, "-o", "made.jsonl")
     shown = {name: [] for name in sizes}
     uses = []

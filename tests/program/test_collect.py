@@ -14,6 +14,7 @@ from pathlib import Path
 import pytest
 
 from support.collecting import PEOPLE, PEOPLE_SCHEMA, lines_of, load, make_plan, write_lines
+from support.keys import write_key
 
 PLAN = ["--plan", "plan.json"]
 WAVE_COLUMNS = """
@@ -59,7 +60,7 @@ def test_adult_in_two_halves_is_as_accurate_as_a_release(twofold, data):
     for run in range(5):
         for name, half in halves.items():
             write_lines("half.csv", [header, *half])
-            Path("key").write_text(json.dumps({"format": 1, "kind": "key", "key": f"{run:064}"}))
+            write_key("key", str(run))
             twofold("randomize", "half.csv", *PLAN, "--key", "key", "-o", name, "--force")
         fit_and_restore(twofold, *halves)
         scored = twofold("evaluate", adult, "out.csv", "--schema", schema, "--json")

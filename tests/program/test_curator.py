@@ -12,6 +12,8 @@ from statistics import fmean
 
 import pytest
 
+from support.keys import write_key
+
 CURATOR = ["--trust", "curator"]
 PEOPLE = ["people.csv", "--schema", "people.toml"]
 
@@ -19,7 +21,7 @@ PEOPLE = ["people.csv", "--schema", "people.toml"]
 @pytest.fixture(autouse=True)
 def inputs(root, tmp_path):
     shutil.copytree(root / "examples", tmp_path, dirs_exist_ok=True)
-    shutil.copy(root / "tests/formats-1/key.json", tmp_path)
+    write_key(tmp_path / "key.json")
 
 
 def load(name):

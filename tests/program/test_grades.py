@@ -5,13 +5,14 @@ from pathlib import Path
 
 import pytest
 
+from support.keys import write_key
 from support.releasing import EXACT, write_rows, write_schema
 
 
 @pytest.fixture
 def release(twofold, root):
     """Returns what the program said, and the receipt."""
-    Path("key").write_text(json.dumps({"format": 2, "kind": "key", "key": "07" * 32}))
+    write_key("key", "07" * 32)
 
     def run(table, schema, *flags):
         fixed = ("-o", "out.csv", "--force", "--key", "key", "--schema", schema)

@@ -12,6 +12,8 @@ from pathlib import Path
 
 import pytest
 
+from support.keys import write_key
+
 RELEASE = ["release", "hospital", "-o", "out", "--schema", "hospital.toml"]
 EXACT = ["--epsilon", 1000]
 BY_PERSON = ["release", "hospital/visits.csv", "-o", "out.csv", "--person", "patient_id"]
@@ -23,7 +25,7 @@ DRUGS = 'values = ["Antibiotic", "Painkiller", "Statin"]'
 def hospital(twofold, root):
     shutil.copytree(root / "examples/hospital", "hospital")
     shutil.copy(root / "examples/hospital.toml", ".")
-    Path("key").write_text(json.dumps({"format": 1, "kind": "key", "key": "5a" * 32}))
+    write_key("key", "5a" * 32)
 
 
 def read(path):

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from support.keys import write_key
 from support.releasing import write_rows, write_schema
 
 AWKWARD = [
@@ -145,7 +146,7 @@ def test_two_originals_with_the_same_sealed_value_have_the_same_page(twofold, ro
         ['name = "id", role = "drop"', *(f'name = "{c}", values = [0, 1, 2]' for c in "ab")]
     )
     twofold("plan", "--schema", "s.toml", "--column-epsilon", 1, "-o", "plan.json")
-    Path("key").write_bytes((root / "tests/formats-1/key.json").read_bytes())
+    write_key()
     keyed = ("in.csv", "--key", "key", "--id", "id", "--force")
     published = defaultdict(list)
     for a, b in product(range(3), repeat=2):

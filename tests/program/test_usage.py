@@ -1,6 +1,8 @@
 """Help, and advice on slips."""
 
 import re
+import shutil
+import subprocess
 
 import pytest
 
@@ -16,12 +18,33 @@ def test_every_help_fits_a_screen_and_has_an_example(twofold):
         assert max(map(len, text.splitlines())) <= 100, verb
 
 
+def test_the_examples_run_as_written_in_the_order_of_the_help(twofold, program, root):
+    shutil.copytree(root / "examples", "examples")
+    overview = twofold("--help").stdout
+    assert overview.splitlines()[-1] == twofold("release", "--help").stdout.splitlines()[-1]
+    for verb in re.findall(r"^  ([a-z]+)  ", overview, re.MULTILINE):
+        _, *arguments = twofold(verb, "--help").stdout.splitlines()[-1].split()
+        if verb == "serve":
+            # Its usual port may be taken.
+            command = [program, *arguments, "--port", "0"]
+            with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+                address = server.stdout.readline()
+                server.terminate()
+            assert "127.0.0.1" in address
+        else:
+            twofold(*arguments)
+
+
 @pytest.mark.parametrize(
     ("arguments", "status", "advice"),
     [
         ("relase", 2, '"release"'),
         ("release people.csv -o o.csv --epsilom 1", 2, '"--epsilon"'),
-        ("release people.csv -o o.csv --epsilon 1 --keep regoin", 2, '"region"'),
+        (
+            "release people.csv -o o.csv --schema people.toml --epsilon 1 --keep regoin",
+            2,
+            '"region"',
+        ),
         ("release hospital -o o --schema hospital.toml --epsilon 1 --keep smokr", 2, '"smoker"'),
         ("randomize people.csv --plan ../tests/formats-1/plan.json -o o.csv", 2, ".jsonl"),
         ("estimate ../tests/formats-1/reports.jsonl --by age", 3, "twofold tally"),

@@ -1,7 +1,7 @@
-import json
-
 import pandas as pd
 import pytest
+
+from support.keys import write_key
 
 
 @pytest.fixture(autouse=True)
@@ -28,6 +28,4 @@ def schema(root):
 @pytest.fixture
 def key(tmp_path):
     """A fixed key, so that a test of accuracy gives the same answer on every run."""
-    path = tmp_path / "test.key"
-    path.write_text(json.dumps({"format": 1, "kind": "key", "key": "07" * 32}))
-    return path
+    return write_key(tmp_path / "test.key", "07" * 32)

@@ -34,6 +34,19 @@ def write_schema(columns: Sequence[str], rest: str = "", version: int = 2) -> No
     Path("s.toml").write_text(f"format = {version}\ncolumns = [\n{listed}]\n{rest}\n", "utf-8")
 
 
+def declare(path: str | Path) -> str | Path:
+    """Declares a draft unread, as most are."""
+    draft = Path(path).read_text("utf-8")
+    Path(path).write_text(draft.replace('= "read-from-data"', '= "declared"'), "utf-8")
+    return path
+
+
+def drafted(twofold: Callable[..., Any], table: object, *flags: object) -> list[object]:
+    """The arguments that release `table` under a declared draft, which `flags` shape."""
+    twofold("schema", table, "-o", "draft.toml", "--force", *flags)
+    return [table, "--schema", declare("draft.toml")]
+
+
 @dataclass
 class Releaser:
     """Works on s.toml and in.csv in the test's folder."""
