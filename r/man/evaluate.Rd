@@ -26,6 +26,7 @@ and \code{tvd3} are the errors in tables of one, two and three columns.
 \examples{
 counts <- as.data.frame(Titanic)
 people <- counts[sample(rep(seq_len(nrow(counts)), counts$Freq)), 1:4]
-result <- release(people, epsilon = 4)
+columns <- lapply(names(people), function(n) list(name = n, values = levels(people[[n]])))
+result <- release(people, epsilon = 4, schema = list(columns = columns))
 evaluate(people, result$table, quasi = c("Class", "Sex"), sensitive = "Survived")
 }

@@ -49,7 +49,8 @@ shown. \code{interval} warns of that, which it finds by shuffling each column of
 \examples{
 counts <- as.data.frame(Titanic)
 people <- counts[sample(rep(seq_len(nrow(counts)), counts$Freq)), c("Sex", "Survived")]
-result <- release(people, epsilon = 1, trust = "curator")
+columns <- lapply(names(people), function(n) list(name = n, values = levels(people[[n]])))
+result <- release(people, epsilon = 1, trust = "curator", schema = list(columns = columns))
 
 copies <- replicates(result$table, result$receipt, count = 5)
 interval(function(t) coef(glm(Survived ~ Sex, binomial, t)), result$table, copies)

@@ -121,9 +121,7 @@ def test_nothing_is_published_without_a_declared_schema(twofold, root):
         assert "--trust curator" in said
         assert "SECRET" not in said
     assert sorted(Path().iterdir()) == before
-    Path("s.toml").write_text(
-        Path("s.toml").read_text().replace('= "read-from-data"', '= "declared"')
-    )
+    declare("s.toml")
     twofold(*RELEASE, "--epsilon", 4)
 
 
