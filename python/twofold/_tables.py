@@ -182,6 +182,7 @@ def schema(
     rest: Rest | None = None,
     unit: Hashable = None,
     missing: Columns = None,
+    min_count: int | None = None,
     person: Hashable = None,
     max_rows: int | None = None,
     output: Path | None = None,
@@ -191,7 +192,8 @@ def schema(
 ) -> Schema:
     """Drafts a schema from a frame or a file. It shows which values exist: review it before use.
 
-    `missing` gives the cells that mean missing, such as "N" or [-9, -8]. `output` also writes the
+    `missing` gives the cells that mean missing, such as "N" or [-9, -8]. The draft lists nothing
+    that fewer than `min_count` people have, which is 10 by default. `output` also writes the
     draft to a file. The other arguments are those of `release`.
     """
     return Schema(run("schema", locals(), Reading).file.decode(errors="replace"))

@@ -43,7 +43,7 @@ size_t Converter::Convert(std::string_view bytes, bool last, std::string& out) {
   return bytes.size() - left;
 }
 
-size_t Converter::Read(Lookahead& source, char* out, size_t size, const Watch& watch) {
+size_t Converter::Read(Lookahead& source, char* out, size_t size) {
   constexpr size_t kConvertBytes = size_t{1} << 16;
   size_t done = 0;
   while (true) {
@@ -55,9 +55,7 @@ size_t Converter::Read(Lookahead& source, char* out, size_t size, const Watch& w
     served_ = 0;
     const std::string_view bytes = source.Peek(kConvertBytes);
     const bool last = bytes.size() < kConvertBytes;
-    const size_t used = Convert(bytes, last, converted_);
-    if (watch) watch(bytes.substr(0, used), last);
-    source.Skip(used);
+    source.Skip(Convert(bytes, last, converted_));
     if (bytes.empty() && converted_.empty()) return done;
   }
 }

@@ -2,7 +2,6 @@
 
 #include <iconv.h>
 
-#include <functional>
 #include <string>
 #include <string_view>
 
@@ -25,10 +24,8 @@ class Converter {
   /// cut short waits. An invalid byte becomes 0xFF, which UTF-8 never has.
   size_t Convert(std::string_view bytes, bool last, std::string& out);
 
-  /// Is shown the bytes that were converted, and whether they are the last.
-  using Watch = std::function<void(std::string_view bytes, bool last)>;
   /// Reads `source` as UTF-8, in the manner of ByteSource::Read.
-  size_t Read(Lookahead& source, char* out, size_t size, const Watch& watch = {});
+  size_t Read(Lookahead& source, char* out, size_t size);
 
  private:
   iconv_t handle_;

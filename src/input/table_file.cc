@@ -20,8 +20,7 @@ FileOpener TextOpener(const fs::path& path, const ReadOptions& flags, bool may_b
   }
   CheckDelimiter(flags.delimiter, Option("delimiter"));
   return [=](const ReadOptions& options, const Schema* schema, const NoteTaker& note) {
-    return CsvReader(OpenBytes(path), InputName(path), options, IfColumns(schema), note,
-                     may_be_empty);
+    return CsvReader(OpenBytes(path), InputName(path), options, schema, note, may_be_empty);
   };
 }
 

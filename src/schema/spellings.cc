@@ -38,6 +38,13 @@ std::vector<int64_t> ReservedUnits(const Column& column, std::span<const std::st
   return reserved;
 }
 
+Schema WithoutMerged(Schema schema) {
+  for (Column& column : schema.columns) {
+    if (column.role != Role::kKeep) column.merge.clear();
+  }
+  return schema;
+}
+
 Column AsPublished(const Schema& schema, size_t c) {
   Column column = WithoutSince(schema, c);
   if (column.derived) column.role = Role::kProtect;

@@ -20,6 +20,10 @@ namespace twofold {
 [[nodiscard]] std::vector<int64_t> ReservedUnits(const Column& column,
                                                  std::span<const std::string> missing);
 
+/// `schema` without the `merge` of any column that is not kept. Those spellings are people's true
+/// cells, so only a plan that turns cells into codes may hold them.
+[[nodiscard]] Schema WithoutMerged(Schema schema);
+
 /// A column as the release has it. One with bands is a category with the same codes, and a derived
 /// one counts as protected. One with `since` has the bins of the column that it is counted from.
 [[nodiscard]] Column AsPublished(const Schema& schema, size_t c);

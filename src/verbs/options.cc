@@ -158,6 +158,7 @@ std::vector<Verb> MakeVerbs() {
       {"data", kTable, "INPUT", "A table, - for standard input, or linked tables", kArgument},
       {"output", kOutput, "FILE", "Instead of standard output"},
       {"missing", kNames, "SPELLINGS", "These cells mean missing, such as N or -9"},
+      {"min-count", kCount, "N", "List nothing that fewer people have (10)"},
       person, max_rows, unit,
       {"threads", kCount, "N", "All cores by default"},
       {"force", kSwitch, "", "Replace an existing file"},

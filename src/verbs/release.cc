@@ -73,6 +73,8 @@ void ReleaseVerb(const Job& job, Delivery& result) {
   StagedFile* page = result.Stage("html");
 
   Released released = release();
+  released.tally.plan = std::make_shared<const Plan>(WithoutMerged(*released.tally.plan));
+  released.receipt["plan"] = released.tally.plan->id;
   result.Finish(released, receipt, page);
   result.summary += WhatACuratorWouldGive(released.tally);
   if (tally != nullptr) tally->Write(FormatJson(TallyToJson(released.tally)));

@@ -73,7 +73,9 @@ void ReceiptVerb(const Job& job, Delivery& result) {
   const Tally tally = job.tally();
   const Model model = job.model();
   Released released{MakeReceipt(model, Coverage::Of(tally), job.shuffle(), Randomness::kCollected)};
-  released.receipt["recipe"] = RecipeToJson(*model.plan, /*collected=*/true, {});
+  const Plan stated = WithoutMerged(*model.plan);
+  released.receipt["plan"] = stated.id;
+  released.receipt["recipe"] = RecipeToJson(stated, /*collected=*/true, {});
   if (const auto warning = NoiseWarning(released.receipt)) job.monitor().Warn(*warning);
   result.Finish(released, nullptr, nullptr);
   result.summary += WhatACuratorWouldGive(tally);

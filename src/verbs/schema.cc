@@ -25,14 +25,16 @@ void NoteRowBound(const TableSource& source, const Grouping& grouping, const Sch
 
 std::string DraftText(const Job& job) {
   const size_t threads = job.threads();
-  const std::vector<std::string> missing = job.Names("missing");
   const Grouping grouping = job.grouping();
+  DraftHints hints{job.Names("missing"), grouping.person};
+  hints.min_count = job.Count("min-count").value_or(hints.min_count);
+  if (hints.min_count == 0) FailUsage("{} must be at least 1.", Option("min-count"));
   // Unlike a release, a draft needs no bound: it suggests one.
   Grouping bounded = grouping;
   if (bounded.person && !bounded.max_rows) bounded.max_rows = 1;
   if (job.IsLinked("data", bounded)) {
     return DraftLinkedSchema(job.Tables("data", "the frames", job.reading()), job.Text("unit"),
-                             job.roles(), missing, threads, job.monitor());
+                             job.roles(), hints, threads, job.monitor());
   }
   TableSource source = job.Table("data", "the frame", job.reading());
   if (grouping.person && !source.repeatable) {
@@ -40,8 +42,7 @@ std::string DraftText(const Job& job) {
     source = HeldInMemory(*source.open(nullptr));
     source.flags = flags;
   }
-  Draft draft =
-      DraftSchema(source, job.roles(), threads, job.monitor(), {missing, grouping.person});
+  Draft draft = DraftSchema(source, job.roles(), threads, job.monitor(), hints);
   if (grouping.person) NoteRowBound(source, grouping, draft.schema, job.monitor());
   draft.schema.header = job.reading().header.value_or(true);
   return RenderDraft(draft);

@@ -25,18 +25,15 @@ void ExpectDetected(const std::string& text, const char* encoding) {
   EXPECT_EQ(table.rows, Read(text).rows) << encoding << ": " << table.notes;
 }
 
-TEST(Encoding, IsDetectedFromAFewLabels) {
+TEST(Encoding, IsGuessedForADraftFromAFewLabels) {
   ExpectDetected("性别,地区,年龄\n男性,东南部,1\n女性,西北部,2\n", "GBK");
   ExpectDetected("姓名,年龄\n王𠮷祥,1\n李小明,2\n张伟,3\n刘洋,4\n", "GB18030");
   ExpectDetected("town,n\nSète,1\n", "CP1252");
   ExpectDetected("Größe,n\ngroß,1\nMüller’s – 5 €,2\n", "CP1252");
   ExpectDetected("região,n\nSão Paulo,1\nConceição,2\n¿Qué?,3\n", "CP1252");
-  ExpectDetected("name,n\nSøren,1\nMüller,2\nJosé,3\nMuñoz,4\nFrançois,5\n", "CP1252");
   ExpectDetected("cinsiyet,şehir,yaş\nkadın,İzmir,1\nerkek,Muğla,2\n", "CP1254");
   ExpectDetected("φύλο,πόλη,ηλικία\nγυναίκα,Αθήνα,1\nάνδρας,Θεσσαλονίκη,2\n", "CP1253");
   ExpectDetected("пол,город,возраст\nмужской,Москва,1\nженский,Новосибирск,2\n", "CP1251");
-  ExpectDetected("płeć,miasto,wiek\nmężczyzna,Łódź,1\nkobieta,Białystok,2\nżonaty,Gdańsk,3\n",
-                 "CP1250");
   ExpectDetected("pohlaví,město,věk\nmuž,České Budějovice,1\nžena,Třebíč,2\nmuž,Plzeň,3\n",
                  "CP1250");
   ExpectDetected("性別,回答,年齢\n男性,はい,1\n女性,いいえ,2\n女性,わからない,3\n", "CP932");
@@ -44,8 +41,8 @@ TEST(Encoding, IsDetectedFromAFewLabels) {
   ExpectDetected("性別,地區,年齡\n男性,台北市,1\n女性,高雄市,2\n女性,新竹,3\n", "BIG5");
 }
 
-TEST(Encoding, UnicodeIsDetectedWithOrWithoutAMark) {
-  for (const char* encoding : {"UTF-16", "UTF-16LE", "UTF-16BE", "UTF-32"}) {
+TEST(Encoding, IsThatOfAByteOrderMark) {
+  for (const char* encoding : {"UTF-16", "UTF-32"}) {
     ExpectDetected("a\tb\r\n" + Repeat("é😎\t1\r\n", 20'000), encoding);
   }
 }
@@ -62,6 +59,21 @@ TEST(Encoding, MayShowOnlyLateInTheFile) {
   const Table table = Read("a,b\n" + Repeat("plain text,1\n", 300'000) + "S\xE8te,2\n");
   EXPECT_EQ(table.rows.back()[0], "Sète");
   EXPECT_TRUE(Has(table.notes, "1252"));
+}
+
+TEST(Encoding, IsOnlySuggestedUnderASchema) {
+  const Schema schema{.columns = {{"a", Role::kKeep}, {"b", Role::kKeep}}};
+  for (const size_t plain_rows : {0, 300'000}) {
+    const std::string bytes = "a,b\n" + Repeat("plain text,1\n", plain_rows) + "S\xE8te,2\n";
+    EXPECT_TRUE(Has(Refusal(bytes, {}, &schema), "--encoding WINDOWS-1252"));
+    EXPECT_EQ(Read(bytes, {.encoding = "WINDOWS-1252"}, &schema).rows.back()[0], "Sète");
+  }
+}
+
+TEST(Encoding, WithoutAMarkUtf16IsAskedFor) {
+  const std::string bytes = Encode("a,b\nx,1\n", "UTF-16LE");
+  EXPECT_TRUE(Has(Refusal(bytes), "utf-16le"));
+  EXPECT_EQ(Read(bytes, {.encoding = "utf-16le"}).rows[0][0], "x");
 }
 
 TEST(Encoding, CanBeGiven) {

@@ -181,8 +181,7 @@ def test_every_reader_that_advises_a_flag_is_followed(twofold, program, root):
             words = max(parts, key=len)
             if "Option(" in call and not any(words.strip() in error for error in errors):
                 unheard.append(words)
-    # No file can cause this one: it needs an iconv that lacks an encoding which uchardet knows.
-    assert [words for words in unheard if "iconv does not know" not in words] == []
+    assert unheard == []
 
 
 def test_every_option_that_a_message_names_is_a_flag(twofold, root):

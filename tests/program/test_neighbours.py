@@ -147,22 +147,10 @@ def test_one_person_does_not_choose_the_encoding(release, others, gap):
     """In Windows-1250 the bytes of Sète spell Sčte."""
     rest = (others + "Brno,none\n" * gap).encode("cp1252")
     table = b"name,faith\nS\xe8te,%s\n" + rest
-    assert release([NAME, FAITH], table % b"none")[0] == ["Sète", "none"]
+    assert "--encoding" in release([NAME, FAITH], table % b"none", status=3)
     table %= "křesťanské".encode("cp1250")
     assert "--encoding" in release([NAME, FAITH], table, status=3)
     assert release([NAME, FAITH], table, "--encoding", "cp1250")[0] == ["Sčte", "křesťanské"]
-
-
-def test_a_late_kept_cell_is_not_read_by_one_early_person(release):
-    text = "name,faith\nBrno,křesťanské\n" + "Brno,none\n" * 200_000 + "Sčte,none\n"
-    assert "--encoding" in release([NAME, FAITH], text.encode("cp1250"), status=3)
-
-
-def test_a_person_with_several_rows_does_not_choose_between_two_declared_values(release):
-    columns = ['{ name = "id", role = "drop" }', '{ name = "v", values = ["mère", "mčre"] }']
-    content = ("id,v\n" + "".join(f"{i},mère\n" for i in range(40))).encode("cp1252")
-    person = ["--person", "id", "--max-rows", 2]
-    assert "--encoding" in release(columns, content, *person, status=3)
 
 
 @pytest.mark.parametrize("pay", ["98.000", "99.000"])

@@ -36,9 +36,9 @@ def release(twofold):
 
 
 SAVED = {
-    "excel": (CLEAN.replace(",", ";").replace("\n", "\r\n").encode("cp1252"), "1252"),
+    "excel": (CLEAN.replace(",", ";").replace("\n", "\r\n").encode("utf-8-sig"), "semicolons"),
     "unicode-text": (CLEAN.replace(",", "\t").encode("utf-16"), "UTF-16"),
-    "carriage-returns": (CLEAN.replace("\n", "\r").encode("cp1252"), "1252"),
+    "carriage-returns": (CLEAN.replace("\n", "\r").encode("utf-16"), "UTF-16"),
     "titles": ("Survey,,\n,,\n" + CLEAN, "line 3"),
     "padded": (CLEAN.replace(",", ", "), "spaces"),
     "no-header": (BODY, "this is a person"),
@@ -99,10 +99,11 @@ def test_a_header_that_recurs_is_named_under_a_schema(release, mark):
     assert "line 22: the header occurs again" in release(CLEAN + mark + CLEAN, status=3).stderr
 
 
-def test_an_encoding_that_is_never_guessed_is_asked_for(release):
-    content = CLEAN.encode("mac_roman")
+@pytest.mark.parametrize("encoding", ["cp1252", "macintosh"])
+def test_another_encoding_than_utf8_is_asked_for(release, encoding):
+    content = CLEAN.encode(encoding)
     assert "--encoding" in release(content, status=3).stderr
-    release(content, "--encoding", "macintosh")
+    release(content, "--encoding", encoding)
     assert Path("out.csv").read_bytes() == CLEAN.encode()
 
 

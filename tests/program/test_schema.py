@@ -256,3 +256,19 @@ def test_periods_come_out_as_written_and_a_far_zero_is_a_code(twofold):
     for name in ("born", "paid", "week"):
         assert set(map(str, draft[name]["values"])) == set(columns[name])
     assert (list(map(int, draft["height"]["special"])), draft["height"]["bins"][0]) == ([0], 150)
+
+
+def test_a_draft_shows_nothing_that_few_people_have(twofold):
+    rng = random.Random(1)
+    pay = [f"{rng.lognormvariate(10, 0.5):.2f}" for _ in range(592)]
+    columns = {
+        "illness": ["SECRET"] * 9 + rng.choices(["none", "asthma"], k=591),
+        "pay": ["873412.57", *["391234.11"] * 7, *pay],
+    }
+    draft = draft_of(twofold, columns)
+    assert "SECRET" not in draft["illness"]["values"]
+    assert "other" in draft["illness"]
+    assert "special" not in draft["pay"]
+    assert all(edge % 100 == 0 and edge < 300_000 for edge in draft["pay"]["bins"][1:])
+    assert "SECRET" in draft_of(twofold, columns, "--min-count", 9)["illness"]["values"]
+    twofold("schema", "in.csv", "--min-count", 0, status=2)

@@ -66,11 +66,11 @@ def cells_of(frame):
     return table.to_pydict()
 
 
-def open_text(path, mode, encoding):
-    return (gzip.open if path.suffix == ".gz" else open)(path, mode, newline="", encoding=encoding)
+def open_text(path, mode):
+    return (gzip.open if path.suffix == ".gz" else open)(path, mode, newline="", encoding="utf-8")
 
 
-def save(table, path, encoding):
+def save(table, path):
     if path.suffix == ".xlsx":
         book = openpyxl.Workbook()
         for row in [list(table), *rows_of(table)]:
@@ -86,7 +86,7 @@ def save(table, path, encoding):
         with closing(sqlite3.connect(path)) as database:
             pd.DataFrame(table).to_sql("people", database, index=False, if_exists="replace")
     else:
-        with open_text(path, "wt", encoding) as file:
+        with open_text(path, "wt") as file:
             dialect = "excel-tab" if path.suffix == ".tsv" else "excel"
             csv.writer(file, dialect).writerows([list(table), *rows_of(table)])
 
@@ -110,7 +110,7 @@ def load(path):
             rows = database.execute("SELECT * FROM out")
             cells = by_column([column[0] for column in rows.description], *rows)
             return cells, database.execute("SELECT sql FROM sqlite_master").fetchall()
-    with open_text(path, "rt", "utf-8") as file:
+    with open_text(path, "rt") as file:
         return by_column(*csv.reader(file, "excel-tab" if path.suffix == ".tsv" else "excel")), None
 
 
@@ -126,7 +126,7 @@ def test_files(kind, name):
     family, source, output = FAMILIES[name], Path(f"in.{kind}"), Path(f"out.{kind}")
 
     def release(table):
-        save(table, source, family.encoding)
+        save(table, source)
         receipt = exact(family, source, output=output, force=True).receipt
         cells, declared = load(output)
         assert receipt["rows"] == PEOPLE
@@ -141,7 +141,7 @@ def test_transport_files(name):
     family = dataclasses.replace(FAMILIES[name], unclear=name == "blank")
 
     def release(table):
-        save(table, Path("in.xpt"), family.encoding)
+        save(table, Path("in.xpt"))
         return exact(family, "in.xpt").table.to_pydict(), None
 
     assert leaks(family, release) == []

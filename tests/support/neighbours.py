@@ -21,7 +21,6 @@ class Family:
     row: Callable
     changes: list
     missing: tuple = ()
-    encoding: str = "utf-8"
     # Whether the table cannot be read without a guess, so that every run may be refused.
     unclear: bool = False
 
@@ -132,13 +131,6 @@ LAID_OUT = {
 
 # These are on the edge between two ways to read the bytes of a text file.
 TEXT = {
-    "encoding": Family(
-        {"town": KEPT, "religion": {"values": ["none", "křesťanské"]}},
-        lambda at, _: ("Praha" if at else "Přerov", "none"),
-        [("none",), ("křesťanské",)],
-        encoding="cp1250",
-        unclear=True,
-    ),
     "padding": Family(
         {"id": KEPT, "town": KEPT, "hiv": YES_NO, "smoker": YES_NO},
         lambda at, draw: (at, " Praha", f" {answer(draw)}", " no" if at in (5, 6) else "no"),

@@ -117,9 +117,7 @@ class Reader : public TableReader {
     // Where a block ends follows from the lengths of protected cells, so it must not decide which
     // rows are a footer. The end of the file is therefore looked at in one piece, and cut again.
     const std::string_view rest = text_.Peek(FooterBytes() + 1);
-    if (!decoder_.guessed().empty() && !info().detected.encoding) {
-      layout_.table.detected.encoding = decoder_.guessed();
-    }
+    if (decoder_.guessed()) layout_.table.detected.encoding = decoder_.detected();
     if (rest.size() > FooterBytes()) return true;
     near_end_ = true;
     block.bytes.Append(rest);
@@ -201,8 +199,8 @@ std::unique_ptr<TableReader> CsvReader(std::unique_ptr<ByteSource> bytes, const 
   auto plain = std::make_unique<Lookahead>(Decompressed(std::move(bytes), name));
   RefuseOtherFormats(plain->Peek(kSignatureBytes), name);
   auto decoder = std::make_unique<Decoder>(std::move(plain), options.encoding, schema, name);
-  return std::make_unique<Reader>(std::move(decoder), name, options, schema, std::move(note),
-                                  may_be_empty);
+  return std::make_unique<Reader>(std::move(decoder), name, options, IfColumns(schema),
+                                  std::move(note), may_be_empty);
 }
 
 }  // namespace twofold

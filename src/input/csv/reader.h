@@ -13,8 +13,8 @@ namespace twofold {
 /// Reads delimited text in any encoding, compressed or not. A table without rows is an input error,
 /// unless it `may_be_empty`.
 ///
-/// `schema` may be null, and `name` is what messages call the table. `note` receives what was
-/// detected, when the reader is made and when it is destroyed.
+/// `schema` is as for TableSource::open, and `name` is what messages call the table. `note`
+/// receives what was detected, when the reader is made and when it is destroyed.
 [[nodiscard]] std::unique_ptr<TableReader> CsvReader(std::unique_ptr<ByteSource> bytes,
                                                      const std::string& name,
                                                      const ReadOptions& options,

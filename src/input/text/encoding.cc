@@ -1,14 +1,16 @@
 #include "input/text/encoding.h"
 
+#include <fmt/ranges.h>
+#include <uchardet.h>
+
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <set>
 
 #include "base/fail.h"
 #include "base/text.h"
 #include "formats/charset.h"
-#include "input/text/charset_guess.h"
-#include "input/text/guess_check.h"
 
 namespace twofold {
 namespace {
@@ -28,12 +30,22 @@ constexpr std::array kMarks = {
     Mark{"\0\0\xFE\xFF"sv, "UTF-32BE"}, Mark{"\xFF\xFE", "UTF-16LE"},
     Mark{"\xFE\xFF", "UTF-16BE"},       Mark{"\x84\x31\x95\x33", "GB18030"}};
 
-/// UTF-16 without a mark shows in the zeros that fill out its separators and line ends.
-std::string UnmarkedUtf16(std::string_view top) {
-  std::array<size_t, 2> zeros{};
-  for (size_t i = 0; i < top.size(); ++i) zeros[i % 2] += top[i] == '\0' ? 1 : 0;
-  if (zeros[0] + zeros[1] < std::max<size_t>(2, top.size() / 32)) return "";
-  return zeros[1] > 4 * zeros[0] ? "UTF-16LE" : zeros[0] > 4 * zeros[1] ? "UTF-16BE" : "";
+/// uchardet's guess. It sees each different cell beyond ASCII once, because a table repeats a few
+/// labels, which would skew the frequencies of letters.
+std::string GuessEncoding(std::string_view text) {
+  const std::unique_ptr<uchardet, void (*)(uchardet_t)> detector(uchardet_new(), uchardet_delete);
+  std::set<std::string_view> cells;
+  while (!text.empty()) {
+    const std::string_view cell = text.substr(0, text.find_first_of(",;\t\"\r\n"));
+    if (AsciiLength(cell) < cell.size()) cells.insert(cell);
+    text.remove_prefix(std::min(text.size(), cell.size() + 1));
+  }
+  const std::string sample = fmt::format("{}\n", fmt::join(cells, "\n"));
+  uchardet_handle_data(detector.get(), sample.data(), sample.size());
+  uchardet_data_end(detector.get());
+  const std::string guess = uchardet_get_charset(detector.get());
+  // As in a browser, Latin-1 means the code page of Windows, which adds letters such as € to it.
+  return guess.empty() || guess == "ISO-8859-1" ? "WINDOWS-1252" : guess;
 }
 
 /// `top` may end inside a character.
@@ -59,17 +71,15 @@ std::string IconvName(const std::string& given) {
 
 Decoder::Decoder(std::unique_ptr<ByteSource> source, const std::optional<std::string>& encoding,
                  const Schema* schema, const std::string& name)
-    : source_(std::move(source)), name_(name) {
-  const std::string_view top = source_.Peek(4096);
+    : source_(std::move(source)), name_(name), drafting_(schema == nullptr) {
+  const std::string_view top = source_.Peek(4);
   const auto* mark = std::ranges::find_if(kMarks, [&](Mark m) { return top.starts_with(m.bytes); });
   const bool marked = mark != kMarks.end();
-  const std::string evident = marked ? mark->encoding : UnmarkedUtf16(top);
+  const std::string evident = marked ? mark->encoding : "";
   if (marked) source_.Skip(mark->bytes.size());
   if (!encoding) {
-    if (!evident.empty()) Use(evident);
+    if (marked) Use(evident);
     if (converter_) detected_ = evident;
-    evident_ = decided_;
-    if (!decided_ && IsDeclared(schema)) declared_ = *schema;
     return;
   }
   const std::string given = IconvName(*encoding);
@@ -98,11 +108,7 @@ Decoder::Decoder(std::unique_ptr<ByteSource> source, const std::optional<std::st
 Decoder::~Decoder() = default;
 
 size_t Decoder::Read(char* out, size_t size) {
-  if (converter_) {
-    return converter_->Read(source_, out, size, [this](std::string_view bytes, bool last) {
-      if (check_) check_->Add(bytes, last);
-    });
-  }
+  if (converter_) return converter_->Read(source_, out, size);
   const size_t count = source_.Read(out, size);
   const std::string_view bytes(out, count);
   if (decided_) return count;
@@ -111,41 +117,32 @@ size_t Decoder::Read(char* out, size_t size) {
   lead_.erase(0, lead_.size() - std::min(lead_.size(), kLeadBytes));
   if (ascii == count) return count;
   source_.Unread(bytes.substr(ascii));
-  Guess();
+  CheckUtf8();
   return ascii + Read(out + ascii, size - ascii);
 }
 
-void Decoder::Guess() {
+void Decoder::CheckUtf8() {
+  decided_ = true;
   const std::string_view ahead = source_.Peek(kSampleBytes);
-  std::string text = lead_ + std::string(ahead);
-  // A line that is cut short may end inside a character.
-  if (const size_t end = ahead.find_last_of("\r\n");
-      ahead.size() == kSampleBytes && end != std::string_view::npos) {
-    text.resize(lead_.size() + end);
+  // RequireText names the line of a flaw further down.
+  const std::string_view line = ahead.substr(0, ahead.find_first_of("\r\n"));
+  if (Utf8Length(line) == line.size() || line.size() == kSampleBytes) return;
+  const std::string guess = GuessEncoding(lead_ + std::string(ahead));
+  if (guess == "UTF-8") return;
+  if (!drafting_ || !Converter(guess).known()) {
+    FailInput(
+        "{0}: the text is not in UTF-8, and seems to be in {1}.\nIf that is right, pass {2} {1}, "
+        "or "
+        "set `encoding` under [reading] in the schema.",
+        name_, guess, Option("encoding"));
   }
-  EncodingSample sample;
-  for (const std::string& line : Phrases(text, "\r\n")) {
-    if (!sample.full()) sample.Add(Phrases(line));
-  }
-  const std::string guess = sample.Guess();
-  Use(guess);
-  // UTF-8 needs no check: all of the text must fit it, and so does the text without any one line.
-  if (!converter_) return;
-  detected_ = guess;
-  if (!declared_) return;
-  check_ = std::make_unique<GuessCheck>(guess, *declared_, name_);
-  check_->Add(lead_, /*last=*/false);
+  guessed_ = true;
+  Use(detected_ = guess);
 }
 
 void Decoder::Use(const std::string& encoding) {
   decided_ = true;
-  if (encoding == "UTF-8") return;
-  converter_ = std::make_unique<Converter>(encoding);
-  if (converter_->known()) return;
-  FailInput(
-      "{}: the text seems to be in {}, which iconv does not know by that name.\nName its encoding "
-      "with {}.",
-      name_, encoding, Option("encoding"));
+  if (encoding != "UTF-8") converter_ = std::make_unique<Converter>(encoding);
 }
 
 void RequireText(std::string_view text, const std::string& name, uint64_t line) {
@@ -155,7 +152,7 @@ void RequireText(std::string_view text, const std::string& name, uint64_t line) 
   FailInput("{}, line {}: {}", name, line + CountLineEnds(text.substr(0, bad)),
             bad == nul
                 ? fmt::format("there is a zero byte, so this is not a text table.\nIf it is one, "
-                              "name its encoding with {}, such as utf-16.",
+                              "name its encoding with {}, such as utf-16le.",
                               Option("encoding"))
                 : fmt::format("the text is not in the encoding of the rest of the file, or the one "
                               "given.\nName the right one with {}, or save the file as UTF-8.",

@@ -12,15 +12,14 @@
 namespace twofold {
 
 class Converter;
-class GuessCheck;
 
 /// Text in any encoding, read as UTF-8 without a byte-order mark. A byte that the encoding lacks
 /// comes out as one that UTF-8 lacks, so that RequireText finds its line.
 class Decoder : public ByteSource {
  public:
-  /// Without `encoding`, the choice waits for the first byte beyond ASCII, however late it comes.
-  /// If `schema` is a declared one, Read refuses a guess that does not
-  /// stand without any one person. `name` is for messages.
+  /// The text is in `encoding`, or in that of its byte-order mark, or else in UTF-8. If it is not,
+  /// Read fails and names a guess, because one person's cells could decide that guess. Only a
+  /// draft, which has no `schema`, goes on with it. `name` is for messages.
   Decoder(std::unique_ptr<ByteSource> source, const std::optional<std::string>& encoding,
           const Schema* schema, const std::string& name);
   ~Decoder() override;
@@ -28,23 +27,22 @@ class Decoder : public ByteSource {
   size_t Read(char* out, size_t size) override;
   [[nodiscard]] double progress() const override { return source_.progress(); }
 
-  /// The encoding that was detected; empty if it was given, or is ASCII or UTF-8.
+  /// The encoding that a mark showed or a draft guessed; empty if it was given, or is UTF-8.
   [[nodiscard]] const std::string& detected() const { return detected_; }
-  /// The same, but empty too if a byte-order mark or the zeros of UTF-16 showed it.
-  [[nodiscard]] std::string guessed() const { return evident_ ? "" : detected_; }
+  [[nodiscard]] bool guessed() const { return guessed_; }
 
  private:
-  void Guess();
+  /// Looks at the first text beyond ASCII, however late it comes.
+  void CheckUtf8();
   void Use(const std::string& encoding);
 
   Lookahead source_;
-  std::optional<Schema> declared_;
   std::string name_;
-  /// The last bytes read while all were ASCII, for the start of the first word that is not.
-  std::string lead_;
-  bool evident_ = false;
-  std::unique_ptr<GuessCheck> check_;
+  bool drafting_;
   bool decided_ = false;
+  bool guessed_ = false;
+  /// The end of what was read while all was ASCII, for the start of the first word that is not.
+  std::string lead_;
   std::string detected_;
   std::unique_ptr<Converter> converter_;
 };

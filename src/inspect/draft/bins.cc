@@ -66,6 +66,9 @@ const Grid& CoarsestWithin(int64_t width, const std::vector<Grid>& grids) {
       grids, [width](const Grid& grid) { return grid.step <= std::max<int64_t>(width, 1); });
 }
 
+/// Whether a number is too small or too round to be one household's exact amount.
+bool IsPlain(int64_t value) { return std::abs(value) < 1000 || value % 1000 == 0; }
+
 using Sorted = std::span<const int64_t>;
 
 /// Removes from the sorted `sample` the values that a large share of it has, and returns them.
@@ -76,7 +79,8 @@ std::vector<int64_t> TakeSpikes(std::vector<int64_t>& sample) {
     const auto count = static_cast<size_t>(end - run);
     // Zero usually means "none", and the greatest value "this or more".
     const bool apart = *run == 0 || end == sample.end();
-    if (count >= 5 && count * (apart ? 20 : 5) >= sample.size()) spikes.push_back(*run);
+    if (IsPlain(*run) && count >= 5 && count * (apart ? 20 : 5) >= sample.size())
+      spikes.push_back(*run);
     run = end;
   }
   std::erase_if(sample, [&](int64_t value) { return std::ranges::binary_search(spikes, value); });
@@ -162,7 +166,7 @@ class BinChooser {
     const int64_t least = cluster.front();
     const int64_t most = cluster.back();
     const auto shared = [&](int64_t bound) {
-      return std::ranges::equal_range(cluster, bound).size() >= kSharing;
+      return IsPlain(bound) && std::ranges::equal_range(cluster, bound).size() >= kSharing;
     };
     const auto next = edges_.upper_bound(least);
     const int64_t first = next == edges_.end() ? most : std::min(*next, most);
@@ -195,9 +199,13 @@ Limits NaturalLimits(int64_t least, int64_t most, Limits limits) {
 
 }  // namespace
 
-std::vector<int64_t> ChooseBins(std::vector<int64_t> sample, ColumnType type, Limits limits) {
+std::vector<int64_t> ChooseBins(std::vector<int64_t> sample, ColumnType type, Limits limits,
+                                size_t min_count) {
   for (int64_t& value : sample) value = std::clamp(value, limits.least, limits.most);
   if (!std::ranges::is_sorted(sample)) std::ranges::sort(sample);
+  // No edge follows the few values at either end.
+  const size_t few = std::min(min_count - 1, (sample.size() - 1) / 2);
+  sample = std::vector(sample.begin() + few, sample.end() - few);
   const std::vector<int64_t> spikes = TakeSpikes(sample);
   const Sorted rest = WithoutOutliers(sample);
   if (!rest.empty() && type < ColumnType::kDate) {

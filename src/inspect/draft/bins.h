@@ -20,7 +20,7 @@ struct Limits {
 /// into its tails. They enclose all of it but a few outliers, and stay within `limits`. A value
 /// that a large share of the sample has gets a bin to itself.
 [[nodiscard]] std::vector<int64_t> ChooseBins(std::vector<int64_t> sample, ColumnType type,
-                                              Limits limits = {});
+                                              Limits limits = {}, size_t min_count = 1);
 
 /// The roundest value from `low` to `high`.
 [[nodiscard]] int64_t RoundestEdge(int64_t low, int64_t high, ColumnType type);

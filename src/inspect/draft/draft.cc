@@ -66,7 +66,8 @@ Draft DraftSchema(const TableSource& source, Roles roles, size_t threads, Monito
 
   std::vector<std::string> owner;
   if (hints.person) owner.push_back(*hints.person);
-  const TableProfile table = ProfileTable(*reader, wanted, hints.missing, owner, threads, monitor);
+  TableProfile table = ProfileTable(*reader, wanted, hints.missing, owner, threads, monitor);
+  for (ColumnProfile& profile : table.columns) profile.min_count = hints.min_count;
   if (table.rows == 0) FailInput("{}: the table has no rows.", info.source);
   RefuseRepeatedHeader(table);
   schema.reading = Completed(Completed({}, source.flags), info.detected);

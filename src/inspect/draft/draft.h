@@ -33,6 +33,8 @@ struct DraftHints {
   std::vector<std::string> missing;
   /// The column that says whose a row is, which is dropped. The table is then opened again.
   std::optional<std::string> person;
+  /// The fewest people on whom a listed value, code or edge may rest.
+  size_t min_count = 10;
 };
 
 /// Reads the whole table, in bounded memory. `roles` are applied. A column that no role names and

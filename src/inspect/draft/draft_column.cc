@@ -27,6 +27,7 @@ constexpr size_t kShortList = 15;
 bool HasFewValues(const ColumnProfile& profile) {
   if (!profile.values) return false;
   const size_t count = profile.values->cells.size();
+  if (count * profile.min_count > profile.present) return false;
   // A list of nearly every person's own number would publish them all.
   return count <= kFewValues && (count <= kFewValues / 2 || 2 * count <= profile.present);
 }
@@ -168,7 +169,7 @@ class ColumnDrafter {
     const Listing listing =
         ListValues(table_, position_, {missing_, notation_.decimal}, hide, column_);
     std::string remark = codebook_ ? codebook_->AddValues(column_) : "";
-    if (2 * listing.hidden_rows > whole_.present) return DropAs("answers that people typed");
+    if (2 * listing.hidden_rows > whole_.present) return DropAs("rare or typed answers");
     if (column_.values.size() + (listing.hidden > 0 && !column_.other ? 1 : 0) > kMaxValues) {
       return Drop("has too many values to list");
     }
@@ -185,7 +186,7 @@ class ColumnDrafter {
           Counted(listing.merged, "spelling was", "spellings were")));
     }
     if (listing.hidden > 0) {
-      tell(fmt::format("{} like typed text or an address, and will count as `other`.",
+      tell(fmt::format("{} rare, typed or like an address, and will count as `other`.",
                        Counted(listing.hidden, "value looks", "values look")));
     }
     if (listing.alike > 0) remark += "Some values differ in spelling only; `merge` can join them. ";

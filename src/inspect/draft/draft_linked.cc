@@ -42,9 +42,12 @@ ReadOptions SharedReading(const LinkedInput& input) {
   if (!input.declared.empty()) return {};
   std::optional<ReadOptions> shared;
   for (const auto& [name, source] : input.tables) {
-    const ReadOptions own = Completed(source.flags, source.open(nullptr)->info().detected);
+    // An encoding may show only in the last rows, and a table in plain ASCII fits any.
+    const std::unique_ptr<TableReader> reader = source.open(nullptr);
+    for (CellBlock block; reader->Fetch(block);) continue;
+    const ReadOptions own = Completed(source.flags, reader->info().detected);
     if (!shared) shared = own;
-    if (shared->encoding != own.encoding) shared->encoding.reset();
+    if (!shared->encoding) shared->encoding = own.encoding;
     if (shared->delimiter != own.delimiter) shared->delimiter.reset();
     if (shared->decimal != own.decimal) shared->decimal.reset();
     if (shared->date_order != own.date_order) shared->date_order.reset();
@@ -60,7 +63,8 @@ class LinkedDrafter {
         links_(FindLinks(input_, monitor)),
         tree_(GrowTree(links_, unit, input.source, monitor)) {}
 
-  std::string Run(const Roles& roles, const Names& missing, size_t threads) {
+  std::string Run(const Roles& roles, const DraftHints& hints, size_t threads) {
+    const Names& missing = hints.missing;
     for (size_t b = 0; b < tree_.size(); ++b) ListColumns(b);
     const auto given = RolesByTable(roles, outline_);
     std::vector<const ColumnProfile*> columns;
@@ -72,7 +76,10 @@ class LinkedDrafter {
         wanted[c] = given[b][c].value_or(listed[c].role) == Role::kProtect;
       const Names owner = b > 0 ? tree_[b].link->columns : Names();
       profiles_.push_back(ProfileTable(*Open(b), wanted, missing, owner, threads, monitor_));
-      for (const ColumnProfile& profile : profiles_.back().columns) columns.push_back(&profile);
+      for (ColumnProfile& profile : profiles_.back().columns) {
+        profile.min_count = hints.min_count;
+        columns.push_back(&profile);
+      }
     }
     if (profiles_[0].rows == 0) FailInput("{}: the table has no rows.", profiles_[0].info.source);
     missing_ = ChooseMissing(columns, missing);
@@ -230,9 +237,9 @@ class LinkedDrafter {
 }  // namespace
 
 std::string DraftLinkedSchema(const LinkedInput& input, const std::optional<std::string>& unit,
-                              const Roles& roles, const Names& missing, size_t threads,
+                              const Roles& roles, const DraftHints& hints, size_t threads,
                               Monitor& monitor) {
-  return LinkedDrafter(input, unit, monitor).Run(roles, missing, threads);
+  return LinkedDrafter(input, unit, monitor).Run(roles, hints, threads);
 }
 
 }  // namespace twofold

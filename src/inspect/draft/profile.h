@@ -64,6 +64,8 @@ inline constexpr size_t kMostRelatedColumns = 250;
 inline constexpr size_t kLongestSampled = 96;
 
 struct ColumnProfile {
+  /// The fewest people on whom a listed value, code or edge may rest.
+  size_t min_count = 1;
   Shape shape;
   /// Cells that are usual or given spellings of missing, trimmed, and how often each occurs.
   std::map<std::string, uint64_t> blanks;

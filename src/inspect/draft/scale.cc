@@ -26,7 +26,8 @@ bool LeavesOnlyCodes(const Shape::Range& range, const ColumnProfile& profile, Te
   if (!range.holds || range.least > range.most) return false;
   if (profile.values && 3 * range.misfits.size() > profile.values->cells.size()) return false;
   return std::ranges::all_of(range.misfits, [&](const auto& misfit) {
-    return IsTextCode(misfit.first, misfit.second) && !is_slip(misfit.first);
+    return misfit.second >= profile.min_count && IsTextCode(misfit.first, misfit.second) &&
+           !is_slip(misfit.first);
   });
 }
 
@@ -250,7 +251,10 @@ std::string SetBins(const ColumnProfile& profile, const Scale& scale, std::vecto
   column.date_order = scale.column.date_order;
   std::vector<int64_t> codes = FindSpecialUnits(units, column);
   // A schema cannot name a number that is too large for an edge.
-  std::erase_if(codes, [](int64_t code) { return std::abs(code) >= kMaxUnits; });
+  std::erase_if(codes, [&](int64_t code) {
+    return std::abs(code) >= kMaxUnits ||
+           std::ranges::equal_range(units, code).size() < profile.min_count;
+  });
   std::erase_if(units, [&](int64_t value) { return std::ranges::binary_search(codes, value); });
   for (const int64_t code : codes) column.special.push_back(SpellSpecial(code, profile, column));
   std::set<std::string> texts;
@@ -261,7 +265,8 @@ std::string SetBins(const ColumnProfile& profile, const Scale& scale, std::vecto
   }
   column.special.insert(column.special.end(), texts.begin(), texts.end());
 
-  column.bins = ChooseBins(units, column.type, LimitsOf(column, units, notation));
+  column.bins =
+      ChooseBins(units, column.type, LimitsOf(column, units, notation), profile.min_count);
   RemoveReservedBins(missing, column);
   std::string remark;
   if (!column.special.empty()) {

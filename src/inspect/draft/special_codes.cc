@@ -77,8 +77,8 @@ size_t CodesAtEnd(std::span<const Heap> heaps, const Column& column) {
                                                        : apart(count, heaps.size() - 1) / 2;
     if (only_negatives || apart(count - 1, count) > gap) return count;
   }
-  // Any value will do that several rows have, farther from the rest than the rest is wide.
-  const bool far = heaps[0].rows >= 3 && apart(0, 1) > apart(1, heaps.size() - 1);
+  // So is a zero that lies farther from the rest than the rest is wide.
+  const bool far = heaps[0].value == 0 && apart(0, 1) > apart(1, heaps.size() - 1);
   return far ? 1 : 0;
 }
 

@@ -169,7 +169,7 @@ Listing ListValues(const TableProfile& table, size_t position, const MissingSpel
   std::vector<bool> typed(answers.size());
   if (hide && words) typed = FindTyped(column.name, answers, table.rows);
   for (size_t i = 0; i < answers.size(); ++i) {
-    if (typed[i] || (hide && IsAddress(answers[i].text))) {
+    if (typed[i] || answers[i].rows < profile.min_count || (hide && IsAddress(answers[i].text))) {
       ++listing.hidden;
       listing.hidden_rows += answers[i].rows;
     } else {

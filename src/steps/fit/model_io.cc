@@ -28,7 +28,7 @@ std::vector<double> ReadNumbers(const Json& json, size_t count, double least, do
 Json ModelToJson(const Model& model) {
   Json json = StartStored("model", model.plan->format());
   json["rows"] = model.rows;
-  json["plan"] = PlanToJson(*model.plan);
+  json["plan"] = PublishedPlanToJson(*model.plan);
   json["class_shares"] = model.class_shares;
   for (size_t c = 0; c < model.columns.size(); ++c) {
     const ColumnModel& column = model.columns[c];
@@ -44,7 +44,8 @@ Json ModelToJson(const Model& model) {
 Model ModelFromJson(const Json& json, const std::string& source) {
   return ReadStored(json, "model", source, [&] {
     const size_t classes = json.at("class_shares").size();
-    Model model{.plan = std::make_shared<const Plan>(PlanFromJson(json.at("plan"), source)),
+    Model model{.plan = std::make_shared<const Plan>(
+                    PlanFromJson(json.at("plan"), source, Claims::kPublished)),
                 .rows = WholeNumber(json.at("rows"), INT64_MAX),
                 .class_shares = ReadNumbers(json["class_shares"], classes, 1e-300, 1, source)};
     const std::vector<Column>& columns = model.plan->schema.columns;

@@ -1,6 +1,7 @@
 #include "steps/plan/plan_io.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/files.h"
 #include "base/json.h"
@@ -9,6 +10,7 @@
 #include "privacy/random/key.h"
 #include "privacy/random/random.h"
 #include "schema/schema_io.h"
+#include "schema/spellings.h"
 #include "steps/plan/make_plan.h"
 #include "steps/plan/measurements.h"
 
@@ -200,6 +202,18 @@ Json PlanToJson(const Plan& plan) {
   return json;
 }
 
+Plan WithoutMerged(Plan plan) {
+  plan.schema = WithoutMerged(std::move(plan.schema));
+  plan.id = PlanId(plan);
+  return plan;
+}
+
+Json PublishedPlanToJson(const Plan& plan) {
+  Json json = PlanToJson(WithoutMerged(plan));
+  if (json["id"] != Json(plan.id)) json["checksum"] = std::exchange(json["id"], plan.id);
+  return json;
+}
+
 Plan PlanFromJson(const Json& json, const std::string& source, Claims claims) {
   Plan plan = ReadStored(json, "plan", source, [&] {
     Plan read{.id = json.at("id").get<std::string>(),
@@ -229,7 +243,8 @@ Plan PlanFromJson(const Json& json, const std::string& source, Claims claims) {
     FailInput("{}: the plan claims ε = {} per person, but its {} {}.\nDo not use it.", source,
               plan.epsilon, plan.curated() ? "noise spends" : "thresholds spend", RoundUp(loss));
   }
-  if (plan.id != PlanId(plan)) {
+  const bool has_checksum = claims == Claims::kPublished && json.contains("checksum");
+  if (json[has_checksum ? "checksum" : "id"] != Json(PlanId(plan))) {
     FailInput("{}: the plan was changed after it was made: its id does not match its content.",
               source);
   }

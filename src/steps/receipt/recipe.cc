@@ -5,6 +5,7 @@
 #include "base/json.h"
 #include "base/names.h"
 #include "schema/schema_io.h"
+#include "schema/spellings.h"
 #include "steps/plan/make_plan.h"
 #include "steps/plan/plan_io.h"
 #include "steps/receipt/receipt.h"
@@ -13,7 +14,7 @@ namespace twofold {
 namespace {
 
 Json SchemaWithFocus(const Schema& schema) {
-  Json json = WholeSchemaToJson(schema);
+  Json json = WholeSchemaToJson(WithoutMerged(schema));
   if (!schema.focus.empty()) json["focus"] = schema.focus;
   return json;
 }
@@ -33,7 +34,7 @@ Json PrivateTableToJson(const LinkedSchema& schema, const PrivateTable& table) {
                       {"max_rows", table.max_rows()},
                       {"bins", table.count.bins}};
   }
-  Json whole = WholeSchemaToJson(table.schema);
+  Json whole = WholeSchemaToJson(WithoutMerged(table.schema));
   for (size_t c = 0; c < table.schema.columns.size(); ++c) {
     const Column& column = table.schema.columns[c];
     Json& entry = whole["columns"][c];
@@ -79,7 +80,8 @@ void ReadRecipe(const Json& receipt, const std::string& source, Recipe& recipe) 
   recipe.shuffled = receipt.at("shuffled");
   recipe.writing = WritingOfRecipe(json);
   if (json.contains("plan")) {
-    recipe.plan = std::make_shared<const Plan>(PlanFromJson(json["plan"], source));
+    recipe.plan =
+        std::make_shared<const Plan>(PlanFromJson(json["plan"], source, Claims::kPublished));
     recipe.budget = recipe.plan->budget;
     return;
   }
@@ -100,7 +102,7 @@ void ReadRecipe(const Json& receipt, const std::string& source, Recipe& recipe) 
 }  // namespace
 
 Json RecipeToJson(const Plan& plan, bool collected, const Notation& notation) {
-  if (collected) return {{"plan", PlanToJson(plan)}};
+  if (collected) return {{"plan", PublishedPlanToJson(plan)}};
   const Budget& budget = plan.budget;
   Json json;
   if (budget.epsilon) json["epsilon"] = *budget.epsilon;

@@ -49,7 +49,7 @@ bool Possible(const Tally& tally, const Counts& counts) {
 Json TallyToJson(const Tally& tally) {
   Json json = StartStored("tally", tally.plan->format());
   json["rows"] = tally.rows();
-  json["plan"] = PlanToJson(*tally.plan);
+  json["plan"] = PublishedPlanToJson(*tally.plan);
   json["crossings"] = Json::array();
   for (const auto& [first, second] : tally.crossings) {
     json["crossings"].push_back({first.source, first.column, second.source, second.column});
@@ -64,7 +64,8 @@ Json TallyToJson(const Tally& tally) {
 
 Tally TallyFromJson(const Json& json, const std::string& source) {
   return ReadStored(json, "tally", source, [&] {
-    const auto plan = std::make_shared<const Plan>(PlanFromJson(json.at("plan"), source));
+    const auto plan =
+        std::make_shared<const Plan>(PlanFromJson(json.at("plan"), source, Claims::kPublished));
     const std::vector<View> views = Views(*plan);
     const auto read_view = [&](const Json& item, size_t at) {
       const View view{WholeNumber(item.at(at), kMaxCount), WholeNumber(item.at(at + 1), kMaxCount)};
