@@ -31,6 +31,14 @@ std::string LedgerNameOf(const StoredKey* stored) {
   return stored != nullptr ? ToHex(stored->key.Derive("ledger").bytes()).substr(0, 16) : "";
 }
 
+std::vector<std::string> NamesWith(const Schema& schema, Role role) {
+  std::vector<std::string> names;
+  for (const Column& column : schema.columns) {
+    if (column.role == role) names.push_back(column.name);
+  }
+  return names;
+}
+
 }  // namespace
 
 OutputSet& Delivery::outputs() {
@@ -96,7 +104,9 @@ void Delivery::Charge(const Plan& plan, std::string noise) {
                 .epsilon = plan.epsilon,
                 .delta = plan.budget.delta.value_or(0),
                 .key = LedgerNameOf(job_.key()),
-                .noise = std::move(noise)});
+                .noise = std::move(noise),
+                .protected_columns = NamesWith(plan.schema, Role::kProtect),
+                .kept_columns = NamesWith(plan.schema, Role::kKeep)});
   summary += ledger_->Summary();
 }
 

@@ -69,6 +69,46 @@ def test_the_cap_is_remembered_and_refuses_before_reading(release, ledger):
     assert (ledger()["cap"], ledger()["epsilon_total"]) == (1, 0.31)
 
 
+def test_a_cap_is_remembered_although_its_run_is_refused(release, ledger):
+    release("--epsilon 2 --cap 1", status=2)
+    assert "would pass the cap of 1" in release("--epsilon 2", status=2).stderr
+    release("--epsilon 0.5")
+    Path("in.csv").write_text("id,a,b\n1,x,z\n")
+    release("--epsilon 0.1 --cap 0.7", status=3)
+    assert (ledger()["cap"], ledger()["epsilon_total"]) == (0.7, 0.5)
+
+
+def test_a_column_keeps_its_role(twofold, release, ledger):
+    release("--epsilon 1 --drop b")
+    release("--epsilon 1 --keep b")
+    before = Path("ledger.json").read_text(), Path("out.csv").read_text()
+    assert 'protected column "a"' in release("--epsilon 1 --keep a", status=2).stderr
+    assert 'published column "b" as it is' in release("--epsilon 1", status=2).stderr
+    assert (Path("ledger.json").read_text(), Path("out.csv").read_text()) == before
+    assert (ledger()["protected"], ledger()["kept"]) == (["a"], ["b"])
+    assert 'what was kept: "b".' in twofold("ledger", "ledger.json").stdout
+
+    # Neither another letter case nor reports in place of a table get around it.
+    write_schema([COLUMNS[0], 'name = "A", role = "keep"', 'name = "c", values = ["x", "y"]'])
+    write_rows("in.csv", "id,A,c", [(i, "x", "y") for i in range(200)])
+    twofold("plan", "--schema", "s.toml", "--epsilon", 1, "-o", "plan.json")
+    flags = ("--plan", "plan.json", "-o", "r.jsonl", "--ledger", "ledger.json")
+    assert 'protected column "A"' in twofold("randomize", "in.csv", *flags, status=2).stderr
+    assert not Path("r.jsonl").exists()
+
+
+def test_it_keeps_its_group_and_permissions(release):
+    release("--epsilon 1")
+    groups = {*os.getgroups(), *([4321] if os.geteuid() == 0 else [])} - {os.getegid()}
+    if not groups:
+        pytest.skip("this user has only one group")
+    os.chown("ledger.json", -1, min(groups))
+    Path("ledger.json").chmod(0o660)
+    release("--epsilon 1")
+    status = Path("ledger.json").stat()
+    assert (status.st_gid, status.st_mode & 0o777) == (min(groups), 0o660)
+
+
 def test_the_cap_holds_where_only_a_draft_tells_the_cost(twofold, release):
     flags = ("--drop", "id", "--column-epsilon", 1, "--ledger", "ledger.json", "--cap", 1.5)
     twofold("release", "in.csv", "-o", "out.csv", *flags, status=2)

@@ -1,6 +1,7 @@
 #include "output/ledger/ledger.h"
 
 #include <fmt/chrono.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -9,6 +10,8 @@
 
 #include "base/files.h"
 #include "base/names.h"
+#include "base/text.h"
+#include "formats/typed/spelling.h"
 #include "output/pages/plain_text.h"
 
 namespace twofold {
@@ -43,7 +46,46 @@ void Sum(Json& ledger) {
     delta += Amount(release.at("delta")) * !repeat;
   }
   ledger["epsilon_total"] = billionths / 1e9;
-  ledger["delta_total"] = std::stod(fmt::format("{:.14g}", delta));
+  // Rounding hides the error of the additions.
+  ledger["delta_total"] = *ReadReal(fmt::format("{:.14g}", delta));
+}
+
+/// The columns that have had a `role` in any release. A ledger of version 1 lists none.
+std::vector<std::string> ColumnsWith(const Json& ledger, const char* role) {
+  return ledger.value(role, std::vector<std::string>());
+}
+
+void RememberColumns(const std::vector<std::string>& names, const char* role, Json& ledger) {
+  std::vector<std::string> all = ColumnsWith(ledger, role);
+  std::set<std::string> known(all.begin(), all.end());
+  for (const std::string& name : names) {
+    if (known.insert(name).second) all.push_back(name);
+  }
+  ledger[role] = std::move(all);
+}
+
+/// The first of `names` that has had the `other` role, in any letter case, and never its `own`.
+const std::string* FirstChanged(const std::vector<std::string>& names, const Json& ledger,
+                                const char* own, const char* other) {
+  const std::vector<std::string> before = ColumnsWith(ledger, own);
+  const std::set<std::string> same(before.begin(), before.end());
+  std::set<std::string> opposed;
+  for (const std::string& name : ColumnsWith(ledger, other)) opposed.insert(Folded(name));
+  const auto found = std::ranges::find_if(names, [&](const std::string& name) {
+    return !same.contains(name) && opposed.contains(Folded(name));
+  });
+  return found == names.end() ? nullptr : &*found;
+}
+
+std::string KeptText(const Json& ledger) {
+  constexpr size_t kMostShown = 20;
+  std::vector<std::string> kept = ColumnsWith(ledger, "kept");
+  if (kept.empty()) return "";
+  const size_t more = kept.size() - std::min(kept.size(), kMostShown);
+  kept.resize(kept.size() - more);
+  for (std::string& name : kept) name = Quoted(name);
+  return fmt::format("That does not cover what was kept: {}{}.\n", fmt::join(kept, ", "),
+                     more > 0 ? fmt::format(" and {} more", more) : "");
 }
 
 Json ParseLedger(const std::string& text, const std::string& source) {
@@ -57,6 +99,7 @@ Json ParseLedger(const std::string& text, const std::string& source) {
     Sum(ledger);
     // This uses every field, and so finds a damaged one before anything is spent.
     std::ignore = LedgerText(ledger);
+    std::ignore = ColumnsWith(ledger, "protected");
     return ledger;
   });
 }
@@ -78,7 +121,7 @@ std::string SumText(const Json& ledger) {
 Ledger::Ledger(const std::filesystem::path& path, std::optional<double> cap, Monitor& monitor)
     : name_(path.string()),
       file_(path, monitor),
-      before_(ReadSmallFile(path, kMaxLedgerBytes)),
+      before_(file_.Read(kMaxLedgerBytes)),
       json_(ParseLedger(before_, name_)) {
   if (before_.empty() && !file_.created()) {
     monitor.Warn(fmt::format(
@@ -98,7 +141,10 @@ Ledger::Ledger(const std::filesystem::path& path, std::optional<double> cap, Mon
     monitor.Warn(fmt::format("this raises the cap of {} from {} to {}.", name_,
                              json_["cap"].get<double>(), *cap));
   }
+  if (json_["cap"] == Json(*cap)) return;
   json_["cap"] = *cap;
+  before_ = FormatJson(json_);
+  file_.Replace(before_);
 }
 
 void Ledger::Admit(double least, double most, const std::string& key) const {
@@ -112,6 +158,7 @@ void Ledger::Admit(double least, double most, const std::string& key) const {
 }
 
 void Ledger::Add(const Spending& spending) {
+  RefuseChangedRoles(spending);
   Json& releases = json_["releases"];
   const auto same_noise = [&](const Json& release) {
     return release.value("noise", Json()) == Json(spending.noise);
@@ -126,6 +173,8 @@ void Ledger::Add(const Spending& spending) {
                   {"delta", spending.delta}};
   if (!spending.key.empty()) release.update({{"key", spending.key}, {"noise", spending.noise}});
   releases.push_back(std::move(release));
+  RememberColumns(spending.protected_columns, "protected", json_);
+  RememberColumns(spending.kept_columns, "kept", json_);
   Sum(json_);
 }
 
@@ -152,6 +201,21 @@ void Ledger::RefuseOverCap(double epsilon) const {
                      : "Nothing is left, but an earlier release can be repeated with its key.");
 }
 
+void Ledger::RefuseChangedRoles(const Spending& spending) const {
+  if (const std::string* name = FirstChanged(spending.kept_columns, json_, "kept", "protected")) {
+    FailUsage(
+        "{}: an earlier release protected column {}, and this one would publish it as it is.\n"
+        "Protect it, or drop it.",
+        name_, Quoted(*name));
+  }
+  if (const auto* name = FirstChanged(spending.protected_columns, json_, "protected", "kept")) {
+    FailUsage(
+        "{}: an earlier release published column {} as it is, so no ε can cover it now.\nKeep it, "
+        "or drop it.",
+        name_, Quoted(*name));
+  }
+}
+
 Json ReadLedger(const std::filesystem::path& path) {
   const std::string text = ReadSmallFile(path, kMaxLedgerBytes);
   if (text.empty())
@@ -174,6 +238,7 @@ std::string LedgerText(const Json& ledger) {
                     TextOr(release.at("trust"), "-"), cost("epsilon"), cost("delta")});
   }
   return (rows.size() > 1 ? Aligned(rows, 4) : "") + "In all, " + SumText(ledger) +
+         KeptText(ledger) +
          (ledger.at("delta_total") > 0 ? "A curator took part, so the sum is a central guarantee.\n"
                                        : "");
 }

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "base/json.h"
 #include "output/ledger/locked_file.h"
@@ -20,19 +21,23 @@ struct Spending {
   /// With a key: a name for it, and one for the noise that it gave. Neither tells anything of it.
   std::string key;
   std::string noise;
+  /// The names of the columns that it protected, and of those that it published as they are.
+  std::vector<std::string> protected_columns;
+  std::vector<std::string> kept_columns;
 };
 
 /// The account of all releases of the same people. It is locked for as long as this exists.
 class Ledger {
  public:
-  /// `cap` replaces the one that the file remembers.
+  /// `cap` replaces the one that the file remembers, whatever becomes of the run.
   Ledger(const std::filesystem::path& path, std::optional<double> cap, Monitor& monitor);
 
   /// Refuses a release whose ε, from `least` to `most`, would pass the cap. One that could be a
   /// repeat under the same `key` is let through, since only its input can tell.
   void Admit(double least, double most, const std::string& key) const;
 
-  /// Adds a release in memory, or refuses it. One with the noise of an earlier one costs nothing.
+  /// Adds a release in memory, or refuses it: for its ε, or because it keeps a column that another
+  /// protects, or the reverse. One with the noise of an earlier one costs nothing.
   void Add(const Spending& spending);
 
   /// Its `epsilon_total` and `delta_total`, and a line on them for the operator.
@@ -45,6 +50,7 @@ class Ledger {
 
  private:
   void RefuseOverCap(double epsilon) const;
+  void RefuseChangedRoles(const Spending& spending) const;
 
   std::string name_;
   LockedFile file_;

@@ -4,11 +4,16 @@
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#ifdef __linux__
+#include <linux/limits.h>
+#include <sys/xattr.h>
+#endif
 
 #include <cerrno>
 #include <chrono>
 #include <cstdio>
 #include <thread>
+#include <utility>
 
 #include "base/fail.h"
 #include "base/files.h"
@@ -65,13 +70,51 @@ bool LockedFile::TryLock() {
          held.st_dev == named.st_dev && held.st_ino == named.st_ino;
 }
 
+std::string LockedFile::Read(size_t max_bytes) {
+  struct stat held = {};
+  if (fstat(file_.number(), &held) != 0 || lseek(file_.number(), 0, SEEK_SET) != 0)
+    FailErrno("cannot read " + name_);
+  if (std::cmp_greater(held.st_size, max_bytes))
+    FailInput("{}: the file is larger than the limit of {} bytes.", name_, max_bytes);
+  std::string text(held.st_size, '\0');
+  text.resize(file_.Read(text.data(), text.size()));
+  return text;
+}
+
+void LockedFile::CopyAccessTo(const Descriptor& next) const {
+  struct stat old = {};
+  struct stat fresh = {};
+  if (fstat(file_.number(), &old) != 0 || fstat(next.number(), &fresh) != 0)
+    FailErrno("cannot write " + name_);
+  // Only root can give a file away, and others can give it only a group of their own.
+  const bool same_group = fchown(next.number(), old.st_uid, old.st_gid) == 0 ||
+                          fresh.st_gid == old.st_gid ||
+                          fchown(next.number(), fresh.st_uid, old.st_gid) == 0;
+  const bool group_has_more = ((old.st_mode >> 3) & ~old.st_mode & (S_IROTH | S_IWOTH)) != 0;
+  if (!same_group && group_has_more) {
+    FailSystem(
+        "cannot write {} without locking out its group, to which you do not belong.\nJoin that "
+        "group, or give the file another.",
+        name_);
+  }
+  // Some file systems have no permissions or access lists, which is no reason to fail.
+  fchmod(next.number(), old.st_mode & ACCESSPERMS);
+#ifdef __linux__
+  for (const char* list : {"system.posix_acl_access", "system.nfs4_acl"}) {
+    std::string entries(XATTR_SIZE_MAX, '\0');
+    const ssize_t size = fgetxattr(file_.number(), list, entries.data(), entries.size());
+    if (size > 0) fsetxattr(next.number(), list, entries.data(), size, 0);
+  }
+#endif
+}
+
 void LockedFile::Replace(std::string_view text) {
   TemporaryFile next(path_.parent_path(), 0600, name_);
-  next.SetMode(static_cast<mode_t>(fs::status(path_).permissions() & fs::perms::all));
   next.Write(text);
   next.Sync();
   // The new file is locked before it gets the name, so the lock never lapses.
   Descriptor locked = OpenOrFail(next.Path(), O_RDWR, name_);
+  CopyAccessTo(locked);
   if (flock(locked.number(), LOCK_EX | LOCK_NB) != 0 ||
       std::rename(next.Path().c_str(), path_.c_str()) != 0) {
     FailErrno("cannot write " + name_);

@@ -22,12 +22,18 @@ class LockedFile {
   /// Whether the file was absent.
   [[nodiscard]] bool created() const { return created_; }
 
+  /// The whole text, which may have `max_bytes`. SMB lets only the descriptor that holds the lock
+  /// read or write a locked file, so nothing may open it again.
+  [[nodiscard]] std::string Read(size_t max_bytes);
+
+  /// The file keeps its permissions and its group, so that colleagues can still write it.
   /// Once this returns, the new text survives a power cut. A crash before that leaves the old text
   /// or the new, whole.
   void Replace(std::string_view text);
 
  private:
   [[nodiscard]] bool TryLock();
+  void CopyAccessTo(const Descriptor& next) const;
 
   std::string name_;
   std::filesystem::path path_;
