@@ -109,7 +109,12 @@ nb::object ToPyarrow(Frame frame) {
   const nb::object schema = ImportSchema(std::move(frame.schema));
   nb::list batches;
   for (auto& batch : frame.batches) batches.append(ImportBatch(schema, std::move(batch)));
-  return nb::make_tuple(Helper("join_batches")(batches), frame.kept);
+  nb::dict kept;
+  for (const std::string& name : frame.kept) kept[nb::cast(name)] = nb::list();
+  for (const FrameColumn& column : frame.codebook) {
+    if (!column.levels.empty()) kept[nb::cast(column.declared.name)] = nb::cast(column.levels);
+  }
+  return nb::make_tuple(Helper("join_batches")(batches), kept);
 }
 
 void UsePyarrowForParquet() {

@@ -6,15 +6,18 @@ columns, so no index, attribute, category or type of a protected column can pass
 
 import contextlib
 import sys
-from collections.abc import Collection
-from typing import Any
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any, TypeAlias
 
 import pyarrow as pa
 
 from twofold._arrow import data_columns
-from twofold._kept import copy_arrow, copy_pandas, copy_polars
+from twofold._kept import as_pandas_category, as_polars_enum, copy_arrow, copy_pandas, copy_polars
 from twofold._messages import Error, InputError, WrongType
 from twofold._objects import from_series
+
+# The names of the kept columns, each with the values that the schema lists for it, if any.
+Kept: TypeAlias = Mapping[str, Sequence[str]]
 
 
 def is_a(value: object, module: str, name: str) -> bool:
@@ -72,7 +75,7 @@ def types_of(schema: pa.Schema, names: Collection[str]) -> pa.Schema:
     return pa.schema([(field.name, field.type) for field in schema if field.name in names])
 
 
-def like(original: Any, table: pa.Table, kept: Collection[str], *, same_rows: bool = False) -> Any:
+def like(original: Any, table: pa.Table, kept: Kept, *, same_rows: bool = False) -> Any:
     """`table` as the kind of frame that `original` is.
 
     If both have the `same_rows` in the same order, the columns named in `kept` are copied by
@@ -83,9 +86,9 @@ def like(original: Any, table: pa.Table, kept: Collection[str], *, same_rows: bo
         return _to_pandas(original, table, kept, copied)
     if is_a(original, "polars", "LazyFrame"):
         # Its query is not run a second time for the kept columns: the rows could differ.
-        return _to_polars(None, table, ()).lazy()
+        return _to_polars(sys.modules["polars"].DataFrame(), table, kept, ()).lazy()
     if is_a(original, "polars", "DataFrame"):
-        return _to_polars(original, table, copied)
+        return _to_polars(original, table, kept, copied)
     if isinstance(original, pa.Table | pa.RecordBatch):
         for name in set(copied) & set(original.column_names):
             if (copy := copy_arrow(original[name])) is not None:
@@ -95,12 +98,11 @@ def like(original: Any, table: pa.Table, kept: Collection[str], *, same_rows: bo
     return table
 
 
-def _to_pandas(
-    original: Any, table: pa.Table, kept: Collection[str], copied: Collection[str]
-) -> Any:
+def _to_pandas(original: Any, table: pa.Table, kept: Kept, copied: Collection[str]) -> Any:
     pd = sys.modules["pandas"]
     places = {str(name): place for place, name in enumerate(original.columns)}
     nullable = {pa.int64(): pd.Int64Dtype(), pa.bool_(): pd.BooleanDtype()}
+    dtypes = list(original.dtypes)
     names, columns = [], []
     for field, column in zip(table.schema, table.columns, strict=True):
         place = places.get(field.name)
@@ -112,16 +114,20 @@ def _to_pandas(
             holes = column.null_count > 0 if field.name in kept else field.nullable
             mapper = nullable.get if holes else None
             columns.append(column.to_pandas(date_as_object=False, types_mapper=mapper))
+        kind = dtypes[place] if place is not None and field.name in kept else None
+        if isinstance(kind, pd.CategoricalDtype):
+            columns[-1] = as_pandas_category(columns[-1], kept[field.name], bool(kind.ordered))
     frame = pd.DataFrame(dict(enumerate(columns)))
     frame.columns = pd.Index(names)
     return frame
 
 
-def _to_polars(original: Any, table: pa.Table, copied: Collection[str]) -> Any:
+def _to_polars(original: Any, table: pa.Table, kept: Kept, copied: Collection[str]) -> Any:
     pl = sys.modules["polars"]
+    dtypes = original.schema
     columns = []
     for name, column in zip(table.column_names, table.columns, strict=True):
-        known = name in copied and name in original.schema
+        known = name in copied and name in dtypes
         if known and (copy := copy_polars(original[name])) is not None:
             columns.append(copy)
         elif pa.types.is_dictionary(column.type):
@@ -130,4 +136,6 @@ def _to_polars(original: Any, table: pa.Table, copied: Collection[str]) -> Any:
             columns.append(pl.Series(name, values, pl.Enum(values)).gather(pl.Series(codes)))
         else:
             columns.append(pl.Series(name, column))
+        if name in kept and dtypes.get(name) == pl.Enum:
+            columns[-1] = as_polars_enum(columns[-1], kept[name])
     return pl.DataFrame(columns)

@@ -1,11 +1,14 @@
 """Copies of kept columns that hold their values and nothing else.
 
 A column's buffers can hold more than its cells: the rest of a slice, bytes under nulls, unused
-entries of a dictionary, and the text of other columns. Any of that may be a protected value.
+entries of a dictionary, and the text of other columns. Any of that may be a protected value, and
+the order of its categories may follow one.
 Each function gives None for a column that it cannot copy, which then has its released type.
 """
 
+import contextlib
 import sys
+from collections.abc import Sequence
 from typing import Any
 
 import pyarrow as pa
@@ -47,7 +50,7 @@ def _copy(array: pa.Array) -> pa.Array:
 
 
 def copy_pandas(array: Any) -> Any:
-    """Takes and gives the `array` of a Series."""
+    """Takes and gives the `array` of a Series. Categories still need `as_pandas_category`."""
     pd = sys.modules["pandas"]
     if isinstance(array, pd.Categorical):
         used = array.remove_unused_categories()
@@ -55,7 +58,7 @@ def copy_pandas(array: Any) -> Any:
         if values is None:
             return None
         categories = pd.Index(values, dtype=used.categories.dtype)
-        return pd.Categorical.from_codes(used.codes.copy(), categories, used.ordered)
+        return pd.Categorical.from_codes(used.codes.copy(), categories)
     masked = pd.arrays.IntegerArray | pd.arrays.FloatingArray | pd.arrays.BooleanArray
     if not isinstance(array, masked | pd.arrays.ArrowExtensionArray):
         return array.copy()
@@ -66,9 +69,40 @@ def copy_pandas(array: Any) -> Any:
 
 
 def copy_polars(column: Any) -> Any:
+    """Categories are replaced by their values."""
     pl = sys.modules["polars"]
-    if column.dtype == pl.Enum:
-        used = column.drop_nulls().unique().sort().to_list()
-        return copy_polars(column.cast(pl.String)).cast(pl.Enum(used))
     copy = copy_arrow(column.to_arrow())
     return None if copy is None else pl.Series(column.name, copy)
+
+
+def as_pandas_category(cells: Any, declared: Sequence[str], ordered: bool) -> Any:
+    """A Series as a category. Text stays `ordered` only in an order that the schema has given."""
+    category = cells.astype("category")
+    found = category.cat.categories
+    levels = found.take(_public_order(list(found), declared))
+    meaningful = bool(declared) or not any(isinstance(level, str) for level in levels)
+    return category.cat.reorder_categories(levels, ordered=ordered and meaningful)
+
+
+def as_polars_enum(cells: Any, declared: Sequence[str]) -> Any:
+    found = cells.drop_nulls().unique().to_list()
+    return cells.cast(
+        sys.modules["polars"].Enum([found[i] for i in _public_order(found, declared)])
+    )
+
+
+def _public_order(levels: list[Any], declared: Sequence[str]) -> list[int]:
+    """The places of `levels`, in the order of the schema's values, and otherwise sorted."""
+
+    def loose(level: object) -> str:
+        return str(level).strip().casefold().removesuffix(".0")
+
+    ranks = {loose(value): rank for rank, value in enumerate(declared)}
+    ranks |= {value: rank for rank, value in enumerate(declared)}
+    places = sorted(range(len(levels)), key=lambda i: (type(levels[i]).__name__, repr(levels[i])))
+    with contextlib.suppress(TypeError):
+        places = sorted(places, key=levels.__getitem__)
+    last = len(declared)
+    return sorted(
+        places, key=lambda i: ranks.get(str(levels[i]), ranks.get(loose(levels[i]), last))
+    )

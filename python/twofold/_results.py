@@ -20,7 +20,7 @@ class Outcome:
     file: bytes
     summary: str
     counts: bytes = field(repr=False)
-    # A pyarrow table with the names of its kept columns, or a dict of such pairs.
+    # A pyarrow table with its `Kept` columns, or a dict of such pairs.
     table: Any = None
     copies: list["Outcome"] = field(default_factory=list)
     receipt: dict[str, Any] = field(default_factory=dict)

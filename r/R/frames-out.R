@@ -2,7 +2,8 @@
 # a protected column of the input can pass through.
 
 # `described` is a table, or linked tables, of a result. A model is the input's frame of the same
-# name, if it has one, and `fit(column, model's column, kept)` gives each column its final type.
+# name, if it has one, and `fit(column, model's column, its description)`
+# gives each column its final type.
 frames_of <- function(described, streams, models, fit) {
   if (is.null(described$tables)) {
     return(frame_of(described, streams, models, fit))
@@ -25,7 +26,7 @@ frame_of <- function(described, streams, model, fit) {
     declared <- if (at <= length(described$columns)) described$columns[[at]]
     column <- vector_of(lapply(arrays, `[[`, at), fields[[at]])
     if (!is.null(declared$codes)) column <- with_codes(column, declared)
-    if (!is.na(places[at])) column <- fit(column, model[[places[at]]], declared$kept)
+    if (!is.na(places[at])) column <- fit(column, model[[places[at]]], declared)
     attr(column, "label") <- declared[["label"]]
     column
   })

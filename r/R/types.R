@@ -1,19 +1,32 @@
 # The two ways in which a released column takes after a column of the input.
 
 # A kept column gets back what Arrow does not carry. Any other stays as the schema has made it.
-fit_kept <- function(column, model, kept) {
-  if (!kept) {
+fit_kept <- function(column, model, declared) {
+  if (!isTRUE(declared$kept)) {
     return(column)
   }
   column <- converted(column, model)
-  # A level that no row has may be anything, even a value of another column.
-  if (is.factor(column)) droplevels(column) else column
+  if (is.factor(column)) with_public_levels(column, unlist(declared[["levels"]])) else column
+}
+
+# A level that no row has may be anything, even a value of another column, and `fct_reorder` orders
+# the levels by one. So they come in the order of the schema's `values`, and otherwise sorted.
+with_public_levels <- function(column, values) {
+  used <- levels(droplevels(column))
+  numbers <- suppressWarnings(as.double(used))
+  loose <- function(text) tolower(trimws(text))
+  places <- match(used, values)
+  places[is.na(places)] <- match(loose(used), loose(values))[is.na(places)]
+  levels <- used[order(places, numbers, used, method = "radix")]
+  # The alphabet is not the order that an ordered factor meant.
+  ordered <- is.ordered(column) && (length(values) > 0 || !anyNA(numbers))
+  factor(as.character(column), levels, ordered = ordered, exclude = NULL)
 }
 
 # A replicate gets the types of the published table, however that was read. Otherwise one statistic
 # would mean two things, as when a regression takes its baseline from the order of the levels.
 fit_published <- function(blanks) {
-  function(column, model, kept) converted(column, model, blanks)
+  function(column, model, declared) converted(column, model, blanks)
 }
 
 # `column` in the type of `model`, unless that would lose a cell. `blanks` are spellings of missing,

@@ -26,24 +26,28 @@ reveal a value:
 \code{month}, \code{time} \tab Character
 }
 
-The guarantee starts at the frame. \code{read.csv} guesses each column's type from all its cells, so one
-person's cell can decide whether \code{01} becomes \code{1} for everybody, or whether a column of numbers
-is a factor. Pass the file's path, or read protected columns with \code{colClasses}. An unordered factor
+\code{read.csv} guesses each column's type from all its cells, so one person's cell can decide whether
+\code{01} becomes \code{1} for everybody. A number or a logical therefore matches the one value of the
+schema that reads as it. If two do, such as \code{"1"} and \code{"01"}, the column is refused: pass the
+file's path, or read it with \code{colClasses}. An unordered factor
 with a level that is text is refused where the schema lists only numbers.
 
 A factor's levels are matched as text. \code{factor} names the double 100000 \code{"1e+05"}, so use
 \code{as.integer} on such codes first.
 
-A kept column keeps its type. A kept factor loses the levels that no row has, and the order of the
-others counts as public.
+A kept column keeps its type. A kept factor loses the levels that no row has. The others come in the
+order of the schema's \code{values}, or else sorted, because \code{fct_reorder} can order them by a
+protected column. An ordered factor of text stays ordered only if the schema lists its values.
 }
 \section{Labels}{
 A column that haven has labelled is read as it would be from its SPSS or Stata file, so one schema
 serves both. A code is its label, unless the schema gives bins or lists the codes. A tagged \code{NA} or
 a code that SPSS declares missing is a value of its own if the schema lists it, and otherwise missing.
 
-The column comes back as labelled doubles or text, with the codes and labels of the schema's values. Variable labels stay
-too. All labels count as public, so correct any that were made from the data.
+A protected column comes back as labelled doubles or text. Its codes, labels and missing codes come from
+the schema alone, because those of the input may have been made from the data. Without the key
+\code{codes}, the values are numbered 1, 2, 3 and so on; \code{\link{schema}} copies the input's codes
+into its draft. Variable labels stay, and so do the codes and labels of a kept column.
 }
 \section{Conditions}{
 \tabular{ll}{

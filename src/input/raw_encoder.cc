@@ -6,6 +6,7 @@
 
 #include "base/fail.h"
 #include "input/column_match.h"
+#include "input/typed_match.h"
 
 namespace twofold {
 namespace {
@@ -59,6 +60,7 @@ RawEncoder::RawEncoder(const Schema& schema, const TableInfo& table)
     if (positions_[c]) table_.columns[*positions_[c]].name = column.name;
     if (column.role == Role::kKeep) kept_.push_back(c);
     if (!column.coded()) continue;
+    RefuseLostSpellings(schema, column, table_, *positions_[c]);
     (column.is_protected() ? protected_ : kept_coded_)
         .push_back({c, Encoder(column, schema.missing, table.notation)});
     if (!column.since) continue;

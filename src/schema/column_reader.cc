@@ -7,6 +7,7 @@
 #include <unordered_map>
 
 #include "base/text.h"
+#include "schema/coding.h"
 #include "schema/scalar.h"
 #include "schema/schema_io.h"
 #include "schema/spellings.h"
@@ -200,7 +201,7 @@ void CheckDerivedKeys(const SchemaNode& node, const Column& column) {
                                                       "map",   "bins", "bands",   "values",
                                                       "other", "type", "nullable"};
   for (const auto& [key, entry] : node.Entries()) {
-    if (std::ranges::count(kKeys, key) > 0) continue;
+    if (std::ranges::count(kKeys, key) + std::ranges::count(kCodingKeys, key) > 0) continue;
     entry.Fail(fmt::format(
         "a derived column takes no `{}`.\nSet it on the column that `from` names.", key));
   }
@@ -237,6 +238,7 @@ Column ReadColumn(const SchemaNode& item, bool linked, const Schema& schema) {
       "name",   "role",    "type",       "values", "bins",    "digits",  "date_order", "nullable",
       "other",  "epsilon", "matrix",     "label",  "special", "missing", "round_to",   "bands",
       "weight", "merge",   "applies_if", "since",  "from",    "map"};
+  keys.insert(keys.end(), kCodingKeys.begin(), kCodingKeys.end());
   if (linked) keys.emplace_back("references");
   if (!item.Find("name")) item.AllowKeys(keys);
   Column column{.name = item.Require("name").String()};

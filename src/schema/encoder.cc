@@ -91,6 +91,8 @@ struct Encoder::Spellings {
   Notation notation;
   CodeMap exact;
   CodeMap loose;
+  /// By their TypedReading, in a typed table.
+  CodeMap typed;
   /// Whether the schema's spellings of missing include a number.
   bool numeric_missing = false;
   /// The column's own special and missing numbers, which match however they are spelled.
@@ -109,12 +111,21 @@ Encoder::Encoder(const Column& column, const std::vector<std::string>& missing, 
   const auto spellings = std::make_shared<Spellings>(Spellings{column, notation});
   spellings_ = spellings;
   std::vector<std::pair<std::string, Code>> common;
+  CodeMap stored;
+  std::vector<std::string> readings;
   const auto add = [&](std::string_view text, Code code) {
     const std::string normal = Normalized(text);
     if (spellings->exact.Has(normal)) return;
     spellings->exact.Add(normal, code);
     spellings->loose.Add(LooseSpelling(normal), code);
     if (spellings->Admit(code) != kNoCode) common.emplace_back(normal, code);
+    const auto reading = notation.typed ? TypedReading(normal) : std::nullopt;
+    if (!reading) return;
+    stored.Add(*reading, code);
+    readings.push_back(*reading);
+    // "No" and "F" are both false, and yet the text of one is no spelling of the other.
+    const bool word = (*reading == "true" || *reading == "false") && *reading != Folded(normal);
+    if (!word) spellings->typed.Add(*reading, code);
   };
   add("", spellings->missing());
   for (const std::string& spelling : missing) {
@@ -130,6 +141,14 @@ Encoder::Encoder(const Column& column, const std::vector<std::string>& missing, 
   for (size_t s = 0; s < column.special.size(); ++s)
     reserve(column.special[s], column.bin_count() + s);
   for (const std::string& spelling : column.missing) reserve(spelling, spellings->missing());
+  // A whole column may arrive in these spellings.
+  for (const std::string& reading : readings) {
+    const Code code = stored.Find(reading);
+    if (code == kNoCode || spellings->loose.Has(reading) || spellings->Admit(code) == kNoCode)
+      continue;
+    spellings->loose.Add(reading, code);
+    if (!column.binned()) common.emplace_back(reading, code);
+  }
   common_ = WordTable(common);
   const std::map<int64_t, Code>& reserved = spellings->reserved;
   if (const auto first = reserved.lower_bound(0); first != reserved.end()) {
@@ -171,7 +190,9 @@ Code Encoder::Declared(std::string_view trimmed, std::optional<int64_t> units) c
   Code code = known.exact.Find(trimmed);
   if (code == kNoCode && !units) code = known.exact.Find(Normalized(trimmed));
   if (code == kNoCode) code = known.loose.Find(LooseSpelling(trimmed, known.notation.decimal));
-  return code;
+  if (code != kNoCode || !known.notation.typed) return code;
+  const std::optional<std::string> reading = TypedReading(trimmed);
+  return reading ? known.typed.Find(*reading) : kNoCode;
 }
 
 Code Encoder::Match(std::string_view trimmed) const {

@@ -19,7 +19,7 @@ namespace twofold {
 /// Turns one column's cells into codes. Safe to share between threads.
 ///
 /// A cell matches a value after trimming and Unicode normalization, and in any letter case where
-/// that is unambiguous.
+/// that is unambiguous. In a typed table it also matches the one value with its TypedReading.
 class Encoder {
  public:
   /// `column` has values or bins; `missing` is the schema's spellings of missing.

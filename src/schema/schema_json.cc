@@ -2,6 +2,7 @@
 
 #include "base/json.h"
 #include "base/names.h"
+#include "schema/coding.h"
 #include "schema/scalar.h"
 #include "schema/schema_io.h"
 
@@ -93,6 +94,7 @@ void AddPublishing(const Column& column, const Schema& schema, Json& json) {
   if (column.round_to > 1) json["round_to"] = NumberToJson(column.round_to, column.digits);
   if (column.weight) json["weight"] = true;
   if (column.derived) AddDerivation(column, schema, json);
+  if (column.is_protected() || column.derived) json.update(CodingToJson(column.coding));
   if (!column.coded()) return;
   if (!column.applies_if.empty()) json["applies_if"] = ConditionsToJson(column.applies_if, schema);
   if (column.required) json.erase("nullable");

@@ -3,6 +3,7 @@
 #include <unordered_set>
 
 #include "base/text.h"
+#include "schema/coding.h"
 #include "schema/column_reader.h"
 #include "schema/structure_reader.h"
 
@@ -75,6 +76,7 @@ void ReadColumns(const SchemaNode& table, bool linked, Schema& schema) {
     }
   }
   ReadStructure(table, nodes, schema);
+  for (size_t c = 0; c < nodes.size(); ++c) ReadCoding(nodes[c], schema.columns[c]);
 }
 
 }  // namespace twofold

@@ -13,6 +13,10 @@ namespace twofold {
 /// Every text that a column declares: values, merged and special ones, and its own for missing.
 [[nodiscard]] std::vector<std::string> DeclaredSpellings(const Column& column);
 
+/// What a program that guesses types would make of trimmed `text`, in one spelling: a number, a
+/// Boolean or a date. So "01" and "1.0" give "1", and "T" gives "true". Nothing if it stays text.
+[[nodiscard]] std::optional<std::string> TypedReading(std::string_view text);
+
 /// The number or date that a declared spelling is, if the column's units hold it exactly.
 [[nodiscard]] std::optional<int64_t> ExactUnits(std::string_view spelling, const Column& column);
 

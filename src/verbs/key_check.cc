@@ -5,6 +5,7 @@
 #include "base/fail.h"
 #include "base/text.h"
 #include "formats/typed/stat_codes.h"
+#include "input/typed_match.h"
 
 namespace twofold {
 namespace {
@@ -62,7 +63,8 @@ void CheckKeyForTable(const Keying& keying, const Schema& schema, const TableSha
           "missing. They are now values, so it cannot repeat its noise.\n{}",
           Quoted(column.name), table.info.source, kNewKey);
     }
-    if (stored.read_otherwise_before) {
+    if (stored.read_otherwise_before ||
+        MayMatchByType(schema, column, table.info, *table.positions[c])) {
       FailUsage(
           "the key is from before version 2.0, which read column {} in {} otherwise, so it cannot "
           "repeat its noise.\n{}",

@@ -132,10 +132,14 @@ def test_a_draft_lists_the_whole_codebook_in_the_order_of_its_codes(draft):
     labels = {10: "Always", 0: "Never", 9: "Unused", 99: "Refused", -1: "Not asked"}
     write("in.sav", {"q": [10, 2, 0, 99] * 9}, {"q": labels}, {"q": [99, -1, 98]})
     listed = ["Not asked", "Never", "2", "Unused", "Always", "98", "Refused"]
-    assert draft("in.sav")["q"] == {"values": listed}
+    codes, missing = [-1, 0, 2, 9, 10, 98, 99], [99, -1, 98]
+    assert draft("in.sav")["q"] == {"values": listed, "codes": codes, "missing_codes": missing}
     assert draft("in.sav", "--missing", "Refused,-1")["q"] == {
         "values": listed[1:-1],
         "nullable": True,
+        "codes": codes[1:-1],
+        "missing_codes": missing,
+        "value_labels": {"-1": "Not asked", "99": "Refused"},
     }
 
 
@@ -177,7 +181,8 @@ def test_a_number_with_a_few_labels_is_binned(release, draft, twofold, kind, cod
 def test_a_schema_keeps_the_missing_codes_that_it_lists(release, values, cells):
     labels = {"trust": {1: "Low", 2: "High", 98: "Unsure", 99: "Refused"}}
     write("in.sav", {"TRUST": [1, 2, 98, 99]}, {"TRUST": labels["trust"]}, {"TRUST": [98, 99]})
-    columns = [{"name": "trust", "values": values, "nullable": True}]
+    codes = {"codes": [1, 2, 99] if "" in cells else [1, 2, 98, 99], "missing_codes": [98, 99]}
+    columns = [{"name": "trust", "values": values, "nullable": True, **codes}]
     done = release("in.sav", "out.csv", columns=columns)
     assert csv_columns("out.csv") == {"trust": cells}
     assert ("plain missing" in done.stderr) == ("" in cells)
@@ -203,7 +208,11 @@ def test_a_label_that_is_spelled_like_another_code_stays_apart(release):
     release("in.sav", "out.csv", "--keep", "rooms")
     assert csv_columns("out.csv")["rooms"] == ["0", "1", "5", "5 (no label)"]
     by_codes = [{"name": "rooms", "values": [1, 2, 3, 5]}, {"name": "x", "role": "keep"}]
-    release("in.sav", "out.csv", columns=by_codes)
+    assert "`value_labels`" in release("in.sav", "out.csv", columns=by_codes, status=3).stderr
+    schema = Path("s.toml").read_text()
+    labels = 'value_labels = { 1 = "0", 2 = "1", 3 = "5" }\nvalues ='
+    Path("by-codes.toml").write_text(schema.replace("values =", labels))
+    release("in.sav", "out.csv", "--schema", "by-codes.toml")
     assert csv_columns("out.csv")["rooms"] == ["1", "2", "3", "5"]
 
 
@@ -307,7 +316,7 @@ def test_long_texts_with_similar_names_stay_whole(release):
     table = {name: [f"{name} {'word ' * 150}end", "short"] for name in names} | {"sex": ["F", "M"]}
     pd.DataFrame(table).to_csv("in.csv", index=False)
     release("in.csv", "out.sav", "--header", "--protect", "sex", "--rest", "keep")
-    assert read("out.sav")[0] == table
+    assert read("out.sav")[0] == table | {"sex": [1, 2]}
 
 
 @pytest.mark.parametrize("compress", [False, True])

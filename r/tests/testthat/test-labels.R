@@ -9,8 +9,9 @@ stata_survey <- function() {
 }
 
 stata_schema <- c(format = 2, declare(
-  column("trust", values = c("Low", "High", "Refused"), nullable = TRUE),
-  column("age", type = "integer", bins = 20:22, special = c("80", ".b")),
+  column("trust", values = c("Low", "High", "Refused"), codes = c(1, 2, ".a"), nullable = TRUE),
+  column("age", type = "integer", bins = 20:22, special = c("80", ".b"),
+         value_labels = list("80" = "80 or older")),
   column("wave", role = "keep")
 ))
 
@@ -31,9 +32,11 @@ test_that("SPSS's missing codes and labelled text come back", {
     sex = haven::labelled(scrambled(c("F", "M")), c(Female = "F", Male = "M")),
     wave = haven::labelled_spss(scrambled(c(1, 97, 99, NA)), labels, na_range = c(90, Inf))
   )
-  by_codes <- column("trust", values = c("1", "1.5", "99"))
-  for (trust in list(column("trust", values = names(labels)), by_codes)) {
-    sex <- column("sex", values = c("Female", "Male"))
+  by_labels <- column("trust", values = names(labels), codes = labels, missing_codes = 99)
+  by_codes <- column("trust", values = c("1", "1.5", "99"), missing_codes = 99,
+                     value_labels = as.list(stats::setNames(names(labels), labels)))
+  for (trust in list(by_labels, by_codes)) {
+    sex <- column("sex", values = c("Female", "Male"), codes = c("F", "M"))
     schema <- declare(trust, sex, column("wave", role = "keep"))
     expect_identical(exactly(survey, schema), survey)
   }
@@ -50,12 +53,14 @@ test_that("what the schema does not list is missing, and its label is gone", {
   expect_true(all(is.na(haven::na_tag(result$table$trust))))
 })
 
-test_that("a value that needs a new code gets a warning", {
-  schema <- declare(column("trust", values = c("Low", "High", "Total"), nullable = TRUE))
-  expect_warning(
-    release(stata_survey()["trust"], epsilon = 4, schema = schema, quiet = TRUE),
-    "no label for some", class = "twofold_privacy_warning"
-  )
+test_that("labels that were made from the data do not reach the release", {
+  schema <- declare(column("job", values = c("clerk", "mayor", "nurse")))
+  labels_of <- function(jobs) {
+    made <- haven::labelled(scrambled(seq_along(jobs)), stats::setNames(seq_along(jobs), jobs))
+    attributes(exactly(tibble::tibble(job = made), schema)$job)
+  }
+  expect_identical(labels_of(c("clerk", "nurse")), labels_of(c("clerk", "mayor", "nurse")))
+  expect_identical(labels_of(c("clerk", "nurse"))$labels, c(clerk = 1, mayor = 2, nurse = 3))
 })
 
 test_that("a frame that haven read is drafted and released as its file is", {

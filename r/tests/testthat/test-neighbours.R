@@ -75,3 +75,30 @@ test_that("a kept column brings neither unused levels nor names", {
   released <- exactly(people, declare(smoker_columns[[2]], column("site", role = "keep")))
   expect_identical(released$site, factor(rep("north", 600)))
 })
+
+test_that("a kept factor's levels do not follow a protected column", {
+  people <- smokers()
+  people$town <- scrambled(c("Oslo", "Bern", "Riga"))
+  towns <- function(levels, ...) {
+    people$town <- factor(people$town, levels, ordered = TRUE)
+    schema <- list(columns = c(smoker_columns, list(column("town", role = "keep", ...))))
+    exactly(people, schema)$town[0]
+  }
+  for (levels in list(c("Riga", "Bern", "Oslo"), c("Bern", "Oslo", "Riga"))) {
+    expect_identical(towns(levels), factor(character(), c("Bern", "Oslo", "Riga")))
+    listed <- towns(levels, values = c("oslo", "Rome", "Riga", "Bern"))
+    expect_identical(listed, ordered(character(), c("Oslo", "Riga", "Bern")))
+  }
+})
+
+test_that("one odd cell does not change how read.csv's other cells are matched", {
+  schema <- declare(
+    column("area", values = c("01", "02", "X"), other = "X"),
+    column("sex", values = c("F", "M"))
+  )
+  for (last in c("01,F", "X,M")) {
+    people <- utils::read.csv(text = c("area,sex", rep(c("01,F", "02,F"), 50), last))
+    released <- exactly(people, schema)
+    expect_identical(sum(released$area == "02" & released$sex == "F"), 50L)
+  }
+})

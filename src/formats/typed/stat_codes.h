@@ -6,6 +6,7 @@
 
 #include "formats/table_info.h"
 #include "formats/typed/spelling.h"
+#include "schema/coding.h"
 
 // How Stata, SPSS and SAS store codes and names. The reader and the writer both follow this.
 
@@ -24,12 +25,6 @@ inline constexpr double kMaxStataLong = 2'147'483'620;
 
 /// "Stata", "SPSS" or "SAS".
 [[nodiscard]] std::string_view PackageName(Dialect dialect);
-
-/// The ".a" to ".z" of Stata and SAS, and the "._" of SAS.
-[[nodiscard]] inline bool IsTag(std::string_view code) {
-  return code.size() == 2 && code[0] == '.' &&
-         ((code[1] >= 'a' && code[1] <= 'z') || code[1] == '_');
-}
 
 /// Whether `range` takes in `code`, compared as numbers if all three are.
 [[nodiscard]] bool Covers(const MissingRange& range, std::string_view code);

@@ -24,7 +24,7 @@ class ArrowReader final : public TableReader {
       FailInput("{}: this is a single column, not a table.", info_.source);
     }
     for (int64_t c = 0; c < schema->n_children; ++c) AddColumn(*schema->children[c], nominal);
-    info_.notation = {.takes_options = false, .takes_encoding = false};
+    info_.notation = {.takes_options = false, .takes_encoding = false, .typed = true};
     CheckColumns(info_);
   }
 

@@ -243,7 +243,7 @@ class SqliteReader final : public TableReader {
                                .dialect = Dialect::kSqlite,
                                .type = type});
     }
-    info_.notation = {.takes_options = false, .takes_encoding = false};
+    info_.notation = {.takes_options = false, .takes_encoding = false, .typed = true};
     CheckColumns(info_);
     const std::vector<Selected> columns = SelectedBy(select_, schema);
     MarkKeptText(database_, table, schema, columns, info_);

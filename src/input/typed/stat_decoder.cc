@@ -6,8 +6,10 @@
 #include <cmath>
 #include <map>
 
+#include "base/fail.h"
 #include "base/names.h"
 #include "base/text.h"
+#include "formats/typed/schema_codebook.h"
 #include "formats/typed/stat_codes.h"
 #include "input/column_match.h"
 #include "schema/encoder.h"
@@ -83,6 +85,30 @@ std::string FormerCode(const std::string& label) {
   return label.substr(open + 2, label.size() - open - 3);
 }
 
+/// The cells that a schema's own codebook gives the labels of a file.
+class DescribedLabels {
+ public:
+  explicit DescribedLabels(const Column& wanted) {
+    if (!wanted.coding.has_codes() || !wanted.bands.empty()) return;
+    for (ValueLabel& entry : CodebookOf(wanted).value_labels) {
+      if (!entry.label.empty()) entries_[Normalized(entry.label)].push_back(std::move(entry));
+    }
+  }
+
+  /// Empty if it has none. The label decides, because a file's codes may shift with its data.
+  [[nodiscard]] std::string CellOf(const ValueLabel& entry) const {
+    const auto found = entries_.find(Normalized(entry.label));
+    if (found == entries_.end()) return "";
+    const std::vector<ValueLabel>& alike = found->second;
+    const auto same = std::ranges::find(alike, entry.code, &ValueLabel::code);
+    if (same != alike.end()) return same->cell;
+    return alike.size() == 1 && entry.cell == entry.label ? alike[0].cell : "";
+  }
+
+ private:
+  std::unordered_map<std::string, std::vector<ValueLabel>> entries_;
+};
+
 }  // namespace
 
 StatDecoder::StatDecoder(ColumnInfo& column, const Schema* schema, const Column* wanted, bool carry)
@@ -107,6 +133,34 @@ StatDecoder::StatDecoder(ColumnInfo& column, const Schema* schema, const Column*
         entry.cell == entry.code && unit_ == TimeUnit::kNone && !IsTag(entry.code);
     if (!stored_so && !drafting_) column.storage = Storage::kText;
   }
+  if (wanted != nullptr) FollowCodes(column, *wanted);
+}
+
+void StatDecoder::FollowCodes(ColumnInfo& column, const Column& wanted) {
+  if (wanted.coding.codes.empty() || !wanted.bands.empty()) return;
+  const bool bare =
+      std::ranges::all_of(column.value_labels, [](auto& entry) { return entry.label.empty(); });
+  for (const ValueLabel& entry : CodebookOf(wanted).value_labels) {
+    if (entry.cell.empty() || Declares(entry.code) || !(bare || entry.label.empty())) continue;
+    const auto own = std::ranges::find(column.value_labels, entry.code, &ValueLabel::code);
+    if (own != column.value_labels.end() && !own->label.empty()) continue;
+    cell_of_code_[entry.code] = entry.cell;
+    column.storage = Storage::kText;
+  }
+}
+
+void StatDecoder::RefuseLabelsLikeCodes(const ColumnInfo& column) const {
+  for (const ValueLabel& entry : column.value_labels) {
+    if (entry.label.empty() || IsMissingCode(column, entry.code) || !Declares(entry.cell) ||
+        LooseSpelling(entry.cell) == LooseSpelling(entry.code)) {
+      continue;
+    }
+    if (!Declares(entry.code) && !ReadReal(Trim(entry.cell))) continue;
+    FailInput(
+        "column {}: the schema's `values` could be this column's codes or its labels.\nAdd "
+        "`value_labels` if they are the codes, or `codes` if they are the labels.",
+        Quoted(column.name));
+  }
 }
 
 bool StatDecoder::Declares(const std::string& cell) const {
@@ -128,7 +182,13 @@ void StatDecoder::FollowSchema(ColumnInfo& column, const Schema& schema, const C
                                  [&](auto& e) { return !e.label.empty() && Declares(e.*part); });
   };
   // "1" may be one code and the label of another, so the whole column leans one way.
-  const bool by_codes = wanted.binned() || count(&ValueLabel::code) > count(&ValueLabel::cell);
+  const Coding& coding = wanted.coding;
+  const bool stated = wanted.binned() || !coding.codes.empty() || !coding.labels.empty();
+  const bool by_codes = stated ? wanted.binned() || coding.codes.empty()
+                               : count(&ValueLabel::code) > count(&ValueLabel::cell);
+  // One person's label can tip that count, which must not change how the others are read.
+  if (by_codes && !stated && wanted.role != Role::kDrop) RefuseLabelsLikeCodes(column);
+  const DescribedLabels described(wanted);
   const auto usual = by_codes ? &ValueLabel::code : &ValueLabel::cell;
   std::unordered_set<std::string> taken;
   for (const ValueLabel& entry : entries) {
@@ -139,6 +199,10 @@ void StatDecoder::FollowSchema(ColumnInfo& column, const Schema& schema, const C
 
   for (ValueLabel& entry : entries) {
     if (entry.cell.empty()) continue;
+    if (std::string cell = described.CellOf(entry); !cell.empty()) {
+      entry.cell = std::move(cell);
+      continue;
+    }
     const bool missing = IsMissingCode(column, entry.code);
     const auto fits = [&](const std::string& other) {
       // Among codes, a label that is a number would pass for the code of that number.
@@ -203,9 +267,9 @@ void NoteMissingCodes(const TableInfo& table, std::span<const StatDecoder> decod
   tell(&StatDecoder::joins_missing,
        "plain missing.\nTo keep them apart, list them in the schema's `values` or `special`.");
   if (carry) return;
-  tell(
-      &StatDecoder::shows_missing,
-      "the numbers that the schema lists.\nOnly a release to SPSS or Stata marks them as missing.");
+  tell(&StatDecoder::shows_missing,
+       "the numbers that the schema lists.\nOnly a release to SPSS or Stata marks them as missing, "
+       "if they are in `missing_codes`.");
 }
 
 }  // namespace twofold

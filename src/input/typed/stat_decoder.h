@@ -35,6 +35,9 @@ class StatDecoder {
 
  private:
   void FollowSchema(ColumnInfo& column, const Schema& schema, const Column& wanted);
+  /// Reads a code without a label as the value to which the schema gives that code.
+  void FollowCodes(ColumnInfo& column, const Column& wanted);
+  void RefuseLabelsLikeCodes(const ColumnInfo& column) const;
   [[nodiscard]] bool Declares(const std::string& cell) const;
 
   Dialect dialect_;

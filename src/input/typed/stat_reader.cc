@@ -70,7 +70,7 @@ class StatReader final : public TableReader {
     if (parser_.format == Format::kSasTransport) CheckTransportFile(file);
     total_ = file.rows;
     info_ = std::move(file.table);
-    info_.notation.takes_options = false;
+    info_.notation = {.takes_options = false, .typed = true};
     may_lose_last_ =
         parser_.format == Format::kSasTransport && AllowsBlankPerson(IfColumns(schema));
     for (size_t c = 0; c < wanted.size(); ++c) {

@@ -1,7 +1,5 @@
 #include "inspect/draft/codebook.h"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <set>
 #include <unordered_map>
@@ -162,15 +160,12 @@ std::string Codebook::AddValues(Column& column) const {
   return answers_ == 0 ? "" : "The labels are those of the file, whether or not a row has them. ";
 }
 
-std::string Codebook::AddSpecial(Column& column) const {
-  std::vector<std::string> meanings;
+void Codebook::AddSpecial(Column& column) const {
   column.nullable |= entries_.size() > kMostSpecialCodes;
   for (const ValueLabel& entry : entries_) {
     if (column.special.size() == kMostSpecialCodes) break;
     column.special.push_back(entry.code);
-    if (!entry.label.empty()) meanings.push_back(entry.code + " is " + Quoted(entry.label));
   }
-  return meanings.empty() ? "" : fmt::format("In the file, {}. ", fmt::join(meanings, ", "));
 }
 
 }  // namespace twofold

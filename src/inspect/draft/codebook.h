@@ -25,10 +25,10 @@ class Codebook {
   [[nodiscard]] bool leaves_missing() const { return leaves_missing_; }
 
   /// Adds the codes to the `values` of `column`, which then follow the order of their codes.
-  /// Returns a remark, as does the next.
+  /// Returns a remark.
   std::string AddValues(Column& column) const;
   /// Makes the codes `special`, before the bins are chosen.
-  std::string AddSpecial(Column& column) const;
+  void AddSpecial(Column& column) const;
 
  private:
   TableProfile rest_;

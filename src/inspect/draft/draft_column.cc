@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "formats/typed/stat_times.h"
 #include "inspect/draft/codebook.h"
+#include "inspect/draft/copy_codebook.h"
 #include "inspect/draft/identifiers.h"
 #include "inspect/draft/scale.h"
 #include "inspect/draft/special_codes.h"
@@ -153,8 +154,8 @@ class ColumnDrafter {
   }
 
   std::string Bin(const Scale& scale, std::vector<int64_t> units) {
-    const std::string remark = codebook_ ? codebook_->AddSpecial(column_) : "";
-    return remark + SetBins(profile_, scale, std::move(units), missing_, notation_, column_);
+    if (codebook_) codebook_->AddSpecial(column_);
+    return SetBins(profile_, scale, std::move(units), missing_, notation_, column_);
   }
 
   /// Labels that a program made from the cells can be names or identifiers too.
@@ -250,7 +251,10 @@ std::string DraftColumn(const TableProfile& table, size_t position,
   monitor.Progress("drafting", position, table.columns.size());
   column.role = given.value_or(Role::kProtect);
   if (!column.is_protected()) return "";
-  return ColumnDrafter(table, position, missing, given.has_value(), column, monitor).Run();
+  std::string remark =
+      ColumnDrafter(table, position, missing, given.has_value(), column, monitor).Run();
+  CopyCodebook(table.info.columns[position], column);
+  return remark;
 }
 
 }  // namespace twofold

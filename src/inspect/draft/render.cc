@@ -4,6 +4,7 @@
 
 #include "base/names.h"
 #include "base/text.h"
+#include "inspect/draft/copy_codebook.h"
 #include "inspect/draft/draft.h"
 #include "inspect/draft/toml_text.h"
 #include "schema/schema_io.h"
@@ -48,6 +49,7 @@ std::string RenderColumn(const Column& column) {
   if (!column.merge.empty()) out += RenderMerge(column);
   if (column.other) out += fmt::format("other = {}\n", Quoted(column.values[*column.other]));
   if (column.nullable) out += "nullable = true\n";
+  if (column.is_protected() && column.references.empty()) out += RenderCoding(column.coding);
   return out;
 }
 

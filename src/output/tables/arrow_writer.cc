@@ -83,7 +83,7 @@ std::string FormatOf(const OutputColumn& output) {
 }
 
 bool IsOrdered(const OutputColumn& output) {
-  return output.as_codes() && output.declared.measure == MeasureLevel::kOrdinal;
+  return output.as_codes() && MeasureOf(output) == MeasureLevel::kOrdinal;
 }
 
 /// A protected category is one if its values are text, or if it came as a category of numbers that

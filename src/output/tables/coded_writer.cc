@@ -10,13 +10,18 @@
 namespace twofold {
 namespace {
 
-bool HasCodesForAll(const OutputColumn& output, const StatCodebook& codebook) {
+/// Whether a column leaves as codes. One odd cell can make a program store a column as text in
+/// place of numbers, so for a protected column that alone must not decide it.
+bool LeavesAsCodes(const OutputColumn& output, const StatCodebook& codebook) {
   const Column& column = output.column;
-  if (!column.is_protected() || output.declared.type == kStringType) return true;
+  if (!column.is_protected()) return true;
+  const std::vector<std::string> cells = ListedCells(column);
+  const bool labelled = codebook.labelled() && !output.declared.value_labels.empty();
+  if (!column.coding.has_codes() && !labelled && std::ranges::none_of(cells, IsTag)) return false;
+  if (codebook.texts()) return true;
   if (column.binned() && !column.numeric()) return false;
-  return std::ranges::all_of(column.binned() ? column.special : column.values, [&](auto& cell) {
-    return codebook.CodeOf(cell) != nullptr || ReadReal(cell);
-  });
+  return std::ranges::all_of(
+      cells, [&](auto& cell) { return codebook.CodeOf(cell) != nullptr || ReadReal(cell); });
 }
 
 class CodedWriter final : public TableWriter {
@@ -34,17 +39,18 @@ class CodedWriter final : public TableWriter {
       info.label = output.column.label.empty() ? output.declared.label : output.column.label;
       infos.back().kept =
           !output.column.is_protected() && output.declared.dialect != Dialect::kNone;
+      if (infos.back().kept) infos.back().levels = output.column.values;
       if (!IsPackage(output.declared.dialect)) continue;
       StatCodebook codebook(output);
-      if (!HasCodesForAll(output, codebook)) continue;
-      codebook.WarnOfNewCodes("the frame", monitor);
-      info.dialect = output.declared.dialect;
-      info.type = output.declared.type;
+      if (!LeavesAsCodes(output, codebook)) continue;
+      info.dialect = codebook.dialect();
+      info.type = codebook.texts() ? kStringType : "double";
       info.value_labels = codebook.entries();
       info.missing = codebook.missing();
       coded.columns[c] = {.column = {.name = info.name, .role = Role::kKeep}, .index = slots_++};
       columns_.push_back({output, std::move(codebook), coded.columns[c].index});
     }
+    NoteNewCodes(layout_, "the frame", monitor);
     writer_ = sink(coded);
   }
 

@@ -38,4 +38,11 @@ Storage StorageOf(const OutputColumn& output) {
   return boolean ? Storage::kBoolean : Storage::kText;
 }
 
+MeasureLevel MeasureOf(const OutputColumn& output) {
+  if (!output.column.is_protected()) return output.declared.measure;
+  const MeasureLevel stated = output.column.coding.measure;
+  const bool framed = output.declared.dialect == Dialect::kArrow;
+  return stated == MeasureLevel::kUnknown && framed ? output.declared.measure : stated;
+}
+
 }  // namespace twofold

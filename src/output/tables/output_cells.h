@@ -22,4 +22,8 @@ namespace twofold {
   return output.column.is_protected() && cell == layout.missing ? std::string_view() : cell;
 }
 
+/// A column's level of measurement. SPSS guesses one from the cells, so that of a protected column
+/// comes from the schema, or from the type that a frame's owner gave it.
+[[nodiscard]] MeasureLevel MeasureOf(const OutputColumn& output);
+
 }  // namespace twofold

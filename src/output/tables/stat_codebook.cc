@@ -4,11 +4,15 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
+#include <span>
 
+#include "base/fail.h"
+#include "base/names.h"
 #include "base/text.h"
+#include "formats/typed/schema_codebook.h"
 #include "formats/typed/stat_codes.h"
 #include "formats/typed/stat_times.h"
-#include "schema/encoder.h"
 #include "schema/spellings.h"
 
 namespace twofold {
@@ -18,18 +22,15 @@ constexpr size_t kMaxSpssLabel = 120;
 /// SPSS declares three missing codes, or a range and one code.
 constexpr size_t kMaxSpssMissing = 3;
 
-/// The cells of a protected column that are not drawn inside a bin.
-const std::vector<std::string>& ListedCells(const Column& column) {
-  return column.binned() ? column.special : column.values;
-}
-
 /// Whether a number that is drawn inside the bins of `column` can be in `range`.
-bool CanDraw(const Column& column, const MissingRange& range, TimeUnit unit) {
+bool CanDraw(const Column& column, const MissingRange& range) {
   const double low = ReadReal(range.low).value_or(HUGE_VAL);
   const double high = ReadReal(range.high).value_or(-HUGE_VAL);
   if (!column.binned() || low > high) return false;
   if (!column.numeric()) {
-    if (column.type == ColumnType::kMonth) unit = TimeUnit::kMonth;
+    const TimeUnit unit = column.type == ColumnType::kDate    ? TimeUnit::kDate
+                          : column.type == ColumnType::kMonth ? TimeUnit::kMonth
+                                                              : TimeUnit::kTime;
     const auto stored = [&](int64_t units) {
       return ReadStoredTime(FormatUnits(units, column), Dialect::kSpss, unit);
     };
@@ -45,41 +46,71 @@ bool CanDraw(const Column& column, const MissingRange& range, TimeUnit unit) {
   return last - first + 1 > static_cast<double>(reserved);
 }
 
+/// Whether the input labels a protected column, or declares missing codes, in a way that the schema
+/// does not.
+bool LosesCodebook(const OutputColumn& output) {
+  const ColumnInfo& input = output.declared;
+  if (!output.column.is_protected() || output.column.coding.has_codes()) return false;
+  if (!input.missing.empty()) return true;
+  if (input.value_labels.empty()) return false;
+  std::set<std::pair<std::string, std::string>> written;
+  for (const ValueLabel& entry : CodebookOf(output.column).value_labels)
+    written.emplace(entry.code, entry.label);
+  return std::ranges::any_of(input.value_labels, [&](const ValueLabel& entry) {
+    return !entry.label.empty() && !entry.cell.empty() &&
+           !written.contains({entry.code, entry.label});
+  });
+}
+
+/// How many of the three places that SPSS has for missing codes these take.
+size_t SpssPlaces(const std::vector<MissingRange>& ranges) {
+  size_t places = 0;
+  for (const auto& [low, high] : ranges) places += low == high ? 1 : 2;
+  return places;
+}
+
 }  // namespace
 
-StatCodebook::StatCodebook(const OutputColumn& output, Dialect dialect, bool in_file)
-    : column_(output.column), declared_(output.declared), dialect_(dialect) {
-  if (dialect == Dialect::kSpss) missing_ = declared_.missing;
+StatCodebook::StatCodebook(const OutputColumn& output, Dialect dialect, bool timed)
+    : column_(output.column),
+      declared_(column_.is_protected() ? CodebookOf(column_, timed) : output.declared),
+      dialect_(dialect) {
+  Build(/*in_file=*/true);
+}
+
+StatCodebook::StatCodebook(const OutputColumn& output)
+    : column_(output.column),
+      declared_(column_.is_protected() ? CodebookOf(column_) : output.declared) {
+  // A frame can hold every tag of SAS.
+  if (declared_.dialect == Dialect::kSas) declared_.dialect = Dialect::kStata;
+  dialect_ = declared_.dialect;
+  Build(/*in_file=*/false);
+}
+
+bool StatCodebook::texts() const { return declared_.type == kStringType; }
+
+void StatCodebook::Build(bool in_file) {
+  if (dialect_ == Dialect::kSpss) missing_ = declared_.missing;
   const std::vector<ValueLabel>& entries = declared_.value_labels;
-  const auto has_label = [](const ValueLabel& entry) { return !entry.label.empty(); };
+  const auto spelled_out = [](const ValueLabel& e) { return e.cell != e.code && !e.cell.empty(); };
+  const auto has_label = [&](const ValueLabel& entry) {
+    return !entry.label.empty() || (column_.is_protected() && spelled_out(entry));
+  };
   const auto can_label = [&](const ValueLabel& entry) { return CanLabel(entry); };
-  const auto is_short = [&](const std::string& value) { return CanLabel({"1", value}); };
   if (std::ranges::any_of(entries, has_label)) {
-    labelled_ = !in_file || (std::ranges::all_of(entries, can_label) &&
-                             std::ranges::all_of(column_.values, is_short));
+    labelled_ = !in_file || std::ranges::all_of(entries, can_label);
     if (!labelled_) {
-      Lose(dialect == Dialect::kStata ? "has no value labels, as Stata labels only whole numbers"
-                                      : "has no value labels, as those of SPSS end at 120 bytes");
+      Lose(dialect_ == Dialect::kStata ? "has no value labels, as Stata labels only whole numbers"
+                                       : "has no value labels, as those of SPSS end at 120 bytes");
     }
   }
   for (const ValueLabel& entry : entries) {
-    const bool spelled_out = entry.cell != entry.code && !entry.cell.empty();
-    if (labelled_ || !spelled_out) Adopt(entry);
+    if (labelled_ || !spelled_out(entry)) Adopt(entry);
   }
   if (!column_.is_protected()) return;
-  MatchValues();
-  if (labelled_ && !column_.binned()) CodeOtherValues();
   if (column_.binned()) KeepMissingOutsideBins();
-  KeepWhatCanAppear();
-}
-
-void StatCodebook::WarnOfNewCodes(std::string_view output, Monitor& monitor) const {
-  if (!has_new_codes_) return;
-  monitor.Warn(fmt::format(
-      "column \"{}\": the input has no label for some of the schema's values, and the codes in "
-      "{} show which.\nIf the labels were made from the data, that tells which values nobody "
-      "has: label them all, or write another format.",
-      column_.name, output));
+  FitMissingToSpss();
+  CodePlainMissing();
 }
 
 bool StatCodebook::CanLabel(const ValueLabel& entry) const {
@@ -105,10 +136,8 @@ void StatCodebook::Adopt(ValueLabel entry) {
       entry.label = std::string(Utf8Prefix(entry.label, kMaxSpssLabel - 8)) + " (" + former + ")";
     }
   }
-  if (!entry.cell.empty()) {
-    code_of_cell_.emplace(column_.is_protected() ? Normalized(entry.cell) : entry.cell, entry.code);
-  }
-  if (missing) code_of_cell_.emplace(HideCode(old), entry.code);
+  if (!entry.cell.empty()) code_of_cell_.emplace(entry.cell, entry.code);
+  if (missing && !column_.is_protected()) code_of_cell_.emplace(HideCode(old), entry.code);
   if (!entry.code.empty()) entries_.push_back(std::move(entry));
 }
 
@@ -138,67 +167,11 @@ void StatCodebook::Meet(std::string_view cell) {
                : ValueLabel{.code = std::string(cell), .cell = std::string(cell)});
 }
 
-/// Gives each of the schema's values the code that was read as it, and forgets all other cells.
-void StatCodebook::MatchValues() {
-  const std::vector<std::string>& values = ListedCells(column_);
-  std::unordered_map<std::string, std::string> loose;
-  for (const ValueLabel& entry : entries_) loose.emplace(LooseSpelling(entry.cell), entry.code);
-  std::unordered_map<std::string, std::string> matched;
-  std::unordered_set<std::string> used;
-  for (const std::string& value : values) {
-    if (!loose.contains(LooseSpelling(value))) Meet(value);
-    const std::string* code = CodeOf(value);
-    if (code != nullptr && (code->empty() || used.insert(*code).second)) matched[value] = *code;
-  }
-  for (const std::string& value : values) {
-    const auto found = loose.find(LooseSpelling(value));
-    if (matched.contains(value) || found == loose.end()) continue;
-    if (used.insert(found->second).second) matched[value] = found->second;
-  }
-  code_of_cell_ = std::move(matched);
-}
-
-/// A value without a label in the input is its own code if it can be, and else gets a free one.
-void StatCodebook::CodeOtherValues() {
-  if (TimeUnitOf(declared_) != TimeUnit::kNone && declared_.storage != Storage::kInteger &&
-      declared_.storage != Storage::kReal) {
-    return;
-  }
-  std::unordered_set<std::string> used;
-  for (const auto& [cell, code] : code_of_cell_) used.insert(code);
-  const auto assign = [&](const std::string& value, const std::string& code) {
-    return !code_of_cell_.contains(value) && used.insert(code).second &&
-           code_of_cell_.emplace(value, code).second;
-  };
-  for (const std::string& value : column_.values) {
-    if (declared_.type == kStringType || ReadPlainReal(value)) assign(value, value);
-  }
-  int64_t next = 1;
-  for (const std::string& value : column_.values) {
-    while (!code_of_cell_.contains(value)) {
-      const std::string code = std::to_string(next++);
-      const auto covers = [&](const MissingRange& range) { return Covers(range, code); };
-      if (const auto range = std::ranges::find_if(missing_, covers); range != missing_.end()) {
-        // Past a range without an end, the free codes are the negative ones.
-        const double end = ReadReal(range->high).value_or(0);
-        next = end < kMaxStataLong ? std::max(next, static_cast<int64_t>(end) + 1) : -INT16_MAX;
-        if (next < 0 && Covers(*range, std::to_string(next))) missing_.erase(range);
-        continue;
-      }
-      if (!assign(value, code)) continue;
-      std::erase_if(entries_, [&](const ValueLabel& entry) { return entry.code == code; });
-      entries_.push_back({code, value});
-      has_new_codes_ |= !column_.other || value != column_.values[*column_.other];
-    }
-  }
-}
-
 /// A range that a drawn number could fall in gives way to the special codes that it covers.
 void StatCodebook::KeepMissingOutsideBins() {
-  const TimeUnit unit = TimeUnitOf(declared_);
   std::vector<MissingRange> kept;
   for (const MissingRange& range : missing_) {
-    if (!CanDraw(column_, range, unit)) {
+    if (!CanDraw(column_, range)) {
       kept.push_back(range);
       continue;
     }
@@ -208,7 +181,7 @@ void StatCodebook::KeepMissingOutsideBins() {
     }
     std::ranges::sort(codes, CodeBefore);
     if (codes.empty()) continue;
-    if (!CanDraw(column_, {codes.front(), codes.back()}, unit)) {
+    if (!CanDraw(column_, {codes.front(), codes.back()})) {
       kept.push_back({codes.front(), codes.back()});
     } else if (codes.size() + missing_.size() - 1 <= kMaxSpssMissing) {
       for (const std::string& code : codes) kept.push_back({code, code});
@@ -219,22 +192,61 @@ void StatCodebook::KeepMissingOutsideBins() {
   missing_ = std::move(kept);
 }
 
-void StatCodebook::KeepWhatCanAppear() {
-  std::unordered_set<std::string> codes;
-  for (const auto& [cell, code] : code_of_cell_) codes.insert(code);
-  // Plain missing is one value. Of several reasons for it, none can be claimed.
-  if (column_.nullable && missing_.size() == 1 && missing_[0].low == missing_[0].high &&
-      codes.insert(missing_[0].low).second) {
-    code_of_cell_.emplace("", missing_[0].low);
+/// More missing codes than SPSS has places for become a range and a code, if that takes in no
+/// other value.
+void StatCodebook::FitMissingToSpss() {
+  if (SpssPlaces(missing_) <= kMaxSpssMissing) return;
+  const auto number = [](const std::string& code) { return ReadReal(code).value_or(0); };
+  std::ranges::sort(missing_, {}, [&](const MissingRange& range) { return number(range.low); });
+  const std::vector<std::string> cells = ListedCells(column_);
+  const auto join = [&](std::span<const MissingRange> run) -> std::optional<MissingRange> {
+    const auto end = [&](const MissingRange& range) { return number(range.high); };
+    const MissingRange joined{run.front().low, std::ranges::max(run, {}, end).high};
+    const auto swallowed = [&](const std::string& cell) {
+      const std::string& code = CodeOf(cell) != nullptr ? *CodeOf(cell) : cell;
+      return Covers(joined, code) && !IsMissingCode(declared_, code);
+    };
+    if (texts() || CanDraw(column_, joined) || std::ranges::any_of(cells, swallowed)) return {};
+    return joined;
+  };
+  const std::span all(missing_);
+  const auto single = [](const MissingRange& range) { return range.low == range.high; };
+  if (const auto whole = join(all)) {
+    missing_ = {*whole};
+  } else if (const auto upper = join(all.subspan(1)); upper && single(all.front())) {
+    missing_ = {*upper, all.front()};
+  } else if (const auto lower = join(all.first(all.size() - 1)); lower && single(all.back())) {
+    missing_ = {*lower, all.back()};
+  } else {
+    FailInput(
+        "column {}: SPSS can declare three missing codes, or a range and one code, and other "
+        "values lie among these.\nGive it `codes` in which the missing ones lie together.",
+        Quoted(column_.name));
   }
-  std::erase_if(entries_, [&](const ValueLabel& entry) {
-    return !codes.contains(entry.code) &&
-           !(column_.numeric() && CanDraw(column_, {entry.code, entry.code}, TimeUnit::kNone));
-  });
+}
+
+/// Plain missing is one value. It gets a missing code only if there is one, which no value has.
+void StatCodebook::CodePlainMissing() {
+  if (!column_.nullable || SpssPlaces(missing_) != 1) return;
+  const std::string& code = missing_[0].low;
+  if (std::ranges::none_of(code_of_cell_, [&](const auto& known) { return known.second == code; }))
+    code_of_cell_.emplace("", code);
 }
 
 void StatCodebook::Lose(const std::string& what) {
   if (std::ranges::count(losses_, what) == 0) losses_.push_back(what);
+}
+
+void NoteNewCodes(const OutputLayout& layout, std::string_view output, Monitor& monitor) {
+  const auto first = std::ranges::find_if(layout.columns, LosesCodebook);
+  if (first == layout.columns.end()) return;
+  const size_t others = std::ranges::count_if(layout.columns, LosesCodebook) - 1;
+  monitor.Note(fmt::format(
+      "{}: the codes, labels and missing codes of column {}{} are those of the schema, and differ "
+      "from the input's.\nTo keep those, copy `codes`, `missing_codes` and `value_labels` from a "
+      "draft by `twofold schema`.",
+      output, Quoted(first->column.name),
+      others == 0 ? "" : " and of " + Counted(others, "other")));
 }
 
 }  // namespace twofold

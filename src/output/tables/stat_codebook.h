@@ -12,26 +12,26 @@
 namespace twofold {
 
 /// The codes, labels and kinds of missing that a column gets in a Stata or SPSS file. For a
-/// protected column they follow from the schema and from what the input declares.
+/// protected column they follow from the schema alone, and a kept one has those of the input.
 ///
 /// The missing codes of another package become tags. SPSS gets numbers for those later, from
 /// StatVariable.
 class StatCodebook {
  public:
-  StatCodebook(const OutputColumn& output, Dialect dialect) : StatCodebook(output, dialect, true) {}
-  /// For a data frame, which keeps the input's dialect and can hold any label.
-  explicit StatCodebook(const OutputColumn& output)
-      : StatCodebook(output, output.declared.dialect, false) {}
+  /// `timed` says that a protected column's values are stored as dates or times.
+  StatCodebook(const OutputColumn& output, Dialect dialect, bool timed);
+  /// For a data frame, which keeps the codebook's own dialect and can hold any label.
+  explicit StatCodebook(const OutputColumn& output);
 
+  [[nodiscard]] Dialect dialect() const { return dialect_; }
+  /// Whether the codes are text.
+  [[nodiscard]] bool texts() const;
   /// Whether there are labels, and the package can hold them all.
   [[nodiscard]] bool labelled() const { return labelled_; }
   [[nodiscard]] const std::vector<ValueLabel>& entries() const { return entries_; }
   [[nodiscard]] const std::vector<MissingRange>& missing() const { return missing_; }
   /// What the package cannot hold, as the ends of sentences.
   [[nodiscard]] const std::vector<std::string>& losses() const { return losses_; }
-
-  /// Warns if a value of the schema had no label in the input, so that its code in `output` is new.
-  void WarnOfNewCodes(std::string_view output, Monitor& monitor) const;
 
   /// Null for a cell that is its own code.
   [[nodiscard]] const std::string* CodeOf(std::string_view cell) const;
@@ -40,20 +40,20 @@ class StatCodebook {
   void Meet(std::string_view cell);
 
  private:
-  StatCodebook(const OutputColumn& output, Dialect dialect, bool in_file);
+  void Build(bool in_file);
 
   [[nodiscard]] bool CanLabel(const ValueLabel& entry) const;
-  /// Makes the input's `entry` one of this package.
+  /// Makes a declared `entry` one of this package.
   void Adopt(ValueLabel entry);
   [[nodiscard]] std::string FreeTag(const std::string& code);
-  void MatchValues();
-  void CodeOtherValues();
   void KeepMissingOutsideBins();
-  void KeepWhatCanAppear();
+  void FitMissingToSpss();
+  void CodePlainMissing();
   void Lose(const std::string& what);
 
   const Column& column_;
-  const ColumnInfo& declared_;
+  /// The codebook as the schema or the input has it.
+  ColumnInfo declared_;
   Dialect dialect_;
   bool labelled_ = false;
   std::vector<ValueLabel> entries_;
@@ -61,7 +61,10 @@ class StatCodebook {
   std::unordered_map<std::string, std::string> code_of_cell_;
   std::unordered_set<std::string> tags_;
   std::vector<std::string> losses_;
-  bool has_new_codes_ = false;
 };
+
+/// Tells the steward if protected columns lose the codebook of the input in `output`, because the
+/// schema does not repeat it.
+void NoteNewCodes(const OutputLayout& layout, std::string_view output, Monitor& monitor);
 
 }  // namespace twofold

@@ -15,6 +15,18 @@ bool IsNumeric(Storage storage) {
   return storage == Storage::kInteger || storage == Storage::kReal;
 }
 
+/// Whether the values of a protected column are times in `unit`, but for those with other codes.
+bool ListsTimes(const Column& column, Dialect dialect, TimeUnit unit) {
+  bool any = false;
+  for (const std::string& code :
+       column.coding.codes.empty() ? column.values : column.coding.codes) {
+    if (IsTag(code) || ReadPlainReal(code)) continue;
+    if (!ReadStoredTime(code, dialect, unit)) return false;
+    any = true;
+  }
+  return any;
+}
+
 /// What the cells are stored as a count of. Months and times stay text unless they came as numbers.
 TimeUnit StoredUnit(const OutputColumn& output, Dialect dialect) {
   const Column& column = output.column;
@@ -24,9 +36,11 @@ TimeUnit StoredUnit(const OutputColumn& output, Dialect dialect) {
     if (column.numeric() || input == TimeUnit::kNone) return TimeUnit::kNone;
     return column.type == ColumnType::kMonth ? TimeUnit::kMonth : TimeUnit::kTime;
   }
-  if (IsNumeric(output.declared.storage)) return TimeUnit::kNone;
   if (input >= TimeUnit::kWeek && dialect != Dialect::kStata) return TimeUnit::kNone;
-  if (input != TimeUnit::kNone || column.is_protected()) return input;
+  if (column.is_protected())
+    return input != TimeUnit::kNone && ListsTimes(column, dialect, input) ? input : TimeUnit::kNone;
+  if (IsNumeric(output.declared.storage)) return TimeUnit::kNone;
+  if (input != TimeUnit::kNone) return input;
   if (output.declared.storage == Storage::kDate) return TimeUnit::kDate;
   return output.declared.storage == Storage::kTimestamp ? TimeUnit::kTimestamp : TimeUnit::kNone;
 }
@@ -38,19 +52,20 @@ StatVariable::StatVariable(const OutputColumn& output, Dialect dialect)
       dialect_(dialect),
       storage_(StorageOf(output)),
       unit_(StoredUnit(output, dialect)),
-      codebook_(output, dialect) {
+      codebook_(output, dialect, unit_ != TimeUnit::kNone) {
   const Column& column = output.column;
   const ColumnInfo& declared = output.declared;
   const bool binned = column.is_protected() && column.binned();
   if (binned) {
     numeric_ = column.numeric() || unit_ != TimeUnit::kNone;
-  } else if (IsPackage(declared.dialect) && declared.type != kStringType) {
+  } else if (column.is_protected()) {
+    numeric_ = !codebook_.texts();
+  } else if (IsPackage(declared.dialect) && !codebook_.texts()) {
     // Labels that the package cannot hold are text, even if they look like numbers.
-    numeric_ = codebook_.labelled() || column.is_protected() || storage_ != Storage::kText ||
-               unit_ != TimeUnit::kNone;
+    numeric_ = codebook_.labelled() || storage_ != Storage::kText || unit_ != TimeUnit::kNone;
   } else if (!declared.value_labels.empty()) {
     numeric_ = false;
-  } else if (column.is_protected() || declared.dialect != Dialect::kNone) {
+  } else if (declared.dialect != Dialect::kNone) {
     // So is text that a typed format declares.
     numeric_ = IsNumeric(storage_) || unit_ != TimeUnit::kNone;
   }
@@ -76,7 +91,7 @@ StatVariable::StatVariable(const OutputColumn& output, Dialect dialect)
 }
 
 bool StatVariable::coded() const {
-  const bool texts = output_.declared.type == kStringType;
+  const bool texts = codebook_.texts();
   return numeric_ ? !texts : texts && dialect_ == Dialect::kSpss;
 }
 
@@ -108,7 +123,7 @@ void StatVariable::Fit(std::string_view cell) {
 
 void StatVariable::FitCode(const std::string& code) {
   code_width_ = std::max(code_width_, code.size());
-  if (!numeric_ || code.empty() || output_.declared.type == kStringType) return;
+  if (!numeric_ || code.empty() || codebook_.texts()) return;
   if (!IsTag(code)) return FitNumber(ReadReal(code), code);
   tags_.insert(code);
 }
@@ -143,7 +158,7 @@ std::string_view StatVariable::TextOf(std::string_view cell) const {
 
 std::vector<std::string> StatVariable::Losses() const {
   std::vector<std::string> losses = codebook_.losses();
-  if (!numeric_ && IsNumeric(storage_) && output_.declared.type != kStringType) {
+  if (!numeric_ && IsNumeric(storage_) && !codebook_.texts()) {
     losses.emplace_back("is text, as a double would change some of its numbers");
   }
   return losses;

@@ -21,8 +21,6 @@ class StatVariable {
  public:
   StatVariable(const OutputColumn& output, Dialect dialect);
 
-  [[nodiscard]] const StatCodebook& codebook() const { return codebook_; }
-
   /// Widens the type to hold a kept cell.
   void Fit(std::string_view cell);
 
@@ -34,7 +32,7 @@ class StatVariable {
   [[nodiscard]] readstat_error_t Insert(readstat_writer_t* writer, std::string_view cell) const;
 
  private:
-  /// Whether codes are stored as the input stored them, so that the codebook holds.
+  /// Whether codes are stored as the codebook has them, so that it holds.
   [[nodiscard]] bool coded() const;
   /// The number that stores a cell which is its own code.
   [[nodiscard]] std::optional<double> NumberOf(std::string_view cell) const;

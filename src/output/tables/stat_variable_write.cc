@@ -5,6 +5,7 @@
 
 #include "base/fail.h"
 #include "formats/typed/stat_codes.h"
+#include "output/tables/output_cells.h"
 #include "output/tables/stat_variable.h"
 
 namespace twofold {
@@ -29,7 +30,8 @@ std::string StatVariable::Format() const {
   if (declared.dialect == dialect_) {
     // The width of a plain number's format was fitted to the cells. That of a time was not.
     const TimeUnit input = TimeUnitOf(declared);
-    const bool counted = unit_ == TimeUnit::kNone && input >= TimeUnit::kTime;
+    const bool counted = unit_ == TimeUnit::kNone && input >= TimeUnit::kTime &&
+                         (output_.column.binned() || storage_ != Storage::kText);
     const bool same = unit_ != TimeUnit::kNone && unit_ == input;
     if (!output_.column.is_protected() || counted || same) return declared.format;
   }
@@ -63,10 +65,8 @@ readstat_variable_t* StatVariable::Declare(readstat_writer_t* writer, const std:
   const std::string& label = name == column.name ? described : column.name;
   readstat_variable_set_label(variable_, AsVariableLabel(label).c_str());
   readstat_variable_set_format(variable_, Format().c_str());
-  if (numeric_ || output_.declared.measure != MeasureLevel::kScale) {
-    readstat_variable_set_measure(variable_,
-                                  static_cast<readstat_measure_t>(output_.declared.measure));
-  }
+  if (const MeasureLevel measure = MeasureOf(output_); numeric_ || measure != MeasureLevel::kScale)
+    readstat_variable_set_measure(variable_, static_cast<readstat_measure_t>(measure));
   if (coded()) DeclareLabels(writer, name);
   if (coded() && dialect_ == Dialect::kSpss) DeclareMissing();
   return variable_;

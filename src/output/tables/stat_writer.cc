@@ -27,9 +27,9 @@ class StatWriter final : public TableWriter {
     if (dialect == Dialect::kStata && layout_.columns.size() > INT16_MAX) {
       FailInput("{}: a Stata file holds at most 32,767 columns.", name_);
     }
-    for (const OutputColumn& output : layout_.columns) {
-      variables_.emplace_back(output, dialect).codebook().WarnOfNewCodes(name_, monitor);
-    }
+    variables_.reserve(layout_.columns.size());
+    for (const OutputColumn& output : layout_.columns) variables_.emplace_back(output, dialect);
+    NoteNewCodes(layout_, name_, monitor);
   }
 
   void Render(OutputBlock& block) const override {

@@ -45,6 +45,7 @@ Json FrameColumnToJson(const FrameColumn& released) {
   const ColumnInfo& column = released.declared;
   Json json = {{"name", column.name}, {"kept", released.kept}};
   if (!column.label.empty()) json["label"] = column.label;
+  if (!released.levels.empty()) json["levels"] = released.levels;
   if (!IsPackage(column.dialect)) return json;
   json["codes"] = column.type == kStringType          ? "text"
                   : column.dialect == Dialect::kStata ? "stata"
