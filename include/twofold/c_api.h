@@ -73,7 +73,8 @@ typedef int (*twofold_listener)(void* context, enum twofold_event event, const c
 /// The result has those of these keys that apply: "summary", "figures" with their "text", and in
 /// the forms above "schema", "receipt", "table" and a list of "copies". A table's "stream" is its
 /// place among the TWOFOLD_TABLE events. One that was made from streams lists all its columns, and
-/// says which are "kept". Copy nothing of the input to any other.
+/// says which are "kept". Copy nothing of the input to any other. Order a kept category by its
+/// "levels", if it has any, and otherwise sort it.
 ///
 /// Two verbs give intervals. Their "statistics" are {"json": TEXT}:
 ///

@@ -30,8 +30,8 @@ test_that("a kept column comes back as it was, also where rows move", {
   people <- tibble::tibble(
     row = 1:600,
     smoker = smokers()$smoker,
-    site = scrambled(factor(c("z", "y", NA), c("z", "y"))),
-    wave = scrambled(ordered(c("late", "early"), c("late", "early"))),
+    site = scrambled(factor(c("z", "y", NA))),
+    wave = scrambled(ordered(c(10, 9))),
     word = scrambled(c("007", "", "\u017e")),
     flag = scrambled(c(TRUE, NA, FALSE)),
     size = scrambled(c(0.1 + 0.2, -Inf, NA, 3)),
