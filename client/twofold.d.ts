@@ -3,22 +3,33 @@ export interface Column {
   /** A kept column is sent as it is, and a dropped one is not sent. */
   role: "protect" | "keep" | "drop";
   /** Absent for a category. */
-  type?: "integer" | "decimal" | "date" | "month" | "time";
+  type?: "integer" | "decimal" | "date" | "month" | "time" | "timestamp" | "duration";
   values?: string[];
-  /** Ascending edges: numbers, YYYY-MM-DD, YYYY-MM or HH:MM. Values outside go to the end bins. */
+  /** Ascending edges: numbers, YYYY-MM-DD, YYYY-MM or HH:MM(:SS). Values outside go to the end bins. */
   bins?: (number | string)[];
   digits?: number;
   nullable?: boolean;
-  /** What an undeclared value counts as. */
-  other?: string;
+  /** What an undeclared or unreadable answer counts as. A bin is named by its lower edge. */
+  other?: string | number;
+  /** Whether a missing answer counts as `other` too. */
+  missing_as_other?: boolean;
+  /** The timestamp whose time of day this column is. It needs no answer of its own. */
+  time_of?: string;
   /** Answers that are values of their own, beside the bins. */
   special?: string[];
   /** Spellings of missing beside the schema's. */
   missing?: string[];
   /** For a value, the answers that count as it. */
-  merge?: Record<string, string[]>;
+  merge?: Record<string, (string | MergeRule)[]>;
   /** The column that this one is counted from. The bins are then of the difference. */
   since?: string;
+}
+
+/** Answers that begin with `prefix`, or else that lie from `from` up to `below`. */
+export interface MergeRule {
+  prefix?: string;
+  from?: string | number;
+  below?: string | number;
 }
 
 /** What a page may show. It has no part in a report. */

@@ -1,6 +1,6 @@
 // Turns one person's answers into a twofold report, on that person's device.
 
-/** @import { Answers, Column, Form, Plan, Question, Randomizer as Declared, Report } from "./twofold.d.ts" */
+/** @import { Answers, Column, Form, MergeRule, Plan, Question, Randomizer as Declared, Report } from "./twofold.d.ts" */
 
 /** Probabilities are whole numbers over this. */
 const CERTAIN = 2 ** 53;
@@ -114,6 +114,17 @@ const present = ({ bins, special = [], values = [] }) =>
 const sizeOf = (column) => present(column) + (column.nullable ? 1 : 0);
 
 /**
+ * The code of a column's `other`, or NaN if that names none.
+ * @param {Column} column
+ */
+function otherOf(column) {
+  const { other, values = [], special = [], bins } = column;
+  const names = bins ? [...bins.slice(0, -1), ...special, ""] : values;
+  const code = other === undefined ? -1 : names.indexOf(other);
+  return code < 0 ? NaN : code;
+}
+
+/**
  * Whether every code that `encode` gives is below the column's size. Any other would stand out in a
  * report, since no other answer could have given it.
  * @param {Column} column
@@ -124,6 +135,7 @@ const isSoundColumn = (column) =>
     !(column.bins && column.values) &&
     (column.special === undefined || (Array.isArray(column.special) && !!column.bins)) &&
     (column.bins?.length ?? 2) > 1 &&
+    (column.other === undefined || otherOf(column) < sizeOf(column)) &&
     Object.keys(column.merge ?? {}).every((value) => column.values?.includes(value)) &&
     present(column) > 0);
 
@@ -173,11 +185,21 @@ function find(values, text) {
 }
 
 /**
- * A number, date, month or time in whole units, rounded down, or NaN if `text` is not one.
+ * A number, date, month, time, timestamp or duration in whole units, rounded down, or NaN if `text` is not one.
  * @param {Pick<Column, "type" | "digits">} column
  * @param {string} text
  */
 function unitsOf({ type, digits = 0 }, text) {
+  if (type === "duration") {
+    const [, sign, hours, minutes, seconds = 0] =
+      /^(-?)(\d{1,7}):([0-5]\d)(?::([0-5]\d))?$/.exec(text) ?? [];
+    return (sign ? -1 : 1) * (+hours * 3600 + +minutes * 60 + +seconds);
+  }
+  if (type === "timestamp") {
+    const [day, time = "0:00"] = text.split(/[T ]/);
+    const second = unitsOf({ type: "duration" }, time);
+    return second >= 0 && second < 86400 ? unitsOf({ type: "date" }, day) * 86400 + second : NaN;
+  }
   if (type === "time") {
     const [, hour, minute] = /^(\d\d?):([0-5]\d)(:\d\d)?$/.exec(text) ?? [];
     const minutes = +hour * 60 + +minute;
@@ -191,6 +213,30 @@ function unitsOf({ type, digits = 0 }, text) {
   }
   const [, figures, power = 0] = /^([+-]?(?:\d+\.?\d*|\.\d+))(?:e([+-]?\d+))?$/i.exec(text) ?? [];
   return Math.floor(+`${figures}e${+power + digits}`);
+}
+
+/**
+ * The value whose prefix or range in `merge` takes `text`. The longest prefix comes first.
+ * @param {Column} column
+ * @param {string} text
+ */
+function mergedInto({ merge = {} }, text) {
+  const folded = text.toLowerCase();
+  const number = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i.test(text) ? +text : NaN;
+  /** @param {string | number} bound */
+  const isBelow = (bound) =>
+    typeof bound === "number" ? number < bound : folded < bound.toLowerCase();
+  /** @param {MergeRule} rule */
+  const takes = ({ prefix, from, below }) =>
+    prefix === undefined
+      ? (typeof (from ?? below) === "number") !== Number.isNaN(number) &&
+        (from === undefined || !isBelow(from)) &&
+        (below === undefined || isBelow(below))
+      : folded.startsWith(prefix.toLowerCase());
+  return Object.entries(merge)
+    .flatMap(([to, all]) => all.flatMap((one) => (typeof one === "string" ? [] : { ...one, to })))
+    .sort((a, b) => (b.prefix?.length ?? 0) - (a.prefix?.length ?? 0))
+    .find(takes)?.to;
 }
 
 /**
@@ -213,7 +259,12 @@ function match(column, value, missing) {
   const declared = [
     ...coded(["", ...missing], () => none),
     ...coded(values, (i) => i),
-    ...Object.entries(merge).flatMap(([to, texts]) => coded(texts, () => values.indexOf(to))),
+    ...Object.entries(merge).flatMap(([to, entries]) =>
+      coded(
+        entries.filter((entry) => typeof entry === "string"),
+        () => values.indexOf(to),
+      ),
+    ),
     ...own,
   ];
   const found = find(
@@ -221,6 +272,8 @@ function match(column, value, missing) {
     text,
   );
   if (found >= 0) return { code: declared[found][1], units: NaN };
+  const merged = mergedInto(column, text);
+  if (merged !== undefined) return { code: values.indexOf(merged), units: NaN };
   const units = column.type ? unitsOf(column, text) : NaN;
   // A code with more decimals than the column is no number of it.
   const finer = { type: column.type, digits: (column.digits ?? 0) + 3 };
@@ -239,20 +292,24 @@ function match(column, value, missing) {
  * @returns {{ code: number, outside?: boolean }}
  */
 function encode(column, value, missing, start = 0) {
-  const { bins = [], values = [], other, since, type } = column;
+  const { bins = [], since, type } = column;
   const { code, units } = match(column, value, missing);
   if (code === undefined && (!column.bins || Number.isNaN(units))) {
-    if (other !== undefined && values.includes(other)) return { code: values.indexOf(other) };
+    if (otherOf(column) >= 0) return { code: otherOf(column) };
     throw new Error(`column "${column.name}": the plan has no place for this answer.`);
   }
   if (code === present(column) || (code === undefined && Number.isNaN(start))) {
     if (column.nullable) return { code: present(column) };
+    if (column.missing_as_other && otherOf(column) >= 0) return { code: otherOf(column) };
     throw new Error(`column "${code === undefined ? since : column.name}" needs an answer.`);
   }
   if (code !== undefined) return { code };
   const overnight = since && type === "time";
   const point = overnight ? (units - start + MINUTES_IN_DAY) % MINUTES_IN_DAY : units - start;
-  const scale = since ? { digits: column.digits } : column;
+  /** @type {Pick<Column, "type" | "digits">} */
+  const difference =
+    type === "timestamp" || type === "duration" ? { type: "duration" } : { digits: column.digits };
+  const scale = since ? difference : column;
   const reached = bins.map((edge) => unitsOf(scale, `${edge}`) <= point);
   return {
     code: reached.slice(1, -1).filter(Boolean).length,
@@ -395,6 +452,12 @@ export class Randomizer {
     const { missing } = this.#plan.schema;
     /** @param {Column} column */
     const textOf = ({ name }) => `${values[name] ?? ""}`;
+    const timestamp = this.#columns.get(column.time_of ?? "");
+    if (timestamp) {
+      const { units } = match(timestamp, textOf(timestamp), missing);
+      const time = Number.isNaN(units) ? "" : new Date(1000 * units).toISOString().slice(11, 16);
+      return encode(column, time, missing);
+    }
     if (column.since === undefined) return encode(column, textOf(column), missing);
     const base = this.#columns.get(column.since);
     const start = base ? match(base, textOf(base), missing).units : NaN;
@@ -419,10 +482,11 @@ export class Randomizer {
     return [...this.#columns.values()]
       .filter((column) => column.role === role)
       .map((column) => {
-        if (!Object.hasOwn(values, column.name) || values[column.name] === undefined) {
-          throw new Error(`there is no value for column "${column.name}"; missing is null.`);
+        const name = column.time_of ?? column.name;
+        if (!Object.hasOwn(values, name) || values[name] === undefined) {
+          throw new Error(`there is no value for column "${name}"; missing is null.`);
         }
-        return [column, `${values[column.name] ?? ""}`];
+        return [column, `${values[name] ?? ""}`];
       });
   }
 

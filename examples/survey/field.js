@@ -12,6 +12,8 @@ const FORMATS = new Map([
   ["date", "YYYY-MM-DD"],
   ["month", "YYYY-MM"],
   ["time", "HH:MM"],
+  ["timestamp", "YYYY-MM-DD HH:MM"],
+  ["duration", "H:MM"],
 ]);
 
 /**
@@ -60,9 +62,11 @@ function box(column) {
     // A phone's keys for numbers have no minus sign.
     if (limits && +limits[0] >= 0) input.inputMode = type === "integer" ? "numeric" : "decimal";
   } else if (type) {
-    input.setAttribute("type", type);
+    const isMoment = type === "timestamp";
+    if (type !== "duration") input.setAttribute("type", isMoment ? "datetime-local" : type);
     input.placeholder = FORMATS.get(type) ?? "";
-    if (limits) [input.min, input.max] = limits;
+    if (limits && isMoment) [input.min, input.max] = [`${limits[0]}T00:00`, `${limits[1]}T23:59`];
+    else if (limits) [input.min, input.max] = limits;
   }
   const read = () => {
     // A date that is half filled in has an empty value.
@@ -106,7 +110,9 @@ function controlsFor(column, id, label, optional) {
   const { values, merge = {}, special } = column;
   if (!values) return special ? boxWithCodes(column, label) : box(column);
   const merged = new Map(Object.entries(merge));
-  const choices = values.flatMap((value) => [value, ...(merged.get(value) ?? [])]);
+  const choices = values
+    .flatMap((value) => [value, ...(merged.get(value) ?? [])])
+    .filter((choice) => typeof choice === "string");
   if (choices.length <= MOST_BUTTONS) return buttons(id, choices, optional);
   return list(choices, optional ? "No answer" : "Choose an answer");
 }

@@ -89,7 +89,7 @@ export class Questions {
    */
   constructor(plan, randomizer, parent) {
     this.#randomizer = randomizer;
-    const columns = plan.schema.columns.filter(({ role }) => role !== "drop");
+    const columns = plan.schema.columns.filter(({ role, time_of }) => role !== "drop" && !time_of);
     this.#questions = inOrder(columns.map((column, i) => makeQuestion(plan, column, `q${i}`)));
     parent.replaceChildren(...this.#questions.map(({ field }) => field.node));
     parent.oninput = parent.onchange = () => void this.#update();

@@ -9,13 +9,22 @@ const WORDS = {
   date: ["a date", " days"],
   month: ["a month", " months"],
   time: ["a time", " minutes"],
+  timestamp: ["a date and time", ""],
+  duration: ["hours and minutes", ""],
 };
 
 /** @param {Column} column */
 export const isNumeric = ({ type }) => type === "integer" || type === "decimal";
 
 /**
- * The edges of a column that is counted from another are numbers, whatever its type.
+ * Whether a column's edges are lengths of time, such as "48:00:00".
+ * @param {Column} column
+ */
+const hasLengths = ({ type, since }) =>
+  type === "duration" || (type === "timestamp" && since !== undefined);
+
+/**
+ * The edges of any other column that is counted from another are numbers.
  * @param {Column} column
  */
 const hasNumericEdges = (column) => isNumeric(column) || column.since !== undefined;
@@ -27,6 +36,7 @@ const hasNumericEdges = (column) => isNumeric(column) || column.since !== undefi
  */
 function before(column, edge) {
   const { type, digits = 0 } = column;
+  if (hasLengths(column)) return `under ${edge}`;
   if (hasNumericEdges(column)) return (+edge - 10 ** -digits).toFixed(digits);
   const moment = type === "time" ? `2000-01-01T${edge}Z` : `${edge}`;
   const earlier = new Date(Date.parse(moment) - 1).toISOString();
@@ -39,11 +49,12 @@ function before(column, edge) {
  * @param {boolean} useGrouping
  */
 function inWords(column, value, useGrouping) {
+  if (hasLengths(column)) return value.replace(/:00$/, "");
   if (hasNumericEdges(column)) {
     return (+value).toLocaleString("en", { maximumFractionDigits: 12, useGrouping });
   }
   if (column.type === "time") return `${value}`;
-  const day = column.type === "date" ? "numeric" : undefined;
+  const day = column.type === "month" ? undefined : "numeric";
   const date = new Date(value);
   return date.toLocaleDateString("en-GB", { day, month: "long", year: "numeric", timeZone: "UTC" });
 }

@@ -34,6 +34,7 @@ void Pair(const Schema& schema, const std::vector<std::string>& names,
   const std::string& name = table.columns[at].name;
   std::vector<std::string> absent;
   for (size_t c = 0; c < positions.size(); ++c) {
+    if (schema.columns[c].time_of) continue;
     if (!positions[c]) {
       absent.push_back(schema.columns[c].name);
     } else if (Folded(name) == Folded(schema.columns[c].name)) {
@@ -52,8 +53,11 @@ void Pair(const Schema& schema, const std::vector<std::string>& names,
   }
   const std::string shown = DistinctNames(table)[at];
   const std::string advice = Suggest(name, absent);
-  FailInput("{}: column {} is not in {}.{}", table.source, Quoted(shown), schema.source,
-            advice.empty() ? "\nAdd it there, with `role = \"drop\"` to leave it out." : advice);
+  FailInput(
+      "{}: column {} is not in {}.{}", table.source, Quoted(shown), schema.source,
+      advice.empty()
+          ? "\nAdd it there, with `role = \"drop\"` to leave it out, or set `rest = \"drop\"`."
+          : advice);
 }
 
 }  // namespace
@@ -94,9 +98,11 @@ Positions MatchColumns(const Schema& schema, const TableInfo& table) {
   for (const std::optional<size_t> position : positions) {
     if (position) taken[*position] = true;
   }
-  if (std::ranges::find(taken, false) != taken.end()) FailUnknown(schema, table, positions, taken);
+  if (!schema.rest && std::ranges::find(taken, false) != taken.end())
+    FailUnknown(schema, table, positions, taken);
   for (size_t c = 0; c < positions.size(); ++c) {
-    if (positions[c] || schema.columns[c].role == Role::kDrop) continue;
+    if (positions[c] || schema.columns[c].role == Role::kDrop || schema.columns[c].time_of)
+      continue;
     FailInput("{}: there is no column {}, which {} declares.\nRemove it there, or drop it.",
               table.source, Quoted(schema.columns[c].name), schema.source);
   }

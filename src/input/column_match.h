@@ -19,8 +19,8 @@ namespace twofold {
 [[nodiscard]] std::vector<std::optional<size_t>> FindColumns(const Schema& schema,
                                                              const TableInfo& table);
 
-/// Like FindColumns, but a column that the schema does not name is an input error, and so is an
-/// absent one unless it is dropped.
+/// Like FindColumns, but an absent column is an input error unless it is dropped, and so is one
+/// that the schema does not name unless it has `rest`.
 [[nodiscard]] std::vector<std::optional<size_t>> MatchColumns(const Schema& schema,
                                                               const TableInfo& table);
 

@@ -14,7 +14,7 @@ using NoteTaker = std::function<void(const std::string&)>;
 
 /// Null for a schema without columns, which says only how a file is read.
 [[nodiscard]] inline const Schema* IfColumns(const Schema* schema) {
-  return schema != nullptr && !schema->columns.empty() ? schema : nullptr;
+  return schema != nullptr && (!schema->columns.empty() || schema->rest) ? schema : nullptr;
 }
 
 /// Opens one file, passing over the options that its format has no use for. `schema` may be null.

@@ -58,6 +58,7 @@ RawEncoder::RawEncoder(const Schema& schema, const TableInfo& table)
   for (size_t c = 0; c < schema.columns.size(); ++c) {
     const Column& column = schema.columns[c];
     if (positions_[c]) table_.columns[*positions_[c]].name = column.name;
+    if (column.time_of && column.is_protected()) positions_[c] = positions_[*column.time_of];
     if (column.role == Role::kKeep) kept_.push_back(c);
     if (!column.coded()) continue;
     RefuseLostSpellings(schema, column, table_, *positions_[c]);

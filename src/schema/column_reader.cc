@@ -8,6 +8,7 @@
 
 #include "base/text.h"
 #include "schema/coding.h"
+#include "schema/merge_rules.h"
 #include "schema/scalar.h"
 #include "schema/schema_io.h"
 #include "schema/spellings.h"
@@ -51,8 +52,8 @@ std::optional<SchemaNode> FindIf(const SchemaNode& node, const std::string& key,
 
 void ReadType(const SchemaNode& node, Column& column) {
   if (const auto type = node.Find("type")) {
-    column.type = static_cast<ColumnType>(
-        type->Choice({"category", "integer", "decimal", "date", "month", "time"}));
+    column.type = static_cast<ColumnType>(type->Choice(
+        {"category", "integer", "decimal", "date", "month", "time", "timestamp", "duration"}));
   }
   const bool decimal = column.type == ColumnType::kDecimal;
   if (const auto digits = FindIf(node, "digits", decimal, "`type = \"decimal\"`")) {
@@ -60,7 +61,8 @@ void ReadType(const SchemaNode& node, Column& column) {
   } else if (decimal) {
     column.digits = 2;
   }
-  const bool dated = column.type == ColumnType::kDate || column.type == ColumnType::kMonth;
+  const bool dated = column.type == ColumnType::kDate || column.type == ColumnType::kMonth ||
+                     column.type == ColumnType::kTimestamp;
   if (const auto order = FindIf(node, "date_order", dated, "`type = \"date\"`")) {
     column.date_order = ReadDateOrder(*order);
   }
@@ -83,15 +85,20 @@ void ReadCategory(const SchemaNode& node, Meanings& meanings, Column& column) {
     }
     return static_cast<Code>(*code);
   };
-  if (const auto other = FindIf(node, "other", !column.values.empty(), "`values`")) {
+  if (const auto other =
+          FindIf(node, "other", !column.values.empty() || node.Find("bins"), "`values` or `bins`");
+      other && !column.binned()) {
     column.other = code_of(*other, other->Spelling(), "`other`");
   }
   if (const auto merge = FindIf(node, "merge", !column.values.empty(), "`values`")) {
     for (const auto& [value, cells] : merge->Entries()) {
       const Code code = code_of(cells, value, Quoted(value) + ", which `merge` leads to,");
       for (const SchemaNode& item : cells.OneOrMore()) {
-        if (item.Spelling() == column.values[code]) continue;
-        column.merge.emplace_back(meanings.Add(item, "merge"), code);
+        if (item.is_table()) {
+          ReadMergeRule(item, code, column);
+        } else if (item.Spelling() != column.values[code]) {
+          column.merge.emplace_back(meanings.Add(item, "merge"), code);
+        }
       }
     }
     std::ranges::sort(column.merge);
@@ -129,9 +136,12 @@ void RefuseEmptyBins(const SchemaNode& node, const Schema& schema, const Column&
 }
 
 void ReadBinned(const SchemaNode& node, const Schema& schema, Meanings& meanings, Column& column) {
-  const auto bins = FindIf(node, "bins", column.binned(),
-                           R"(a `type`: "integer", "decimal", "date", "month" or "time")");
+  const auto bins =
+      FindIf(node, "bins", column.binned(), R"(a `type`, such as "integer", "decimal" or "date")");
   if (bins) column.bins = ReadEdges(*bins, column);
+  const bool timed = column.edge_type() == ColumnType::kTimestamp;
+  if (const auto times = FindIf(node, "time_bins", timed, "`type = \"timestamp\"`, and no `since`"))
+    column.time_bins = ReadEdges(*times, {.type = ColumnType::kTime});
   const std::string_view needs = "a `type` and `bins`";
   if (const auto special = FindIf(node, "special", bins.has_value(), needs)) {
     ReadSpecial(*special, schema, meanings, column);
@@ -142,16 +152,37 @@ void ReadBinned(const SchemaNode& node, const Schema& schema, Meanings& meanings
       column.bands.push_back(meanings.Add(item, "bands"));
     }
   }
-  const bool stepped = column.numeric() || column.since || column.type == ColumnType::kTime;
+  const bool stepped = column.numeric() || column.since || column.type == ColumnType::kTime ||
+                       column.type == ColumnType::kDuration;
   if (const auto step = FindIf(node, "round_to", bins && stepped && column.bands.empty(),
                                "`bins` of numbers or times, and no `bands`")) {
     const auto units =
-        ExactUnits(step->Spelling(), {.type = ColumnType::kDecimal, .digits = column.digits});
+        column.edge_type() == ColumnType::kDuration
+            ? ReadEdge(*step, column)
+            : ExactUnits(step->Spelling(), {.type = ColumnType::kDecimal, .digits = column.digits});
     if (units.value_or(0) <= 0) {
       step->Fail("`round_to` must be a positive number with no more decimals than the column.");
     }
     column.round_to = *units;
   }
+}
+
+/// Among bins, `other` is a special code, the lower edge of a bin, or "" for missing.
+void ReadOtherOfBins(const SchemaNode& node, Column& column) {
+  const std::string text = node.Spelling();
+  std::optional<size_t> code = FindName(text, column.special);
+  if (code) *code += column.bin_count();
+  if (text.empty() && column.nullable) code = column.present();
+  const std::optional<int64_t> edge = column.since ? std::nullopt : ExactUnits(text, column);
+  for (size_t bin = 0; !code && bin < column.bin_count(); ++bin) {
+    if (column.bins[bin] == edge) code = bin;
+  }
+  if (!code) {
+    node.Fail(
+        "`other` must be one of `special`, the lower edge of a bin, or \"\" in a column that is "
+        "`nullable`.");
+  }
+  column.other = static_cast<Code>(*code);
 }
 
 void ReadWeight(const SchemaNode& node, const Schema& schema, Column& column) {
@@ -219,6 +250,14 @@ void ReadDomain(const SchemaNode& node, const Schema& schema, Column& column) {
   ReadCategory(node, meanings, column);
   ReadBinned(node, schema, meanings, column);
   if (const auto nullable = node.Find("nullable")) column.nullable = nullable->Boolean();
+  if (const auto other = node.Find("other"); other && column.binned())
+    ReadOtherOfBins(*other, column);
+  if (const auto as_other =
+          FindIf(node, "missing_as_other",
+                 column.other && !column.nullable && !node.Find("applies_if") && !column.since,
+                 "`other`, in a column that cannot be missing")) {
+    column.missing_as_other = as_other->Boolean();
+  }
   if (const auto weight = node.Find("weight")) ReadWeight(*weight, schema, column);
   if (const auto epsilon = FindIf(node, "epsilon", column.is_protected(), "a protected column")) {
     column.epsilon = epsilon->Real();
@@ -235,9 +274,10 @@ void ReadDomain(const SchemaNode& node, const Schema& schema, Column& column) {
 
 Column ReadColumn(const SchemaNode& item, bool linked, const Schema& schema) {
   std::vector<std::string> keys = {
-      "name",   "role",    "type",       "values", "bins",    "digits",  "date_order", "nullable",
-      "other",  "epsilon", "matrix",     "label",  "special", "missing", "round_to",   "bands",
-      "weight", "merge",   "applies_if", "since",  "from",    "map"};
+      "name",     "role",      "type",    "values",          "bins",       "digits",  "date_order",
+      "nullable", "other",     "epsilon", "matrix",          "label",      "special", "missing",
+      "round_to", "bands",     "weight",  "merge",           "applies_if", "since",   "from",
+      "map",      "time_bins", "time_of", "missing_as_other"};
   keys.insert(keys.end(), kCodingKeys.begin(), kCodingKeys.end());
   if (linked) keys.emplace_back("references");
   if (!item.Find("name")) item.AllowKeys(keys);
@@ -263,8 +303,13 @@ Column ReadColumn(const SchemaNode& item, bool linked, const Schema& schema) {
     }
   } else if (column.is_protected() && column.present() == 0 &&
              !(column.nullable && node.Find("values"))) {
-    node.Fail(fmt::format("a protected column needs {}.\nAdd them, or set its `role`.",
-                          column.binned() ? "`bins`" : "`values`, or a `type` and `bins`"));
+    column.open = true;
+    const auto needs_codes = [&](const char* key) { return node.Find(key).has_value(); };
+    if (std::ranges::any_of(std::array{"values", "since", "matrix", "epsilon", "codes"},
+                            needs_codes)) {
+      node.Fail(fmt::format("a protected column needs {}.\nAdd them, or set its `role`.",
+                            column.binned() ? "`bins`" : "`values`, or a `type` and `bins`"));
+    }
   }
   return column;
 }
@@ -272,13 +317,19 @@ Column ReadColumn(const SchemaNode& item, bool linked, const Schema& schema) {
 int64_t ReadEdge(const SchemaNode& node, const Column& column) {
   const std::string text = node.Spelling();
   const ColumnType type = column.edge_type();
+  if (type == ColumnType::kDuration) {
+    if (const std::optional<int64_t> seconds = ParseDuration(text)) return *seconds;
+    node.Fail(R"(write lengths of time as "H:MM" or "H:MM:SS", such as "48:00" for two days.)");
+  }
   if (type >= ColumnType::kDate) {
     const std::optional<int64_t> units = ParseUnits(text, {.type = type}, {});
-    const std::string written = units ? FormatUnits(*units, column) : "";
+    const std::string written = units ? FormatEdge(*units, column) : "";
     // TOML's own dates and times have a day and seconds.
     const char* tail = type == ColumnType::kMonth ? "-01" : type == ColumnType::kTime ? ":00" : "";
-    if (units && (text == written || text == written + tail)) return *units;
-    node.Fail(type == ColumnType::kDate    ? "write dates as YYYY-MM-DD."
+    const bool whole = type != ColumnType::kTimestamp || units.value_or(0) % kSecondsInDay == 0;
+    if (units && whole && (text == written || text == written + tail)) return *units;
+    node.Fail(type == ColumnType::kDate || type == ColumnType::kTimestamp
+                  ? "write dates as YYYY-MM-DD."
               : type == ColumnType::kMonth ? "write months as \"YYYY-MM\"."
                                            : "write times as \"HH:MM\", up to \"24:00\".");
   }

@@ -13,6 +13,7 @@ namespace {
 
 Column WithoutOther(Column column) {
   column.other.reset();
+  column.merge_rules.clear();
   return column;
 }
 

@@ -8,6 +8,7 @@
 #include "base/buffer.h"
 #include "base/fail.h"
 #include "base/text.h"
+#include "schema/merge_rules.h"
 #include "schema/spellings.h"
 
 namespace twofold {
@@ -93,6 +94,7 @@ struct Encoder::Spellings {
   CodeMap loose;
   /// By their TypedReading, in a typed table.
   CodeMap typed;
+  MergeMatcher merged{column.merge_rules};
   /// Whether the schema's spellings of missing include a number.
   bool numeric_missing = false;
   /// The column's own special and missing numbers, which match however they are spelled.
@@ -101,7 +103,8 @@ struct Encoder::Spellings {
   [[nodiscard]] Code missing() const { return static_cast<Code>(column.present()); }
   /// The code to publish for the result of Match.
   [[nodiscard]] Code Admit(Code code) const {
-    if (code == kNoCode) return column.other.value_or(kNoCode);
+    if (code == kNoCode || (code == missing() && column.missing_as_other))
+      return column.other.value_or(kNoCode);
     return code == missing() && !column.nullable ? kNoCode : code;
   }
 };
@@ -118,7 +121,7 @@ Encoder::Encoder(const Column& column, const std::vector<std::string>& missing, 
     if (spellings->exact.Has(normal)) return;
     spellings->exact.Add(normal, code);
     spellings->loose.Add(LooseSpelling(normal), code);
-    if (spellings->Admit(code) != kNoCode) common.emplace_back(normal, code);
+    if (spellings->Admit(code) != kNoCode) common.emplace_back(normal, spellings->Admit(code));
     const auto reading = notation.typed ? TypedReading(normal) : std::nullopt;
     if (!reading) return;
     stored.Add(*reading, code);
@@ -147,7 +150,7 @@ Encoder::Encoder(const Column& column, const std::vector<std::string>& missing, 
     if (code == kNoCode || spellings->loose.Has(reading) || spellings->Admit(code) == kNoCode)
       continue;
     spellings->loose.Add(reading, code);
-    if (!column.binned()) common.emplace_back(reading, code);
+    if (!column.binned()) common.emplace_back(reading, spellings->Admit(code));
   }
   common_ = WordTable(common);
   const std::map<int64_t, Code>& reserved = spellings->reserved;
@@ -202,7 +205,8 @@ Code Encoder::Match(std::string_view trimmed) const {
   const Code code = Declared(trimmed, units);
   if (code == kNoCode && units) return BinOf(*units);
   if (code == kNoCode && IsEscapedFormula(trimmed)) return Match(Trim(trimmed.substr(1)));
-  return code;
+  if (code != kNoCode || known.column.merge_rules.empty()) return code;
+  return known.merged.Match(trimmed, known.notation.decimal);
 }
 
 std::optional<int64_t> Encoder::Units(std::string_view cell) const {
@@ -237,6 +241,11 @@ std::string Encoder::Explain(std::string_view cell, std::string_view schema_sour
     return ExplainDate(cell, "a date", "YYYY-MM-DD", known.notation);
   if (known.column.type == ColumnType::kMonth)
     return ExplainDate(cell, "a month", "YYYY-MM", known.notation);
+  if (known.column.type == ColumnType::kTimestamp)
+    return ExplainDate(cell, "a timestamp", "YYYY-MM-DD HH:MM:SS", known.notation);
+  if (known.column.type == ColumnType::kDuration) {
+    return "the value is not a duration.\nWrite it as H:MM:SS, or add its spelling to `missing`.";
+  }
   if (known.column.type == ColumnType::kTime) {
     return "the value is not a time of day.\nWrite it as HH:MM, or add its spelling to `missing`.";
   }

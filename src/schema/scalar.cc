@@ -80,6 +80,36 @@ std::chrono::year_month_day Civil(int64_t days) {
   return std::chrono::sys_days(std::chrono::days(days));
 }
 
+char* WriteClock(uint64_t seconds, char* out) {
+  if (seconds < 36'000) *out++ = '0';
+  out = std::to_chars(out, out + kMaxUnitsLength / 2, seconds / 3600).ptr;
+  for (const uint64_t part : {seconds / 60 % 60, seconds % 60}) {
+    *out++ = ':';
+    out = WritePadded(part, 2, out);
+  }
+  return out;
+}
+
+/// A date, a month or a timestamp in the units of `column`.
+std::optional<int64_t> ParseCalendar(std::string_view text, const Column& column,
+                                     const Notation& notation) {
+  auto order = notation.date_order ? notation.date_order : column.date_order;
+  if (!order && column.is_protected()) order = notation.likely_order;
+  const int64_t in_day = column.type == ColumnType::kTimestamp ? kSecondsInDay : 1;
+  const bool month = column.type == ColumnType::kMonth;
+  int near_year = 1990;
+  if (!column.bins.empty() && !column.since) {
+    const int64_t middle = (column.bins.front() + column.bins.back()) / 2;
+    near_year = month ? static_cast<int>(1970 + middle / 12)
+                      : static_cast<int>(Civil(middle / in_day).year());
+  }
+  if (month) return ParseMonth(text, order, near_year);
+  std::optional<int64_t> day = ParseDate(text, order, near_year);
+  if (!day) day = ParsePartialDate(text, near_year);
+  if (!day || in_day == 1) return day;
+  return *day * in_day + std::min(ParseSecondOfDay(text).value_or(0), in_day - 1);
+}
+
 }  // namespace
 
 double Number::value() const {
@@ -131,18 +161,11 @@ std::optional<Number> ParseNumber(std::string_view text, char decimal) {
 std::optional<int64_t> ParseUnits(std::string_view text, const Column& column,
                                   const Notation& notation) {
   text = Trim(text);
+  // A date alone is a timestamp at midnight.
+  if (column.time_of && std::ranges::any_of(text, IsDigit)) return ParseTime(text).value_or(0);
   if (column.type == ColumnType::kTime) return ParseTime(text);
-  if (column.type == ColumnType::kDate || column.type == ColumnType::kMonth) {
-    auto order = notation.date_order ? notation.date_order : column.date_order;
-    if (!order && column.is_protected()) order = notation.likely_order;
-    const bool month = column.type == ColumnType::kMonth;
-    if (column.bins.empty() || column.since) {
-      return month ? ParseMonth(text, order) : ParseDate(text, order);
-    }
-    const int64_t middle = (column.bins.front() + column.bins.back()) / 2;
-    if (month) return ParseMonth(text, order, static_cast<int>(1970 + middle / 12));
-    return ParseDate(text, order, static_cast<int>(Civil(middle).year()));
-  }
+  if (column.type == ColumnType::kDuration) return ParseDuration(text);
+  if (column.type >= ColumnType::kDate) return ParseCalendar(text, column, notation);
   const auto read = [&](char decimal) {
     const std::optional<Number> number = ParseNumber(text, decimal);
     return number ? std::optional(number->Units(column.digits)) : std::nullopt;
@@ -170,6 +193,17 @@ char* WriteUnits(int64_t units, const Column& column, char* out) {
     out = WritePadded(units / 60, 2, out);
     *out++ = ':';
     return WritePadded(units % 60, 2, out);
+  }
+  if (type == ColumnType::kDuration) {
+    if (units < 0) *out++ = '-';
+    return WriteClock(std::abs(units), out);
+  }
+  if (type == ColumnType::kTimestamp) {
+    static const Column date{.type = ColumnType::kDate};
+    const int64_t second = (units % kSecondsInDay + kSecondsInDay) % kSecondsInDay;
+    out = WriteUnits((units - second) / kSecondsInDay, date, out);
+    *out++ = ' ';
+    return WriteClock(second, out);
   }
   if (type == ColumnType::kMonth) {
     const int64_t months = units + int64_t{1970} * 12;
@@ -199,6 +233,12 @@ char* WriteUnits(int64_t units, const Column& column, char* out) {
 std::string FormatUnits(int64_t units, const Column& column) {
   std::array<char, kMaxUnitsLength> text{};
   return {text.data(), WriteUnits(units, column, text.data())};
+}
+
+std::string FormatEdge(int64_t units, const Column& column) {
+  const std::string text = FormatUnits(units, column);
+  const bool midnight = column.edge_type() == ColumnType::kTimestamp && units % kSecondsInDay == 0;
+  return midnight ? text.substr(0, text.find(' ')) : text;
 }
 
 }  // namespace twofold

@@ -61,7 +61,16 @@ inline constexpr int kMaxDigits = 12;
 /// Reads a time of day as minutes since midnight, up to 24:00. A date before it is ignored, and so
 /// are seconds and a zone.
 [[nodiscard]] std::optional<int64_t> ParseTime(std::string_view text);
+/// The same in seconds.
+[[nodiscard]] std::optional<int64_t> ParseSecondOfDay(std::string_view text);
 inline constexpr int64_t kMinutesInDay = int64_t{24} * 60;
+inline constexpr int64_t kSecondsInDay = kMinutesInDay * 60;
+
+/// Reads "26:05", "-0:00:30" or "2 days 02:05:00" as seconds.
+[[nodiscard]] std::optional<int64_t> ParseDuration(std::string_view text);
+
+/// Reads a year or a month, such as "1994" or "1994-06", as the day in its middle.
+[[nodiscard]] std::optional<int64_t> ParsePartialDate(std::string_view text, int near_year = 1990);
 
 /// A number or date in `column`'s units, rounded down; nothing if `text` is not one.
 [[nodiscard]] std::optional<int64_t> ParseUnits(std::string_view text, const Column& column,
@@ -71,8 +80,10 @@ inline constexpr int64_t kMinutesInDay = int64_t{24} * 60;
 inline constexpr size_t kMaxUnitsLength = 32;
 
 /// Writes a point on the scale of the bins in its canonical spelling ("-3", "12.50", "2024-02-29",
-/// "2024-02", "08:30") and returns its end.
+/// "2024-02", "08:30", "2024-02-29 08:30:00", "26:05:00") and returns its end.
 char* WriteUnits(int64_t units, const Column& column, char* out);
 [[nodiscard]] std::string FormatUnits(int64_t units, const Column& column);
+/// The same for an edge, which in a timestamp is a date.
+[[nodiscard]] std::string FormatEdge(int64_t units, const Column& column);
 
 }  // namespace twofold

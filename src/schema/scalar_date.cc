@@ -54,17 +54,21 @@ void SkipSeparators(std::string_view& text) {
   }
 }
 
-/// Whether what follows a date is nothing, or a time of day.
-bool IsTimeOrNothing(std::string_view text) {
+/// Whether what follows a date is nothing, or a time of day. It leaves `text` at that time. SAS
+/// puts a colon before it, and Oracle writes it with dots.
+bool IsTimeOrNothing(std::string_view& text) {
   if (text.starts_with("日")) text.remove_prefix(std::string_view("日").size());
   if (text.empty()) return true;
-  if (TakeWhile(text, [](char c) { return c == 'T' || c == ' ' || c == ','; }).empty())
+  if (TakeWhile(text, [](char c) { return c == 'T' || c == ' ' || c == ',' || c == ':'; }).empty())
     return false;
-  const size_t hour = TakeWhile(text, IsDigit).size();
-  return (hour == 1 || hour == 2) && text.size() >= 3 && text[0] == ':' && IsDigit(text[1]);
+  std::string_view rest = text;
+  const size_t hour = TakeWhile(rest, IsDigit).size();
+  return (hour == 1 || hour == 2) && rest.size() >= 3 && (rest[0] == ':' || rest[0] == '.') &&
+         IsDigit(rest[1]);
 }
 
-std::optional<Fields> SplitFields(std::string_view text, size_t wanted = 3) {
+/// Leaves `text` at the time of day, if there is one.
+std::optional<Fields> SplitFields(std::string_view& text, size_t wanted = 3) {
   Fields fields;
   for (size_t count = 0; count < wanted;) {
     if (const std::string_view word = TakeWhile(text, IsLetter); !word.empty()) {
@@ -108,6 +112,34 @@ std::optional<int64_t> Read(const Fields& fields, size_t order, int near_year) {
   const auto date = std::chrono::year(year.value) / month.value / day.value;
   if (!date.ok()) return std::nullopt;
   return std::chrono::sys_days(date).time_since_epoch().count();
+}
+
+/// Takes the minutes and any seconds that follow the hours, each after a `mark`, as seconds.
+std::optional<int64_t> TakeMinutes(std::string_view& text, char mark) {
+  const auto take = [&]() -> std::optional<int64_t> {
+    if (text.size() < 3 || text[0] != mark || !IsDigit(text[1]) || !IsDigit(text[2]))
+      return std::nullopt;
+    const int value = Digits(text.substr(1, 2)).value;
+    text.remove_prefix(3);
+    return value;
+  };
+  const std::optional<int64_t> minutes = take();
+  if (minutes.value_or(60) >= 60) return std::nullopt;
+  const std::optional<int64_t> seconds = take();
+  if (seconds && text.starts_with('.'))
+    TakeWhile(text, [](char c) { return c == '.' || IsDigit(c); });
+  return 60 * *minutes + std::min<int64_t>(seconds.value_or(0), 59);
+}
+
+/// Removes the date before a time of day. Returns whether there was one.
+bool SkipDate(std::string_view& text) {
+  const auto is_date = [&](DateOrder order) { return ParseDate(text, order).has_value(); };
+  if (!is_date(DateOrder::kDayMonthYear) && !is_date(DateOrder::kMonthDayYear)) return false;
+  if (std::string_view rest = text; TakeWhile(rest, IsDigit).size() >= 6) {
+    text = rest;
+    return IsTimeOrNothing(text);
+  }
+  return SplitFields(text).has_value();
 }
 
 }  // namespace
@@ -156,7 +188,8 @@ std::optional<int64_t> ParseMonth(std::string_view text, std::optional<DateOrder
           ? std::string(both.substr(0, 4)).append(" ").append(both.substr(compact ? 4 : 5))
           : std::string(both);
   std::optional<int64_t> days;
-  if (const std::optional<Fields> fields = SplitFields(spaced, 2)) {
+  both = spaced;
+  if (const std::optional<Fields> fields = SplitFields(both, 2)) {
     const bool year_first = (*fields)[0].width == 4;
     const Field year = (*fields)[year_first ? 0 : 1];
     const Field month = (*fields)[year_first ? 1 : 0];
@@ -169,37 +202,65 @@ std::optional<int64_t> ParseMonth(std::string_view text, std::optional<DateOrder
   return (date.year() / date.month() - std::chrono::year(1970) / 1).count();
 }
 
-std::optional<int64_t> ParseTime(std::string_view text) {
-  const size_t colon = text.find(':');
-  if (colon == std::string_view::npos) return std::nullopt;
-  size_t start = colon;
-  while (start > 0 && IsDigit(text[start - 1])) --start;
-  const auto is_date = [&](DateOrder order) { return ParseDate(text, order).has_value(); };
-  if (start > 0 && !is_date(DateOrder::kDayMonthYear) && !is_date(DateOrder::kMonthDayYear)) {
-    return std::nullopt;
+std::optional<int64_t> ParsePartialDate(std::string_view text, int near_year) {
+  if (text.size() == 4 && std::ranges::all_of(text, IsDigit)) {
+    return text >= "1800" && text < "2200" ? Read({Digits(text), {7, 1}, {1, 1}}, 0, near_year)
+                                           : std::nullopt;
   }
-  std::string_view rest = text.substr(colon + 1);
-  const std::string_view minutes = TakeWhile(rest, IsDigit);
-  if (colon == start || colon - start > 2 || minutes.size() != 2 || minutes[0] > '5') {
-    return std::nullopt;
-  }
-  if (rest.size() >= 3 && rest[0] == ':' && IsDigit(rest[1]) && IsDigit(rest[2])) {
-    rest.remove_prefix(3);
-    if (rest.starts_with('.')) TakeWhile(rest, [](char c) { return c == '.' || IsDigit(c); });
-  }
-  int64_t hour = Digits(text.substr(start, colon - start)).value;
-  std::string suffix = Folded(rest);
+  // Six digits may be a date whose order is unclear, and so may 2024.02 be a number.
+  if (text.find_first_not_of("0123456789.") == std::string_view::npos) return std::nullopt;
+  const std::optional<int64_t> month = ParseMonth(text, std::nullopt, near_year);
+  if (!month || ParseDate(text, std::nullopt, near_year)) return std::nullopt;
+  const auto middle = (std::chrono::year(1970) / 1 + std::chrono::months(*month)) / 15;
+  return std::chrono::sys_days(middle).time_since_epoch().count();
+}
+
+std::optional<int64_t> ParseSecondOfDay(std::string_view text) {
+  const bool dated = text.find(':') > 2;
+  if (dated && !SkipDate(text)) return std::nullopt;
+  const Field hours = Digits(TakeWhile(text, IsDigit).substr(0, 3));
+  if (hours.width == 0 || hours.width > 2) return std::nullopt;
+  const std::optional<int64_t> seconds =
+      TakeMinutes(text, dated && text.starts_with('.') ? '.' : ':');
+  if (!seconds) return std::nullopt;
+  int64_t hour = hours.value;
+  std::string suffix = Folded(text);
   std::erase(suffix, '.');
   if (suffix == "am" || suffix == "pm") {
     if (hour < 1 || hour > 12) return std::nullopt;
     hour = hour % 12 + (suffix == "pm" ? 12 : 0);
   } else if (!suffix.empty() && suffix != "z" && suffix != "utc") {
-    const bool offset = start > 0 && (suffix[0] == '+' || suffix[0] == '-') &&
+    const bool offset = dated && (suffix[0] == '+' || suffix[0] == '-') &&
                         suffix.find_first_not_of("0123456789:", 1) == std::string::npos;
     if (!offset) return std::nullopt;
   }
-  const int64_t time = hour * 60 + Digits(minutes).value;
-  return time <= kMinutesInDay ? std::optional(time) : std::nullopt;
+  const int64_t time = hour * 3600 + *seconds;
+  return time / 60 <= kMinutesInDay ? std::optional(time) : std::nullopt;
+}
+
+std::optional<int64_t> ParseTime(std::string_view text) {
+  const std::optional<int64_t> second = ParseSecondOfDay(text);
+  return second ? std::optional(*second / 60) : std::nullopt;
+}
+
+std::optional<int64_t> ParseDuration(std::string_view text) {
+  constexpr size_t kMostDigits = 7;
+  const int64_t sign = text.starts_with('-') ? -1 : 1;
+  if (sign < 0) text.remove_prefix(1);
+  std::string_view hours = TakeWhile(text, IsDigit);
+  std::optional<int64_t> days;
+  if (text.starts_with(" day") && !hours.empty() && hours.size() <= kMostDigits) {
+    days = Digits(hours).value;
+    text.remove_prefix(std::string_view(" day").size());
+    TakeWhile(text, [](char c) { return c == 's' || c == ',' || c == ' ' || c == '+'; });
+    hours = TakeWhile(text, IsDigit);
+  }
+  if (hours.empty() || hours.size() > kMostDigits) return std::nullopt;
+  const std::optional<int64_t> seconds = TakeMinutes(text, ':');
+  if (!seconds || !text.empty()) return std::nullopt;
+  // Python counts the time of "-1 day, 23:00:00" forward.
+  const int64_t time = int64_t{3600} * Digits(hours).value + *seconds;
+  return days ? sign * *days * kSecondsInDay + time : sign * time;
 }
 
 }  // namespace twofold

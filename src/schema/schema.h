@@ -18,7 +18,16 @@ inline constexpr size_t kMaxValues = 10'000;
 /// The most columns that a schema or a table may have.
 inline constexpr size_t kMaxColumns = 50'000;
 
-enum class ColumnType { kCategory, kInteger, kDecimal, kDate, kMonth, kTime };
+enum class ColumnType {
+  kCategory,
+  kInteger,
+  kDecimal,
+  kDate,
+  kMonth,
+  kTime,
+  kTimestamp,
+  kDuration
+};
 
 /// Holds for a row in which `column` has one of `codes`.
 struct ColumnCodes {
@@ -36,6 +45,30 @@ struct Derivation {
   std::vector<int64_t> edges;
   /// The derived code for each value or bin, then for each special code, then for missing.
   std::vector<Code> map;
+};
+
+/// Cells that count as the value `code`: those that begin with `prefix`, or else those from `from`
+/// up to `below`. The bounds are both numbers or both texts, and an empty one is open.
+struct MergeRule {
+  std::string prefix;
+  std::string from;
+  std::string below;
+  Code code = 0;
+};
+
+/// A noisy count of people, and the variance of its noise.
+struct FoundCount {
+  double people = 0;
+  double variance = 0;
+};
+
+/// What a curator spent on finding values and bins, before any plan was made.
+struct DiscoveryCost {
+  double rho = 0;
+  /// The probability that it names a value which it should not.
+  double delta = 0;
+  /// Under a key, a name for its noise. The plan, and so all later noise, changes with it.
+  std::string noise;
 };
 
 /// The level of measurement, numbered as in SPSS. An ordered Arrow dictionary is ordinal.
@@ -67,16 +100,22 @@ struct Column {
   ColumnType type = ColumnType::kCategory;
   /// A category's values.
   std::vector<std::string> values;
-  /// Ascending edges for the other types, in units: 10^-digits, days or months since the start of
-  /// 1970, or minutes since midnight. Bin i is [bins[i], bins[i + 1]); values outside go to the end
-  /// bins.
+  /// Ascending edges for the other types, in units: 10^-digits; days, months or a timestamp's
+  /// seconds since the start of 1970; minutes since midnight; or a duration's seconds. Bin i is
+  /// [bins[i], bins[i + 1]); values outside go to the end bins.
   std::vector<int64_t> bins;
   int digits = 0;
   /// How to read a date such as 01/02/2024, where the file's Notation does not say.
   std::optional<DateOrder> date_order;
   bool nullable = false;
-  /// What an undeclared value counts as.
+  /// What an undeclared value counts as, or among bins a cell that cannot be read.
   std::optional<Code> other;
+  /// Whether a missing cell counts as `other` too. The column is then not `nullable`.
+  bool missing_as_other = false;
+  /// Whether the column is protected and has neither values nor bins yet. A curator finds them.
+  bool open = false;
+  /// For each code, what a curator counted while finding them, or nothing. Never stored.
+  std::vector<FoundCount> found;
   std::optional<double> epsilon;
   /// The column's own first perturbation: matrix[true value][report]. Usually empty.
   std::vector<std::vector<double>> matrix;
@@ -90,6 +129,12 @@ struct Column {
   std::vector<std::string> missing;
   /// Further spellings of a category's values.
   std::vector<std::pair<std::string, Code>> merge;
+  std::vector<MergeRule> merge_rules;
+  /// A timestamp's `bins` are whole days, and these are the edges of its time of day.
+  std::vector<int64_t> time_bins;
+  /// Set in the column that models the time of day of a timestamp. No table has that column: it is
+  /// read from the timestamp's cells, and written into them.
+  std::optional<size_t> time_of;
   /// In units. A released number is a multiple of it, where its bin holds one.
   int64_t round_to = 1;
   /// A name for each bin, which is published in place of a number.
@@ -111,6 +156,7 @@ struct Column {
   }
   /// How the edges are spelled: the difference of two dates is a whole number.
   [[nodiscard]] ColumnType edge_type() const {
+    if (since && type >= ColumnType::kTimestamp) return ColumnType::kDuration;
     return since && !numeric() ? ColumnType::kInteger : type;
   }
   [[nodiscard]] size_t bin_count() const { return bins.empty() ? 0 : bins.size() - 1; }
@@ -124,7 +170,7 @@ struct Column {
   [[nodiscard]] bool is_protected() const { return role == Role::kProtect; }
   /// Whether the five steps see this column: protected, or kept with values or bins.
   [[nodiscard]] bool coded() const {
-    return is_protected() || (role == Role::kKeep && present() > 0);
+    return (is_protected() && !open) || (role == Role::kKeep && present() > 0);
   }
 };
 
@@ -165,7 +211,11 @@ struct Schema {
   std::vector<std::string> missing;
   /// Whether the value lists came from the data, so that ε holds only given them.
   bool read_from_data = false;
+  /// Set if a curator found some of the values or bins, which is part of the budget.
+  std::optional<DiscoveryCost> discovery;
   std::vector<Column> columns;
+  /// The role of a table's columns that are not listed. Without one, they are an error.
+  std::optional<Role> rest;
   std::vector<ForbidRule> forbid;
   /// How the table's file is read, where no flag says. It is no part of a plan.
   ReadOptions reading;
@@ -206,7 +256,8 @@ struct Schema {
     const auto is_new = [](const Column& column) {
       return column.role != Role::kDrop &&
              (column.type > ColumnType::kDate || column.since || !column.special.empty() ||
-              !column.missing.empty() || !column.merge.empty());
+              !column.missing.empty() || !column.merge.empty() || !column.merge_rules.empty() ||
+              column.missing_as_other || (column.binned() && column.other));
     };
     return std::ranges::any_of(columns, is_new) ? 2 : 1;
   }

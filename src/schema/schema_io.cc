@@ -20,12 +20,13 @@ Schema ReadSchema(const SchemaDocument& document) {
         "It goes with a folder or an SQLite file, in `release` and `evaluate`.");
   }
   root.AllowKeys({"format", "title", "description", "header", "missing", "domains", "focus",
-                  "reading", "columns", "forbid", "totals", "rows_are_people"});
+                  "reading", "columns", "forbid", "totals", "rows_are_people", "rest",
+                  "discovery"});
   Schema schema{.source = document.source};
   ReadSettings(root, schema);
   if (const auto rows = root.Find("rows_are_people")) schema.rows_are_people = rows->Boolean();
   ReadColumns(root, /*linked=*/false, schema);
-  if (schema.columns.empty()) {
+  if (schema.columns.empty() && !schema.rest) {
     root.Fail("the schema has no [[columns]].\n`twofold schema INPUT` drafts one.");
   }
   return schema;
@@ -46,9 +47,13 @@ Schema SchemaFromJson(const Json& json, const std::string& source) {
 }
 
 std::string_view TypeName(ColumnType type) {
-  constexpr std::array<std::string_view, 6> kTypes = {"category", "integer", "decimal",
-                                                      "date",     "month",   "time"};
+  constexpr std::array<std::string_view, 8> kTypes = {
+      "category", "integer", "decimal", "date", "month", "time", "timestamp", "duration"};
   return kTypes.at(static_cast<size_t>(type));
+}
+
+std::string_view DomainsOf(const Schema& schema) {
+  return schema.read_from_data ? "read-from-data" : schema.discovery ? "discovered" : "declared";
 }
 
 std::string DescribeCode(const Column& column, Code code) {
@@ -56,8 +61,8 @@ std::string DescribeCode(const Column& column, Code code) {
   if (!column.binned()) return column.values[code];
   if (code >= column.bin_count()) return column.special[code - column.bin_count()];
   if (!column.bands.empty()) return column.bands[code];
-  return fmt::format("[{}, {})", FormatUnits(column.bins[code], column),
-                     FormatUnits(column.bins[code + 1], column));
+  return fmt::format("[{}, {})", FormatEdge(column.bins[code], column),
+                     FormatEdge(column.bins[code + 1], column));
 }
 
 size_t RequireColumn(const Schema& schema, std::string_view name, std::string_view option,
@@ -110,10 +115,7 @@ void ApplyRoles(const Roles& roles, Schema& schema) {
   bool protects = false;
   for (size_t c = 0; c < given.size(); ++c) {
     Column& column = schema.columns[c];
-    if (given[c] == Role::kProtect && !column.is_protected() && column.present() == 0) {
-      FailUsage("{} names {}, for which {} has no `values` or `bins`.\nAdd them.",
-                Option("protect"), Quoted(column.name), schema.source);
-    }
+    column.open |= given[c] == Role::kProtect && !column.is_protected() && column.present() == 0;
     SetRole(given[c], column);
     protects |= column.is_protected();
     if (!column.is_protected()) {

@@ -36,6 +36,9 @@ void ApplyRoles(const Roles& roles, Schema& schema);
 /// The word that a schema has for `type`.
 [[nodiscard]] std::string_view TypeName(ColumnType type);
 
+/// What a schema and a receipt have under `domains`.
+[[nodiscard]] std::string_view DomainsOf(const Schema& schema);
+
 /// What people read for a code: the value or band, a bin as "[18, 40)", or "(missing)".
 [[nodiscard]] std::string DescribeCode(const Column& column, Code code);
 

@@ -3,6 +3,7 @@
 #include "base/json.h"
 #include "base/names.h"
 #include "schema/coding.h"
+#include "schema/merge_rules.h"
 #include "schema/scalar.h"
 #include "schema/schema_io.h"
 
@@ -15,7 +16,7 @@ Json NumberToJson(int64_t units, int digits) {
 }
 
 Json EdgeToJson(int64_t units, const Column& column) {
-  if (column.edge_type() >= ColumnType::kDate) return FormatUnits(units, column);
+  if (column.edge_type() >= ColumnType::kDate) return FormatEdge(units, column);
   return NumberToJson(units, column.digits);
 }
 
@@ -43,6 +44,7 @@ Json ConditionsToJson(const std::vector<ColumnCodes>& conditions, const Schema& 
 
 Json ColumnToJson(const Column& column, const Schema& schema) {
   Json json = {{"name", column.name}, {"role", Name(column.role)}};
+  if (column.time_of) json["time_of"] = schema.columns[*column.time_of].name;
   const bool dropped = column.role == Role::kDrop;
   if (dropped && (column.derived || column.type > ColumnType::kDate)) return json;
   if (column.binned()) json["type"] = TypeName(column.type);
@@ -53,20 +55,25 @@ Json ColumnToJson(const Column& column, const Schema& schema) {
     if (!column.binned()) json["values"] = column.values;
   }
   if (column.nullable) json["nullable"] = true;
-  if (column.other && column.coded()) json["other"] = column.values[*column.other];
+  if (column.other && column.coded()) json["other"] = CodeToJson(column, *column.other);
+  if (column.missing_as_other && column.coded()) json["missing_as_other"] = true;
   if (column.epsilon && column.is_protected()) json["epsilon"] = *column.epsilon;
   if (!column.matrix.empty() && column.is_protected()) json["matrix"] = column.matrix;
   if (dropped) return json;
   if (!column.special.empty()) json["special"] = column.special;
   if (!column.missing.empty()) json["missing"] = column.missing;
   for (const auto& [text, code] : column.merge) json["merge"][column.values[code]].push_back(text);
+  for (const MergeRule& rule : column.merge_rules)
+    json["merge"][column.values[rule.code]].push_back(MergeRuleToJson(rule));
+  if (!column.time_bins.empty())
+    json["time_bins"] = EdgesToJson(column.time_bins, {.type = ColumnType::kTime});
   if (column.since) json["since"] = schema.columns[*column.since].name;
   return json;
 }
 
 /// A code as the key of a table.
 std::string CodeToKey(const Column& column, size_t code) {
-  if (code < column.bin_count()) return FormatUnits(column.bins[code], column);
+  if (code < column.bin_count()) return FormatEdge(column.bins[code], column);
   return CodeToJson(column, code).get<std::string>();
 }
 
@@ -91,7 +98,10 @@ void AddDerivation(const Column& column, const Schema& schema, Json& json) {
 void AddPublishing(const Column& column, const Schema& schema, Json& json) {
   if (!column.label.empty()) json["label"] = column.label;
   if (!column.bands.empty()) json["bands"] = column.bands;
-  if (column.round_to > 1) json["round_to"] = NumberToJson(column.round_to, column.digits);
+  if (column.round_to > 1)
+    json["round_to"] = column.edge_type() == ColumnType::kDuration
+                           ? EdgeToJson(column.round_to, column)
+                           : NumberToJson(column.round_to, column.digits);
   if (column.weight) json["weight"] = true;
   if (column.derived) AddDerivation(column, schema, json);
   if (column.is_protected() || column.derived) json.update(CodingToJson(column.coding));
@@ -118,8 +128,13 @@ Json SchemaToJson(const Schema& schema) {
   Json json = {{"format", schema.answer_format()},
                {"header", schema.header},
                {"missing", schema.missing},
-               {"domains", schema.read_from_data ? "read-from-data" : "declared"},
+               {"domains", DomainsOf(schema)},
                {"columns", Json::array()}};
+  if (schema.rest) json["rest"] = Name(*schema.rest);
+  if (const std::optional<DiscoveryCost>& cost = schema.discovery) {
+    json["discovery"] = {{"rho", cost->rho}, {"delta", cost->delta}};
+    if (!cost->noise.empty()) json["discovery"]["noise"] = cost->noise;
+  }
   for (const Column& column : schema.columns) {
     json["columns"].push_back(ColumnToJson(column, schema));
   }

@@ -33,6 +33,15 @@ ReadOptions ReadReading(const SchemaNode& node) {
   return reading;
 }
 
+/// Only a schema that twofold stored has this key.
+DiscoveryCost ReadDiscovery(const SchemaNode& node) {
+  node.AllowKeys({"rho", "delta", "noise"});
+  DiscoveryCost cost{node.Require("rho").Real(), node.Require("delta").Real()};
+  if (!(cost.rho > 0 && cost.delta > 0)) node.Fail("`rho` and `delta` must be positive.");
+  if (const auto noise = node.Find("noise")) cost.noise = noise->String();
+  return cost;
+}
+
 }  // namespace
 
 void ReadSettings(const SchemaNode& root, Schema& schema) {
@@ -58,8 +67,11 @@ void ReadSettings(const SchemaNode& root, Schema& schema) {
   if (const auto header = root.Find("header")) schema.header = header->Boolean();
   if (const auto missing = root.Find("missing")) schema.missing = ReadMissing(*missing);
   if (const auto domains = root.Find("domains")) {
-    schema.read_from_data = domains->Choice({"declared", "read-from-data"}) == 1;
+    schema.read_from_data = domains->Choice({"declared", "read-from-data", "discovered"}) == 1;
   }
+  if (const auto cost = root.Find("discovery")) schema.discovery = ReadDiscovery(*cost);
+  if (const auto rest = root.Find("rest"))
+    schema.rest = static_cast<Role>(rest->Choice({"protect", "keep", "drop"}));
   if (const auto reading = root.Find("reading")) schema.reading = ReadReading(*reading);
 }
 

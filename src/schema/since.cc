@@ -32,8 +32,11 @@ Column WithoutSince(const Schema& schema, size_t c) {
 int64_t AddDifference(int64_t start, int64_t difference, const Column& column) {
   const int64_t sum = start + difference;
   if (column.type == ColumnType::kTime) return WithinDay(sum);
-  if (column.numeric()) return std::clamp(sum, -kMaxUnits, kMaxUnits);
+  if (column.numeric() || column.type == ColumnType::kDuration)
+    return std::clamp(sum, -kMaxUnits, kMaxUnits);
   // The years 1 to 9999.
+  if (column.type == ColumnType::kTimestamp)
+    return std::clamp(sum, -719'162 * kSecondsInDay, 2'932'897 * kSecondsInDay - 1);
   return column.type == ColumnType::kDate ? std::clamp<int64_t>(sum, -719'162, 2'932'896)
                                           : std::clamp<int64_t>(sum, -23'628, 96'359);
 }

@@ -62,7 +62,9 @@ std::vector<int64_t> ReservedUnits(const Column& column, std::span<const std::st
 
 Schema WithoutMerged(Schema schema) {
   for (Column& column : schema.columns) {
-    if (column.role != Role::kKeep) column.merge.clear();
+    if (column.role == Role::kKeep) continue;
+    column.merge.clear();
+    column.merge_rules.clear();
   }
   return schema;
 }

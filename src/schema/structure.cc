@@ -4,6 +4,7 @@
 
 #include "base/fail.h"
 #include "base/text.h"
+#include "schema/timestamps.h"
 
 namespace twofold {
 namespace {
@@ -14,9 +15,9 @@ std::optional<std::string> Unusable(const Column& column, bool needs_codes, std:
   if (column.role == Role::kDrop) {
     return fmt::format("{} names the dropped column {}.\n{}", what, Quoted(column.name), remedy);
   }
-  if (column.coded() || (!needs_codes && column.binned())) return std::nullopt;
-  return fmt::format("{} names the kept column {}, which has no `values` or `bins`.\nAdd them.",
-                     what, Quoted(column.name));
+  if (column.coded() || (!needs_codes && column.binned() && !column.open)) return std::nullopt;
+  return fmt::format("{} names the {} column {}, which has no `values` or `bins`.\nAdd them.", what,
+                     column.open ? "protected" : "kept", Quoted(column.name));
 }
 
 std::optional<std::string> ColumnProblem(const Column& column, const Schema& schema) {
@@ -88,6 +89,7 @@ std::optional<std::string> RuleProblem(const ComparingRule& rule, const Schema& 
 void SetRole(std::optional<Role> role, Column& column) {
   column.role = role.value_or(column.role);
   if (role) column.derived.reset();
+  column.open &= column.is_protected();
 }
 
 bool NeedsNumber(const Schema& schema, size_t c) {
@@ -100,6 +102,7 @@ bool NeedsNumber(const Schema& schema, size_t c) {
 }
 
 std::optional<std::string> SettleStructure(Schema& schema) {
+  SettleTimesOfDay(schema);
   for (Column& column : schema.columns) {
     if (!column.since || column.is_protected()) continue;
     // Its cells are published as they are, or not at all, and the bins are not of those.
@@ -109,6 +112,8 @@ std::optional<std::string> SettleStructure(Schema& schema) {
     column.missing.insert(column.missing.end(), column.special.begin(), column.special.end());
     column.special.clear();
     column.round_to = 1;
+    column.other.reset();
+    column.missing_as_other = false;
   }
   for (const ForbidRule& rule : schema.forbid) {
     if (auto problem = rule.implied ? std::nullopt : RuleProblem({rule.terms}, schema))

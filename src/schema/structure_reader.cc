@@ -90,6 +90,17 @@ void ReadSince(const SchemaNode& node, size_t c, Schema& schema) {
   if (start.nullable || !start.special.empty()) AllowSkipping(column);
 }
 
+/// Only a schema that twofold stored has this key.
+void ReadTimeOf(const SchemaNode& node, size_t c, Schema& schema) {
+  Column& column = schema.columns[c];
+  column.time_of = ReadColumnName(node, node.String(), schema);
+  const Column& timestamp = schema.columns[*column.time_of];
+  const bool fits = column.type == ColumnType::kTime && timestamp.type == ColumnType::kTimestamp &&
+                    !column.since && !timestamp.since && !column.bins.empty();
+  if (!fits && (column.is_protected() || timestamp.is_protected()))
+    node.Fail("`time_of` is for a time of day, and names its timestamp.");
+}
+
 void ReadAppliesIf(const SchemaNode& node, size_t c, Schema& schema) {
   ComparingRule conditions = ReadConditions(node, schema);
   if (!conditions.comparisons.empty()) {
@@ -120,6 +131,7 @@ void ReadRule(const SchemaNode& node, Schema& schema) {
 void ReadStructure(const SchemaNode& table, std::span<const SchemaNode> columns, Schema& schema) {
   for (const size_t c : DependencyOrder(columns, schema)) {
     const SchemaNode& node = columns[c];
+    if (const auto of = node.Find("time_of")) ReadTimeOf(*of, c, schema);
     if (node.Find("from")) ReadDerived(node, c, schema);
     if (const auto since = node.Find("since")) ReadSince(*since, c, schema);
     if (const auto conditions = node.Find("applies_if")) ReadAppliesIf(*conditions, c, schema);

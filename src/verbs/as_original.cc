@@ -113,6 +113,7 @@ class ReleaseReader final : public TableReader {
 Schema ExpectedOfRelease(const Schema& schema, std::optional<char> delimiter) {
   Schema expected = schema;
   expected.header = true;
+  expected.rest.reset();
   expected.reading = {
       .delimiter = delimiter, .decimal = '.', .date_order = DateOrder::kYearMonthDay};
   for (size_t c = 0; c < schema.columns.size(); ++c) {

@@ -59,7 +59,7 @@ uint64_t HashOfKept(std::string_view cell, std::string_view missing) {
 
 /// Keys are left out because they are new in each release, and derived columns because they follow
 /// from the others.
-bool IsHashed(const Column& column) { return column.role != Role::kDrop; }
+bool IsHashed(const Column& column) { return column.role != Role::kDrop && !column.time_of; }
 
 /// The hashes of a block's rows, which grow column by column.
 class RowHashes {

@@ -91,6 +91,7 @@ class Sniffer {
       header = FindHeader(sample.rows, options_, schema_, name_, "line");
     }
     CheckHeader(sample, header);
+    if (!delimiter && schema_ != nullptr && schema_->rest) ConfirmDelimiter(header);
     layout_.notes = header.notes;
     if (dialect.padded && std::ranges::any_of(sample.gaps, [](const TextSample::Gap& gap) {
           return gap.space_before || gap.space_after;
@@ -177,8 +178,9 @@ class Sniffer {
   std::optional<char> DelimiterBySchema() {
     const Schema& schema = *schema_;
     const RowCheck in_order(schema_, HeaderOf(schema));
-    const size_t needed =
-        schema.columns.size() - std::ranges::count(schema.columns, Role::kDrop, &Column::role);
+    const size_t needed = std::ranges::count_if(schema.columns, [](const Column& column) {
+      return column.role != Role::kDrop && !column.time_of;
+    });
     // Negated, so that the best comes first and the comma wins a tie.
     std::vector<std::tuple<ptrdiff_t, size_t>> people;
     for (size_t d = 0; d < kCommonDelimiters.size(); ++d) {
@@ -195,7 +197,7 @@ class Sniffer {
                                  [&](const SampleRow& row) { return in_order.IsPerson(row); }),
           d);
     }
-    if (schema.columns.size() == 1) return ',';
+    if (HeaderOf(schema).names.size() == 1) return ',';
     std::ranges::sort(people);
     const auto [most, best] = people[0];
     const auto [next, second] = people[1];
@@ -205,6 +207,25 @@ class Sniffer {
     return kCommonDelimiters[best];
   }
 
+  /// Where a schema does not list every column, the delimiter was guessed from all cells. It stands
+  /// only if the header alone shows it, or if there is none and no other delimiter divides the
+  /// rows.
+  void ConfirmDelimiter(const Header& header) {
+    const auto parts = [&](char delimiter) {
+      const TextSample sample = Sample({delimiter, /*padded=*/true}, kDelimiterRows);
+      if (!header.named) return std::min<size_t>(UsualLength(sample.rows), 2);
+      const auto first = std::ranges::find_if(sample.rows, Extent);
+      return first == sample.rows.end() || sample.misquoted[first - sample.rows.begin()]
+                 ? 0
+                 : first->cells.size();
+    };
+    const char guess = layout_.shape.dialect.delimiter;
+    const size_t needed = std::max<size_t>(parts(guess), guess == ',' ? 2 : 0);
+    for (const char other : kCommonDelimiters) {
+      if (other != guess && parts(other) >= needed) FailTwoDelimiters(guess, other);
+    }
+  }
+
   [[noreturn]] void FailTwoDelimiters(char first, char second) const {
     FailInput("{}: both {} and {} divide the rows evenly.\nName the separator with {}.", name_,
               Describe(first), Describe(second), Option("delimiter"));
@@ -212,7 +233,9 @@ class Sniffer {
 
   /// The delimiter that finds the schema's names, or else cuts most rows to one length.
   char ChooseDelimiter() {
-    if (const auto shown = IsDeclared(schema_) ? DelimiterBySchema() : std::nullopt) return *shown;
+    const bool lists_all = schema_ != nullptr && !schema_->rest;
+    if (const auto shown = lists_all && IsDeclared(schema_) ? DelimiterBySchema() : std::nullopt)
+      return *shown;
     using Score = std::tuple<size_t, double, bool>;
     Score best;
     std::string winners = ",";
@@ -241,7 +264,7 @@ class Sniffer {
       best = std::max(best, score);
     }
     if (winners.size() > 1 && std::get<1>(best) > 0) FailTwoDelimiters(winners[0], winners[1]);
-    if (best == Score() && (schema_ == nullptr || schema_->columns.size() > 1)) {
+    if (best == Score() && (!lists_all || HeaderOf(*schema_).names.size() > 1)) {
       RefuseRareDelimiter();
       RefuseFixedWidth();
     }

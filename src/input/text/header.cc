@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 #include <optional>
 
 #include "base/fail.h"
@@ -46,6 +47,7 @@ class HeaderFinder {
       MakeNames();
       return std::move(header_);
     }
+    if (schema_ != nullptr && schema_->rest) return FindUnlisted();
     header_.named = options_.header != false && Locate();
     if (header_.named) {
       header_.body = header_.top + 1;
@@ -65,19 +67,52 @@ class HeaderFinder {
   }
 
  private:
+  /// A schema with `rest` cannot tell the header by its names, and the cells below must not decide
+  /// it. So it is the first row, and whatever else they suggest only stops the run.
+  Header FindUnlisted() {
+    header_.named = options_.header.value_or(schema_->header);
+    header_.body = header_.top = candidates_[0];
+    if (!header_.named) {
+      MakeNames();
+      return std::move(header_);
+    }
+    const SampleRow& row = rows_[header_.top];
+    const size_t listed = HeaderOf(*schema_).names.size();
+    const bool known = listed > 0 && CountNames(row, *schema_) == listed;
+    if (const size_t below = known ? header_.top : FirstBelowTitles(); below != header_.top) {
+      FailInput(
+          "{}: the table seems to begin here, below titles or comments.\nIf so, pass {} {}. Unless "
+          "a schema lists every column, the header must be the first row that is read.",
+          Where(below), Option("skip-rows"), rows_[below].position - 1);
+    }
+    if (!known) RefusePersonAsHeader();
+    ++header_.body;
+    for (size_t place = 0; place < row.cells.size(); ++place) {
+      const std::string_view name = Unescaped(CellAt(row, place));
+      if (place >= Extent(row) && !schema_->Find(Unnamed(place))) continue;
+      header_.names.push_back(name.empty() ? Unnamed(place) : std::string(name));
+      header_.places.push_back(place);
+    }
+    header_.doubtful = !known && !options_.header && !LikenessOf(header_.top).like_header();
+    return std::move(header_);
+  }
+
+  void RefusePersonAsHeader() const {
+    if (options_.header || !LikenessOf(header_.top).like_person()) return;
+    FailInput(
+        "{}: the first row looks like a person, and as a header it would be published "
+        "unprotected.\nPass {} if it is a person. If it names the columns, pass {}.",
+        Where(header_.top), Option("no-header"), Option("header"));
+  }
+
   /// Sets `top` to the header, or returns false if the table has none.
   bool Locate() {
     if (schema_ == nullptr || (options_.header == true && options_.skip_rows)) {
       header_.top = FirstBelowTitles();
-      if (!options_.header && LikenessOf(header_.top).like_person()) {
-        FailInput(
-            "{}: the first row looks like a person, and as a header it would be published "
-            "unprotected.\nPass {} if it is a person. If it names the columns, pass {}.",
-            Where(header_.top), Option("no-header"), Option("header"));
-      }
+      RefusePersonAsHeader();
       return true;
     }
-    const size_t columns = schema_->columns.size();
+    const size_t columns = HeaderOf(*schema_).names.size();
     size_t most = 0;
     for (size_t i = 0; i < candidates_.size() && most < columns; ++i) {
       const size_t count = CountNames(rows_[candidates_[i]], *schema_);
@@ -228,11 +263,11 @@ class HeaderFinder {
   }
 
   void MakeNames() {
-    const size_t count = schema_ != nullptr ? schema_->columns.size() : UsualLength(rows_);
-    for (size_t place = 0; place < count; ++place) {
-      header_.names.push_back(schema_ != nullptr ? schema_->columns[place].name : Unnamed(place));
-      header_.places.push_back(place);
-    }
+    if (schema_ != nullptr) header_.names = HeaderOf(*schema_).names;
+    while ((schema_ == nullptr || schema_->rest) && header_.names.size() < UsualLength(rows_))
+      header_.names.push_back(Unnamed(header_.names.size()));
+    header_.places.resize(header_.names.size());
+    std::iota(header_.places.begin(), header_.places.end(), 0);
   }
 
   void RefuseRepeats() const {
@@ -289,6 +324,7 @@ class HeaderFinder {
 Header HeaderOf(const Schema& schema) {
   Header header;
   for (const Column& column : schema.columns) {
+    if (column.time_of) continue;
     header.places.push_back(header.names.size());
     header.names.push_back(column.name);
   }

@@ -73,7 +73,9 @@ std::optional<DateOrder> OrderOfProtected(std::span<const SampleRow> rows, const
   for (size_t c = 0; c < columns.size(); ++c) {
     const Column* column = columns[c];
     if (column == nullptr) continue;
-    if (column->is_protected() && column->type == ColumnType::kDate && !column->date_order) {
+    if (column->is_protected() &&
+        (column->type == ColumnType::kDate || column->type == ColumnType::kTimestamp) &&
+        !column->open && !column->date_order) {
       dates.push_back(header.places[c]);
     }
     if (schema.owner && std::ranges::count(*schema.owner, column - schema.columns.data()) > 0) {

@@ -9,8 +9,9 @@ namespace twofold {
 namespace {
 
 bool AllMayBeMissing(const Schema& schema) {
-  return std::ranges::all_of(
-      schema.columns, [](const Column& column) { return column.nullable || !column.coded(); });
+  return std::ranges::all_of(schema.columns, [](const Column& column) {
+    return column.nullable || column.missing_as_other || !column.coded();
+  });
 }
 
 }  // namespace
@@ -26,16 +27,19 @@ RowCheck::RowCheck(const Schema* schema, const Header& header) : declared_(IsDec
     if (!columns[c]->coded()) continue;
     Column plain = *columns[c];
     plain.other.reset();
+    plain.missing_as_other = false;
     plain.nullable = true;
     coded_.push_back({.place = places_[c],
                       .encoder = Encoder(plain, schema->missing),
                       .comma_encoder = Encoder(plain, schema->missing, {.decimal = ','}),
                       .missing = plain.present(),
                       .binned = plain.binned(),
-                      .nullable = columns[c]->nullable,
+                      .nullable = columns[c]->nullable || columns[c]->missing_as_other,
                       .has_other = columns[c]->other.has_value()});
   }
-  const size_t dropped = std::ranges::count(schema->columns, Role::kDrop, &Column::role);
+  const size_t dropped = std::ranges::count_if(schema->columns, [](const Column& column) {
+    return column.role == Role::kDrop || column.time_of;
+  });
   complete_ = found + dropped == schema->columns.size();
 }
 

@@ -211,7 +211,7 @@ void MarkKeptText(const SqliteConnection& database, const std::string& table, co
   std::vector<ColumnInfo*> untyped;
   Row tests;
   // A schema without columns is that of a public table, which is kept whole.
-  const bool whole = schema != nullptr && schema->columns.empty();
+  const bool whole = schema != nullptr && schema->columns.empty() && !schema->rest;
   for (size_t c = 0; c < columns.size(); ++c) {
     ColumnInfo& column = info.columns[c];
     if (!IsUntypedSql(column.type) || !(whole || columns[c].kept)) continue;

@@ -27,7 +27,10 @@ TimeUnit UnitFor(const ColumnInfo& column, const Column* wanted) {
            std::ssize(wanted->values);
   };
   if (unit == TimeUnit::kTime && column.dialect == Dialect::kStata) {
-    return wanted->type == ColumnType::kDate || lists(ReadInstant) ? TimeUnit::kTimestamp : unit;
+    return wanted->type == ColumnType::kDate || wanted->type == ColumnType::kTimestamp ||
+                   lists(ReadInstant)
+               ? TimeUnit::kTimestamp
+               : unit;
   }
   return wanted->numeric() || lists(ReadReal) ? TimeUnit::kNone : unit;
 }
@@ -241,7 +244,7 @@ void StatDecoder::Decode(std::string& code, double number, bool missing) const {
 std::vector<const Column*> WantedColumns(const Schema* schema, const TableInfo& table) {
   std::vector<const Column*> wanted(table.columns.size());
   if (schema == nullptr) return wanted;
-  if (schema->columns.empty()) {
+  if (schema->columns.empty() && !schema->rest) {
     // A public table is copied as kept columns are.
     static const Column kept{.role = Role::kKeep};
     std::ranges::fill(wanted, &kept);

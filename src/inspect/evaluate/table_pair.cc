@@ -120,6 +120,7 @@ TablePair ReadPair(const TableSource& original, const TableSource& released,
   // A release always has a header, and is not saved as the original was.
   Schema expected = schema;
   expected.header = true;
+  expected.rest.reset();
   expected.reading = {};
   for (size_t c = 0; c < schema.columns.size(); ++c) {
     if (!schema.columns[c].bands.empty()) expected.columns[c] = AsPublished(schema, c);

@@ -44,6 +44,14 @@ IdWatch::IdWatch(const Schema& schema, const TableInfo& table)
     if (column.is_protected() && hint != NameHint::kPersonId) hint = NameHint::kNone;
     parts.push_back({*positions[c], column.role, hint});
   }
+  // Columns that the schema does not list are dropped.
+  std::vector<bool> listed(table.columns.size(), !schema.rest);
+  for (const std::optional<size_t> position : positions) {
+    if (position) listed[*position] = true;
+  }
+  for (size_t at = 0; at < listed.size(); ++at) {
+    if (!listed[at]) parts.push_back({at, Role::kDrop, HintOf(table.columns[at].name)});
+  }
   std::ranges::sort(parts, {}, &Part::position);
   for (const Part& part : parts) {
     if (IsNamedId(part.hint) || (part.role != Role::kProtect && part.hint != NameHint::kCode))

@@ -12,7 +12,8 @@ namespace twofold {
 
 Strays::Strays(const Schema& schema, const TableInfo& table, const RawEncoder& encoder) {
   for (size_t c = 0; c < schema.columns.size(); ++c) {
-    if (!schema.columns[c].is_protected() || !schema.columns[c].other) continue;
+    if (!schema.columns[c].is_protected() || !schema.columns[c].other || schema.columns[c].time_of)
+      continue;
     Column strict = schema.columns[c];
     const Code other = *std::exchange(strict.other, std::nullopt);
     columns_.push_back({strict.name, c, *encoder.position(c), other,
@@ -38,10 +39,11 @@ void Strays::Add(const CellBlock& block, const RawBatch& raw) {
 void Strays::Report(Monitor& monitor) const {
   for (const Lenient& lenient : columns_) {
     if (2 * lenient.strays <= rows_) continue;
-    monitor.Note(fmt::format(
-        "most cells of column {} are not among its `values`, and count as its `other`.\nCheck that "
-        "the schema spells the values as the table does.",
-        Quoted(lenient.name)));
+    monitor.Note(
+        fmt::format("most cells of column {} are not among its `values` or `bins`, and count as "
+                    "its `other`.\nCheck that "
+                    "the schema spells the values as the table does.",
+                    Quoted(lenient.name)));
   }
 }
 

@@ -66,6 +66,9 @@ std::string FormatOf(const OutputColumn& output) {
     if (format && format->kind == ArrowFormat::Kind::kBinary) return "z";
     if (format && format->kind == ArrowFormat::Kind::kDecimal) return kTextFormat;
   }
+  const Column& column = output.column;
+  if (column.is_protected() && column.type == ColumnType::kDuration && column.special.empty())
+    return "tDu";
   switch (StorageOf(output)) {
     case Storage::kInteger:
       return "l";

@@ -21,6 +21,8 @@ Storage StorageOf(const OutputColumn& output) {
     if (column.type == ColumnType::kInteger && holds_special(ReadPlainInteger))
       return Storage::kInteger;
     if (column.numeric() && holds_special(ReadPlainReal)) return Storage::kReal;
+    if (column.type == ColumnType::kTimestamp && holds_special(ReadInstant))
+      return Storage::kTimestamp;
     const bool date = column.type == ColumnType::kDate && holds_special(plain_date);
     return date ? Storage::kDate : Storage::kText;
   }

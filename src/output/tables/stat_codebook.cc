@@ -28,7 +28,8 @@ bool CanDraw(const Column& column, const MissingRange& range) {
   const double high = ReadReal(range.high).value_or(-HUGE_VAL);
   if (!column.binned() || low > high) return false;
   if (!column.numeric()) {
-    const TimeUnit unit = column.type == ColumnType::kDate    ? TimeUnit::kDate
+    const TimeUnit unit = column.type == ColumnType::kDate || column.type == ColumnType::kTimestamp
+                              ? TimeUnit::kDate
                           : column.type == ColumnType::kMonth ? TimeUnit::kMonth
                                                               : TimeUnit::kTime;
     const auto stored = [&](int64_t units) {

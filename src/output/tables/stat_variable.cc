@@ -33,6 +33,10 @@ TimeUnit StoredUnit(const OutputColumn& output, Dialect dialect) {
   const TimeUnit input = TimeUnitOf(output.declared);
   if (column.is_protected() && column.binned()) {
     if (column.type == ColumnType::kDate) return TimeUnit::kDate;
+    if (column.type == ColumnType::kTimestamp) return TimeUnit::kTimestamp;
+    // Stata has no durations.
+    if (column.type == ColumnType::kDuration)
+      return dialect == Dialect::kStata ? TimeUnit::kNone : TimeUnit::kTime;
     if (column.numeric() || input == TimeUnit::kNone) return TimeUnit::kNone;
     return column.type == ColumnType::kMonth ? TimeUnit::kMonth : TimeUnit::kTime;
   }

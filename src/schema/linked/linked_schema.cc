@@ -221,7 +221,7 @@ LinkedSchema ReadLinkedSchema(const SchemaDocument& document) {
         "totals count the rows of the unit.\nPut them below that table, as [tables.totals].");
   }
   root.AllowKeys({"format", "title", "description", "unit", "missing", "domains", "focus",
-                  "reading", "tables"});
+                  "reading", "tables", "rest", "discovery"});
   Schema settings{.source = source};
   ReadSettings(root, settings);
 

@@ -23,6 +23,7 @@ Column WithNoRow(Column column) {
               .label = column.label};
   }
   column.nullable = true;
+  column.missing_as_other = false;
   return column;
 }
 
@@ -49,10 +50,18 @@ void AddStructure(const Schema& table, const std::vector<size_t>& places, Schema
   }
   for (size_t c = 0; c < places.size(); ++c) {
     Column& column = record.columns[places[c]];
-    if (!table.columns[c].published()) continue;
+    if (!table.columns[c].published()) {
+      if (!column.is_protected()) column.time_of.reset();
+      continue;
+    }
     column.applies_if = table.columns[c].applies_if;
     move(column.applies_if);
     if (column.since) column.since = places[*column.since];
+    // A column that took "no row" among its values is no timestamp any more.
+    if (column.time_of)
+      column.time_of = column.binned() && record.columns[places[*column.time_of]].binned()
+                           ? std::optional(places[*column.time_of])
+                           : std::nullopt;
     if (column.derived) column.derived->from = places[column.derived->from];
   }
 }
@@ -64,6 +73,7 @@ Record RecordOf(const LinkedSchema& schema) {
   Record record{{.source = unit.source,
                  .missing = unit.missing,
                  .read_from_data = unit.read_from_data,
+                 .discovery = unit.discovery,
                  .focus = unit.focus,
                  .format = unit.format,
                  .title = unit.title,

@@ -169,10 +169,7 @@ void Settle(const Roles& roles, const std::vector<std::string>& present, LinkedS
     for (size_t c = 0; c < given[t].size(); ++c) {
       Column& column = schema.tables[t].schema.columns[c];
       const bool protects = given[t][c] == Role::kProtect;
-      if (protects && column.size() == 0 && column.references.empty()) {
-        FailUsage("{} names {}, for which {} has no `values` or `bins`.\nAdd them.",
-                  Option("protect"), Quoted(schema.NameOf(t, c)), schema.source);
-      }
+      column.open |= protects && column.size() == 0 && column.references.empty();
       SetRole(given[t][c], column);
       if (!column.references.empty() && column.role != Role::kDrop) {
         SettleReference(t, c, protects || kept[t][c], present, schema, monitor);

@@ -8,6 +8,7 @@
 
 #include "base/fail.h"
 #include "base/names.h"
+#include "base/text.h"
 #include "privacy/mechanism/accounting.h"
 #include "steps/plan/focus.h"
 #include "steps/plan/measurements.h"
@@ -159,8 +160,24 @@ void CheckBudget(const Budget& budget) {
   }
 }
 
+void RequireDescribed(const Schema& schema) {
+  const auto open = std::ranges::find_if(schema.columns, &Column::open);
+  if (open != schema.columns.end()) {
+    FailUsage(
+        "{}, column {}: a protected column needs `values`, or a `type` and `bins`.\nAdd them, or "
+        "set its `role`. Only `release` with {} curator can find them privately.",
+        schema.source, Quoted(open->name), Option("trust"));
+  }
+  if (schema.rest.value_or(Role::kDrop) == Role::kDrop) return;
+  FailUsage(
+      "{}: a plan is made without the table, so it cannot {} columns that it does not know.\nList "
+      "them, and set `rest = \"drop\"`.",
+      schema.source, Name(*schema.rest));
+}
+
 Plan MakePlan(Schema schema, const Budget& budget) {
   CheckBudget(budget);
+  RequireDescribed(schema);
   Plan plan{.schema = std::move(schema), .budget = budget};
   plan.budget.question_columns = budget.question_columns.value_or(kAutoColumns);
   const Preset& preset = plan.preset();

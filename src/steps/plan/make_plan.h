@@ -17,4 +17,7 @@ void CheckBudget(const Budget& budget);
 /// A whole number from 1, or "auto".
 [[nodiscard]] size_t ParseQuestionColumns(std::string_view text);
 
+/// Refuses a schema that leaves protected columns open, or whose `rest` is not dropped.
+void RequireDescribed(const Schema& schema);
+
 }  // namespace twofold

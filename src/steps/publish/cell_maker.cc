@@ -44,9 +44,16 @@ CellMaker::CellMaker(const Schema& schema, const RowSink::Setting& setting,
                      std::span<const size_t> places, std::span<const size_t> order)
     : schema_(schema), draws_(schema.columns.size()) {
   for (const size_t c : order) {
-    if (!schema.columns[c].is_protected() || !schema.columns[c].binned()) continue;
+    if (!schema.columns[c].is_protected() || !schema.columns[c].binned() ||
+        schema.columns[c].time_of)
+      continue;
     draws_[c].emplace(schema, c, setting.model.columns[places[c]].shares, setting.model.rows);
     drawn_.emplace_back(c, AsPublished(schema, c));
+  }
+  for (size_t c = 0; c < schema.columns.size(); ++c) {
+    if (!schema.columns[c].time_of || !schema.columns[c].is_protected()) continue;
+    draws_[c].emplace(schema, c, setting.model.columns[places[c]].shares, setting.model.rows);
+    times_.push_back(c);
   }
   const std::vector<TableShape>& shapes = setting.sealed.shapes;
   const Notation notation = shapes.empty() ? Notation() : shapes[0].info.notation;
@@ -80,6 +87,7 @@ void CellMaker::Make(CodeBatch& codes, TextColumns& text, RandomStream& random) 
       units[row] = bins[row] < count ? draws_[c]->Draw(bins[row], random) : kNoNumber;
     }
   }
+  for (const size_t c : times_) SetTimeOfDay(c, rows, random);
   for (const auto& [c, published] : drawn_) {
     if (schema_.columns[c].since) DropUncounted(c, rows);
   }
@@ -104,6 +112,18 @@ void CellMaker::ReadKept(const TextColumns& text, NumberedRows& rows) const {
     for (size_t row = 0; row < rows.codes.rows; ++row) {
       rows.units[c].push_back(encoder.Units(text[c][row]).value_or(kNoNumber));
     }
+  }
+}
+
+void CellMaker::SetTimeOfDay(size_t c, NumberedRows& rows, RandomStream& random) const {
+  const Column& time = schema_.columns[c];
+  std::vector<int64_t>& moments = rows.units[*time.time_of];
+  for (size_t row = 0; row < moments.size(); ++row) {
+    if (moments[row] == kNoNumber) continue;
+    // A method that treats each column alone may give a date no time.
+    const Code bin = std::min<Code>(rows.codes.columns[c][row], time.bin_count() - 1);
+    const int64_t second = (moments[row] % kSecondsInDay + kSecondsInDay) % kSecondsInDay;
+    moments[row] += 60 * draws_[c]->Draw(bin, random) - second;
   }
 }
 

@@ -43,6 +43,8 @@ class CellMaker {
 
  private:
   void ReadKept(const TextColumns& text, NumberedRows& rows) const;
+  /// Draws the time of day in column `c`, and gives it to its timestamp.
+  void SetTimeOfDay(size_t c, NumberedRows& rows, RandomStream& random) const;
   /// Makes a cell missing where the one that it is counted from has no number.
   void DropUncounted(size_t c, NumberedRows& rows) const;
   void Derive(size_t c, NumberedRows& rows) const;
@@ -52,6 +54,7 @@ class CellMaker {
   ColumnDraws draws_;
   /// The columns that have draws, in their order, each as it is published.
   std::vector<std::pair<size_t, Column>> drawn_;
+  std::vector<size_t> times_;
   /// The kept columns, where anything here may rest on them.
   std::optional<KeptCoder> kept_codes_;
   std::vector<std::pair<size_t, Encoder>> kept_numbers_;

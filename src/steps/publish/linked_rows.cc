@@ -84,6 +84,7 @@ std::optional<LinkedRows::Origin> LinkedRows::OriginOf(size_t t, size_t column) 
     return OriginOf(link.table, schema_.tables[link.table].key[found - link.columns.begin()]);
   }
   if (table.Joins(column)) return Origin{t};
+  if (table.schema.columns[column].time_of) return std::nullopt;
   if (table.schema.columns[column].published()) return Origin{t, column};
   return schema_.one_file && t > 0 ? OriginOf(0, column) : std::nullopt;
 }

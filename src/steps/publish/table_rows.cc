@@ -15,7 +15,7 @@ OutputLayout LayoutOf(const Sealed& sealed) {
   std::iota(order.begin(), order.end(), 0);
   const TableShape* input = sealed.shapes.empty() ? nullptr : sealed.shapes.data();
   for (const size_t c : input != nullptr ? InInputOrder(*input) : order) {
-    if (!schema.columns[c].published()) continue;
+    if (!schema.columns[c].published() || schema.columns[c].time_of) continue;
     OutputColumn& output = layout.columns.emplace_back(OutputOf(schema, c, c));
     if (input == nullptr || !input->positions[c]) continue;
     Declare(schema.columns[c], input->info.columns[*input->positions[c]], output);

@@ -48,7 +48,7 @@ void DescribeLinks(const LinkedSchema& schema, const Record& record, Json& recei
     receipt["max_rows"] = schema.tables[1].max_rows();
     Json& personal = receipt["per_person"] = Json::array();
     for (const Column& column : unit.schema.columns) {
-      if (column.published()) personal.push_back(column.name);
+      if (column.published() && !column.time_of) personal.push_back(column.name);
     }
     receipt["columns"][unit.key[0]]["role"] = "key";
     return;
