@@ -25,13 +25,16 @@ def program():
 
 @pytest.fixture
 def twofold(program, tmp_path, monkeypatch):
-    """Runs the program in a scratch folder, which is also the test's working folder."""
+    """Runs the program in a scratch folder, which is also the test's working folder.
+
+    A `status` of None allows any.
+    """
     monkeypatch.chdir(tmp_path)
 
     def run(*arguments, status=0, **options):
         command = [program, *map(str, arguments)]
         done = subprocess.run(command, capture_output=True, text=True, check=False, **options)
-        assert done.returncode == status, done.stderr
+        assert status in (None, done.returncode), done.stderr
         return done
 
     return run

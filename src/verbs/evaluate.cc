@@ -62,8 +62,9 @@ Provenance ReadProvenance(const Job& job) {
     Provenance provenance{BudgetText(receipt)};
     if (is_file && receipt.contains("recipe"))
       provenance.reading.delimiter = WritingOfRecipe(receipt["recipe"]).delimiter;
-    // Without a checksum, the rows may have been sorted since.
-    if (is_file && receipt.contains("sha256"))
+    // Rows may have been sorted since, unless a checksum or the caller vouches for them.
+    const bool vouched = (is_file && receipt.contains("sha256")) || job.Has("receipt");
+    if (vouched && receipt.contains("shuffled"))
       provenance.shuffled = receipt.at("shuffled").get<bool>();
     return provenance;
   });

@@ -44,7 +44,7 @@ def estimate(twofold, by):
 
 def fit_and_restore(twofold, *files):
     twofold("fit", *files, *PLAN, "-o", "model.json", "--force")
-    twofold("restore", *files, "--model", "model.json", "-o", "out.csv", "--force")
+    twofold("restore", *files, "--model", "model.json", "-o", "out.csv", "--force", "--no-shuffle")
 
 
 def wave(count):
@@ -74,7 +74,7 @@ def test_without_noise_the_steps_give_the_table_back(twofold, method):
     make_plan(twofold, columns, "--column-epsilon", 100, "--method", method)
     rows = [*wave(300), '"say ""hi"",\n\tback\\slash 北京",a1,', ",a1,b1"]
     write_lines("people.csv", rows)
-    twofold("randomize", "people.csv", *PLAN, "-o", "reports.jsonl.zst")
+    twofold("randomize", "people.csv", *PLAN, "-o", "reports.jsonl.zst", "--no-shuffle")
     fit_and_restore(twofold, "reports.jsonl.zst")
     assert lines_of("out.csv") == lines_of("people.csv")
     receipt = load("out.csv.receipt.json")
@@ -193,7 +193,7 @@ def test_the_same_file_twice_is_refused(twofold, reports):
 def test_a_resent_report_counts_once(twofold):
     make_plan(twofold, WAVE_COLUMNS, "--epsilon", 2)
     write_lines("people.csv", wave(15_000))
-    twofold("randomize", "people.csv", *PLAN, "-o", "reports.jsonl")
+    twofold("randomize", "people.csv", *PLAN, "-o", "reports.jsonl", "--no-shuffle")
     plain = [json.loads(line) for line in lines_of("reports.jsonl")]
     marked = [report | {"nonce": f"n{i}"} if i % 3 else report for i, report in enumerate(plain)]
     write_lines("first", map(json.dumps, [*marked[:5], marked[1], *marked[5:], marked[2]]))
@@ -211,7 +211,7 @@ def test_a_resent_report_counts_once(twofold):
     assert tally(twofold, "first", "reused", "--skip-invalid").stdout == done.stdout
 
 
-@pytest.mark.parametrize("options", [[], ["--id", "id"], ["--shuffle"]])
+@pytest.mark.parametrize("options", [[], ["--id", "id"], ["--no-shuffle"]])
 def test_with_a_key_threads_change_no_byte(twofold, options):
     make_plan(twofold, WAVE_COLUMNS, "--epsilon", 2)
     write_lines("people.csv", wave(40_000))
@@ -222,13 +222,13 @@ def test_with_a_key_threads_change_no_byte(twofold, options):
         twofold("randomize", "people.csv", *PLAN, "-o", "r", "--key", "key", *options, *run)
         twofold("tally", "r", *PLAN, "-o", "t", *run)
         twofold("fit", "r", *PLAN, "-o", "m", *run)
-        twofold("restore", "r", "--model", "m", "-o", "o", "--key", "key", "--shuffle", *run)
+        twofold("restore", "r", "--model", "m", "-o", "o", "--key", "key", *run)
         outputs.append([Path(name).read_bytes() for name in ["r", "t", "m", "o", "o.receipt.json"]])
     assert outputs[0] == outputs[1]
     assert not any(load("key")["key"].encode() in output for output in outputs[0])
     ids = [json.loads(line)["kept"]["id"] for line in lines_of("r")]
     assert sorted(ids) == sorted(f"p{i}" for i in range(40_000))
-    assert (ids[:3] == ["p0", "p1", "p2"]) != ("--shuffle" in options)
+    assert (ids[:3] == ["p0", "p1", "p2"]) == ("--no-shuffle" in options)
 
     twofold("keygen", "-o", "key", "--force")
     twofold("randomize", "people.csv", *PLAN, "-o", "r", "--key", "key", *options, "--force")

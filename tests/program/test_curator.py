@@ -13,6 +13,7 @@ from statistics import fmean
 import pytest
 
 from support.keys import write_key
+from support.releasing import release_drafted
 
 CURATOR = ["--trust", "curator"]
 PEOPLE = ["people.csv", "--schema", "people.toml"]
@@ -132,10 +133,12 @@ def test_no_row_comes_from_its_person_unless_the_budget_is_split(twofold):
         pairs = zip(rows_of("people.csv"), rows_of("out.csv"), strict=True)
         return fmean(before["sex"] == after["sex"] for before, after in pairs)
 
-    release(twofold, "--epsilon", 400)
+    release(twofold, "--epsilon", 400, "--no-shuffle")
     assert abs(same_sex() - 0.5) < 4 * math.sqrt(0.25 / 5000)
     for method in ("joint", "secondary"):
-        said = release(twofold, "--epsilon", 400, "--split", 0.25, "--method", method).stderr
+        said = release(
+            twofold, "--epsilon", 400, "--split", 0.25, "--method", method, "--no-shuffle"
+        ).stderr
         assert same_sex() == 1
         assert "Each row comes from its person" in said
     release(twofold, "--epsilon", 4, "--method", "secondary")
@@ -156,7 +159,14 @@ def test_kept_columns_without_values_keep_their_relations_and_rules_hold(twofold
     )
     before = rows_of("t.csv")
     for source, piped in (("t.csv", None), ("-", Path("t.csv").read_text())):
-        release(twofold, "--epsilon", 4, table=[source, "--schema", "t.toml"], input=piped)
+        release(
+            twofold,
+            "--epsilon",
+            4,
+            "--no-shuffle",
+            table=[source, "--schema", "t.toml"],
+            input=piped,
+        )
         pairs = list(zip(before, rows_of("out.csv"), strict=True))
         assert all((a["number"], a["side"]) == (b["number"], b["side"]) for a, b in pairs)
         assert fmean(a == b for a, b in pairs) > 0.85
@@ -227,7 +237,7 @@ def test_linked_tables_and_people_with_several_rows(twofold):
     options = ["--epsilon", 1, *CURATOR]
     twofold("release", "hospital", "-o", "linked", "--schema", "hospital.toml", *options)
     person = ["--person", "patient_id", "--max-rows", 8, "--drop", "visit_id"]
-    twofold("release", "hospital/visits.csv", "-o", "visits.csv", *person, *options)
+    release_drafted(twofold, "hospital/visits.csv", "-o", "visits.csv", *person, *options)
     for receipt in map(load, ["linked.receipt.json", "visits.csv.receipt.json"]):
         assert receipt["guarantee"].startswith("Central differential privacy")
         assert "with all their rows" in receipt["guarantee"]

@@ -11,6 +11,11 @@ from statistics import fmean
 
 import pytest
 
+from support.releasing import release_drafted
+
+# The receipt of a release whose rows are in the order of the original.
+IN_ORDER = ("--receipt", "in-order.json")
+
 
 def write(path, table):
     with open(path, "w", newline="", encoding="utf-8") as file:
@@ -52,6 +57,9 @@ def figures(result):
 
 @pytest.fixture
 def evaluate(twofold):
+    stated = {"epsilon_per_person": 1, "method": "joint", "shuffled": False}
+    Path("in-order.json").write_text(json.dumps({"format": 1, "kind": "receipt", **stated}))
+
     def run(original, released, *options):
         for path, table in (("original.csv", original), ("released.csv", released)):
             Path(path).write_text(table) if isinstance(table, str) else write(path, table)
@@ -65,7 +73,7 @@ def test_figures_follow_their_definitions(evaluate):
     original = invented(400, a=2, b=5, c=12, d=3)
     # Fewer columns in another order, and values that the original lacks.
     released = invented(400, seed=2, d=5, a=2, c=4)
-    result = evaluate(original, released)
+    result = evaluate(original, released, *IN_ORDER)
     assert figures(result) == defined(original, released)
     assert result["unchanged"] == pytest.approx(
         fmean(a == b for c in released for a, b in zip(original[c], released[c], strict=True))
@@ -133,7 +141,7 @@ values = ["=clerk", "nurse"]
 def test_the_receipt_tells_the_separator_of_the_release(twofold, separator):
     write("in.csv", invented(200, a=3, b=2))
     exact = ("--column-epsilon", 40, "--method", "invariant")
-    twofold("release", "in.csv", "-o", "out.csv", *exact, "--output-delimiter", separator)
+    release_drafted(twofold, "in.csv", "-o", "out.csv", *exact, "--output-delimiter", separator)
     assert json.loads(twofold("evaluate", "in.csv", "out.csv", "--json").stdout)["tvd2"] == 0
     piped = Path("out.csv").read_text().replace(separator, ",")
     options = ("--receipt", "out.csv.receipt.json", "--json")
@@ -145,7 +153,7 @@ def test_numbers_go_by_bins_and_reading_options_by_the_original(evaluate):
     original = "A title\n20; 1; =clerk\n30; 1; NURSE\n50; 1; nurse\n60; 1; nurse\n"
     released = "age,job\n1,'=clerk\n2,nurse\n3,nurse\n94,nurse\n"
     result = evaluate(
-        original, released, "--schema", "s.toml", "--delimiter", ";", "--skip-rows", 1
+        original, released, "--schema", "s.toml", "--delimiter", ";", "--skip-rows", 1, *IN_ORDER
     )
     age, job = result["columns"]
     assert (age["tvd1"], age["unchanged"], job["tvd1"]) == (0.25, 0.75, 0)
@@ -185,7 +193,7 @@ def test_risk_of_the_example_worked_by_hand(evaluate, twofold):
         names = ("sex", "town", "illness")
         return {n: [f"v{digit}" for digit in c] for n, c in zip(names, columns, strict=True)}
 
-    options = ("--quasi", "sex,town", "--sensitive", "illness")
+    options = ("--quasi", "sex,town", "--sensitive", "illness", *IN_ORDER)
     original = table("0000001101", "0000110122", "0012110200")
     risk = evaluate(original, table("0001001011", "0001110122", "0112100001"), *options)["risk"]
     assert (risk["original"]["uniques"], risk["original"]["guesses"]["own_row"]) == (4, 1)

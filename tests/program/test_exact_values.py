@@ -15,14 +15,18 @@ import pyarrow.parquet as pq
 import pyreadstat
 import pytest
 
+from support.releasing import release_drafted
+
 SEX = ["--protect", "sex", "--rest", "keep"]
 
 
 @pytest.fixture
 def release(twofold):
     def run(source, output, *options, **keywords):
-        exact = ["--column-epsilon", 40, "--method", "uniform"]
-        return twofold("release", source, "-o", output, "--force", *exact, *options, **keywords)
+        exact = ["--column-epsilon", 40, "--method", "uniform", "--no-shuffle"]
+        return release_drafted(
+            twofold, source, "-o", output, "--force", *exact, *options, **keywords
+        )
 
     return run
 

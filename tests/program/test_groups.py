@@ -7,6 +7,8 @@ import shutil
 import pytest
 
 from support.collecting import lines_of, load, write_lines
+from support.keys import write_key
+from support.releasing import drafted, release_drafted
 
 PEOPLE = ["people.csv", "--schema", "people.toml"]
 AUTO = ["--question-columns", "auto"]
@@ -15,8 +17,7 @@ AUTO = ["--question-columns", "auto"]
 @pytest.fixture(autouse=True)
 def inputs(root, tmp_path):
     shutil.copytree(root / "examples", tmp_path, dirs_exist_ok=True)
-    shutil.copy(root / "tests/formats-1/key.json", tmp_path / "old.key")
-    shutil.copy(root / "tests/formats-2/groups/key.json", tmp_path / "new.key")
+    write_key(tmp_path / "new.key", load(root / "tests/formats-2/groups/key.json")["key"])
 
 
 def most_columns(plan):
@@ -29,20 +30,19 @@ def released_plan(twofold, *arguments):
     return load("tally.json")["plan"]
 
 
-def test_clients_and_keys_of_version_one_keep_their_plan(twofold):
-    twofold("plan", "--schema", "people.toml", "--epsilon", 8, "-o", "plan.json")
-    pairs = load("plan.json")
-    assert (pairs["format"], most_columns(pairs)) == (1, 2)
-    assert released_plan(twofold, "--key", "old.key") == pairs
-    assert released_plan(twofold, "--question-columns", 2) == pairs
-    assert most_columns(released_plan(twofold, "--question-columns", 3)) == 3
+def test_plan_and_release_have_one_default(twofold):
+    def planned(*flags):
+        plan = ["plan", "--schema", "people.toml", "--epsilon", 8, "-o", "-"]
+        return json.loads(twofold(*plan, *flags).stdout)
 
-    twofold("keygen", "-o", "fresh.key")
-    assert load("fresh.key")["format"] == 2
     groups = released_plan(twofold)
     assert (groups["format"], most_columns(groups) > 3) == (2, True)
-    assert released_plan(twofold, "--key", "fresh.key") == groups
-    assert released_plan(twofold, "--key", "old.key", *AUTO) == groups
+    assert planned()["id"] == groups["id"]
+    assert planned(*AUTO) == released_plan(twofold, "--key", "new.key") == groups
+    pairs = planned("--question-columns", 2)
+    assert (pairs["format"], most_columns(pairs)) == (1, 2)
+    assert released_plan(twofold, "--question-columns", 2) == pairs
+    assert most_columns(released_plan(twofold, "--question-columns", 3)) == 3
 
 
 @pytest.mark.parametrize("word", ["0", "-1", "2.5", "many", ""])
@@ -70,7 +70,8 @@ def test_the_stored_samples_keep_their_meaning_and_the_key_its_noise(twofold, ro
     assert load("plan.json") == load(folder / "plan.json")
     assert most_columns(load("plan.json")) > 2
     plan = ["--plan", folder / "plan.json"]
-    twofold("randomize", table, *plan, "--key", "new.key", "--id", "id", "-o", "reports.jsonl")
+    keyed = ["--key", folder / "key.json", "--id", "id", "--no-shuffle"]
+    twofold("randomize", table, *plan, *keyed, "-o", "reports.jsonl")
     assert lines_of("reports.jsonl") == lines_of(folder / "reports.jsonl")
     twofold("tally", "reports.jsonl", *plan, "-o", "tally.json")
     assert load("tally.json") == load(folder / "tally.json")
@@ -87,7 +88,8 @@ def test_a_loose_bound_invents_few_rows_and_is_named(twofold):
         "t.csv",
         ["id,a,b", *(f"p{i // 2},{draw.choice('xyz')},{draw.choice('uv')}" for i in range(8000))],
     )
-    release = ["release", "t.csv", "-o", "out.csv", "--person", "id", "--force", "--key", "new.key"]
+    table = drafted(twofold, "t.csv", "--person", "id")
+    release = ["release", *table, "-o", "out.csv", "--person", "id", "--force", "--key", "new.key"]
     said = twofold(*release, "--epsilon", 4, "--max-rows", 1000).stderr
     assert len(lines_of("out.csv")) - 1 == pytest.approx(8000, rel=0.15)
     assert "--max-rows is 1000, and the noisy counts show nobody with more than 2" in said
@@ -101,7 +103,7 @@ def test_people_who_do_have_many_rows_keep_them(twofold):
         ["id,a", *(f"p{p},{'xy'[row % 2]}" for p, n in enumerate(counts) for row in range(n))],
     )
     person = ["--person", "id", "--max-rows", 200, "--key", "new.key"]
-    said = twofold("release", "t.csv", "-o", "out.csv", *person, "--epsilon", 4).stderr
+    said = release_drafted(twofold, "t.csv", "-o", "out.csv", *person, "--epsilon", 4).stderr
     # A number of rows is drawn evenly within its bin.
     assert len(lines_of("out.csv")) == pytest.approx(sum(counts), rel=0.4)
     assert "noisy counts show" not in said

@@ -13,6 +13,7 @@ from pathlib import Path
 import pytest
 
 from support.keys import write_key
+from support.releasing import declare, drafted, release_drafted
 
 RELEASE = ["release", "hospital", "-o", "out", "--schema", "hospital.toml"]
 EXACT = ["--epsilon", 1000]
@@ -212,7 +213,7 @@ def test_a_child_table_may_be_empty(twofold):
         evaluate(twofold, "hospital", "out", "--schema", "hospital.toml")["links"][1]["tvd_join"]
         is None
     )
-    twofold("release", "hospital", "-o", "drafted", *EXACT)
+    release_drafted(twofold, "hospital", "-o", "drafted", *EXACT)
 
 
 def test_a_reference_to_a_grandparent_is_checked_and_rewritten(twofold):
@@ -221,14 +222,14 @@ def test_a_reference_to_a_grandparent_is_checked_and_rewritten(twofold):
         row | {"patient_id": owner[row["visit_id"]]} for row in read("hospital/prescriptions.csv")
     ]
     write("hospital/prescriptions.csv", rows)
-    twofold("release", "hospital", "-o", "out", "--epsilon", 4)
+    release_drafted(twofold, "hospital", "-o", "out", "--epsilon", 4)
     owner = {row["visit_id"]: row["patient_id"] for row in read("out/visits.csv")}
     assert {
         row["patient_id"] == owner[row["visit_id"]] for row in read("out/prescriptions.csv")
     } == {True}
     rows[0]["patient_id"] = rows[-1]["patient_id"]
     write("hospital/prescriptions.csv", rows)
-    done = twofold("release", "hospital", "-o", "other", "--epsilon", 4, status=3)
+    done = release_drafted(twofold, "hospital", "-o", "other", "--epsilon", 4, status=3)
     assert 'line 2, column "patient_id"' in done.stderr
     assert "two people" in done.stderr
 
@@ -243,7 +244,9 @@ def test_a_draft_finds_the_links_and_marks_nothing_public(twofold):
         assert [ours.get(k) for k in ["name", "key", "parent"]] == [
             theirs.get(k) for k in ["name", "key", "parent"]
         ]
-    done = twofold("release", "hospital", "-o", "out", "--schema", "draft.toml", "--epsilon", 4)
+    done = twofold(
+        "release", "hospital", "-o", "out", "--schema", declare("draft.toml"), "--epsilon", 4
+    )
     assert '"departments": left out' in done.stderr
     assert "departments.csv" not in contents("out")
     assert "department" not in read("out/visits.csv")[0]
@@ -256,7 +259,8 @@ def test_a_draft_lists_no_value_that_belongs_to_one_person(twofold):
     ]
     write("hospital/visits.csv", rows)
     draft = twofold("schema", "hospital", "--unit", "patients").stdout
-    twofold(*BY_PERSON, "--max-rows", 20, "--epsilon", 4)
+    schema = drafted(twofold, "hospital/visits.csv", "--person", "patient_id")[1:]
+    twofold(*BY_PERSON, *schema, "--max-rows", 20, "--epsilon", 4)
     for text in [draft, Path("out.csv.receipt.json").read_text()]:
         assert "SECRET" not in text
         assert "W16" in text
@@ -276,13 +280,13 @@ def test_composite_and_shared_keys_of_a_database(twofold):
             INSERT INTO stay SELECT id, 1, 'x' FROM member UNION SELECT id, 2, 'y' FROM card;
             INSERT INTO meal SELECT stay_no, id, 'soup' FROM stay;
         """)
-    twofold("release", "in.db", "-o", "out.db", "--unit", "member", *EXACT)
+    release_drafted(twofold, "in.db", "-o", "out.db", "--unit", "member", *EXACT)
     assert query("out.db", "PRAGMA foreign_key_check") == []
     assert query("out.db", "SELECT count(*) FROM meal JOIN stay USING (id, stay_no)") == [(90,)]
     assert query("out.db", "SELECT tier, count(*) FROM member JOIN card USING (id) GROUP BY 1") == [
         ("a", 30)
     ]
-    twofold("release", "in.db", "-o", "out", "--unit", "member", *EXACT)
+    release_drafted(twofold, "in.db", "-o", "out", "--unit", "member", *EXACT)
     assert set(contents("out")) == {"member.csv", "card.csv", "stay.csv", "meal.csv"}
     assert evaluate(twofold, "in.db", "out", "--unit", "member")["tvd_children"] == 0
 
@@ -384,8 +388,8 @@ def test_a_public_table_may_not_hold_private_keys(twofold):
         ("hospital -o out --epsilon 1 --key key --id patient_id", "--key alone"),
         ("hospital -o out --epsilon 1 --keep nights", "cannot be kept"),
         ("hospital -o out --epsilon 1 --keep patient_id", "always gets fresh values"),
-        ("hospital -o out --epsilon 1 --unit patient", 'Did you mean "patients"'),
-        ("hospital -o out --epsilon 1 --unit visits --schema hospital.toml", "Leave --unit out"),
+        ("hospital -o out --epsilon 1 --unit patient", 'is "patients"'),
+        ("hospital -o out --epsilon 1 --unit visits", "Leave --unit out"),
         ("hospital -o out --epsilon 1 --person patient_id --max-rows 2", "is for one table"),
         ("hospital -o out.csv --epsilon 1", "Name a folder"),
         ("hospital -o hospital --epsilon 1 --force", "is an input"),
@@ -400,7 +404,9 @@ def test_a_public_table_may_not_hold_private_keys(twofold):
     ],
 )
 def test_options_that_cannot_work_are_refused(twofold, arguments, message):
-    refused(twofold, ["release", *arguments.split()], 2, message)
+    table = arguments.split()[0]
+    schema = "hospital.toml" if table == "hospital" else drafted(twofold, table)[-1]
+    refused(twofold, ["release", *arguments.split(), "--schema", schema], 2, message)
 
 
 def test_one_file_with_several_rows_for_a_person(twofold):
@@ -408,12 +414,11 @@ def test_one_file_with_several_rows_for_a_person(twofold):
     rows = [visit | patients[visit["patient_id"]] for visit in read("hospital/visits.csv")]
     random.Random(1).shuffle(rows)
     write("hospital/visits.csv", rows)
-    assert "--person" in twofold(*BY_PERSON[:3], "rows.csv", "--epsilon", 4).stderr
-    hint = twofold(*BY_PERSON, "--max-rows", 3, "--epsilon", 4).stderr
+    assert "--person" in release_drafted(twofold, *BY_PERSON[1:4], "--epsilon", 4, status=3).stderr
+    hint = release_drafted(twofold, *BY_PERSON[1:], "--max-rows", 3, "--epsilon", 4).stderr
     assert 'agree in "sex", "age", "smoker"' in hint
     grouping = ["--max-rows", 3, "--per-person", "sex,age,smoker", "--keep", "smoker"]
-    done = twofold(*BY_PERSON, *grouping, *EXACT, "--force")
-    assert "looks like a person id" not in done.stderr
+    release_drafted(twofold, *BY_PERSON[1:], *grouping, *EXACT, "--force")
 
     def people(table):
         counts = Counter(
@@ -426,7 +431,7 @@ def test_one_file_with_several_rows_for_a_person(twofold):
     assert list(released[0]) == list(rows[0])[1:]
     assert not {row["patient_id"] for row in released} & set(patients)
     stated = receipt("out.csv")
-    assert (stated["rows"], stated["unit"], stated["max_rows"]) == (
+    assert (stated["rows"], stated["unit_id"], stated["max_rows"]) == (
         len(people(rows)),
         "patient_id",
         3,
@@ -437,7 +442,7 @@ def test_one_file_with_several_rows_for_a_person(twofold):
 
 def test_a_person_from_standard_input(twofold):
     twofold("schema", "hospital/visits.csv", "-o", "visits.toml")
-    more = ["--max-rows", 4, "--epsilon", 4, "--schema", "visits.toml", "--key", "key"]
+    more = ["--max-rows", 4, "--epsilon", 4, "--schema", declare("visits.toml"), "--key", "key"]
     twofold(*BY_PERSON, *more)
     text = Path("hospital/visits.csv").read_text()
     twofold("release", "-", "-o", "piped.csv", *BY_PERSON[4:], *more, input=text)

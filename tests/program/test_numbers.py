@@ -1,4 +1,4 @@
-"""Numbers, dates and times under a schema of format 2."""
+"""Numbers, dates and times."""
 
 import json
 import random
@@ -28,17 +28,15 @@ def one_column(release, column, cells, *flags, version=2):
 
 
 @pytest.mark.parametrize("top", [10**6, 10**9])
-def test_a_skewed_amount_keeps_its_mean_where_even_draws_do_not(release, top):
+def test_a_skewed_amount_keeps_its_mean(release, top):
     # The quantiles of a log-normal distribution, and a heap at zero.
     normal = statistics.NormalDist(10, 1)
     pay = [0] * 5000 + [int(2.718281828 ** normal.inv_cdf(i / 20001)) for i in range(1, 20001)]
     column = f'type = "integer", bins = [0, 1, 10000, 25000, 50000, 100000, {top}]'
     sloped = [int(cell) for cell in one_column(release, column, pay)]
-    even = [int(cell) for cell in one_column(release, column, pay, version=1)]
     assert sloped.count(0) == 5000
     assert statistics.mean(sloped) == pytest.approx(statistics.mean(pay), rel=0.1)
     assert statistics.median(sloped) == pytest.approx(statistics.median(pay), rel=0.05)
-    assert statistics.mean(even) > 1.5 * statistics.mean(pay)
 
 
 def test_an_even_column_stays_even_in_uneven_bins(release):
@@ -135,15 +133,22 @@ def test_a_mistake_in_a_column_says_what_to_change(release, column, advice):
     assert advice in release.refusal()
 
 
-def test_a_new_key_needs_the_new_format(release):
-    write_schema([f"{AGE}, special = [-9]"], version=1)
-    assert "`format = 2`" in release.refusal()
+def test_both_formats_take_every_key_and_draw_alike(release):
+    column = 'type = "integer", bins = [0, 18, 65, 120], special = [-9], round_to = 5'
+    cells = [-9, *range(100)]
+    assert one_column(release, column, cells, version=1) == one_column(release, column, cells)
+
+
+def test_a_stored_bin_that_holds_only_a_missing_number_still_opens(release):
+    write_schema(['name = "x", type = "integer", bins = [0, 9, 10]'], 'missing = ["9"]', version=1)
+    write_rows("in.csv", "x", [(3,), (12,)])
+    assert release.rows()[1] == {"x": "9"}
 
 
 def test_titles_and_labels_reach_the_receipt_and_stata(release):
     write_schema([f'{AGE}, label = "How old?", special = [-99999]', SEX], 'title = "Staff"')
     write_rows("in.csv", "age,sex", [(-99999, "f"), (30, "m")])
-    release.run(*EXACT, output="out.dta")
+    release.run(*EXACT, "--no-shuffle", output="out.dta")
     assert load("out.dta.receipt.json")["title"] == "Staff"
     with pd.read_stata("out.dta", iterator=True) as reader:
         assert reader.variable_labels()["age"] == "How old?"
@@ -216,10 +221,10 @@ def test_the_browser_client_and_a_table_give_the_same_codes(twofold):
     write_rows("in.csv", "n,m,t", rows)
     plan = plan_of(twofold)
     Path("plan.json").write_text(json.dumps(plan))
-    twofold("randomize", "in.csv", "--plan", "plan.json", "-o", "r.jsonl")
+    twofold("randomize", "in.csv", "--plan", "plan.json", "-o", "r.jsonl", "--no-shuffle")
     ours = [json.loads(line)["answers"] for line in Path("r.jsonl").read_text().splitlines()]
     people = run_client(plan, [{"answers": dict(zip("nmt", row, strict=True))} for row in rows])
     assert [person["report"]["answers"] for person in people["people"]] == ours
     twofold("fit", "r.jsonl", "--plan", "plan.json", "-o", "model.json")
-    twofold("restore", "r.jsonl", "--model", "model.json", "-o", "out.csv")
+    twofold("restore", "r.jsonl", "--model", "model.json", "-o", "out.csv", "--no-shuffle")
     assert [row["n"] for row in read_rows("out.csv")][:3] == ["-9", "N", ""]

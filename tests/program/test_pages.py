@@ -178,9 +178,20 @@ def test_restore_writes_the_page_too(twofold, browser):
 
 def test_the_public_page_admits_a_weak_guarantee(twofold):
     write_table(["a", "b"], ["x", "y"])
-    twofold("release", "people.csv", "-o", "o.csv", "--epsilon", 1000, "--html", "public.html")
+    twofold(
+        "release",
+        "people.csv",
+        "--schema",
+        "people.toml",
+        "-o",
+        "o.csv",
+        "--epsilon",
+        1000,
+        "--html",
+        "public.html",
+    )
     page = Path("public.html").read_text()
-    assert all(words in page for words in ("is weak", "near certainty", "read from the data"))
+    assert all(words in page for words in ("is weak", "near certainty"))
 
 
 def test_a_page_that_cannot_be_written_stops_the_release(twofold):

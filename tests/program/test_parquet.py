@@ -8,10 +8,12 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from support.releasing import EXACT, release_drafted
+
 
 def released(twofold):
     roles = ["--protect", "p", "--rest", "keep"]
-    twofold("release", "in.parquet", "-o", "out.parquet", "--column-epsilon", 40, *roles)
+    release_drafted(twofold, "in.parquet", "-o", "out.parquet", *EXACT, "--no-shuffle", *roles)
     return pq.read_table("out.parquet")
 
 

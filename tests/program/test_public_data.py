@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from support.releasing import drafted
+
 
 def rows_of(path):
     with open(path, newline="") as file:
@@ -33,7 +35,9 @@ def test_adult_has_no_female_husband_under_a_rule(twofold, data, method):
 
 
 @pytest.mark.parametrize("budget", ["--epsilon", "--column-epsilon"])
-def test_fifty_columns_need_no_schema(twofold, data, budget):
+def test_fifty_columns_are_released_under_their_draft(twofold, data, budget):
     Path("in.csv").write_bytes(gzip.decompress((data / "saved/diabetes.csv.gz").read_bytes()))
-    twofold("release", "in.csv", "-o", "out.csv", budget, 1)
+    release = ["release", *drafted(twofold, "in.csv"), "-o", "out.csv", budget, 1]
+    assert "patient_nbr" in twofold(*release, status=3).stderr
+    twofold(*release, "--rows-are-people")
     assert len(Path("out.csv").read_text().splitlines()) == 1 + 101_766

@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from support.releasing import declare
+
 COLUMNS = """
 [[columns]]
 name = "town"
@@ -19,7 +21,7 @@ values = ["F", "M"]
 READING = '[reading]\nencoding = "macintosh"\ndelimiter = ":"\nskip_rows = 1\n'
 CLEAN = "town,sex\n" + "Sète,F\nNîmes,M\n" * 10
 SAVED = ('"Towns\n' + CLEAN.replace(",", ":")).encode("mac_roman")
-EXACT = ["--schema", "s.toml", "--column-epsilon", 40, "--force"]
+EXACT = ["--schema", "s.toml", "--column-epsilon", 40, "--force", "--no-shuffle"]
 
 
 @pytest.fixture(autouse=True)
@@ -93,7 +95,7 @@ def test_linked_tables_share_it_with_the_public_ones(twofold):
     flags = ["--unit", "people", "--delimiter", ":", "--encoding", "macintosh"]
     draft = twofold("schema", "in", *flags).stdout
     Path("s.toml").write_text(draft.replace("# public", "public"), "utf-8")
-    twofold("release", "in", "-o", "out", "--schema", "s.toml", "--epsilon", 200)
+    twofold("release", "in", "-o", "out", "--schema", declare("s.toml"), "--epsilon", 200)
     assert Path("out/towns.csv").read_text("utf-8") == tables["towns"]
     assert "é" in Path("out/visits.csv").read_text("utf-8")
     done = twofold("evaluate", "in", "out", "--schema", "s.toml", "--json")

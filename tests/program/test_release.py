@@ -73,7 +73,7 @@ def test_summary_and_receipt_lead_with_the_whole_persons_epsilon(release, method
 @pytest.mark.parametrize("sizes", [[3], [2, 1, 5], [4, 3, 2, 6]])
 def test_a_huge_budget_gives_back_the_input(release, method, budget, sizes):
     write_table(sizes, 300)
-    release(budget, 1000, "--method", method)
+    release(budget, 1000, "--method", method, "--no-shuffle")
     assert Path("out.csv").read_text() == Path("in.csv").read_text()
 
 
@@ -94,7 +94,7 @@ def test_edges_give_a_whole_table_and_finite_figures(release, budget, epsilon, s
 
 def test_numbers_stay_in_their_bins_and_are_drawn_afresh(release):
     edges = [16, 18, 25, 35, 45, 55, 65, 75, 90]
-    release("--column-epsilon", 40)
+    release("--column-epsilon", 40, "--no-shuffle")
     pairs = [
         (int(a["age"]), int(b["age"]))
         for a, b in zip(rows_of("in.csv"), rows_of("out.csv"), strict=True)
@@ -126,7 +126,7 @@ def test_a_kept_column_is_untouched_and_informs_the_model(release):
         'format = 1\n[[columns]]\nname = "tall"\nvalues = ["no", "yes"]\n'
         '[[columns]]\nname = "height"\nrole = "keep"\n'
     )
-    release("--epsilon", 1, "--tally", "tally.json")
+    release("--epsilon", 1, "--tally", "tally.json", "--no-shuffle")
     released = rows_of("out.csv")
     assert list(released[0]) == ["height", "tall"]
     assert [row["height"] for row in released] == [str(height) for height in heights]
@@ -136,7 +136,7 @@ def test_a_kept_column_is_untouched_and_informs_the_model(release):
 
 def test_shuffling_keeps_the_rows_and_hides_their_order(release):
     write_table([9, 9, 9], 3000)
-    release("--epsilon", 1000, "--shuffle")
+    release("--epsilon", 1000)
     before, after = (Path(name).read_text().splitlines() for name in ("in.csv", "out.csv"))
     assert Counter(before) == Counter(after)
     assert sum(a == b for a, b in zip(before, after, strict=True)) < 40
@@ -148,12 +148,6 @@ def test_a_release_that_is_mostly_noise_says_so(release):
     warning = release("--epsilon", 0.5, "--quiet").stderr
     assert "mostly noise" in warning
     assert "larger budget" in warning
-
-
-def test_without_a_schema_the_receipt_is_marked(release, twofold):
-    done = twofold("release", "in.csv", "-o", "out.csv", "--epsilon", 4)
-    assert "warning: without a schema" in done.stderr
-    assert receipt_of("out.csv")["domains"] == "read-from-data"
 
 
 def test_a_column_may_lower_its_budget_or_bring_a_matrix(release):
@@ -207,7 +201,7 @@ def test_different_people_with_the_same_reports_give_the_same_release(release, t
     """Finds people whose report is the same for two true values, and releases both versions."""
     twofold("keygen", "-o", "key")
     write_table([2], 0, '[[columns]]\nname = "id"\nrole = "drop"\n')
-    keyed = ["--key", "key", "--id", "id"]
+    keyed = ["--key", "key", "--id", "id", "--no-shuffle"]
     twofold("plan", "--schema", "in.toml", "--epsilon", 1, "-o", "plan.json")
 
     def reports(values):
@@ -228,7 +222,7 @@ def test_different_people_with_the_same_reports_give_the_same_release(release, t
 def test_a_key_repeats_a_run_and_any_change_draws_afresh(release, twofold):
     twofold("keygen", "-o", "key")
     write_table([4, 5, 6], 150_000)
-    options = ["--epsilon", 3, "--key", "key", "--method", "uniform"]
+    options = ["--epsilon", 3, "--key", "key", "--method", "uniform", "--no-shuffle"]
     release(*options, "--threads", 1, output="one.csv")
     text = Path("in.csv").read_text()
     piped = ["release", "-", "-o", "-", "--schema", "in.toml", "--receipt", "receipt.json"]

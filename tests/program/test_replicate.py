@@ -9,7 +9,8 @@ import pandas as pd
 import pyreadstat
 import pytest
 
-from support.releasing import EXACT, read_rows, write_rows, write_schema
+from support.keys import write_key
+from support.releasing import EXACT, read_rows, release_drafted, write_rows, write_schema
 
 SMALL = ['name = "a", values = ["x", "y"]', 'name = "b", values = ["u", "v", "w"]']
 OTHER_PLAN = "another plan"
@@ -38,7 +39,7 @@ def release(twofold):
     [
         "--epsilon 2 --question-columns 1",
         "--epsilon 1 --trust curator --delta 1e-6",
-        "--epsilon 4 --trust curator --split 0.5 --shuffle",
+        "--epsilon 4 --trust curator --split 0.5 --no-shuffle",
         "--column-epsilon 1 --method secondary --split 0.3",
         "--column-epsilon 1 --method invariant --keep a",
     ],
@@ -65,7 +66,7 @@ def test_the_check_of_the_plan_notices_another_budget(twofold, release):
 
 @pytest.mark.parametrize("ending", ["tsv", "csv.gz", "parquet", "dta", "sav", "xlsx", "sqlite"])
 def test_replicates_have_the_format_of_the_table(twofold, release, ending):
-    release(*EXACT, output=f"out.{ending}")
+    release(*EXACT, "--no-shuffle", output=f"out.{ending}")
     checksum = hashlib.sha256(Path(f"out.{ending}").read_bytes()).hexdigest()
     assert load(f"out.{ending}.receipt.json")["sha256"] == checksum
     twofold("replicate", f"out.{ending}", "-o", "copies", "--count", 1)
@@ -92,7 +93,7 @@ def test_what_a_release_spells_in_its_own_way_is_read_back(twofold, release):
     people = ["7;1,500;=1+1;1,5;5;01/02/2024;02/02/2024", "8;2,25;plain;0;40;03/04/2024;08/04/2024"]
     people.append(people[0].replace(";5;", ";0;"))
     Path("in.csv").write_text("\n".join(["id;rate;note;dose;age;came;left", *people * 20]) + "\n")
-    release(*EXACT, "--method", "invariant", "--output-delimiter", ";")
+    release(*EXACT, "--method", "invariant", "--output-delimiter", ";", "--no-shuffle")
     done = twofold("replicate", "out.csv", "-o", "copies", "--count", 1)
     assert OTHER_PLAN not in done.stderr
     assert "'-child;no;01/02/2024;short" in Path("out.csv").read_text()
@@ -103,7 +104,7 @@ def test_what_a_release_spells_in_its_own_way_is_read_back(twofold, release):
 def test_replicates_are_written_as_the_table_was(twofold, release, flags):
     write_schema(['name = "test", values = ["+ve", "-ve"]', 'name = "note", role = "keep"'])
     write_rows("in.csv", "test,note", [("+ve", "=1+1"), ("-ve", "plain")] * 20)
-    release(*EXACT, *flags.split())
+    release(*EXACT, "--no-shuffle", *flags.split())
     twofold("replicate", "out.csv", "-o", "copies", "--count", 1)
     assert Path("copies/01.csv").read_bytes() == Path("out.csv").read_bytes()
 
@@ -118,7 +119,7 @@ def test_kept_cells_keep_their_kinds_of_missing(twofold, folder):
     if folder:
         source, output, copy = ("in", "out", "copies/01/people.sav")
         flags += ["--unit", "people"]
-    twofold("release", source, "-o", output, "--epsilon", 4, *flags)
+    release_drafted(twofold, source, "-o", output, "--epsilon", 4, *flags)
     twofold("replicate", output, "-o", "copies", "--count", 1)
     assert sorted(pyreadstat.read_sav(copy, user_missing=True)[0].trust) == sorted(table.trust)
 
@@ -134,7 +135,9 @@ def test_kept_cells_keep_their_kinds_of_missing(twofold, folder):
 )
 def test_rules_totals_and_links_come_along(twofold, root, source, output, flags, first):
     shutil.copytree(root / "examples", ".", dirs_exist_ok=True)
-    twofold("release", source, "-o", output, "--epsilon", 1, "--trust", "curator", *flags.split())
+    release_drafted(
+        twofold, source, "-o", output, "--epsilon", 1, "--trust", "curator", *flags.split()
+    )
     done = twofold("replicate", output, "-o", "copies", "--count", 1)
     assert OTHER_PLAN not in done.stderr
     assert Path("copies", first).exists()
@@ -164,9 +167,63 @@ def test_it_says_where_no_relation_could_have_shown(twofold, release, epsilon, w
 def test_the_original_is_never_replicated(twofold, release):
     release("--epsilon", 2)
     receipt = ("--receipt", "out.csv.receipt.json")
-    assert "checksum" in twofold("replicate", "original.csv", "-o", "c", *receipt, status=3).stderr
+    assert (
+        "cells differ" in twofold("replicate", "original.csv", "-o", "c", *receipt, status=3).stderr
+    )
     assert "--receipt" in twofold("replicate", "original.csv", "-o", "c", status=2).stderr
     assert not Path("c").exists()
+
+
+FORMATS = ["csv", "tsv", "csv.gz", "parquet", "dta", "sav", "xlsx", "sqlite"]
+
+
+@pytest.mark.parametrize("ending", FORMATS)
+def test_the_hash_of_the_cells_is_the_same_in_every_format(twofold, root, ending):
+    shutil.copytree(root / "examples", ".", dirs_exist_ok=True)
+    flags = ["--schema", "labour.toml", "--keep", "region", "--epsilon", 2, "--key", write_key()]
+    twofold("release", "labour.csv", *flags, "-o", "first.csv")
+    twofold("release", "labour.csv", *flags, "-o", f"out.{ending}")
+    receipt = load("first.csv.receipt.json")
+    assert load(f"out.{ending}.receipt.json")["cells_hash"] == receipt["cells_hash"]
+    Path("bare.json").write_text(json.dumps({k: v for k, v in receipt.items() if k != "sha256"}))
+    replicate = ["--receipt", "bare.json", "-o", "copies", "--count", 1, "--force"]
+    twofold("replicate", f"out.{ending}", *replicate)
+    twofold("replicate", "labour.csv", *replicate, status=3)
+
+
+def test_rows_may_be_sorted_but_no_cell_may_change(twofold, release):
+    release("--epsilon", 2, "--keep", "a")
+    rows = sorted(tuple(row.values()) for row in read_rows("out.csv"))
+    command = ("replicate", "out.csv", "-o", "c", "--count", 1, "--force")
+    write_rows("out.csv", "a,b", rows)
+    twofold(*command)
+    assert (rows[0], rows[-1]) == (("x", "u"), ("y", "w"))
+    swapped = [("x", "w"), *rows[1:-1], ("y", "u")]
+    for changed in (rows[1:], [("y", "u"), *rows[1:]], [("x", "v"), *rows[1:]], swapped):
+        write_rows("out.csv", "a,b", changed)
+        assert "cells differ" in twofold(*command, status=3).stderr
+
+
+def test_an_older_receipt_is_checked_by_its_checksum_or_refused(twofold, release):
+    release("--epsilon", 2)
+    receipt = load("out.csv.receipt.json")
+    flags = ("--receipt", "old.json", "-o", "c", "--count", 1, "--force")
+    del receipt["cells_hash"], receipt["unit"]
+    Path("old.json").write_text(json.dumps(receipt))
+    twofold("replicate", "out.csv", *flags)
+    assert "checksum differs" in twofold("replicate", "original.csv", *flags, status=3).stderr
+    del receipt["sha256"]
+    Path("old.json").write_text(json.dumps(receipt))
+    assert "no hash" in twofold("replicate", "out.csv", *flags, status=3).stderr
+
+
+def test_an_older_receipt_names_the_person_column_as_its_unit(twofold, root):
+    person = ("--person", "patient_id", "--max-rows", 3, "--epsilon", 4)
+    release_drafted(twofold, root / "examples/hospital/visits.csv", "-o", "out.csv", *person)
+    receipt = load("out.csv.receipt.json")
+    receipt["unit"] = receipt.pop("unit_id")
+    Path("out.csv.receipt.json").write_text(json.dumps(receipt))
+    assert OTHER_PLAN not in twofold("replicate", "out.csv", "-o", "c", "--count", 1).stderr
 
 
 def test_what_cannot_be_replicated_is_refused(twofold, release, root):
@@ -177,7 +234,13 @@ def test_what_cannot_be_replicated_is_refused(twofold, release, root):
     old = root / "tests/formats-1/receipt.json"
     assert "earlier version" in twofold(*command, "--receipt", old, status=3).stderr
     receipt = load("out.csv.receipt.json") | {"method": "invariant"}
-    for damage in ({"recipe": []}, {"pairs": 7}, {"rows": 399}, {"rows": "many"}, {"trust": "me"}):
+    for damage in (
+        {"recipe": []},
+        {"pairs": 7},
+        {"cells_hash": 7, "sha256": ""},
+        {"rows": "many"},
+        {"trust": "me"},
+    ):
         Path("damaged.json").write_text(json.dumps(receipt | damage))
         assert "damaged.json" in twofold(*command, "--receipt", "damaged.json", status=3).stderr
     assert not Path("c").exists()

@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+from support.releasing import release_drafted
+
 SCHEMA = """format = 1
 columns = [
   { name = "result", values = ["no", "positive-and-confirmed-twice"] },
@@ -43,8 +45,17 @@ def test_compressed_frames_do_not_show_the_lengths_of_protected_cells(twofold, w
     seen = []
     for result in ("no", "positive-and-confirmed-twice"):
         write([(result, 5, ward)] * (100_000 if len(ward) == 1 else 20_000))
-        twofold("randomize", "in.csv", "--plan", "plan.json", "-o", "r.jsonl.gz", "--force")
-        budget = ["--schema", "in.toml", "--epsilon", 1, "--force"]
+        twofold(
+            "randomize",
+            "in.csv",
+            "--plan",
+            "plan.json",
+            "-o",
+            "r.jsonl.gz",
+            "--force",
+            "--no-shuffle",
+        )
+        budget = ["--schema", "in.toml", "--epsilon", 1, "--force", "--no-shuffle"]
         twofold("release", "in.csv", "-o", "out.csv.gz", *budget)
         seen.append([lines_in_each_member(name) for name in ("r.jsonl.gz", "out.csv.gz")])
     assert seen[0] == seen[1]
@@ -55,7 +66,7 @@ def test_one_persons_number_does_not_decide_how_the_others_are_read(twofold):
     seen = []
     for first in ("70", "70,5", "70.5"):
         write([("no", first, "a")] + [("no", "2,500", "a")] * 50, "in.tsv", "\t")
-        exact = ["--schema", "in.toml", "--epsilon", 1000, "--force"]
+        exact = ["--schema", "in.toml", "--epsilon", 1000, "--force", "--no-shuffle"]
         twofold("release", "in.tsv", "-o", "out.csv", *exact)
         doses = [line.split(",")[1] for line in Path("out.csv").read_text().splitlines()[1:]]
         seen.append([float(dose) < 100 for dose in doses])
@@ -92,7 +103,7 @@ def test_an_id_written_as_a_decimal_is_the_same_person(twofold):
 def test_a_kept_cell_is_never_picked_from_among_a_persons_rows(twofold):
     Path("in.csv").write_text("id,ward,result\n" + "p,a,no\np,b,yes\nq,a,no\nq,a,no\n")
     person = ["--person", "id", "--max-rows", 2, "--per-person", "ward", "--keep", "ward"]
-    done = twofold("release", "in.csv", "-o", "out.csv", "--epsilon", 1, *person, status=3)
+    done = release_drafted(twofold, "in.csv", "-o", "out.csv", "--epsilon", 1, *person, status=3)
     assert "differs within a person" in done.stderr
 
 
@@ -109,7 +120,7 @@ def show(message, *_):
 warnings.showwarning = show
 for number in sys.argv[1:]:
     os.close(int(number))
-twofold.release("in.csv", output="out.csv", schema="in.toml", column_epsilon=40)
+twofold.release("in.csv", output="out.csv", schema="in.toml", column_epsilon=40, shuffle=False)
 """
 
 
@@ -117,7 +128,16 @@ twofold.release("in.csv", output="out.csv", schema="in.toml", column_epsilon=40)
 @pytest.mark.parametrize("caller", ["program", "library"])
 def test_warnings_reach_no_output_when_standard_streams_are_closed(twofold, caller, closed):
     write(SORTED)
-    flags = ["release", "in.csv", "--schema", "in.toml", "--column-epsilon", 40, "-o"]
+    flags = [
+        "release",
+        "in.csv",
+        "--schema",
+        "in.toml",
+        "--column-epsilon",
+        40,
+        "--no-shuffle",
+        "-o",
+    ]
     assert "sorted" in twofold(*flags, "open.csv").stderr
     if caller == "program":
         twofold(*flags, "out.csv", preexec_fn=lambda: [os.close(number) for number in closed])

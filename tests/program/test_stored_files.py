@@ -26,7 +26,18 @@ def test_the_schema_says_what_the_plan_carries(twofold):
 
 
 def test_the_key_and_plan_repeat_the_reports(twofold):
-    twofold("randomize", "people.csv", *PLAN, "--key", "key.json", "--id", "id", "-o", "again")
+    twofold(
+        "randomize",
+        "people.csv",
+        *PLAN,
+        "--key",
+        "key.json",
+        "--id",
+        "id",
+        "--no-shuffle",
+        "-o",
+        "again",
+    )
     assert lines_of("again") == lines_of("reports.jsonl")
 
 
@@ -40,7 +51,7 @@ def test_the_reports_and_the_tally_give_the_tally(twofold, source):
 
 
 def test_the_model_restores_the_reports_with_the_same_receipt(twofold):
-    twofold("restore", "reports.jsonl", "--model", "model.json", "-o", "out.csv")
+    twofold("restore", "reports.jsonl", "--model", "model.json", "-o", "out.csv", "--no-shuffle")
     kept = [[row.split(",")[-2:] for row in lines_of(name)] for name in ["out.csv", "people.csv"]]
     assert kept[0] == kept[1]
 

@@ -293,7 +293,7 @@ def test_the_browser_client_merges_and_counts_as_a_table_does(twofold):
     ]
     write_rows("in.csv", "job,age,in,out", rows)
     twofold("plan", "--schema", "s.toml", *EXACT, "-o", "plan.json")
-    twofold("randomize", "in.csv", "--plan", "plan.json", "-o", "r.jsonl")
+    twofold("randomize", "in.csv", "--plan", "plan.json", "-o", "r.jsonl", "--no-shuffle")
     ours = [json.loads(line)["answers"] for line in lines_of("r.jsonl")]
     assert [answers[3]["set"] for answers in ours] == [[2], [4], [0], [4]]
     people = run_client(load("plan.json"), [{"answers": row} for row in read_rows("in.csv")])
@@ -327,7 +327,7 @@ def test_one_persons_new_kinds_of_cell_change_nobody_else(twofold, cells, place)
         rows = [("Clerk", i % 11, "2024-03-04", f"2024-03-{4 + i:02}") for i in range(20)]
         rows.insert(place, person)
         write_rows("in.csv", "job,kids,in,out", rows)
-        done = twofold("randomize", "in.csv", "--plan", "plan.json", "-o", "-")
+        done = twofold("randomize", "in.csv", "--plan", "plan.json", "-o", "-", "--no-shuffle")
         answers = [json.loads(line)["answers"] for line in done.stdout.splitlines()]
         assert len(answers) == 21
         return answers[:place] + answers[place + 1 :]
@@ -337,10 +337,20 @@ def test_one_persons_new_kinds_of_cell_change_nobody_else(twofold, cells, place)
 
 def test_the_stored_samples_keep_their_meaning_and_the_key_its_noise(twofold, root):
     folder = root / "tests/formats-2/microdata"
-    twofold("plan", "--schema", folder / "schema.toml", "--epsilon", 4, "-o", "plan.json")
+    twofold(
+        "plan",
+        "--schema",
+        folder / "schema.toml",
+        "--epsilon",
+        4,
+        "--question-columns",
+        2,
+        "-o",
+        "plan.json",
+    )
     assert load("plan.json") == load(folder / "plan.json")
     keyed = ["--plan", "plan.json", "--key", folder / "../groups/key.json", "--id", "id"]
-    twofold("randomize", folder / "people.csv", *keyed, "-o", "r.jsonl")
+    twofold("randomize", folder / "people.csv", *keyed, "-o", "r.jsonl", "--no-shuffle")
     assert lines_of("r.jsonl") == lines_of(folder / "reports.jsonl")
     twofold("restore", "r.jsonl", "--model", folder / "model.json", "-o", "out.csv")
     rows = read_rows("out.csv")

@@ -8,7 +8,7 @@ from statistics import mean, median_low
 
 import pytest
 
-from support.releasing import EXACT, read_rows, write_rows, write_schema
+from support.releasing import EXACT, read_rows, release_drafted, write_rows, write_schema
 
 GAIN = ['name = "gain", type = "integer", bins = [0, 100, 100000]', 'name = "sex", values = [0, 1]']
 PAIR = ("in.csv", "out.csv", "--schema", "s.toml")
@@ -20,7 +20,7 @@ def evaluate(twofold, *arguments):
 
 @pytest.fixture
 def gains(twofold):
-    """Its bins are released exactly, and the numbers evenly inside them."""
+    """Its bins are released exactly, and the numbers are drawn inside them."""
     write_schema(GAIN, version=1)
     write_rows("in.csv", "gain,sex", [(0 if i % 5 else 5000 + i, i % 2) for i in range(1000)])
     twofold("release", "in.csv", "-o", "out.csv", "--schema", "s.toml", *EXACT)
@@ -91,7 +91,7 @@ def test_linked_tables_get_a_verdict_yardsticks_and_names(twofold, root):
 def test_a_release_by_person_may_have_dropped_columns(twofold, root):
     visits = root / "examples/hospital/visits.csv"
     people = ("--person", "patient_id", "--max-rows", 4)
-    twofold("release", visits, "-o", "out.csv", *people, "--epsilon", 4, "--drop", "nights")
+    release_drafted(twofold, visits, "-o", "out.csv", *people, "--epsilon", 4, "--drop", "nights")
     names = [column["name"] for column in evaluate(twofold, visits, "out.csv", *people)["columns"]]
     assert names == ["count(rows)", "department", "admission"]
 

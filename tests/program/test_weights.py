@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 from support.collecting import load
+from support.keys import write_key
 from support.releasing import BUDGETS, EXACT, Releaser, read_rows, write_rows, write_schema
 
 AREA = 'name = "area", values = ["a", "b", "c"]'
@@ -76,7 +77,7 @@ def test_many_shuffled_batches_give_the_totals_on_any_number_of_threads(release)
 def test_stata_holds_weights_that_outgrow_their_bins(release):
     write_schema([AREA, WEIGHT.replace("50, 100, 400", "9")], BY_AREA)
     write_rows("in.csv", "area,w", [(area, 1) for area in "abc"])
-    release.run(*EXACT, output="out.dta")
+    release.run(*EXACT, "--no-shuffle", output="out.dta")
     assert pd.read_stata("out.dta")["w"].tolist() == pytest.approx(list(AREAS.values()), abs=1)
 
 
@@ -91,7 +92,7 @@ def test_collected_weights_are_raked(twofold):
     write_rows("in.csv", "area,age,w", people())
     twofold("plan", "--schema", "s.toml", "--epsilon", 2, "-o", "plan.json")
     assert load("plan.json")["format"] == 1
-    twofold("randomize", "in.csv", "--plan", "plan.json", "-o", "r.jsonl")
+    twofold("randomize", "in.csv", "--plan", "plan.json", "-o", "r.jsonl", "--key", write_key())
     twofold("fit", "r.jsonl", "--plan", "plan.json", "-o", "model.json")
     twofold("restore", "r.jsonl", "--model", "model.json", "-o", "out.csv")
     check_totals(read_rows("out.csv"))

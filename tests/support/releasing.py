@@ -1,6 +1,7 @@
 """Releases small tables under a schema of format 2."""
 
 import csv
+import tempfile
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +12,12 @@ from support.keys import write_key
 Rows = list[dict[str, str]]
 # At this budget a release equals its input, but for the numbers inside bins.
 EXACT = ("--column-epsilon", 40)
+# The flags of `release` that `schema` takes too.
+DRAFT_FLAGS = {
+    *("--keep", "--drop", "--protect", "--rest", "--unit", "--person", "--max-rows", "--sheet"),
+    *("--delimiter", "--encoding", "--header", "--no-header", "--skip-rows", "--decimal"),
+    "--date-order",
+}
 BUDGETS = {
     "local": ("--epsilon", 2),
     "curator": ("--epsilon", 1, "--trust", "curator"),
@@ -47,6 +54,28 @@ def drafted(twofold: Callable[..., Any], table: object, *flags: object) -> list[
     return [table, "--schema", declare("draft.toml")]
 
 
+def release_drafted(
+    twofold: Callable[..., Any], table: object, *flags: object, status: Any = 0
+) -> Any:
+    """Releases `table`. Unless `flags` have a schema, it is first drafted with every value, and
+    declared. `status` is that of the last step that ran, and stderr that of both."""
+    if "--schema" in flags:
+        return twofold("release", table, *flags, status=status)
+    shaping = []
+    for place, flag in enumerate(flags):
+        if flag in DRAFT_FLAGS:
+            shaping += flags[place : place + (1 if str(flag).endswith("header") else 2)]
+    with tempfile.TemporaryDirectory() as folder:
+        schema = Path(folder, "draft.toml")
+        draft = twofold("schema", table, "-o", schema, "--min-count", 1, *shaping, status=None)
+        if draft.returncode != 0:
+            assert status in (None, draft.returncode), draft.stderr
+            return draft
+        done = twofold("release", table, "--schema", declare(schema), *flags, status=status)
+    done.stderr = draft.stderr + done.stderr
+    return done
+
+
 @dataclass
 class Releaser:
     """Works on s.toml and in.csv in the test's folder."""
@@ -58,8 +87,9 @@ class Releaser:
         return self.twofold("release", *fixed, *flags, status=status).stderr
 
     def rows(self, *flags: object) -> Rows:
-        """The released rows, in the order of the input."""
-        self.run(*(flags or EXACT), "--key", write_key("key.json"), "--no-shuffle")
+        """The released rows, in the order of the input unless `flags` say otherwise."""
+        order = [] if "--shuffle" in flags else ["--no-shuffle"]
+        self.run(*(flags or EXACT), "--key", write_key("key.json"), *order)
         return read_rows("out.csv")
 
     def refusal(self, *flags: object, status: int = 3) -> str:
