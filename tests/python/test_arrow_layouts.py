@@ -53,7 +53,7 @@ LAYOUTS = {
 
 
 def released(table):
-    return twofold.release(table, column_epsilon=40, schema=SCHEMA).table
+    return twofold.release(table, column_epsilon=40, schema=SCHEMA, shuffle=False).table
 
 
 @pytest.fixture(scope="module")

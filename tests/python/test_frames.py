@@ -14,6 +14,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import twofold
+from support.drafts import declared_draft
 
 pytestmark = pytest.mark.filterwarnings("ignore::twofold.PrivacyWarning")
 
@@ -29,7 +30,8 @@ JOB = {"name": "job", "values": ["Nurse", "Clerk", "Unseen"], "nullable": True}
 
 def exact(frame, *columns, **options):
     """Releases at a budget so large that the result equals the input."""
-    return twofold.release(frame, column_epsilon=40, schema={"columns": columns}, **options).table
+    options = {"column_epsilon": 40, "shuffle": False} | options
+    return twofold.release(frame, schema={"columns": columns}, **options).table
 
 
 def as_arrow(frame):
@@ -42,7 +44,14 @@ def test_with_a_key_every_kind_of_frame_gives_the_programs_table(
     cli, root, people, schema, key, kind, shuffle
 ):
     flags = ["--schema", schema, "--epsilon", 4, "--key", key, "--keep", "region"]
-    cli("release", root / "examples/people.csv", "-o", "out.csv", *flags, *["--shuffle"] * shuffle)
+    cli(
+        "release",
+        root / "examples/people.csv",
+        "-o",
+        "out.csv",
+        *flags,
+        "--shuffle" if shuffle else "--no-shuffle",
+    )
     frame = KINDS[kind](people)
     result = twofold.release(
         frame, epsilon=4, schema=schema, key=key, keep="region", shuffle=shuffle, threads=2
@@ -86,7 +95,9 @@ def test_nothing_of_the_inputs_index_attributes_or_categories_comes_back(kind):
 @pytest.mark.parametrize("ordered", [False, True])
 def test_ordered_categories_stay_ordered(order, ordered):
     frame = pd.DataFrame({"x": pd.Categorical(order[::-1] * 9, order, ordered)})
-    drafted = twofold.release(frame, column_epsilon=40).table.x
+    drafted = twofold.release(
+        frame, column_epsilon=40, schema=declared_draft(frame), shuffle=False
+    ).table.x
     declared = exact(frame, {"name": "x", "values": order[::-1]}).x
     assert drafted.tolist() == declared.tolist() == frame.x.tolist()
     if ordered:
@@ -99,7 +110,9 @@ def test_ordered_categories_stay_ordered(order, ordered):
 def test_an_order_passes_through_parquet_without_its_unused_categories():
     cells = pd.Categorical(["High", "Low"] * 9, ["Low", "SECRET", "High"], ordered=True)
     pd.DataFrame({"x": cells}).to_parquet("in.parquet")
-    twofold.release("in.parquet", column_epsilon=40, output="out.parquet")
+    twofold.release(
+        "in.parquet", column_epsilon=40, schema=declared_draft("in.parquet"), output="out.parquet"
+    )
     assert pd.read_parquet("out.parquet").x.dtype == pd.CategoricalDtype(["Low", "High"], True)
 
 

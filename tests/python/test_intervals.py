@@ -93,9 +93,59 @@ def test_linked_tables_come_back_as_dicts(root):
     assert found.not_measured == (("patients.smoker", "count(visits)"),)
 
 
+@pytest.mark.parametrize("convert", [pd.DataFrame, pl.from_pandas, pa.Table.from_pandas])
+def test_the_original_is_refused_as_a_frame(convert):
+    original = convert(related())
+    release = twofold.release(original, schema=SCHEMA, epsilon=4)
+    assert len(twofold.replicate(release.table, release.receipt, count=1)) == 1
+    with pytest.raises(twofold.InputError, match="never the original"):
+        twofold.replicate(original, release.receipt)
+    older = {key: value for key, value in release.receipt.items() if key != "cells_hash"}
+    with pytest.raises(twofold.InputError, match="no hash of the cells"):
+        twofold.replicate(release.table, older)
+
+
+READERS = {
+    "pandas": ("csv", pd.read_csv),
+    "text": ("csv", lambda path: pd.read_csv(path, dtype=str, keep_default_na=False)),
+    "dates": ("csv", lambda path: pd.read_csv(path, parse_dates=["day", "seen"])),
+    "polars": ("csv", lambda path: pl.read_csv(path, try_parse_dates=True)),
+    "parquet": ("parquet", pd.read_parquet),
+    "excel": ("xlsx", pd.read_excel),
+    "stata": ("dta", pd.read_stata),
+    "spss": ("sav", pd.read_spss),
+}
+
+
+@pytest.mark.parametrize("reader", READERS)
+def test_the_release_is_known_whatever_reads_it(reader):
+    place = np.arange(300)
+    kept = {
+        "code": [f"{i:05}" for i in place],
+        "share": place / 7,
+        "flag": place % 2 == 0,
+        "seen": pd.Timestamp("2020-01-01") + pd.to_timedelta(place, "D"),
+        "note": np.array(["NA", "=1+1", None, "Köln"])[place % 4],
+    }
+    frame = related(300).assign(dose=place * 0.37, day=kept["seen"], **kept)
+    frame.loc[::9, "dose"] = None
+    columns = [
+        *SCHEMA["columns"],
+        {"name": "dose", "type": "decimal", "digits": 2, "bins": [0, 9, 200], "nullable": True},
+        {"name": "day", "type": "date", "bins": ["2020-01-01", "2020-06-01", "2021-01-01"]},
+        *({"name": name, "role": "keep"} for name in kept),
+    ]
+    ending, read = READERS[reader]
+    path = f"out.{ending}"
+    release = twofold.release(frame, schema={"columns": columns}, epsilon=4, output=path)
+    assert len(twofold.replicate(read(path), release.receipt, count=1)) == 1
+    with pytest.raises(twofold.InputError, match="its cells differ"):
+        twofold.replicate(frame, release.receipt)
+
+
 def test_part_of_a_table_is_refused():
     release = twofold.release(related(), schema=SCHEMA, epsilon=4, ledger="ledger.json")
-    with pytest.raises(twofold.InputError, match="whole table"):
+    with pytest.raises(twofold.InputError, match="whole release"):
         twofold.replicate(release.table[:100], release.receipt)
     with pytest.raises(twofold.UsageError, match="`receipt`"):
         twofold.replicate(release.table)

@@ -16,6 +16,8 @@ import pyarrow.parquet as pq
 import pytest
 
 import twofold
+from support.drafts import declared
+from support.releasing import declare
 
 
 def names_here():
@@ -66,31 +68,55 @@ def test_errors_can_be_caught_by_kind(people, schema):
 
 
 def test_traps_are_warnings_that_point_at_the_caller(people, schema):
-    with pytest.warns(twofold.PrivacyWarning, match='"sex".*\n.*`shuffle=True`') as caught:
-        twofold.release(people.sort_values("sex"), epsilon=4, schema=schema)
+    ordered = people.sort_values("sex")
+    with pytest.warns(twofold.PrivacyWarning, match='"sex".*\n.*`shuffle=False`') as caught:
+        twofold.release(ordered, epsilon=4, schema=schema, shuffle=False)
     assert caught[0].filename == __file__
     with warnings.catch_warnings(action="error"):
-        twofold.release(people.sort_values("sex"), epsilon=4, schema=schema, shuffle=True)
-        with pytest.raises(twofold.PrivacyWarning, match="read from the data"):
-            twofold.release(people, epsilon=4, output="out.csv")
+        twofold.release(ordered, epsilon=4, schema=schema)
+        with pytest.raises(twofold.PrivacyWarning, match="sorted"):
+            twofold.release(ordered, epsilon=4, schema=schema, shuffle=False, output="out.csv")
     assert names_here() == []
 
 
-def test_without_a_schema_identifiers_are_dropped_with_a_note(people, caplog):
-    people["email"] = [f"p{i}@example.org" for i in people.index]
-    with pytest.warns(twofold.PrivacyWarning), caplog.at_level(logging.INFO, "twofold"):
-        result = twofold.release(people, epsilon=4)
-    assert "email" not in result.table
-    assert result.receipt["domains"] == "read-from-data"
-    assert '"email"' in repr(result)
-    assert '"email"' in caplog.text
+def test_the_defaults_are_the_programs(people, schema):
+    with pytest.raises(twofold.UsageError, match='`domains = "declared"`.*`trust` curator'):
+        twofold.release(people, epsilon=4)
+    with pytest.raises(twofold.UsageError, match="not declared"):
+        twofold.plan(twofold.schema(people), epsilon=4)
+    visits = people[["sex"]].assign(patient_id=people.index // 2)
+    columns = [
+        {"name": "sex", "values": ["Female", "Male"]},
+        {"name": "patient_id", "role": "keep"},
+    ]
+    plan = twofold.plan({"columns": columns}, epsilon=4)
+    with pytest.raises(twofold.InputError, match="`person`.*`rows_are_people=True`"):
+        twofold.release(visits, epsilon=4, schema={"columns": columns})
+    with pytest.raises(twofold.InputError, match="`rows_are_people=True`"):
+        twofold.randomize(visits, plan)
+    reports = twofold.randomize(visits, plan, rows_are_people=True, shuffle=False)
+    for result in (
+        twofold.release(visits, epsilon=4, schema={"columns": columns}, rows_are_people=True),
+        twofold.restore(reports, twofold.fit(reports, plan)),
+    ):
+        assert result.receipt["shuffled"]
+        assert sorted(result.table.patient_id) == list(visits.patient_id)
+        assert not result.table.patient_id.is_monotonic_increasing
+
+
+def test_notes_are_shown_and_logged(people, caplog):
+    columns = [{"name": "sex", "values": ["f", "m", "x"], "other": "x"}]
+    with caplog.at_level(logging.INFO, "twofold"):
+        result = twofold.release(people[["sex"]], epsilon=4, schema={"columns": columns})
+    assert 'most cells of column "sex"' in repr(result)
+    assert 'most cells of column "sex"' in caplog.text
 
 
 def test_a_drafted_schema_serves_as_an_object_and_as_a_file(people):
     draft = twofold.schema(people, keep="region", output="draft.toml")
     assert Path("draft.toml").read_text() == draft.toml == str(draft)
-    with pytest.warns(twofold.PrivacyWarning, match="read from the data"):
-        results = [twofold.release(people, epsilon=4, schema=s) for s in (draft, "draft.toml")]
+    schemas = declared(draft), declare("draft.toml")
+    results = [twofold.release(people, epsilon=4, schema=s, shuffle=False) for s in schemas]
     assert results[0].receipt["plan"] == results[1].receipt["plan"]
     assert results[0].table.region.equals(people.region)
 
@@ -147,7 +173,13 @@ def test_evaluate_gives_the_programs_figures(cli, root, people, schema):
     flags = ["--schema", schema, "--quasi", "sex,region", "--sensitive", "health"]
     printed = json.loads(cli("evaluate", original, "out.csv", "--json", *flags).stdout)
     options = {"schema": schema, "quasi": people.columns[1:3], "sensitive": "health"}
-    figures = twofold.evaluate(people, pd.read_csv("out.csv"), html="report.html", **options)
+    figures = twofold.evaluate(
+        people,
+        pd.read_csv("out.csv"),
+        html="report.html",
+        receipt="out.csv.receipt.json",
+        **options,
+    )
     assert figures == printed == pickle.loads(pickle.dumps(figures))
     # The first paragraph names the files.
     text = cli("evaluate", original, "out.csv", *flags).stdout.rstrip()

@@ -9,6 +9,7 @@ import pyarrow as pa
 import pytest
 
 import twofold
+from support.drafts import declared, declared_draft
 
 pytestmark = pytest.mark.filterwarnings("ignore::twofold.PrivacyWarning")
 
@@ -42,7 +43,7 @@ def test_a_dict_of_frames_gives_the_programs_tables(cli, hospital, frames, key):
 def test_links_are_drafted_and_written_to_files(frames):
     draft = twofold.schema(frames, unit="patients")
     assert tomllib.loads(draft.toml)["unit"] == "patients"
-    assert twofold.release(frames, epsilon=8, schema=draft, output="out").table is None
+    assert twofold.release(frames, epsilon=8, schema=declared(draft), output="out").table is None
     assert len(pd.read_csv("out/patients.csv")) == len(frames["patients"])
     assert Path("out.receipt.json").exists()
     with pytest.raises(twofold.UsageError, match="`unit`"):
@@ -53,7 +54,8 @@ def test_links_are_drafted_and_written_to_files(frames):
 
 def test_several_rows_for_a_person_get_fresh_keys(frames):
     visits = frames["visits"].drop(columns="visit_id")
-    result = twofold.release(visits, epsilon=8, person="patient_id", max_rows=3)
+    person = {"person": "patient_id", "max_rows": 3}
+    result = twofold.release(visits, epsilon=8, schema=declared_draft(visits, **person), **person)
     assert (
         result.receipt["rows"] == result.table.patient_id.nunique() == visits.patient_id.nunique()
     )

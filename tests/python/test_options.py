@@ -11,7 +11,7 @@ from twofold import _core
 
 FUNCTIONS = [name for name in twofold.__all__ if inspect.isfunction(getattr(twofold, name))]
 # Printing is the program's affair, and the parts of a table are Spark's.
-NOT_KEYWORDS = {"json", "quiet", "no_header"}
+NOT_KEYWORDS = {"json", "quiet", "no_header", "no_shuffle"}
 NOT_KEYWORDS |= {"source", "disjoint", "types", "part_secret", "curated", "counts"}
 
 

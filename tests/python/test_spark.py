@@ -59,7 +59,11 @@ def test_a_retried_task_and_a_second_action_publish_no_second_draw(spark, tmp_pa
     rows, folder = 80_000, tmp_path / "reports"
     people = numbered(spark, rows)
     result = twofold.spark.release(
-        people.mapInArrow(fail_once, people.schema), epsilon=1, schema=NUMBERED, reports_path=folder
+        people.mapInArrow(fail_once, people.schema),
+        epsilon=1,
+        schema=NUMBERED,
+        reports_path=folder,
+        rows_are_people=True,
     )
     tracker = spark.sparkContext.statusTracker()
     stages = [s for job in tracker.getJobIdsForGroup() for s in tracker.getJobInfo(job).stageIds]
@@ -69,7 +73,7 @@ def test_a_retried_task_and_a_second_action_publish_no_second_draw(spark, tmp_pa
     model = twofold.fit(folder, plan)
     again = twofold.restore(folder, model, shuffle=True)
     assert sorted(again.table["id"].cast(pa.int64()).to_pylist()) == list(range(rows))
-    assert again.receipt == result.receipt
+    assert again.receipt | {"cells_hash": mock.ANY} == result.receipt
     assert len(list(folder.glob("part-00001-*"))) > 1
     assert not (folder / "_temporary").exists()
 
@@ -78,6 +82,9 @@ def test_a_retried_task_and_a_second_action_publish_no_second_draw(spark, tmp_pa
     spark.conf.set("spark.sql.files.maxPartitionBytes", "1m")
     assert result.table.select("*").toArrow().equals(first)
     spark.conf.unset("spark.sql.files.maxPartitionBytes")
+    assert len(twofold.replicate(first, result.receipt, count=1)) == 1
+    with pytest.raises(twofold.InputError, match="its cells differ"):
+        twofold.replicate(people.toArrow(), result.receipt)
 
     # The optimizer would drop a plain sort here, and the rows would be in the input's order again.
     # In a random order the share of rises has a standard deviation of 1 / sqrt(12 · rows) = 0.001.
@@ -94,10 +101,10 @@ def test_finished_reports_are_reused_only_when_asked(spark, tmp_path):
     unreadable = numbered(spark, 1000).selectExpr("id", "string(raise_error('read')) AS half")
     with pytest.raises(twofold.UsageError, match="`reuse_reports=True`"):
         twofold.spark.release(unreadable, **options)
-    with pytest.raises(twofold.UsageError, match="another schema or budget"):
+    with pytest.raises(twofold.UsageError, match="another plan"):
         twofold.spark.release(unreadable, reuse_reports=True, **options | {"epsilon": 3})
     second = twofold.spark.release(unreadable, reuse_reports=True, **options)
-    assert second.receipt == first.receipt
+    assert second.receipt | {"cells_hash": mock.ANY} == first.receipt
     assert second.table.count() == 1000
     assert files == {path: path.read_bytes() for path in folder.iterdir()}
     (folder / "_plan.json").unlink()
@@ -108,8 +115,12 @@ def test_finished_reports_are_reused_only_when_asked(spark, tmp_path):
 def test_errors_and_warnings_reach_the_driver(spark, tmp_path):
     options = {"epsilon": 4, "schema": NUMBERED, "reports_path": tmp_path / "reports"}
     people = numbered(spark, 1000)
-    with pytest.raises(twofold.UsageError, match="`schema` is required"):
+    with pytest.raises(twofold.UsageError, match="there is no schema"):
         twofold.spark.release(people, **options | {"schema": None})
+    with pytest.raises(twofold.UsageError, match="not declared"):
+        twofold.spark.release(
+            people, **options | {"schema": NUMBERED | {"domains": "read-from-data"}}
+        )
     with pytest.raises(twofold.InputError, match='"extra"'):
         twofold.spark.release(people.selectExpr("*", "1 AS extra"), **options)
     with pytest.raises(TypeError, match=r"twofold\.spark"):
@@ -122,6 +133,15 @@ def test_errors_and_warnings_reach_the_driver(spark, tmp_path):
     # The failure left nothing behind, so the same folder serves.
     with pytest.warns(twofold.PrivacyWarning, match="the frame is sorted.*\n.*`reports_path`"):
         twofold.spark.release(people.coalesce(1), drop="id", **options)
+
+
+def test_an_id_that_repeats_across_partitions_is_refused(spark, tmp_path):
+    options = {"epsilon": 4, "schema": NUMBERED, "reports_path": tmp_path / "reports"}
+    waves = numbered(spark, 1000).selectExpr("id % 500 AS id", "half")
+    with pytest.raises(twofold.InputError, match=r'"id".*\n.*`rows_are_people=True`'):
+        twofold.spark.release(waves, **options)
+    assert not (tmp_path / "reports").exists()
+    assert twofold.spark.release(waves, rows_are_people=True, **options).receipt["rows"] == 1000
 
 
 def test_types_come_from_the_schema_and_kept_columns_keep_theirs(spark, tmp_path):
@@ -170,7 +190,7 @@ def test_files_of_reports_do_not_show_the_lengths_of_protected_cells(monkeypatch
     plan = json.dumps(twofold.plan(schema, epsilon=1)).encode()
     for first in ("a", "b" * 30_000):
         batches = [pa.record_batch({"job": [job] * 10}) for job in (first, "a", "a")]
-        files = workers.Randomizer(plan, ["job"], 25, mock.Mock(), mock.Mock())(batches)
+        files = workers.Randomizer(plan, ["job"], 25, False, mock.Mock(), mock.Mock())(batches)
         assert [len(file["lines"][0].as_py().splitlines()) for file in files] == [25, 5]
 
 

@@ -60,9 +60,9 @@ def test_restore_returns_the_kind_of_frame_that_was_randomized(convert):
     frame = convert(pd.DataFrame({"job": jobs, "n": [1, 2]}))
     columns = [{"name": "job", "values": ["a", "b"]}, {"name": "n", "role": "keep"}]
     plan = twofold.plan({"columns": columns}, column_epsilon=40)
-    reports = twofold.randomize(frame, plan)
+    reports = twofold.randomize(frame, plan, shuffle=False)
     assert b"SECRET" not in pickle.dumps(reports)
-    table = twofold.restore(reports, twofold.fit(reports, plan)).table
+    table = twofold.restore(reports, twofold.fit(reports, plan), shuffle=False).table
     assert type(table) is type(frame)
     assert pa.table(table).to_pydict() == {"job": ["b", "a"], "n": [1, 2]}
 
