@@ -46,7 +46,7 @@ def test_answers_get_the_same_codes_as_in_the_program(twofold, exact_plan):
     people = [PERSON | change for change in changes]
     rows = [",".join("" if v is None else str(v) for v in p.values()) + ",北京" for p in people]
     write_lines("people.csv", ["job,age,pay,day,town", *rows])
-    twofold("randomize", "people.csv", "--plan", "plan.json", "-o", "program.jsonl")
+    twofold("randomize", "people.csv", "--plan", "plan.json", "-o", "program.jsonl", "--no-shuffle")
 
     results = run_client(exact_plan, [{"answers": p, "kept": KEPT} for p in people])["people"]
     for result, line in zip(results, lines_of("program.jsonl"), strict=True):

@@ -59,7 +59,17 @@ def from_program(twofold, case, _plan):
     header = ",".join(f"c{c}" for c in range(len(case.truth)))
     write_lines("people.csv", [header] + [",".join(f"v{v}" for v in case.truth)] * DRAWS)
     write_key("key", "01" * 32)
-    twofold("randomize", "people.csv", "--plan", "plan.json", "--key", "key", "-o", "r.jsonl")
+    twofold(
+        "randomize",
+        "people.csv",
+        "--plan",
+        "plan.json",
+        "--key",
+        "key",
+        "--no-shuffle",
+        "-o",
+        "r.jsonl",
+    )
     return Counter(lines_of("r.jsonl"))
 
 

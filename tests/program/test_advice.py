@@ -2,7 +2,6 @@
 
 import re
 import sqlite3
-import subprocess
 from contextlib import closing
 from pathlib import Path
 
@@ -10,6 +9,8 @@ import openpyxl
 import pandas as pd
 import pyreadstat
 import pytest
+
+from support.releasing import release_drafted
 
 VALUES = {
     "--date-order": "dmy",
@@ -127,7 +128,7 @@ def mistakes_in_files():
         with closing(sqlite3.connect(source)) as database:
             database.executescript(f"CREATE TABLE t (a); INSERT INTO t VALUES ('x'); {script}")
     yield "tables.db", ""
-    yield "order.db", with_schema(LISTED, "--sheet v")
+    yield "order.db", with_schema(LISTED, "--sheet v --no-shuffle")
 
     for name, cell, label in [("cell", "QQ", "x"), ("label", "x", "QQ")]:
         for kind in ("dta", "sav"):
@@ -139,18 +140,16 @@ def mistakes_in_files():
     yield "mislabelled.sav", "--encoding ascii"
 
 
-def follow_advice(program, mistakes):
+def follow_advice(twofold, mistakes):
     """Runs each mistake, and then again with each flag that its error adds. Gives the errors."""
-    subprocess.run([program, "keygen", "-o", "key", "--force"], check=True, capture_output=True)
+    twofold("keygen", "-o", "key", "--force")
 
     def run(source, options):
         Path("out.db").unlink(missing_ok=True)
         Path("out.db.receipt.json").unlink(missing_ok=True)
         output = [] if "-o " in options else ["-o", "out.db"]
-        command = [program, "release", source, "--epsilon", "4", *output]
-        done = subprocess.run(
-            [*command, *options.split()], capture_output=True, text=True, check=False
-        )
+        flags = ["--epsilon", 4, *output, *options.split()]
+        done = release_drafted(twofold, source, *flags, status=None)
         return done.returncode, done.stderr.partition("error: ")[2]
 
     errors = []
@@ -165,14 +164,14 @@ def follow_advice(program, mistakes):
 
 
 @pytest.mark.parametrize("kind", TYPED)
-def test_advice_suits_the_format(twofold, program, kind):
-    errors = follow_advice(program, mistakes_in_cells(kind))
+def test_advice_suits_the_format(twofold, kind):
+    errors = follow_advice(twofold, mistakes_in_cells(kind))
     assert all(errors)
 
 
-def test_every_reader_that_advises_a_flag_is_followed(twofold, program, root):
-    errors = follow_advice(program, mistakes_in_cells("csv"))
-    errors += follow_advice(program, mistakes_in_files())
+def test_every_reader_that_advises_a_flag_is_followed(twofold, root):
+    errors = follow_advice(twofold, mistakes_in_cells("csv"))
+    errors += follow_advice(twofold, mistakes_in_files())
     unheard = []
     for path in (root / "src/input").rglob("*.cc"):
         for call in re.findall(r'FailInput\((?:"(?:\\.|[^"\\])*"|[^";])*;', path.read_text()):
@@ -203,13 +202,15 @@ def test_a_reader_advises_only_what_the_running_verb_takes(twofold):
         database.executescript("CREATE TABLE t (a); CREATE TABLE u (a)")
     with_schema(LISTED)
     twofold("plan", "--schema", "s.toml", "--epsilon", 1, "-o", "plan.json")
-    assert error("release two.db -o out.csv --epsilon 1").endswith("people's with --unit.")
+    assert error("release two.db -o out.csv --epsilon 1 --schema s.toml").endswith(
+        "people's with --unit."
+    )
     for command in ("experiment two.db -o out", "randomize two.db --plan plan.json -o out"):
         assert error(command).endswith("t, u. Choose one with --sheet.")
 
     Path("db").mkdir()
     Path("db/people.csv").write_text("1,2\n3,4\n5,6\n")
     assert "--no-header" in error("schema db/people.csv")
-    for command in ("schema db", "release db -o out --epsilon 1", "evaluate db db"):
+    for command in ("schema db", "evaluate db db"):
         said = error(f"{command} --unit people")
         assert said.endswith("unprotected. If it names the columns, pass --header.")

@@ -25,7 +25,16 @@ def release(twofold):
         Path("s.toml").write_text(f"{settings}\ncolumns = [{', '.join(columns)}]", encoding="utf-8")
         if content is not None:
             Path(name).write_bytes(content.encode() if isinstance(content, str) else content)
-        fixed = ["-o", "out.csv", "--force", "--schema", "s.toml", "--column-epsilon", 40]
+        fixed = [
+            "-o",
+            "out.csv",
+            "--force",
+            "--no-shuffle",
+            "--schema",
+            "s.toml",
+            "--column-epsilon",
+            40,
+        ]
         if "--person" in flags:
             fixed[-2:] = ["--epsilon", 200]
         done = twofold("release", name, *fixed, *flags, status=status)

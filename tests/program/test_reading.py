@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from support.releasing import drafted, release_drafted
+
 SCHEMA = """format = 1
 [[columns]]
 name = "sex"
@@ -29,7 +31,7 @@ def release(twofold):
 
     def run(content, *more, output="out.csv", status=0):
         Path("in.csv").write_bytes(content.encode() if isinstance(content, str) else content)
-        fixed = ["--schema", "s.toml", "--column-epsilon", 40]
+        fixed = ["--schema", "s.toml", "--no-shuffle", "--column-epsilon", 40]
         return twofold("release", "in.csv", "-o", output, *fixed, *more, status=status)
 
     return run
@@ -71,26 +73,26 @@ def test_a_bad_row_is_refused_by_its_line(release, rows):
     assert not list(Path().glob("out*"))
 
 
-def test_without_a_schema_a_person_is_not_taken_for_the_header(twofold):
+def test_a_draft_does_not_take_a_person_for_the_header(twofold):
     Path("in.csv").write_text(BODY, encoding="utf-8")
-    command = ["release", "in.csv", "-o", "out.csv", "--column-epsilon", 40]
-    assert "--no-header" in twofold(*command, status=3).stderr
-    twofold(*command, "--no-header")
+    command = ["in.csv", "-o", "out.csv", "--column-epsilon", 40, "--no-shuffle"]
+    assert "--no-header" in release_drafted(twofold, *command, status=3).stderr
+    release_drafted(twofold, *command, "--no-header")
     assert Path("out.csv").read_text(encoding="utf-8") == "column1,column2,column3\n" + BODY
 
 
 @pytest.mark.parametrize("separator", " ^~:")
 def test_a_rare_separator_is_asked_about(twofold, separator):
     Path("in.txt").write_text(CLEAN.replace(",", separator), encoding="utf-8")
-    command = ["release", "in.txt", "-o", "out.csv", "--column-epsilon", 40]
-    assert f'--delimiter "{separator}"' in twofold(*command, status=3).stderr
-    twofold(*command, "--delimiter", separator)
+    command = ["in.txt", "-o", "out.csv", "--column-epsilon", 40, "--no-shuffle"]
+    assert f'--delimiter "{separator}"' in release_drafted(twofold, *command, status=3).stderr
+    release_drafted(twofold, *command, "--delimiter", separator)
     assert Path("out.csv").read_text(encoding="utf-8") == CLEAN
 
 
 def test_joined_files_are_refused_however_late_the_header_recurs(twofold):
     Path("in.csv").write_text(HEADER + BODY * 100 + CLEAN, encoding="utf-8")
-    done = twofold("release", "in.csv", "-o", "out.csv", "--epsilon", 4, status=3)
+    done = twofold("schema", "in.csv", status=3)
     assert "header occurs again" in done.stderr
 
 
@@ -114,7 +116,17 @@ def test_without_a_header_the_first_people_may_lack_every_value(twofold, names, 
     column = '[[columns]]\nname = "{}"\nvalues = ["x"]\nnullable = true\n'
     Path("s.toml").write_text("header = false\n" + "".join(map(column.format, names)))
     Path("in.csv").write_text(table)
-    twofold("release", "in.csv", "-o", "out.csv", "--schema", "s.toml", "--column-epsilon", 40)
+    twofold(
+        "release",
+        "in.csv",
+        "-o",
+        "out.csv",
+        "--schema",
+        "s.toml",
+        "--no-shuffle",
+        "--column-epsilon",
+        40,
+    )
     assert Path("out.csv").read_text().replace('"', "") == ",".join(names) + "\n" + table
 
 
@@ -125,7 +137,7 @@ def test_percentages_are_numbers(twofold):
 
 def test_standard_input_goes_to_standard_output(twofold):
     Path("s.toml").write_text(SCHEMA, encoding="utf-8")
-    flags = ["--schema", "s.toml", "--column-epsilon", 40, "--receipt", "r.json"]
+    flags = ["--schema", "s.toml", "--no-shuffle", "--column-epsilon", 40, "--receipt", "r.json"]
     assert twofold("release", "-", "-o", "-", *flags, input=CLEAN, encoding="utf-8").stdout == CLEAN
 
 
@@ -164,8 +176,11 @@ def test_formulas_are_escaped_unless_asked(release):
         ("survey-two-headers.csv", 550, "Lottery A"),
     ],
 )
-def test_public_files_need_no_schema_and_no_flag(twofold, data, name, rows, label):
-    twofold("release", data / "saved" / name, "-o", "out.csv", "--epsilon", 4)
+def test_public_files_are_drafted_without_a_flag(twofold, data, name, rows, label):
+    # The patients of the diabetes table have several stays.
+    rows_are_people = ["--rows-are-people"] if name.startswith("diabetes") else []
+    table = drafted(twofold, data / "saved" / name)
+    twofold("release", *table, "-o", "out.csv", "--epsilon", 4, *rows_are_people)
     with open("out.csv", encoding="utf-8", newline="") as file:
         released = list(csv.reader(file))[1:]
     assert len(released) == rows

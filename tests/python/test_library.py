@@ -80,7 +80,7 @@ def test_traps_are_warnings_that_point_at_the_caller(people, schema):
 
 
 def test_the_defaults_are_the_programs(people, schema):
-    with pytest.raises(twofold.UsageError, match='`domains = "declared"`.*`trust` curator'):
+    with pytest.raises(twofold.UsageError, match=r'`domains = "declared"`.*`trust` curator'):
         twofold.release(people, epsilon=4)
     with pytest.raises(twofold.UsageError, match="not declared"):
         twofold.plan(twofold.schema(people), epsilon=4)
@@ -90,7 +90,7 @@ def test_the_defaults_are_the_programs(people, schema):
         {"name": "patient_id", "role": "keep"},
     ]
     plan = twofold.plan({"columns": columns}, epsilon=4)
-    with pytest.raises(twofold.InputError, match="`person`.*`rows_are_people=True`"):
+    with pytest.raises(twofold.InputError, match=r"`person`.*`rows_are_people=True`"):
         twofold.release(visits, epsilon=4, schema={"columns": columns})
     with pytest.raises(twofold.InputError, match="`rows_are_people=True`"):
         twofold.randomize(visits, plan)

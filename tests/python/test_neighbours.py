@@ -33,7 +33,8 @@ ORDINARY = ANYWHERE["ordinary"]
 
 
 def exact(family, data, **options):
-    return twofold.release(data, column_epsilon=40, schema=family.schema, threads=1, **options)
+    options = {"column_epsilon": 40, "threads": 1, "shuffle": False} | options
+    return twofold.release(data, schema=family.schema, **options)
 
 
 def leaks(family, release):

@@ -26,7 +26,16 @@ calmly <- function(code) suppressWarnings(suppressMessages(code), "twofold_priva
 
 # At this budget every row keeps its values, except in one run of far more than 10^9.
 exactly <- function(data, schema, ...) {
-  calmly(release(data, column_epsilon = 60, method = "uniform", schema = schema, ...))$table
+  calmly(release(
+    data, column_epsilon = 60, method = "uniform", schema = schema, shuffle = FALSE, ...
+  ))$table
+}
+
+# Writes a draft that lists every value, and declares it unread.
+declared_draft <- function(data, path, ...) {
+  draft <- as.character(calmly(schema(data, min_count = 1, ...)))
+  writeLines(sub('= "read-from-data"', '= "declared"', draft), path, useBytes = TRUE)
+  path
 }
 
 local_key <- function(frame = parent.frame()) {

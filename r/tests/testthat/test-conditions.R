@@ -44,8 +44,29 @@ test_that("cells that are given in the wrong place are not shown", {
   }
 })
 
+test_that("the defaults are the program's", {
+  expect_error(release(smokers(), epsilon = 4), "no schema", class = "twofold_usage_error")
+  expect_error(
+    release(smokers(), epsilon = 4, schema = calmly(schema(smokers()))), "not declared",
+    class = "twofold_usage_error"
+  )
+  visits <- cbind(smokers(), patient_id = rep(1:300, each = 2))
+  schema <- list(columns = c(smoker_columns, list(column("patient_id", role = "keep"))))
+  expect_error(
+    release(visits, epsilon = 4, schema = schema), "`person`.*`rows_are_people = TRUE`",
+    class = "twofold_input_error"
+  )
+  result <- calmly(release(visits, epsilon = 4, schema = schema, rows_are_people = TRUE))
+  expect_true(is.unsorted(result$table$patient_id))
+  expect_identical(sort(result$table$patient_id), visits$patient_id)
+  expect_error(calmly(replicates(visits, result$receipt)), "never the original")
+})
+
 test_that("errors have their kind", {
-  expect_error(release("absent.csv", epsilon = 1), "absent", class = "twofold_input_error")
+  expect_error(
+    release("absent.csv", epsilon = 1, schema = smoker_schema), "absent",
+    class = "twofold_input_error"
+  )
   error <- expect_error(
     release(smokers(), epsilon = 4, schema = smoker_schema, receipt = "/dev/full"),
     class = "twofold_system_failure"
@@ -56,8 +77,10 @@ test_that("errors have their kind", {
 test_that("leaving at a warning writes nothing, and muffling it goes on", {
   withr::local_dir(withr::local_tempdir())
   sorted <- smokers()[order(smokers()$sex), ]
-  publish <- function() release(sorted, epsilon = 4, schema = smoker_schema, output = "out.csv")
-  expect_match(tryCatch(publish(), twofold_privacy_warning = conditionMessage), "`shuffle = TRUE`")
+  publish <- function() {
+    release(sorted, epsilon = 4, schema = smoker_schema, shuffle = FALSE, output = "out.csv")
+  }
+  expect_match(tryCatch(publish(), twofold_privacy_warning = conditionMessage), "`shuffle = FALSE`")
   expect_identical(dir(all.files = TRUE, no.. = TRUE), character())
   result <- calmly(publish())
   expect_null(result$table)
@@ -81,10 +104,10 @@ test_that("Ctrl-C stops the work with nothing written", {
 })
 
 test_that("notes are messages unless quiet, and stay in the result", {
-  people <- cbind(smokers(), email = sprintf("p%d@example.org", 1:600))
-  publish <- function(...) suppressWarnings(release(people, epsilon = 4, ...))
-  expect_match(tryCatch(publish(), twofold_note = conditionMessage), '^note: .*"email"')
-  expect_match(expect_silent(publish(quiet = TRUE))$notes, '"email"', all = FALSE)
+  schema <- declare(column("sex", values = c("female", "x"), other = "x"), smoker_columns[[2]])
+  publish <- function(...) suppressWarnings(release(smokers(), epsilon = 4, schema = schema, ...))
+  expect_match(tryCatch(publish(), twofold_note = conditionMessage), '^note: .*"sex"')
+  expect_match(expect_silent(publish(quiet = TRUE))$notes, '"sex"', all = FALSE)
 })
 
 test_that("the help names every flag of the program", {
@@ -99,7 +122,7 @@ test_that("the help names every flag of the program", {
   for (verb in names(pages)) {
     words <- c(unlist(strsplit(text_of(pages[[verb]]), "[^a-z_]+")), if (verb != "release") reading)
     expect_gt(length(listed(verb)), 3)
-    absent <- setdiff(listed(verb), c(words, "help", "help_all", "json", "no_header"))
+    absent <- setdiff(listed(verb), c(words, "help", "help_all", "json", "no_header", "no_shuffle"))
     expect_identical(absent, character())
   }
 })

@@ -73,10 +73,15 @@ test_that("a column that cannot be read is named, and its cells are not", {
   for (cells in wrong) {
     people <- smokers()
     people$odd <- cells
-    error <- expect_error(release(people, epsilon = 4), '"odd"', class = "twofold_input_error")
+    schema <- list(columns = c(smoker_columns, list(column("odd", role = "keep"))))
+    error <- expect_error(
+      release(people, epsilon = 4, schema = schema), '"odd"', class = "twofold_input_error"
+    )
     expect_false(grepl("secret", conditionMessage(error)))
   }
-  expect_error(release(smokers(0), epsilon = 4), class = "twofold_input_error")
+  expect_error(
+    release(smokers(0), epsilon = 4, schema = smoker_schema), class = "twofold_input_error"
+  )
 })
 
 test_that("a frame, its file and the program give one table under one key", {
@@ -84,7 +89,7 @@ test_that("a frame, its file and the program give one table under one key", {
   key <- local_key()
   people <- smokers(20000)
   utils::write.csv(people, "in.csv", row.names = FALSE)
-  calmly(schema(people, output = "in.toml"))
+  declared_draft(people, "in.toml")
   from <- function(data) calmly(release(data, epsilon = 2, schema = "in.toml", key = key))$table
   flags <- c("-o", "out.csv", "--schema", "in.toml", "--epsilon", 2, "--key", key)
   system2("twofold", c("release", "in.csv", flags), stderr = FALSE)

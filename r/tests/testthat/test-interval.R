@@ -60,8 +60,8 @@ test_that("replicates are read as the recipient read the table", {
     expect_identical(lapply(copy, attributes), lapply(table, attributes))
     expect_identical(values_of(copy), values_of(table))
   }
-  expect_error(calmly(replicates(table[1:9, ], receipts[[1]])), "whole table")
-  expect_error(calmly(replicates(utils::read.csv("public.csv"), receipts[[1]])), "01 as text")
+  expect_error(calmly(replicates(table[1:9, ], receipts[[1]])), "whole release")
+  expect_error(calmly(replicates(people, receipts[[1]])), "never the original")
   calmly(replicates("public.csv", count = 2, output = "copies"))
   expect_identical(dir("copies"), c("01.csv", "02.csv"))
 })
