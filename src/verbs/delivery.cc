@@ -105,6 +105,7 @@ void Delivery::Charge(const Plan& plan, std::string noise) {
                 .delta = plan.budget.delta.value_or(0),
                 .key = LedgerNameOf(job_.key()),
                 .noise = std::move(noise),
+                .by_id = job_.Has("id"),
                 .protected_columns = NamesWith(plan.schema, Role::kProtect),
                 .kept_columns = NamesWith(plan.schema, Role::kKeep)});
   summary += ledger_->Summary();

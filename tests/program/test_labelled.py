@@ -14,9 +14,10 @@ import pyreadstat
 import pytest
 
 from support import sas
+from support.releasing import release_drafted
 
 # A budget at which a release equals its input.
-EXACT = ["--column-epsilon", 40, "--method", "uniform"]
+EXACT = ["--column-epsilon", 40, "--method", "uniform", "--no-shuffle"]
 MISSING = {"dta": "missing_user_values", "sav": "missing_ranges"}
 
 
@@ -30,7 +31,9 @@ def release(twofold):
             ]
             Path("s.toml").write_text("format = 2\n" + "".join(entries))
             options = [*options, "--schema", "s.toml"]
-        return twofold("release", source, "-o", output, "--force", *EXACT, *options, **keywords)
+        return release_drafted(
+            twofold, source, "-o", output, "--force", *EXACT, *options, **keywords
+        )
 
     return run
 

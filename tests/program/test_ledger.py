@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from support.releasing import write_rows, write_schema
+from support.releasing import release_drafted, write_rows, write_schema
 
 RELEASE = ("release", "in.csv", "--schema", "s.toml", "--ledger", "ledger.json", "--force")
 COLUMNS = ['name = "id", role = "drop"', *(f'name = "{c}", values = ["x", "y"]' for c in "ab")]
@@ -140,7 +140,7 @@ def test_reports_and_linked_tables_are_entered_too(twofold, release, ledger, roo
     twofold(*randomize, status=2)
     shutil.copytree(root / "examples/hospital", "hospital")
     outputs = ("-o", "out/", "--html", "out/about.html", *account)
-    twofold("release", "hospital", "--unit", "patients", "--epsilon", 0.5, *outputs)
+    release_drafted(twofold, "hospital", "--unit", "patients", "--epsilon", 0.5, *outputs)
     sums = subprocess.check_output(
         "sha256sum r.jsonl; cd out; sha256sum *.csv | sha256sum", shell=True, text=True
     )
@@ -229,5 +229,24 @@ def test_the_stored_samples_keep_their_meaning(twofold, ledger, root):
     assert "another plan" not in twofold("replicate", "public.csv", "-o", "c", "--count", 1).stderr
     table = (samples / "curator/people.csv", "--schema", samples / "curator/schema.toml")
     budget = ("--epsilon", 4, "--split", 0.5, "--trust", "curator", "--ledger", "ledger.json")
-    twofold("release", *table, *budget, "--key", root / "tests/formats-1/key.json", "-o", "new.csv")
-    assert [one["repeat"] for one in ledger()["releases"]] == [False, True]
+    release = ("release", *table, *budget, "-o", "new.csv")
+    assert (
+        "keygen" in twofold(*release, "--key", root / "tests/formats-1/key.json", status=2).stderr
+    )
+    assert "cap of 4" in twofold(*release, status=2).stderr
+    twofold(*release, "--cap", 8)
+    assert (ledger()["epsilon_total"], len(ledger()["releases"])) == (8, 2)
+
+
+def test_it_says_what_keyed_releases_show_side_by_side(twofold, release):
+    def shown(flags):
+        said = release(flags).stderr.partition("ledger.json holds")[2]
+        listed = twofold("ledger", "ledger.json").stdout
+        found = [(words in said, words in listed) for words in ("nothing changed", "who changed")]
+        assert all(one == other for one, other in found)
+        return [one for one, _ in found]
+
+    assert shown("--epsilon 1 --key key --id id") == [False, False]
+    write_people(shift=1)
+    assert shown("--epsilon 1 --key key --id id") == [False, True]
+    assert shown("--epsilon 1 --key key --id id") == [True, True]

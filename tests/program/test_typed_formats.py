@@ -15,8 +15,10 @@ import pyarrow.parquet as pq
 import pyreadstat
 import pytest
 
+from support.releasing import release_drafted
+
 # A budget at which a release equals its input.
-EXACT = ["--column-epsilon", 40]
+EXACT = ["--column-epsilon", 40, "--no-shuffle"]
 FORMATS = ["parquet", "dta", "sav", "sqlite", "xlsx"]
 SCHEMA = """
 format = 1
@@ -46,7 +48,7 @@ def release(twofold):
         if schema:
             Path("s.toml").write_text(schema)
             options = [*options, "--schema", "s.toml"]
-        return twofold("release", source, "-o", output, *EXACT, *options, **keywords)
+        return release_drafted(twofold, source, "-o", output, *EXACT, *options, **keywords)
 
     return run
 
@@ -265,7 +267,7 @@ def test_sqlite_rows_come_in_stored_order_from_the_chosen_table(release, twofold
                INSERT INTO t VALUES ('b', 1.5, x'00ff', NULL), ('a', 'n/a', 7, 'text');"""
         )
     options = ["--protect", "job", "--rest", "keep"]
-    assert "--sheet" in twofold("release", "in.db", "-o", "out.db", "--epsilon", 4, status=3).stderr
+    assert "--sheet" in release("in.db", "out.db", status=3).stderr
     release("in.db", "out.db", *options, "--sheet", "T", schema=None)
     with closing(sqlite3.connect("out.db")) as database:
         rows = database.execute("SELECT * FROM out").fetchall()

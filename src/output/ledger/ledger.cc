@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 #include <ctime>
+#include <map>
 #include <set>
 
 #include "base/files.h"
@@ -86,6 +87,21 @@ std::string KeptText(const Json& ledger) {
   for (std::string& name : kept) name = Quoted(name);
   return fmt::format("That does not cover what was kept: {}{}.\n", fmt::join(kept, ", "),
                      more > 0 ? fmt::format(" and {} more", more) : "");
+}
+
+/// What releases under one key show when they are set side by side.
+std::string RepeatsText(const Json& ledger) {
+  bool repeats = false;
+  std::map<std::string, size_t> waves;
+  for (const Json& release : ledger.at("releases")) {
+    repeats |= release.at("repeat").get<bool>();
+    if (release.value("by_id", false)) ++waves[release.at("key")];
+  }
+  std::string text;
+  if (repeats) text += "A repeat shows that nothing changed, which ε does not cover.\n";
+  if (std::ranges::any_of(waves, [](const auto& key) { return key.second > 1; }))
+    text += "Waves with one key and an id show who changed, which ε does not cover.\n";
+  return text;
 }
 
 Json ParseLedger(const std::string& text, const std::string& source) {
@@ -172,6 +188,7 @@ void Ledger::Add(const Spending& spending) {
                   {"epsilon", spending.epsilon},
                   {"delta", spending.delta}};
   if (!spending.key.empty()) release.update({{"key", spending.key}, {"noise", spending.noise}});
+  if (spending.by_id) release["by_id"] = true;
   releases.push_back(std::move(release));
   RememberColumns(spending.protected_columns, "protected", json_);
   RememberColumns(spending.kept_columns, "kept", json_);
@@ -184,9 +201,9 @@ Json Ledger::Totals() const {
 
 std::string Ledger::Summary() const {
   const bool repeat = json_.at("releases").back().at("repeat");
-  return fmt::format("{}{} holds {}",
+  return fmt::format("{}{} holds {}{}",
                      repeat ? "This repeats an earlier release, and costs nothing.\n" : "", name_,
-                     SumText(json_));
+                     SumText(json_), RepeatsText(json_));
 }
 
 void Ledger::RefuseOverCap(double epsilon) const {
@@ -238,7 +255,7 @@ std::string LedgerText(const Json& ledger) {
                     TextOr(release.at("trust"), "-"), cost("epsilon"), cost("delta")});
   }
   return (rows.size() > 1 ? Aligned(rows, 4) : "") + "In all, " + SumText(ledger) +
-         KeptText(ledger) +
+         KeptText(ledger) + RepeatsText(ledger) +
          (ledger.at("delta_total") > 0 ? "A curator took part, so the sum is a central guarantee.\n"
                                        : "");
 }

@@ -21,6 +21,8 @@ struct Spending {
   /// With a key: a name for it, and one for the noise that it gave. Neither tells anything of it.
   std::string key;
   std::string noise;
+  /// Whether the key repeated each person's report by their id.
+  bool by_id = false;
   /// The names of the columns that it protected, and of those that it published as they are.
   std::vector<std::string> protected_columns;
   std::vector<std::string> kept_columns;
