@@ -51,6 +51,18 @@ PEOPLE = {
     "large groups": ("zip,hospital_id,county", drawn(30, 40, 25)),
     "sorted groups": ("hospital_id,ward", sorted(drawn(25, 3))),
     "school subjects": ("subject", [(["art", "law", "maths"][row % 3],) for row in range(600)]),
+    "periods": (
+        "month,quarter",
+        [
+            (f"{1980 + n // 4}-{1 + n % 12:02}", f"{1980 + n // 4}q{1 + n % 4}")
+            for n in range(90)
+            for _ in range(4)
+        ],
+    ),
+    "dates in either order": (
+        "us,eu",
+        [(f"0{1 + d // 9}/1{d % 9}/2020", f"1{d % 9}/0{1 + d // 9}/2020") for d in range(80)] * 3,
+    ),
     "yes or no": ("case", drawn(2)),
     "sorted dates": (
         "day",

@@ -55,12 +55,12 @@ def drafted(twofold: Callable[..., Any], table: object, *flags: object) -> list[
 
 
 def release_drafted(
-    twofold: Callable[..., Any], table: object, *flags: object, status: Any = 0
+    twofold: Callable[..., Any], table: object, *flags: object, status: Any = 0, **options: Any
 ) -> Any:
     """Releases `table`. Unless `flags` have a schema, it is first drafted with every value, and
     declared. `status` is that of the last step that ran, and stderr that of both."""
     if "--schema" in flags:
-        return twofold("release", table, *flags, status=status)
+        return twofold("release", table, *flags, status=status, **options)
     shaping = []
     for place, flag in enumerate(flags):
         if flag in DRAFT_FLAGS:
@@ -71,7 +71,9 @@ def release_drafted(
         if draft.returncode != 0:
             assert status in (None, draft.returncode), draft.stderr
             return draft
-        done = twofold("release", table, "--schema", declare(schema), *flags, status=status)
+        done = twofold(
+            "release", table, "--schema", declare(schema), *flags, status=status, **options
+        )
     done.stderr = draft.stderr + done.stderr
     return done
 

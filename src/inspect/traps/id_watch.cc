@@ -22,12 +22,27 @@ constexpr double kFew = 20;
 
 bool IsNamedId(NameHint hint) { return hint >= NameHint::kId; }
 
+/// Whether a cell is as "2018-05" or "2018q2" is. A code that begins with a digit is longer.
+bool IsLikeAPeriod(std::string_view cell) {
+  constexpr int kMostDigits = 6;
+  return !cell.empty() && IsDigit(cell[0]) && std::ranges::count_if(cell, IsDigit) <= kMostDigits &&
+         ParseNumber(cell.substr(0, 4), '.').value_or(Number()).value() >= 1000;
+}
+
 /// Whether a cell is as "17" or "S-04" is, and unlike a word, a measurement or a date.
 bool IsNumbered(std::string_view cell) {
   if (cell.ends_with(".0")) cell.remove_suffix(2);
-  return !cell.empty() && IsDigit(cell.back()) &&
-         cell.find_first_of(" .,:/") == std::string_view::npos &&
-         (std::ranges::all_of(cell, IsDigit) || !ParseDate(cell, DateOrder::kDayMonthYear));
+  if (cell.empty() || !IsDigit(cell.back())) return false;
+  return std::ranges::all_of(cell, IsDigit) ||
+         (cell.find_first_of(" .,:/") == std::string_view::npos && !IsLikeAPeriod(cell) &&
+          !ParseDate(cell, DateOrder::kDayMonthYear));
+}
+
+/// Whether a cell is an e-mail address, or a code such as "P00417".
+bool IsLikeAnId(std::string_view cell) {
+  // With a decimal comma, "1234,56" is a measurement too.
+  return SignOf(cell, {.decimal = ',', .date_order = DateOrder::kDayMonthYear}).like_id &&
+         !IsLikeAPeriod(cell) && !ParseDate(cell, DateOrder::kMonthDayYear);
 }
 
 }  // namespace
@@ -84,11 +99,9 @@ void IdWatch::Observe(size_t index, const CellBlock& block) {
   if (block.rows == 0) return;
   for (Candidate& candidate : candidates_) {
     const Part& last = candidate.parts.back();
-    const auto like_id = [&] {
-      return SignOf(Trim(block.at(0, last.position)), table_.notation).like_id;
-    };
     if (index < kFirstBlocks ||
-        (candidate.parts.size() == 1 && (IsNamedId(last.hint) || like_id()))) {
+        (candidate.parts.size() == 1 &&
+         (IsNamedId(last.hint) || IsLikeAnId(Trim(block.at(0, last.position)))))) {
       Follow(block, candidate);
     }
   }
@@ -109,9 +122,8 @@ void IdWatch::Follow(const CellBlock& block, Candidate& candidate) const {
     ++runs.back().second.rows;
     runs.back().second.following += follows ? 1 : 0;
   }
-  const auto like_id = [&](std::string_view cell) { return SignOf(cell, table_.notation).like_id; };
   const auto numbered = std::ranges::count_if(looked_at, IsNumbered);
-  const auto like_ids = std::ranges::count_if(looked_at, like_id);
+  const auto like_ids = std::ranges::count_if(looked_at, IsLikeAnId);
 
   const std::lock_guard lock(candidate.mutex);
   candidate.looked_at += looked_at.size();
