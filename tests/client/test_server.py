@@ -169,3 +169,28 @@ def test_a_busy_port_a_busy_file_and_another_file_are_refused(twofold, report):
     Path("reports.jsonl").write_text(other)
     assert "another plan" in twofold(*SERVE, "--port", 0, status=3, timeout=60).stderr
     assert Path("reports.jsonl").read_text() == other
+
+
+def test_media_types_and_hosts_are_read_as_http_defines_them(report):
+    text = json.dumps(report)
+    with serving() as address:
+        for kind, status in [
+            ("Application/JSON", 200),
+            ("application/json ; Charset=UTF-8", 200),
+            ("application/jsonp", 415),
+            ('text/plain; x="application/json"', 415),
+        ]:
+            assert post(address, text, **{"Content-Type": kind}) == status
+        assert post(address, text, Host=f"LocalHost:{port_of(address)}") == 200
+        for accept, as_json in [
+            ("application/json, text/plain, */*", True),
+            ("text/html, APPLICATION/JSON;q=0.5", True),
+            ("application/*", True),
+            ("*/*, text/plain;q=0", True),
+            ("*/*", False),
+            ("application/json; Q=0.2, text/*", False),
+            ("application/json;q=0", False),
+            ('text/html;x="a, application/json"', False),
+        ]:
+            answer = ask(address, "POST", "/reports", text, Accept=accept)[1]
+            assert answer.startswith("{") == as_json, accept

@@ -75,8 +75,11 @@ class Connection : public std::enable_shared_from_this<Connection> {
     const auto header = [&](const std::string& name) {
       return request.count(name) == 1 ? ViewOf(request[name]) : "";
     };
+    std::string accept;
+    for (auto [field, end] = request.equal_range(http::field::accept); field != end; ++field)
+      accept.append(ViewOf(field->value())).append(",");
     Send(handler_({head ? "GET" : ViewOf(request.method_string()),
-                   target.substr(0, target.find('?')), request.body(), header}),
+                   target.substr(0, target.find('?')), request.body(), header, accept}),
          !head);
   }
 

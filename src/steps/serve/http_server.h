@@ -21,6 +21,8 @@ struct HttpRequest {
   std::string_view body;
   /// The value of a header. It is empty unless the header was given exactly once.
   std::function<std::string_view(const std::string& name)> header;
+  /// Every Accept header, as one list.
+  std::string_view accept;
 };
 
 struct HttpResponse {

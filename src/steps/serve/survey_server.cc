@@ -11,6 +11,7 @@
 #include "steps/lines/line_limits.h"
 #include "steps/plan/plan_io.h"
 #include "steps/serve/http_server.h"
+#include "steps/serve/media_types.h"
 #include "steps/serve/page_files.h"
 #include "steps/serve/report_log.h"
 
@@ -28,7 +29,7 @@ HttpResponse InJson(const Json& json) {
 /// A page of another site can give its own name to 127.0.0.1, and then sends that name.
 bool AddressedToThisMachine(const HttpRequest& request) {
   const std::string_view host = request.header("Host");
-  const std::string_view name = host.substr(0, host.rfind(':'));
+  const std::string name = Folded(host.substr(0, host.rfind(':')));
   return name == kLoopback || name == "localhost";
 }
 
@@ -85,7 +86,7 @@ class Survey {
 
   HttpResponse Receive(const HttpRequest& request) {
     // Browsers let a page of another site post forms and plain text, but not JSON.
-    if (!request.header("Content-Type").starts_with(kJsonType)) {
+    if (!HasMediaType(request.header("Content-Type"), kJsonType)) {
       return InWords(415, "send one report as application/json.");
     }
     // A page that was left open tries again, also after somebody else has signed in.
@@ -101,7 +102,7 @@ class Survey {
     }
     last_warning_.clear();
     // A proxy's sign-in page has the status 200 too, but cannot be taken for this.
-    if (request.header("Accept") == kJsonType) return InJson({{"stored", nonce}});
+    if (Prefers(request.accept, kJsonType, "text/plain")) return InJson({{"stored", nonce}});
     return InWords(200, "stored.");
   }
 
