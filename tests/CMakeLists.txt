@@ -20,6 +20,7 @@ foreach(module IN LISTS modules)
   twofold_optimize(${module}_test -O1 -O1)
   twofold_warnings(${module}_test)
   add_test(NAME ${module} COMMAND ${module}_test --gtest_brief=1)
+  set_tests_properties(${module} PROPERTIES TIMEOUT 1200)
   target_compile_definitions(${module}_test PRIVATE
                              TWOFOLD_HAS_PARQUET=$<TARGET_EXISTS:twofold_parquet>)
 endforeach()

@@ -91,14 +91,20 @@ test_that("leaving at a warning writes nothing, and muffling it goes on", {
 
 test_that("Ctrl-C stops the work with nothing written", {
   withr::local_dir(withr::local_tempdir())
-  # The input is a pipe that never ends. Its writer sends the signal once the run has begun to read.
   system("mkfifo in.csv")
-  feed <- "(echo sex,smoker; yes f,no | head -n 99999; kill -INT %d; yes m,no) >in.csv 2>/dev/null"
-  system(sprintf(feed, Sys.getpid()), wait = FALSE)
-  outcome <- tryCatch(
-    calmly(release("in.csv", epsilon = 4, schema = smoker_schema, output = "out.csv")),
-    interrupt = function(condition) "interrupted"
-  )
+  work <- bquote({
+    # The writer sends the signal once the run has begun to read, and then writes 100 MB at most.
+    feed <- "echo sex,smoker; yes f,no | head -n 99999; kill -INT %d; yes m,no | head -n 20000000"
+    system(sprintf("(%s) >in.csv 2>/dev/null", sprintf(feed, Sys.getpid())), wait = FALSE)
+    cat(tryCatch(
+      class(twofold::release("in.csv", epsilon = 4, schema = .(smoker_schema), output = "out.csv")),
+      interrupt = function(condition) "interrupted"
+    ))
+  })
+  script <- withr::local_tempfile(lines = deparse(work))
+  # A shell starts a background job with Ctrl-C ignored, and R then leaves it so.
+  command <- c("--default-signal=INT", shQuote(c(file.path(R.home("bin"), "Rscript"), script)))
+  outcome <- system2("env", command, stdout = TRUE, env = "R_TESTS=", timeout = 120)
   expect_identical(outcome, "interrupted")
   expect_identical(dir(all.files = TRUE, no.. = TRUE), "in.csv")
 })
