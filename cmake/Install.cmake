@@ -49,3 +49,5 @@ install(DIRECTORY include/twofold TYPE INCLUDE)
 install(EXPORT twofold NAMESPACE twofold:: FILE twofoldConfig.cmake DESTINATION ${package_folder})
 install(FILES ${PROJECT_BINARY_DIR}/twofoldConfigVersion.cmake DESTINATION ${package_folder})
 install(FILES LICENSE TYPE DOC)
+install(DIRECTORY r DESTINATION ${CMAKE_INSTALL_DATADIR}/twofold USE_SOURCE_PERMISSIONS
+        REGEX "/r/(tests|[.]lintr|src/Makevars|src/.*[.]s?o)$" EXCLUDE)

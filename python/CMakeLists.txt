@@ -42,6 +42,15 @@ if(SKBUILD)
   install(TARGETS twofold_python LIBRARY DESTINATION twofold COMPONENT wheel)
   install(TARGETS twofold_program RUNTIME DESTINATION twofold.program/bin COMPONENT wheel)
   install(FILES _twofold_command.py DESTINATION . COMPONENT wheel)
+  # A process has one libstdc++. pip's pyarrow would load the system's, which is too old for this
+  # module and for conda's libraries, so Python loads the compiler's own as it starts.
+  cmake_path(GET CMAKE_CXX_COMPILER PARENT_PATH compiler_folder)
+  cmake_path(SET runtime NORMALIZE ${compiler_folder}/../lib/libstdc++.so.6)
+  if(EXISTS ${runtime} AND EXISTS ${compiler_folder}/../conda-meta)
+    file(WRITE ${PROJECT_BINARY_DIR}/twofold-runtime.pth
+         "import _ctypes, os; os.path.exists(r'''${runtime}''') and _ctypes.dlopen(r'''${runtime}''')\n")
+    install(FILES ${PROJECT_BINARY_DIR}/twofold-runtime.pth DESTINATION . COMPONENT wheel)
+  endif()
   if(TARGET twofold_parquet)
     set_target_properties(twofold_parquet PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
     install(TARGETS twofold_parquet LIBRARY DESTINATION twofold.program/lib COMPONENT wheel)

@@ -87,7 +87,10 @@ def build_wheel(build: Path, folder: Path) -> Path:
     settings = [f"-Cbuild-dir={build}", f"-Ccmake.define.{STATIC_EXPAT}", "-Cwheel.py-api=cp311"]
     options = ["--no-build-isolation", "--no-deps", "--no-index", "--wheel-dir", str(folder)]
     run(sys.executable, "-m", "pip", "wheel", *options, *settings, ROOT)
-    return unpack(only(folder, "*.whl"), folder / "tree")
+    tree = unpack(only(folder, "*.whl"), folder / "tree")
+    # This loads the build's C++ library for an installation from source. The wheel has its own.
+    (tree / "twofold-runtime.pth").unlink(missing_ok=True)
+    return tree
 
 
 def add_prefix_and_stable_module(build: Path, tree: Path) -> None:

@@ -116,6 +116,18 @@ def test_the_systems_compiler_can_use_the_archives_library(prefix, root):
 
 
 @needs_conda
+def test_the_archive_holds_an_r_package_that_finds_its_library(prefix):
+    if not shutil.which("R"):
+        pytest.skip("R is not installed")
+    Path("library").mkdir()
+    environment = os.environ | {"TWOFOLD_HOME": "", "R_LIBS": str(Path("library").resolve())}
+    done = run("R", "CMD", "INSTALL", "--no-docs", prefix / "share/twofold/r", env=environment)
+    assert f"Using libtwofold in {prefix}" in done.stdout + done.stderr
+    script = "cat(nrow(twofold::release('people.csv', epsilon = 4, schema = 'people.toml')$table))"
+    assert run("Rscript", "-e", script, env=environment).stdout == "5000"
+
+
+@needs_conda
 def test_the_wheels_command_releases_to_parquet(venv):
     _, libraries = run_bare(venv / "bin/twofold", *RELEASE, "out.parquet")
     assert from_outside(libraries, venv) == []

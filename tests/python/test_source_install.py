@@ -59,6 +59,15 @@ def test_a_git_url_installs_the_package_and_the_command(run, root, sources):
     shutil.copytree(root / "examples", ".", dirs_exist_ok=True)
 
     assert run("env/bin/python", "-c", USE, env={}) == "5000\n"
+    # Like pip's pyarrow, this library takes the system's libstdc++ if no other is loaded yet.
+    Path("wheel.c").write_text("int wheel;")
+    needs = ["-Wl,--no-as-needed", "-l:libstdc++.so.6", "-Wl,--enable-new-dtags,-rpath,/none"]
+    if Path("/usr/bin/gcc").exists():
+        run(
+            "/usr/bin/gcc", "-shared", "wheel.c", "-o", "wheel.so", *needs, env={"PATH": "/usr/bin"}
+        )
+        first = "import ctypes; ctypes.CDLL('./wheel.so')"
+        assert run("env/bin/python", "-c", first + USE, env={}) == "5000\n"
     output = "out.parquet" if (root / "build/lib/libtwofold_parquet.so").exists() else "out.csv"
     options = ["--schema", "people.toml", "--epsilon", "4"]
     run("env/bin/twofold", "release", "people.csv", "-o", output, *options, env={})
