@@ -18,6 +18,7 @@ dependencies:
   - eigen
   - expat
   - fmt
+  - libabseil
   - libboost-headers
   - libhwy
   - libiconv
@@ -31,6 +32,7 @@ dependencies:
   - openssl
   - readstat
   - tomlplusplus
+  - tzdata
   - uchardet
   - zlib
   - zstd

@@ -69,6 +69,7 @@ typedef int (*twofold_listener)(void* context, enum twofold_event event, const c
 /// "category" marks a dictionary that stays one even if its values are numbers. "codes" says that
 /// the cells are codes, which are read as those of a labelled file: "stata" for numbers and tags
 /// such as ".a", "spss" for numbers with "missing" ranges, or "text". They come back as text.
+/// "unit" is what a duration was counted in. One in "days" can be read as a number of days.
 ///
 /// The result has those of these keys that apply: "summary", "figures" with their "text", and in
 /// the forms above "schema", "receipt", "table" and a list of "copies". A table's "stream" is its

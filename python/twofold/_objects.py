@@ -64,7 +64,7 @@ def _typed(cells: Any) -> pa.Array | None:
 def _kind(cell: Any) -> object:
     """Cells of one kind are spelled together as each is alone. `object` is for those that print."""
     if isinstance(cell, datetime.datetime):
-        return type(cell), cell.tzinfo is None
+        return type(cell), str(cell.tzinfo)
     if isinstance(cell, decimal.Decimal):
         return type(cell), cell.as_tuple().exponent
     if isinstance(cell, _SCALARS):

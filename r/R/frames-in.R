@@ -32,11 +32,21 @@ codes_of <- function(column) {
   if (formatted && is.double(column) && !is.object(column)) "stata"
 }
 
-# Codes as text that loses nothing: "3", ".a" or "Y".
-spell_codes <- function(codes, kind, name) {
+# haven tags NA with any character, and Stata and SAS only with letters. Each other tag that has a
+# label borrows a letter that has none. Gives those letters, named by their tags.
+borrowed_letters <- function(column) {
+  labels <- attr(column, "labels", exact = TRUE)
+  tags <- if (is.double(labels)) tolower(haven::na_tag(labels))
+  odd <- utils::head(setdiff(tags, c(letters, "_", NA)), length(setdiff(letters, tags)))
+  structure(rev(setdiff(letters, tags))[seq_along(odd)], names = odd)
+}
+
+# Codes of `column` as text that loses nothing: "3", ".a" or "Y".
+spell_codes <- function(codes, column, name) {
   if (!requireNamespace("haven", quietly = TRUE)) {
     fail_usage(called(name), " came from haven, and needs that package.\nInstall it.")
   }
+  kind <- codes_of(column)
   codes <- as.vector(unclass(codes))
   if (kind == "text") {
     return(as_utf8(codes, called(name)))
@@ -44,7 +54,8 @@ spell_codes <- function(codes, kind, name) {
   distinct <- unique(codes[!is.na(codes)])
   text <- sprintf("%.17g", as.double(distinct))[match(codes, distinct)]
   if (kind == "stata" && is.double(codes)) {
-    tags <- tolower(haven::na_tag(codes))
+    own <- setdiff(c(letters, "_"), borrowed <- borrowed_letters(column))
+    tags <- c(own, borrowed)[match(tolower(haven::na_tag(codes)), c(own, names(borrowed)))]
     text[!is.na(tags)] <- paste0(".", tags[!is.na(tags)])
   }
   text
@@ -64,17 +75,21 @@ declarations_of <- function(column, name) {
     entry$label <- as_utf8(label, called(name))
   }
   if (is.factor(column)) entry$category <- TRUE
-  kind <- entry$codes <- codes_of(column)
-  if (is.null(kind)) {
+  if (inherits(column, "difftime") && !inherits(column, "hms")) entry$unit <- units(column)
+  entry$codes <- codes_of(column)
+  if (is.null(entry$codes)) {
     return(entry)
   }
   spelled <- function(which) {
-    if (is.null(declared(which))) character() else spell_codes(declared(which), kind, name)
+    if (is.null(declared(which))) character() else spell_codes(declared(which), column, name)
   }
   codes <- spelled("labels")
   labels <- as_utf8(as.character(names(declared("labels"))), called(name))
   entry$labels <- unname(Map(c, codes, labels))[!is.na(codes) & !is.na(labels)]
-  ranges <- c(lapply(spelled("na_values"), rep, 2), list(spelled("na_range")))
+  range <- spelled("na_range")
+  # haven reads the LO of SPSS 21 and later as NA.
+  if (anyNA(range)) range[is.na(range)] <- c("-inf", "inf")[is.na(range)]
+  ranges <- c(lapply(spelled("na_values"), rep, 2), list(range))
   entry$missing <- Filter(length, ranges)
   entry
 }
@@ -95,8 +110,8 @@ array_of <- function(column, name, rows) {
     fail_input(called(name), " is a list, a matrix or another type that twofold cannot read.\n",
                "Convert it, or remove it.")
   }
-  if (!is.null(kind <- codes_of(column))) {
-    return(nanoarrow::as_nanoarrow_array(spell_codes(column, kind, name)))
+  if (!is.null(codes_of(column))) {
+    return(nanoarrow::as_nanoarrow_array(spell_codes(column, column, name)))
   }
   if (inherits(column, c("Date", "POSIXct", "difftime"))) {
     return(temporal_array(column, name))
@@ -125,6 +140,14 @@ dictionary_array <- function(column, name) {
   array
 }
 
+# The zone in which R shows a column of times: its own, or else the session's.
+zone_of <- function(column) {
+  zones <- c(attr(column, "tzone")[1], Sys.getenv("TZ"))
+  zone <- sub("^:", "", zones[!is.na(zones) & nzchar(zones)][1])
+  if (is.na(zone)) zone <- suppressWarnings(Sys.timezone())
+  if (is.na(zone)) "UTC" else zone
+}
+
 temporal_array <- function(column, name) {
   days <- inherits(column, "Date")
   span <- inherits(column, "difftime")
@@ -139,7 +162,7 @@ temporal_array <- function(column, name) {
   } else if (span) {
     nanoarrow::na_duration("us")
   } else {
-    nanoarrow::na_timestamp("us", "UTC")
+    nanoarrow::na_timestamp("us", zone_of(column))
   }
   array <- nanoarrow::as_nanoarrow_array(as.double(ticks), schema = storage)
   nanoarrow::nanoarrow_array_set_schema(array, type)

@@ -2,8 +2,7 @@
 # a protected column of the input can pass through.
 
 # `described` is a table, or linked tables, of a result. A model is the input's frame of the same
-# name, if it has one, and `fit(column, model's column, its description)`
-# gives each column its final type.
+# name, if it has one, and `fit(column, model's column, description)` gives each column its type.
 frames_of <- function(described, streams, models, fit) {
   if (is.null(described$tables)) {
     return(frame_of(described, streams, models, fit))
@@ -30,12 +29,17 @@ frame_of <- function(described, streams, model, fit) {
     attr(column, "label") <- declared[["label"]]
     column
   })
-  structure(
+  frame <- structure(
     columns,
     names = names,
     row.names = .set_row_names(length(columns[[1]])),
     class = intersect(class(model), c("data.table", "tbl_df", "tbl", "data.frame"))
   )
+  # `:=` adds columns in place, and needs room for them.
+  if (inherits(frame, "data.table") && requireNamespace("data.table", quietly = TRUE)) {
+    frame <- data.table::setalloccol(frame)
+  }
+  frame
 }
 
 vector_of <- function(arrays, field) {

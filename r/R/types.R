@@ -6,7 +6,19 @@ fit_kept <- function(column, model, declared) {
     return(column)
   }
   column <- converted(column, model)
+  if (identical(codes_of(model), "stata")) column <- with_own_tags(column, borrowed_letters(model))
   if (is.factor(column)) with_public_levels(column, unlist(declared[["levels"]])) else column
+}
+
+with_own_tags <- function(column, borrowed) {
+  returned <- function(codes) {
+    places <- match(haven::na_tag(codes), borrowed)
+    replace(codes, !is.na(places), haven::tagged_na(names(borrowed))[places[!is.na(places)]])
+  }
+  if (length(borrowed) == 0) {
+    return(column)
+  }
+  haven::labelled(returned(as.vector(unclass(column))), returned(attr(column, "labels")))
 }
 
 # A level that no row has may be anything, even a value of another column, and `fct_reorder` orders
@@ -59,13 +71,31 @@ as_category <- function(column, model, blanks) {
   factor(text, levels, exclude = NULL, ordered = is.ordered(model))
 }
 
+clock_times <- function(text, zone) {
+  as.POSIXct(sub("^([0-9-]+)$", "\\1 00:00:00", text), zone, format = "%Y-%m-%d %H:%M:%OS")
+}
+
+# Of "07:30" or "-26:05:00", whose hours R's own formats do not take.
+seconds_in <- function(text) {
+  parts <- strsplit(sub("^-", "", text), ":", fixed = TRUE)
+  sum_of <- function(part) sum(as.double(part) * c(3600, 60, 1)[seq_along(part)])
+  seconds <- vapply(parts, sum_of, 0) * ifelse(startsWith(text, "-"), -1, 1)
+  replace(seconds, lengths(parts) < 2, NA)
+}
+
 as_type <- function(cells, model) {
   if (inherits(model, "Date")) {
     as.Date(cells)
   } else if (inherits(model, "POSIXt")) {
-    .POSIXct(as.double(as.POSIXct(cells, tz = "UTC")), attr(model, "tzone")[1])
+    # A time that comes without the model's zone is one on that zone's clocks.
+    if (inherits(cells, "POSIXt") && zone_of(cells) != zone_of(model)) {
+      cells <- format(cells, "%Y-%m-%d %H:%M:%OS6")
+    }
+    if (!inherits(cells, "POSIXt")) cells <- clock_times(as.character(cells), zone_of(model))
+    .POSIXct(as.double(cells), attr(model, "tzone")[1])
   } else if (inherits(model, "difftime")) {
-    if (is.character(cells)) cells <- as.difftime(sub("^(..:..)$", "\\1:00", cells), "%H:%M:%OS")
+    if (is.numeric(cells)) cells <- as.difftime(as.double(cells), units = units(model))
+    if (is.character(cells)) cells <- as.difftime(seconds_in(cells), units = "secs")
     units(cells) <- units(model)
     if (inherits(model, "hms")) hms::as_hms(cells) else cells
   } else if (inherits(model, "integer64")) {

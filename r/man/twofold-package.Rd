@@ -11,8 +11,10 @@ know sdcMicro.
 \section{Data frames}{
 Only names, cells and declared labels are read. They reach the library in memory, and never through a
 file. \code{NA}, \code{NaN} and \code{""} are missing, \code{TRUE} is the schema's \code{"true"}, and a
-\code{POSIXct} is read in UTC. Text may be in any encoding that R knows it to have. Lists and matrices
-are refused as columns. A tibble comes back as a tibble, without its groups. Row names and other
+\code{POSIXct} is read in its own zone, or else in the session's. A \code{difftime} in days is a number of
+days if the schema has numbers for it. In another unit it is a duration, since \code{difftime()} picks
+the unit by the smallest cell. Text may be in any encoding that R knows it to have. Lists and matrices
+are refused as columns. A tibble or a data.table comes back as one, without its groups or key. Row names and other
 attributes do not come back.
 
 The type and the levels of a protected column come from the schema, because those of the input could
@@ -43,6 +45,7 @@ protected column. An ordered factor of text stays ordered only if the schema lis
 A column that haven has labelled is read as it would be from its SPSS or Stata file, so one schema
 serves both. A code is its label, unless the schema gives bins or lists the codes. A tagged \code{NA} or
 a code that SPSS declares missing is a value of its own if the schema lists it, and otherwise missing.
+A tag that is no letter counts only if it has a label, and the schema names it by that label.
 
 A protected column comes back as labelled doubles or text. Its codes, labels and missing codes come from
 the schema alone, because those of the input may have been made from the data. Without the key

@@ -83,3 +83,23 @@ test_that("a frame that haven read is drafted and released as its file is", {
   copy <- calmly(replicates(result$table, result$receipt, count = 1))[[1]]
   expect_identical(lapply(copy, attributes), lapply(result$table, attributes))
 })
+
+test_that("a tag that is no letter is a kind of missing, and never a number", {
+  tag <- haven::tagged_na
+  cells <- haven::labelled(scrambled(c(1, tag("1"), tag("2"), tag("a"))), c(Refused = tag("1")))
+  survey <- tibble::tibble(x = cells, kept = cells)
+  x <- column("x", values = c("0.1", "0.2", "1", "Refused"), codes = c(0.1, 0.2, 1, ".r"),
+              nullable = TRUE)
+  released <- exactly(survey, declare(x, column("kept", role = "keep")), shuffle = FALSE)
+  expect_identical(is.na(released$x), is.na(cells))
+  expect_identical(haven::na_tag(released$x) %in% "r", haven::na_tag(cells) %in% "1")
+  expect_identical(haven::na_tag(released$kept), sub("2", NA, haven::na_tag(cells)))
+  expect_identical(haven::na_tag(attr(released$kept, "labels")), "1")
+})
+
+test_that("the LO of SPSS 21, which haven reads as NA, is below every code", {
+  hours <- haven::labelled_spss(scrambled(c(7, -9)), na_range = c(-99, -1))
+  attr(hours, "na_range")[1] <- NA
+  schema <- declare(column("x", type = "integer", bins = 7:8, nullable = TRUE))
+  expect_identical(sum(is.na(exactly(tibble::tibble(x = hours), schema)$x)), 300L)
+})

@@ -54,7 +54,13 @@ std::optional<ArrowFormat> ParseTemporal(std::string_view format) {
   const size_t unit = std::string_view("smun").find(format[2]);
   if (unit == std::string_view::npos) return std::nullopt;
   const int64_t ticks = kTicks[unit];
-  if (format[1] == 's') return ArrowFormat{Kind::kTimestamp, 8, Layout::kFixed, ticks};
+  if (format[1] == 's') {
+    ArrowFormat timestamp{Kind::kTimestamp, 8, Layout::kFixed, ticks};
+    const std::string_view zone = ArrowFormat::ZoneName(format);
+    if (zone.empty() || IsUtc(zone)) return timestamp;
+    timestamp.zone = FindTimeZone(zone);
+    return timestamp.zone != nullptr ? std::optional(timestamp) : std::nullopt;
+  }
   if (format[1] == 'D') return ArrowFormat{Kind::kDuration, 8, Layout::kFixed, ticks};
   if (format[1] == 't') return ArrowFormat{Kind::kTime, unit < 2 ? 4 : 8, Layout::kFixed, ticks};
   return std::nullopt;
@@ -72,6 +78,11 @@ std::optional<ArrowFormat> ArrowFormat::Parse(std::string_view format) {
   if (size && format.starts_with("w:")) return ArrowFormat{Kind::kBinary, *size};
   if (size && format.starts_with("+w:")) return ArrowFormat{Kind::kList, *size};
   return std::nullopt;
+}
+
+std::string_view ArrowFormat::ZoneName(std::string_view format) {
+  constexpr size_t kStart = std::string_view("tsu:").size();
+  return format.starts_with("ts") && format.size() > kStart ? format.substr(kStart) : "";
 }
 
 Storage ArrowFormat::storage() const {

@@ -7,6 +7,12 @@ find_path(minizip_HEADERS unzip.h HINTS ${minizip_INCLUDE_DIRS} PATH_SUFFIXES mi
 target_include_directories(twofold_formats SYSTEM PUBLIC ${minizip_HEADERS})
 target_link_libraries(twofold_formats PUBLIC PkgConfig::minizip readstat)
 
+# The standard library has time zones only from g++ 13 on.
+pkg_check_modules(absl_time REQUIRED IMPORTED_TARGET GLOBAL absl_time)
+target_link_libraries(twofold_formats PRIVATE PkgConfig::absl_time)
+set_source_files_properties(typed/time_zone.cc PROPERTIES COMPILE_DEFINITIONS
+                            TWOFOLD_ZONE_FOLDER="${absl_time_PREFIX}/share/zoneinfo")
+
 # parquet_plugin.cc loads this library when it meets a Parquet file.
 option(TWOFOLD_PARQUET "Read and write Parquet, if Apache Arrow is installed" ON)
 if(TWOFOLD_PARQUET)

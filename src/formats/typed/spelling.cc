@@ -142,6 +142,10 @@ std::optional<Instant> ReadInstant(std::string_view text) {
   if (!hour || !minute || !second) return std::nullopt;
   instant.seconds += *hour * 3600 + *minute * 60 + *second;
   if (text.ends_with('Z')) text.remove_suffix(1);
+  if (const size_t sign = text.find_first_of("+-"); sign != std::string_view::npos) {
+    if (text.find_first_not_of("0123456789:", sign + 1) != std::string_view::npos) return {};
+    text = text.substr(0, sign);
+  }
   if (text.empty()) return instant;
 
   const auto fraction = ReadWhole<uint32_t>(text.substr(1));
@@ -153,7 +157,8 @@ std::optional<Instant> ReadInstant(std::string_view text) {
 
 std::optional<Instant> ReadTime(std::string_view text) {
   const size_t colon = text.find(':');
-  if (colon == std::string_view::npos) return std::nullopt;
+  if (colon == std::string_view::npos || text.find_first_of("+-") != std::string_view::npos)
+    return std::nullopt;
   const auto hours = ReadWhole<uint64_t>(text.substr(0, colon));
   std::optional<Instant> time = ReadInstant("1970-01-01 00" + std::string(text.substr(colon)));
   if (!hours || !time || *hours > static_cast<uint64_t>(INT64_MAX - time->seconds) / 3600) {

@@ -43,6 +43,7 @@ void SpellBytes(std::string_view bytes, std::string& out);
 [[nodiscard]] std::optional<int64_t> ReadInteger(std::string_view text);
 [[nodiscard]] std::optional<double> ReadReal(std::string_view text);
 [[nodiscard]] std::optional<bool> ReadBoolean(std::string_view text);
+/// The time as it is written: an offset after it is left aside.
 [[nodiscard]] std::optional<Instant> ReadInstant(std::string_view text);
 [[nodiscard]] std::optional<Instant> ReadTime(std::string_view text);
 [[nodiscard]] std::optional<std::string> ReadBytes(std::string_view text);

@@ -118,6 +118,8 @@ void SpellDecimal(std::string_view bytes, int64_t scale, std::string& out) {
 
 void SpellTemporal(int64_t ticks, const ArrowFormat& format, std::string& out) {
   if (format.scale == 0) return SpellInstant({ticks * kSecondsPerDay}, out);
+  if (format.zone != nullptr)
+    return SpellInZone(Instant::FromTicks(ticks, format.scale), *format.zone, out);
   if (format.kind == Kind::kDate || format.kind == Kind::kTimestamp) {
     return SpellInstant(Instant::FromTicks(ticks, format.scale), out);
   }

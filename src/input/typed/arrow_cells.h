@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -21,6 +22,11 @@ class ArrowCells {
   /// The format of the values, behind any dictionary.
   [[nodiscard]] const ArrowFormat& format() const {
     return dictionary_ ? children_[0].format() : format_;
+  }
+
+  /// Whether it has timestamps, at any depth, in another zone than UTC.
+  [[nodiscard]] bool zoned() const {
+    return format_.zone != nullptr || std::ranges::any_of(children_, &ArrowCells::zoned);
   }
 
   /// About how many bytes `count` cells take, from `first` on. It is a sum over the cells.

@@ -2,9 +2,11 @@
 #include <atomic>
 #include <cerrno>
 #include <numeric>
+#include <set>
 #include <utility>
 
 #include "base/fail.h"
+#include "base/text.h"
 #include "input/typed/arrow.h"
 #include "input/typed/arrow_cells.h"
 #include "input/typed/checks.h"
@@ -23,7 +25,8 @@ class ArrowReader final : public TableReader {
     if (std::string_view(schema->format) != "+s") {
       FailInput("{}: this is a single column, not a table.", info_.source);
     }
-    for (int64_t c = 0; c < schema->n_children; ++c) AddColumn(*schema->children[c], nominal);
+    const std::set<std::string> nominals(nominal.begin(), nominal.end());
+    for (int64_t c = 0; c < schema->n_children; ++c) AddColumn(*schema->children[c], nominals);
     info_.notation = {.takes_options = false, .takes_encoding = false, .typed = true};
     CheckColumns(info_);
   }
@@ -107,25 +110,32 @@ class ArrowReader final : public TableReader {
     return bytes;
   }
 
-  void AddColumn(const ArrowSchema& field, std::span<const std::string> nominal) {
+  void AddColumn(const ArrowSchema& field, const std::set<std::string>& nominal) {
     const std::string name = field.name == nullptr ? "" : field.name;
     auto cells = ArrowCells::For(field);
+    const char* type = (field.dictionary != nullptr ? *field.dictionary : field).format;
+    if (const std::string_view zone = ArrowFormat::ZoneName(type); !cells && !zone.empty()) {
+      FailInput(
+          "{}, column {}: this system does not know its time zone, {}.\nInstall tzdata, or convert "
+          "the column to a zone with a name such as \"Europe/Berlin\".",
+          info_.source, Quoted(name), Quoted(zone));
+    }
     if (!cells) {
       FailInput("{}, column \"{}\": twofold cannot read its Arrow type.\nConvert it, or remove it.",
                 info_.source, name);
     }
     MeasureLevel measure = MeasureLevel::kUnknown;
     if (field.dictionary != nullptr) {
-      if (std::ranges::count(nominal, name) > 0) measure = MeasureLevel::kNominal;
+      if (nominal.contains(name)) measure = MeasureLevel::kNominal;
       if ((field.flags & ARROW_FLAG_DICTIONARY_ORDERED) != 0) measure = MeasureLevel::kOrdinal;
     }
     has_order_ |= measure != MeasureLevel::kUnknown;
-    info_.columns.push_back(
-        {.name = name,
-         .storage = cells->format().storage(),
-         .dialect = Dialect::kArrow,
-         .type = (field.dictionary != nullptr ? *field.dictionary : field).format,
-         .measure = measure});
+    info_.columns.push_back({.name = name,
+                             .storage = cells->format().storage(),
+                             .dialect = Dialect::kArrow,
+                             .type = type,
+                             .measure = measure,
+                             .read_otherwise_before = cells->zoned()});
     cells_.push_back(std::move(*cells));
   }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <unordered_map>
 #include <utility>
 
 #include "base/fail.h"
@@ -22,6 +23,30 @@ bool AreTypedValues(const std::vector<std::string>& texts,
   return std::ranges::all_of(texts, is_number) || std::ranges::all_of(texts, is_boolean);
 }
 
+/// Calls `change(position, cell)` on each cell of a column that is not empty.
+template <typename Change>
+void Respell(CellBlock& block, size_t column, Change change) {
+  std::string cell;
+  for (size_t row = 0; row < block.rows; ++row) {
+    cell = block.at(row, column);
+    if (cell.empty()) continue;
+    change(block.positions[row], cell);
+    block.cells[row * block.columns + column] = {static_cast<uint32_t>(block.bytes.size()),
+                                                 static_cast<uint32_t>(cell.size())};
+    block.bytes.Append(cell);
+  }
+}
+
+void ToDays(std::string& duration) {
+  const bool negative = duration.starts_with('-');
+  const std::optional<Instant> time = ReadTime(std::string_view(duration).substr(negative ? 1 : 0));
+  if (!time) return;
+  const double seconds =
+      static_cast<double>(time->seconds) + static_cast<double>(time->nanos) / kNanosPerSecond;
+  duration.clear();
+  SpellReal((negative ? -seconds : seconds) / kSecondsPerDay, duration);
+}
+
 class FrameReader final : public TableReader {
  public:
   FrameReader(std::unique_ptr<TableReader> cells, std::span<const ColumnInfo> codebook,
@@ -29,10 +54,13 @@ class FrameReader final : public TableReader {
       : cells_(std::move(cells)), info_(cells_->info()) {
     const std::vector<const Column*> wanted = WantedColumns(schema, info_);
     const bool carry = destination != FrameDestination::kOther;
+    std::unordered_map<std::string_view, const ColumnInfo*> by_name;
+    for (const ColumnInfo& entry : codebook) by_name.emplace(entry.name, &entry);
     for (size_t c = 0; c < info_.columns.size(); ++c) {
       ColumnInfo& column = info_.columns[c];
-      const auto declared = std::ranges::find(codebook, column.name, &ColumnInfo::name);
-      if (declared == codebook.end()) continue;
+      const auto found = by_name.find(column.name);
+      if (found == by_name.end()) continue;
+      const ColumnInfo* declared = found->second;
       column.label = declared->label;
       if (IsPackage(declared->dialect)) {
         column = *declared;
@@ -40,6 +68,8 @@ class FrameReader final : public TableReader {
         coded_.push_back(c);
       } else if (declared->measure == MeasureLevel::kNominal) {
         DeclareCategory(c, wanted[c], destination);
+      } else if (!declared->format.empty()) {
+        DeclareDuration(c, declared->format, schema == nullptr, wanted[c]);
       }
     }
     NoteMissingCodes(info_, decoders_, coded_, carry, note);
@@ -59,17 +89,10 @@ class FrameReader final : public TableReader {
 
   void Split(CellBlock& block) const override {
     cells_->Split(block);
-    std::string cell;
     for (size_t i = 0; i < coded_.size(); ++i) {
-      for (size_t row = 0; row < block.rows; ++row) {
-        cell = block.at(row, coded_[i]);
-        if (cell.empty()) continue;
-        Decode(i, block.positions[row], cell);
-        block.cells[row * block.columns + coded_[i]] = {static_cast<uint32_t>(block.bytes.size()),
-                                                        static_cast<uint32_t>(cell.size())};
-        block.bytes.Append(cell);
-      }
+      Respell(block, coded_[i], [&](uint64_t row, std::string& cell) { Decode(i, row, cell); });
     }
+    for (const size_t c : in_days_) Respell(block, c, [](uint64_t, auto& cell) { ToDays(cell); });
     if (block.bytes.size() > UINT32_MAX) FailInput("a block of rows is larger than 4 GB.");
   }
 
@@ -84,6 +107,25 @@ class FrameReader final : public TableReader {
       // A category of numbers is released as one, even if its entries are spelled as text.
       column.storage = Storage::kReal;
       if (nominal) typed_categories_.push_back(c);
+    }
+  }
+
+  /// R chooses a duration's unit by its smallest cell, so one person could change everybody's
+  /// number. Only one unit can safely be read as numbers, and dates differ by days.
+  void DeclareDuration(size_t c, std::string_view unit, bool drafting, const Column* wanted) {
+    const auto is_number = [](const std::string& value) { return ReadReal(value).has_value(); };
+    const bool numbers = wanted != nullptr && wanted->role != Role::kDrop &&
+                         (wanted->numeric() || std::ranges::any_of(wanted->values, is_number));
+    if (unit == "days" && (numbers || drafting)) {
+      info_.columns[c].storage = Storage::kReal;
+      info_.columns[c].type = "g";
+      info_.columns[c].read_otherwise_before = true;
+      in_days_.push_back(c);
+    } else if (numbers) {
+      FailInput(
+          "{}, {}: the schema has numbers, and these are durations in a unit that their cells may "
+          "have chosen.\nConvert them to numbers in a unit of your choice.",
+          info_.source, info_.Called(c));
     }
   }
 
@@ -109,6 +151,8 @@ class FrameReader final : public TableReader {
   std::vector<StatDecoder> decoders_;
   /// The column of each decoder.
   std::vector<size_t> coded_;
+  /// Durations that are read as numbers of days.
+  std::vector<size_t> in_days_;
   /// Nominal columns that would otherwise be released as numbers or booleans, until checked.
   std::vector<size_t> typed_categories_;
 };

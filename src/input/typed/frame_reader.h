@@ -17,8 +17,8 @@ enum class FrameDestination {
 };
 
 /// Reads a data frame as ReadArrow does, with what `codebook` declares of some of its columns: a
-/// label, a nominal measure, or a package's dialect. Cells in a dialect are codes, and StatDecoder
-/// says what they become. `schema` may be null.
+/// label, a nominal measure, the unit of a duration as its `format`, or a package's dialect. Cells
+/// in a dialect are codes, and StatDecoder says what they become. `schema` may be null.
 [[nodiscard]] std::unique_ptr<TableReader> ReadFrame(ArrowOwned<ArrowArrayStream> stream,
                                                      std::string source, uint64_t rows,
                                                      std::span<const ColumnInfo> codebook,

@@ -60,8 +60,14 @@ ColumnInfo Declare(const readstat_variable_t* variable) {
     column.storage = Storage::kInteger;
   }
   for (int i = 0; i < readstat_variable_get_missing_ranges_count(variable); ++i) {
-    column.missing.push_back({CodeOf(readstat_variable_get_missing_range_lo(variable, i)),
-                              CodeOf(readstat_variable_get_missing_range_hi(variable, i))});
+    MissingRange& range = column.missing.emplace_back(
+        MissingRange{CodeOf(readstat_variable_get_missing_range_lo(variable, i)),
+                     CodeOf(readstat_variable_get_missing_range_hi(variable, i))});
+    // SPSS 21 and later write LO as the lowest double, which is also their missing value. ReadStat
+    // takes it for that, and then finds no code in the range.
+    if (column.type == kStringType || !range.low.empty() || range.high.empty()) continue;
+    SpellReal(-HUGE_VAL, range.low);
+    column.read_otherwise_before = true;
   }
   return column;
 }

@@ -1,7 +1,10 @@
 #include <algorithm>
 #include <atomic>
+#include <bit>
+#include <cmath>
 #include <numeric>
 #include <unordered_map>
+#include <unordered_set>
 #include <utility>
 
 #include "base/fail.h"
@@ -24,13 +27,49 @@ namespace {
 std::vector<const Column*> MatchVariables(const Schema* schema, TableInfo& table) {
   if (schema == nullptr) return WantedColumns(schema, table);
   std::unordered_map<std::string, std::string> absent;
-  for (const Column& column : schema->columns) absent[AsVariableLabel(column.name)] = column.name;
+  std::unordered_set<std::string_view> declared;
+  for (const Column& column : schema->columns) {
+    absent[AsVariableLabel(column.name)] = column.name;
+    declared.insert(column.name);
+  }
   for (const ColumnInfo& column : table.columns) absent.erase(column.name);
   for (ColumnInfo& column : table.columns) {
-    if (!absent.contains(column.label) || schema->Find(column.name)) continue;
+    if (!absent.contains(column.label) || declared.contains(column.name)) continue;
     column.name = absent.extract(column.label).mapped();
   }
   return WantedColumns(schema, table);
+}
+
+/// Where a range `LO THRU x` of missing codes ends, or NaN if there is none.
+double EndOfLowestRange(const ColumnInfo& column) {
+  for (const auto& [low, high] : column.missing) {
+    if (column.type != kStringType && ReadReal(low) == -HUGE_VAL)
+      return ReadReal(high).value_or(NAN);
+  }
+  return NAN;
+}
+
+/// The packages count widths in bytes, and can cut a text in the middle of its last character.
+/// Unless the text is `surely_utf8`, the end of "café" in Latin-1 must not pass for such a cut.
+void DropCutCharacter(std::string& text, bool surely_utf8) {
+  if (text.empty() || static_cast<unsigned char>(text.back()) < 0x80) return;
+  const std::string_view whole = Utf8Prefix(text, text.size() - 1);
+  const auto lead = static_cast<unsigned char>(text[whole.size()]);
+  const size_t bytes = text.size() - whole.size();
+  if (lead < 0xC2 || lead > 0xF4 || std::cmp_greater_equal(bytes, std::countl_one(lead))) return;
+  const bool ascii = std::ranges::all_of(whole, [](unsigned char c) { return c < 0x80; });
+  const bool small_letter = bytes == 1 && lead >= 0xDF;
+  if (surely_utf8 || !ascii || !small_letter) text.resize(whole.size());
+}
+
+void MendLabels(TableInfo& table, bool surely_utf8) {
+  for (ColumnInfo& column : table.columns) {
+    DropCutCharacter(column.label, surely_utf8);
+    for (ValueLabel& entry : column.value_labels) {
+      DropCutCharacter(entry.code, surely_utf8);
+      DropCutCharacter(entry.label, surely_utf8);
+    }
+  }
 }
 
 void CheckLabels(const TableInfo& table) {
@@ -64,6 +103,7 @@ class StatReader final : public TableReader {
     if (DialectOf(parser_.format) == Dialect::kSpss) CheckLongTexts(file);
     CheckColumns(file.table);
     if (DialectOf(parser_.format) == Dialect::kSas) AddCatalogueLabels(parser_, file.table, note);
+    MendLabels(file.table, surely_utf8_);
     CheckLabels(file.table);
     const std::vector<const Column*> wanted = MatchVariables(schema, file.table);
     if (parser_.format == Format::kStata) RefuseLongTexts(file, wanted);
@@ -75,6 +115,7 @@ class StatReader final : public TableReader {
         parser_.format == Format::kSasTransport && AllowsBlankPerson(IfColumns(schema));
     for (size_t c = 0; c < wanted.size(); ++c) {
       decoders_.emplace_back(info_.columns[c], schema, wanted[c], carry_missing_codes);
+      missing_up_to_.push_back(EndOfLowestRange(info_.columns[c]));
       protected_.push_back(wanted[c] != nullptr && wanted[c]->is_protected());
       may_lose_last_ &= info_.columns[c].type == kStringType;
     }
@@ -109,10 +150,13 @@ class StatReader final : public TableReader {
       if (std::cmp_not_equal(readstat_variable_get_index(variable), column)) Damaged(row);
       cell.clear();
       SpellCode(value, cell);
+      DropCutCharacter(cell, surely_utf8_);
       if (!cell.empty()) {
         if (!protected_[column]) marked = row;
-        decoders_[column].Decode(cell, readstat_double_value(value),
-                                 readstat_value_is_missing(value, variable) != 0);
+        const double number = readstat_double_value(value);
+        const bool missing =
+            readstat_value_is_missing(value, variable) != 0 || number <= missing_up_to_[column];
+        decoders_[column].Decode(cell, number, missing);
       }
       CheckCellSize(info_, row, column, cell.size());
       if (!IsUtf8(cell)) {
@@ -142,9 +186,12 @@ class StatReader final : public TableReader {
   }
 
   StatParser parser_;
+  /// Whether the format or the user names the encoding, so that ReadStat's text must be UTF-8.
+  bool surely_utf8_ = parser_.format != Format::kSasTransport || parser_.encoding.has_value();
   uint64_t total_ = 0;
   TableInfo info_;
   std::vector<StatDecoder> decoders_;
+  std::vector<double> missing_up_to_;
   std::vector<bool> protected_;
   /// Whether a person can be all spaces, as the padding at the end of a transport file is.
   bool may_lose_last_ = false;

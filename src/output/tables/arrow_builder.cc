@@ -51,7 +51,7 @@ std::optional<Wide> ReadStored(std::string_view cell, const ArrowFormat& format)
   if (format.kind != Kind::kDate && format.kind != Kind::kTimestamp) {
     return ReadScaled(cell, format.scale);
   }
-  const auto instant = ReadInstant(cell);
+  const auto instant = format.zone != nullptr ? ReadInZone(cell, *format.zone) : ReadInstant(cell);
   if (!instant) return std::nullopt;
   if (format.scale == 0) return instant->days();
   return Wide{instant->seconds} * format.scale + instant->nanos / (kNanosPerSecond / format.scale);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "base/fail.h"
 #include "formats/typed/stat_codes.h"
@@ -97,8 +98,12 @@ void StatVariable::DeclareMissing() {
     if (!numeric_) {
       readstat_variable_add_missing_string_value(variable_, low.c_str());
     } else {
-      readstat_variable_add_missing_double_range(variable_, ReadReal(low).value_or(-HUGE_VAL),
-                                                 ReadReal(high).value_or(HUGE_VAL));
+      // SPSS has no infinity. Every version takes these two for LO and HI.
+      const double highest = std::numeric_limits<double>::max();
+      const double lowest = std::nextafter(-highest, 0.0);
+      readstat_variable_add_missing_double_range(
+          variable_, std::max(ReadReal(low).value_or(lowest), lowest),
+          std::min(ReadReal(high).value_or(highest), highest));
     }
   }
   if (tags_.size() > 3) {

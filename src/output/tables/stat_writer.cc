@@ -1,4 +1,5 @@
 #include <cstring>
+#include <ctime>
 #include <exception>
 #include <utility>
 
@@ -83,9 +84,9 @@ class StatWriter final : public TableWriter {
       NoteChanges(c, names[c]);
     }
     readstat_set_data_writer(writer, Output);
-    // A fixed date, so that a keyed run repeats byte for byte.
-    constexpr time_t kYear2000 = 946'728'000;
-    readstat_writer_set_file_timestamp(writer, kYear2000);
+    // A fixed date, so that a keyed run repeats byte for byte. ReadStat writes it in local time.
+    std::tm noon = {.tm_hour = 12, .tm_mday = 1, .tm_year = 100, .tm_isdst = -1};
+    readstat_writer_set_file_timestamp(writer, std::mktime(&noon));
     const auto rows = static_cast<long>(rows_);
     if (dialect_ == Dialect::kStata) {
       readstat_writer_set_file_format_version(writer, 118);  // Stata 14, the first with Unicode.

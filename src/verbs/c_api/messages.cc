@@ -22,6 +22,7 @@ constexpr auto kProgramsOwn = std::to_array<std::string_view>({"json", "quiet", 
 ColumnInfo ColumnInfoOf(const Json& json) {
   ColumnInfo column{.name = json.at("name"), .label = json.value("label", "")};
   if (json.value("category", false)) column.measure = MeasureLevel::kNominal;
+  column.format = json.value("unit", "");
   if (!json.contains("codes")) return column;
   const std::string codes = json["codes"];
   if (codes != "stata" && codes != "spss" && codes != "text")
