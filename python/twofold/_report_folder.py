@@ -3,16 +3,28 @@
 import json
 import re
 from contextlib import closing
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as sql
 
-from twofold._messages import UsageError
+from twofold._messages import InputError, UsageError
+
+
+@dataclass(frozen=True)
+class Contents:
+    """How many people the reports are of, and the zone in which their timestamps were read."""
+
+    people: int
+    time_zone: str
 
 
 class ReportFolder:
-    """Holds files of JSON Lines, and a curator's `_tally.json`. It gets `_plan.json` last."""
+    """Holds files of JSON Lines, their list in `_parts.json`, and a curator's `_tally.json`.
+
+    It gets `_plan.json` last.
+    """
 
     def __init__(self, spark: SparkSession, path: str) -> None:
         self._spark = spark
@@ -21,6 +33,7 @@ class ReportFolder:
         self._hadoop_path = context._jvm.org.apache.hadoop.fs.Path
         self._folder = self._hadoop_path(path)
         self._files = self._folder.getFileSystem(context._jsc.hadoopConfiguration())
+        self._listed: dict[bool, DataFrame] = {}
 
     def _has(self, name: str) -> bool:
         return bool(self._files.exists(self._hadoop_path(self._folder, name)))
@@ -49,6 +62,35 @@ class ReportFolder:
             )
         return True
 
+    def _parts(self) -> dict[str, int]:
+        """The size of each file that Spark reads, by its name."""
+        found = self._files.listStatus(self._folder)
+        sizes = {status.getPath().getName(): status.getLen() for status in found}
+        return {name: size for name, size in sorted(sizes.items()) if name[0] not in "._"}
+
+    def record(self, contents: Contents) -> None:
+        parts = [{"name": name, "bytes": size} for name, size in self._parts().items()]
+        stored = {"format": 1, "kind": "parts", **asdict(contents), "parts": parts}
+        self.save("_parts.json", json.dumps(stored, indent=1).encode())
+
+    def recall(self) -> Contents | None:
+        """What `record` was told, if the parts are as they were. None before version 2.0."""
+        if not self._has("_parts.json"):
+            return None
+        try:
+            stored = json.loads(self.read("_parts.json"))
+            contents = Contents(int(stored["people"]), str(stored["time_zone"]))
+            listed = {(str(part["name"]), int(part["bytes"])) for part in stored["parts"]}
+        except (ValueError, KeyError, TypeError):
+            raise InputError(f"{self._path}: _parts.json is damaged.") from None
+        if changed := listed ^ self._parts().items():
+            raise InputError(
+                f"{self._path}: the part {min(changed)[0]} is missing, changed or new, so these "
+                f"are not the reports of the {contents.people:,} people who were randomized.\n"
+                "Restore the folder. Another `reports_path` draws new reports, and spends ε again."
+            )
+        return contents
+
     def write(self, files: DataFrame) -> None:
         """Writes each cell of `files` as a file."""
         if self._files.exists(self._folder):
@@ -66,6 +108,12 @@ class ReportFolder:
             return bytes(stream.readAllBytes())
 
     def lines(self, *, whole_files: bool = False) -> DataFrame:
+        """Spark lists the files once, so every step and every action reads the same ones."""
+        if whole_files not in self._listed:
+            self._listed[whole_files] = self._text(whole_files)
+        return self._listed[whole_files]
+
+    def _text(self, whole_files: bool) -> DataFrame:
         literal = re.sub(r"[\\*?\[\]{}]", r"\\\g<0>", self._path)
         # A file that went missing must stop the job, whatever the session allows.
         reader = self._spark.read.options(ignoreMissingFiles=False, ignoreCorruptFiles=False)

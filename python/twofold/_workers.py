@@ -39,6 +39,25 @@ def _run(verb: str, listener: Listener | None = None, **keywords: Any) -> Outcom
     return call(verb, {"threads": 1, "curated": True, **keywords}, listener)
 
 
+def in_zone(table: pa.Table, zone: str) -> pa.Table:
+    """Gives the timestamps that Spark shows in the session's zone the usual name of that zone."""
+
+    def zoned(field: pa.Field) -> pa.Field:
+        kind = field.type
+        if pa.types.is_timestamp(kind) and kind.tz:
+            kind = pa.timestamp(kind.unit, zone)
+        elif pa.types.is_struct(kind):
+            kind = pa.struct(map(zoned, kind))
+        elif pa.types.is_map(kind):
+            kind = pa.map_(zoned(kind.key_field), zoned(kind.item_field))
+        elif pa.types.is_list(kind):
+            kind = pa.list_(zoned(kind.value_field))
+        return field.with_type(kind)
+
+    schema = pa.schema(map(zoned, table.schema))
+    return table if schema == table.schema else table.cast(schema)
+
+
 def _chunks(batches: Batches, rows: int) -> Iterator[pa.Table]:
     """Tables of at most `rows` rows."""
     held: list[pa.RecordBatch] = []
@@ -73,10 +92,12 @@ def _files(lines: Iterable[bytes], rows: int) -> Iterator[bytes]:
 
 @dataclass(repr=False)
 class Counts:
-    """A curator's exact counts of some partitions. They are as secret as the rows."""
+    """The people in some partitions, and a curator's exact counts, which are secret."""
 
     cells: Any = 0
     partitions: list[int] = field(default_factory=list)
+    # By partition, so that one which Spark has run twice counts once.
+    people: dict[int, int] = field(default_factory=dict)
 
     @classmethod
     def unpack(cls, packed: bytes) -> Self:
@@ -88,6 +109,7 @@ class Counts:
     def __iadd__(self, other: Self) -> Self:
         self.cells = self.cells + other.cells
         self.partitions += other.partitions
+        self.people |= other.people
         return self
 
 
@@ -97,6 +119,7 @@ class Randomizer:
 
     plan: bytes
     names: list[str]
+    time_zone: str
     file_rows: int
     rows_are_people: bool
     warnings: Any
@@ -114,7 +137,7 @@ class Randomizer:
         for chunk in _chunks(batches, self.file_rows):
             source = f"partition {task.partitionId()}" + (f" past row {before}" if before else "")
             heard = _Collector()
-            data = chunk.rename_columns(self.names)
+            data = in_zone(chunk.rename_columns(self.names), self.time_zone)
             # The table is shuffled as a whole, once it is restored.
             options = {"shuffle": False, "rows_are_people": self.rows_are_people}
             part = _run("randomize", heard, data=data, plan=self.plan, source=source, **options)
@@ -122,7 +145,7 @@ class Randomizer:
             self.warnings.add({text.replace(source, "the frame") for text in heard.warnings})
             before += chunk.num_rows
             yield from part.file.splitlines()
-        counts.partitions = [task.partitionId()]
+        counts.partitions, counts.people = [task.partitionId()], {task.partitionId(): before}
         self.counts.add(counts)
 
 
@@ -156,11 +179,12 @@ class Restorer:
         return _run("restore", model=self.model, reports=[lines], part_secret=secret, **keywords)
 
     def hashes(self, batches: Batches) -> Iterator[pa.RecordBatch]:
-        """Gives the hash of the cells of each file's rows."""
+        """Gives the number of each file's rows, and the hash of their cells."""
         for batch in batches:
             for name, lines in zip(batch["name"], batch["lines"], strict=True):
                 part = self._restored(f"{self.secret}/{name.as_py()}", lines.as_py())
-                yield pa.record_batch({"hash": [part.receipt["cells_hash"]]})
+                rows = part.table[0].num_rows
+                yield pa.record_batch({"rows": [rows], "hash": [part.receipt["cells_hash"]]})
 
     def table(self, name: str, lines: bytes) -> pa.Table:
         secret = f"{self.secret}/{name}"

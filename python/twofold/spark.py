@@ -19,7 +19,7 @@ from twofold import _messages, _workers
 from twofold._call import Columns, Method, Path, QuestionColumns, Rest, SchemaLike, Trust, call, run
 from twofold._frames import types_of
 from twofold._messages import InputError, SystemFailure, UsageError, WrongType
-from twofold._report_folder import ReportFolder
+from twofold._report_folder import Contents, ReportFolder
 from twofold._results import Result
 
 __all__ = ["release"]
@@ -95,18 +95,30 @@ def release(
             f"{path} already holds this plan's reports.\nPass `reuse_reports=True` to restore "
             "them at no cost. Another `reports_path` draws new reports, and spends ε again."
         )
+    recorded = folder.recall() if reused else None
+    zone = recorded.time_zone if recorded else "UTC" if reused else _session_zone(frame)
     try:
         if reused:
             tally = folder.read("_tally.json") if trust == "curator" else _tally(folder, plan)
+            if recorded:
+                _require_everybody(recorded.people, json.loads(tally)["rows"], "counted", path)
+            else:
+                _messages.warn(
+                    f"{path} has no list of its parts, as before version 2.0, so one that is "
+                    "missing cannot be noticed.\nCompare the receipt's `rows` with the frame's."
+                )
         else:
             if not rows_are_people:
                 _refuse_repeated_ids(frame, plan, no_rows)
             file_rows = _BATCHES_IN_A_FILE * trial.batch_rows
-            counts = _randomize(frame, plan, folder, file_rows, shuffle, rows_are_people)
+            counts = _randomize(frame, plan, folder, zone, file_rows, shuffle, rows_are_people)
+            people = sum(counts.people.values())
             tally = _tally(folder, plan)
+            _require_everybody(people, json.loads(tally)["rows"], "counted", path)
             if trust == "curator":
                 tally = _with_noisy_tables(plan, tally, counts)
                 folder.save("_tally.json", tally)
+            folder.record(Contents(people, zone))
             folder.save("_plan.json", plan)
     except Exception as failure:
         raise _translated(failure) from None
@@ -121,14 +133,16 @@ def release(
     whole = call("receipt", {"model": model, "tally": tally, "shuffle": shuffle})
 
     order = {name: place for place, name in enumerate(frame.columns)}
-    types = types_of(no_rows.schema, trial.kept)
+    types = types_of(_workers.in_zone(no_rows, zone).schema, trial.kept)
     restorer = _workers.Restorer(model, types, order, secrets.token_hex(), shuffle)
     partitions = max(
         frame.sparkSession.sparkContext.defaultParallelism, rows // _ROWS_IN_A_PARTITION
     )
     table = _restore(folder, restorer, partitions if shuffle else None)
     note = f"{'reused the' if reused else 'wrote new'} reports in {path}."
-    receipt = whole.receipt | {"cells_hash": _cells_hash(folder, restorer)}
+    restored, cells_hash = _rows_and_hash(folder, restorer)
+    _require_everybody(rows, restored, "restored", path)
+    receipt = whole.receipt | {"cells_hash": cells_hash}
     return Result(table, receipt, whole.summary, (note,))
 
 
@@ -156,6 +170,15 @@ def _arrow_schema(frame: DataFrame) -> pa.Schema:
     return to_arrow_schema(frame.schema, **options)
 
 
+def _session_zone(frame: DataFrame) -> str:
+    """A name or an offset, also where the session has a Java form such as "PST" or "GMT+8"."""
+    session: Any = frame.sparkSession
+    utilities = session._jvm.org.apache.spark.sql.catalyst.util.DateTimeUtils
+    zone = utilities.getZoneId(session.conf.get("spark.sql.session.timeZone"))
+    name: str = zone.normalized().getId()
+    return "UTC" if name == "Z" else name
+
+
 def _numbered(count: int) -> list[str]:
     """Names for columns in transit, since Spark reads a dot in a name as a path."""
     return [f"c{place}" for place in range(count)]
@@ -177,6 +200,7 @@ def _randomize(
     frame: DataFrame,
     plan: bytes,
     folder: ReportFolder,
+    zone: str,
     file_rows: int,
     shuffle: bool,
     rows_are_people: bool,
@@ -186,7 +210,7 @@ def _randomize(
     # Spark adds the counts of the one attempt that succeeded, and that attempt's files are kept.
     counts = context.accumulator(_workers.Counts(), _Sum())
     randomizer = _workers.Randomizer(
-        plan, frame.columns, file_rows, rows_are_people, warnings, counts
+        plan, frame.columns, zone, file_rows, rows_are_people, warnings, counts
     )
     numbered = frame.toDF(*_numbered(len(frame.columns)))
     # No shuffle may come between these two: Spark would rerun some tasks and mix their draws.
@@ -215,10 +239,21 @@ def _tally(folder: ReportFolder, plan: bytes) -> bytes:
     return tallies.rdd.map(lambda row: bytes(row.tally)).treeAggregate(merge(), merge, merge)
 
 
-def _cells_hash(folder: ReportFolder, restorer: _workers.Restorer) -> str:
-    """The receipt's hash of the table, which is the sum of those of its parts."""
-    parts = folder.files().mapInArrow(restorer.hashes, "hash string").collect()
-    return f"{sum(int(part.hash, 16) for part in parts) % 2**64:016x}"
+def _rows_and_hash(folder: ReportFolder, restorer: _workers.Restorer) -> tuple[int, str]:
+    """The table's rows, and the receipt's hash of it. Each is the sum of those of its parts."""
+    parts = folder.files().mapInArrow(restorer.hashes, "rows long, hash string").collect()
+    cells_hash = sum(int(part.hash, 16) for part in parts) % 2**64
+    return sum(part.rows for part in parts), f"{cells_hash:016x}"
+
+
+def _require_everybody(people: int, found: int, step: str, path: str) -> None:
+    """Spark reports no error if a worker writes to a folder that only it can see."""
+    if found != people:
+        raise SystemFailure(
+            f"{people:,} people were randomized, but {found:,} were {step} from {path}, so nothing "
+            "was released.\nGive a `reports_path` that the driver and every worker share, and that "
+            "nothing else writes to. Delete the reports on each machine without publishing any."
+        )
 
 
 def _restore(

@@ -205,3 +205,41 @@ def test_adult_meets_its_target(spark, data, tmp_path):
         errors.append(twofold.evaluate(original, result.table.toArrow())["tvd2"])
     # Spark takes no key. The mean of two runs is about 0.060, with a deviation of 0.002.
     assert sum(errors) / 2 <= 0.072
+
+
+@pytest.mark.filterwarnings("ignore::twofold.PrivacyWarning")
+def test_reports_with_a_part_missing_are_refused(spark, tmp_path):
+    folder, people = tmp_path / "reports", numbered(spark, 2000)
+    options = {"epsilon": 1, "schema": NUMBERED, "reports_path": folder, "reuse_reports": True}
+    twofold.spark.release(people, **options)
+    assert json.loads((folder / "_parts.json").read_text())["people"] == 2000
+    part = max(folder.glob("part-*"))
+    part.rename(tmp_path / "aside")
+    with pytest.raises(twofold.InputError, match=part.name):
+        twofold.spark.release(people, **options)
+    with pytest.raises(twofold.InputError, match=part.name):
+        twofold.tally(folder, folder / "_plan.json")
+
+    # A folder from before version 2.0 has no list, and still opens.
+    (tmp_path / "aside").rename(part)
+    (folder / "_parts.json").unlink()
+    with pytest.warns(twofold.PrivacyWarning, match="no list of its parts"):
+        assert twofold.spark.release(people, **options).receipt["rows"] == 2000
+
+
+@pytest.mark.filterwarnings("ignore::twofold.PrivacyWarning")
+@pytest.mark.parametrize("zone", ["Europe/Berlin", "GMT+8"])
+def test_a_timestamp_has_the_day_of_the_sessions_zone(spark, tmp_path, zone):
+    day = {"name": "day", "type": "date", "bins": ["2024-02-29", "2024-03-01", "2024-03-02"]}
+    schema = {"columns": [day, {"name": "kept", "role": "keep"}, {"name": "all", "role": "drop"}]}
+    options = {"column_epsilon": 40, "schema": schema, "reports_path": tmp_path / "reports"}
+    before = spark.conf.get("spark.sql.session.timeZone")
+    try:
+        spark.conf.set("spark.sql.session.timeZone", zone)
+        people = spark.range(20).selectExpr("timestamp '2024-03-01 00:00:00' AS day")
+        people = people.selectExpr("day", "day AS kept", "array(day) AS all")
+        expected = rows_of(people.selectExpr("date '2024-03-01' AS day", "kept"))
+        assert rows_of(twofold.spark.release(people, **options).table) == expected
+    finally:
+        spark.conf.set("spark.sql.session.timeZone", before)
+    assert rows_of(twofold.spark.release(people, reuse_reports=True, **options).table) == expected

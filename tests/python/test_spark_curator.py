@@ -91,3 +91,14 @@ def test_workers_count_and_the_noise_is_added_once(spark, tmp_path):
     assert again.receipt | {"cells_hash": ANY} == first.receipt
     for part in (tmp_path / "noisy").glob("part-*"):
         assert all(json.loads(line)["answers"] == [] for line in part.read_text().splitlines())
+
+
+@pytest.mark.parametrize("trust", ["nobody", "curator"])
+def test_a_folder_that_the_workers_do_not_share_releases_nothing(spark, trust):
+    people = spark.range(ROWS, numPartitions=2).selectExpr("string(id % 3) third", "'low' half")
+    # Each process has a working folder of its own, as each machine has a disk.
+    options = {"schema": SCHEMA, "reports_path": f"file:///proc/self/cwd/{trust}", "trust": trust}
+    with pytest.raises(twofold.SystemFailure, match="6,000 people were randomized, but 0 were"):
+        twofold.spark.release(people, epsilon=1, **options)
+    with pytest.raises(twofold.UsageError, match="no finished reports"):
+        twofold.spark.release(people, epsilon=1, reuse_reports=True, **options)

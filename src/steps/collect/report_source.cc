@@ -7,6 +7,8 @@
 #include <utility>
 
 #include "base/fail.h"
+#include "base/files.h"
+#include "base/json.h"
 #include "base/text.h"
 
 namespace twofold {
@@ -14,7 +16,28 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// Spark leaves a list of the parts that it wrote. A copy of its folder must have them all.
+void RequireListedParts(const fs::path& folder) {
+  constexpr size_t kMaxListBytes = size_t{64} << 20;
+  const fs::path list = folder / "_parts.json";
+  std::error_code ignored;
+  if (!fs::exists(list, ignored)) return;
+  const Json json = ParseJson(ReadSmallFile(list, kMaxListBytes), list.string());
+  const std::string lost = ReadStored(json, "parts", list.string(), [&] {
+    for (const Json& part : json.at("parts")) {
+      std::string name = part.at("name");
+      if (part.at("bytes") != fs::file_size(folder / fs::path(name).filename(), ignored))
+        return name;
+    }
+    return std::string();
+  });
+  if (lost.empty()) return;
+  FailInput("{}: the part {} is missing or changed, so people would be lost.\nRestore the folder.",
+            folder.string(), Quoted(lost));
+}
+
 void AddFolder(const fs::path& folder, std::vector<fs::path>& files) {
+  RequireListedParts(folder);
   std::vector<fs::path> found;
   std::error_code failure;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder, failure)) {
