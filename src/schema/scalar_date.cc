@@ -40,8 +40,9 @@ Field Digits(std::string_view digits) {
 
 /// The place, from 1, of the name that `word` spells or abbreviates; 0 if there is none.
 int FindWord(std::string_view word, std::span<const std::string_view> names) {
+  if (word.size() < 3) return 0;
   const std::string folded = Folded(word);
-  for (size_t i = 0; word.size() >= 3 && i < names.size(); ++i) {
+  for (size_t i = 0; i < names.size(); ++i) {
     if (names[i].starts_with(folded)) return static_cast<int>(i + 1);
   }
   return 0;
@@ -224,7 +225,7 @@ std::optional<int64_t> ParseSecondOfDay(std::string_view text) {
       TakeMinutes(text, dated && text.starts_with('.') ? '.' : ':');
   if (!seconds) return std::nullopt;
   int64_t hour = hours.value;
-  std::string suffix = Folded(text);
+  std::string suffix = text.empty() ? "" : Folded(text);
   std::erase(suffix, '.');
   if (suffix == "am" || suffix == "pm") {
     if (hour < 1 || hour > 12) return std::nullopt;
