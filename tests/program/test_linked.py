@@ -330,7 +330,6 @@ def refused(twofold, arguments, status, message):
             "1,SECRET,GEN,planned,1",
             'line 3706, column "patient_id": this row is an orphan',
         ),
-        ("visits", "1,,GEN,planned,1", "the key of its parent is missing"),
         ("visits", "50001,1001,GEN,planned,1", "could belong to two people"),
         ("visits", "1,1001,SECRET,planned,1", 'not a key of the public table "departments"'),
         ("patients", "1001,Male,30,no", "an earlier row has the same key"),
@@ -450,6 +449,7 @@ def test_a_person_from_standard_input(twofold):
 
 
 def publish(draft, *tables):
+    declare(draft)
     for table in tables:
         edit(draft, f'name = "{table}"\n', f'name = "{table}"\npublic = true\n')
 
@@ -482,5 +482,6 @@ def test_chinook_from_its_draft(twofold, data):
     assert query("out.db", "PRAGMA foreign_key_check") == []
     assert query("out.db", "SELECT * FROM Track") == query(original, "SELECT * FROM Track")
     assert len(query("out.db", "PRAGMA foreign_key_list(InvoiceLine)")) == 2
-    arguments = ["release", original, "-o", "staff.db", "--unit", "Employee", "--epsilon", 8]
+    staff = drafted(twofold, original, "--unit", "Employee")
+    arguments = ["release", *staff, "-o", "staff.db", "--epsilon", 8]
     refused(twofold, arguments, 3, "a self-reference")

@@ -1,6 +1,7 @@
 #include "input/linked/table_scan.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/fail.h"
 #include "base/names.h"
@@ -42,7 +43,10 @@ TableShape TableScan::Read(size_t t, const std::function<void(const Block&)>& vi
   const std::string stage = "Reading " + declared.name;
   CellBlock block;
   std::vector<uint32_t> numbers;
+  uint64_t left_out = 0;
   while (reader->Next(block)) {
+    if (t > 0) left_out += LeaveOut(t, key ? &*key : nullptr, links[0], block);
+    if (block.rows == 0) continue;
     numbers.clear();
     for (size_t row = 0; row < block.rows; ++row) {
       if (t > 0) Attach(t, links, block, row);
@@ -53,11 +57,39 @@ TableShape TableScan::Read(size_t t, const std::function<void(const Block&)>& vi
   }
   if (t == 0 && table.rows == 0) FailInput("{}: the table has no rows.", table.info.source);
   if (!has_children_[t]) table.keys = TextIndex();
+  if (left_out > 0) {
+    monitor_.Note(
+        fmt::format("{}: left out {} without a parent in {}, since a link is empty.\nTo keep them, "
+                    "take for their parent a table that they all name.",
+                    table.info.source, Counted(left_out, "row"),
+                    Quoted(schema_.tables[declared.parent()].name)));
+  }
 
   TableShape shape{table.info};
   for (size_t c = 0; c < declared.schema.columns.size(); ++c)
     shape.positions.push_back(encoder.position(c));
   return shape;
+}
+
+size_t TableScan::LeaveOut(size_t t, KeyReader* key, KeyReader& link, CellBlock& block) {
+  const TextIndex& parents_left_out = tables_[schema_.tables[t].parent()].left_out;
+  size_t kept = 0;
+  for (size_t row = 0; row < block.rows; ++row) {
+    const std::optional<std::string_view> parent = link.Read(block, row);
+    if (!parent || (parents_left_out.size() > 0 && parents_left_out.Find(*parent) &&
+                    !tables_[schema_.tables[t].parent()].keys.Find(*parent))) {
+      const auto own = key != nullptr && has_children_[t] ? key->Read(block, row) : std::nullopt;
+      if (own) tables_[t].left_out.Add(*own);
+      continue;
+    }
+    if (kept < row) {
+      std::copy_n(&block.cells[row * block.columns], block.columns,
+                  &block.cells[kept * block.columns]);
+      block.positions[kept] = block.positions[row];
+    }
+    ++kept;
+  }
+  return std::exchange(block.rows, kept) - kept;
 }
 
 KeyReader TableScan::ReaderOf(size_t t, const std::vector<size_t>& columns,
@@ -127,15 +159,14 @@ void TableScan::Attach(size_t t, std::vector<KeyReader>& links, const CellBlock&
     const size_t target = declared.links[i].table;
     const auto where = [&] { return table.info.Where(block.positions[row], links[i].position()); };
     const std::optional<std::string_view> text = links[i].Read(block, row);
-    if (!text && i > 0) continue;
-    const std::optional<uint32_t> found = text ? tables_[target].keys.Find(*text) : std::nullopt;
+    if (!text) continue;
+    const std::optional<uint32_t> found = tables_[target].keys.Find(*text);
     if (!found) {
       RefuseRepeatedHeader(table.info, block, row);
       FailInput(
-          "{}: this row is an orphan: {}, so it belongs to nobody.\nRemove it, or give it a parent "
-          "in {}.",
-          where(), text ? "no parent has this key" : "the key of its parent is missing",
-          Quoted(schema_.tables[target].name));
+          "{}: this row is an orphan: no parent has this key, so it belongs to nobody.\nRemove it, "
+          "or give it a parent in {}.",
+          where(), Quoted(schema_.tables[target].name));
     }
     if (i == 0) {
       table.parents.push_back(*found);

@@ -32,7 +32,7 @@ class TableScan {
   TableScan(const LinkedSchema& schema, const LinkedInput& input, Monitor& monitor);
 
   /// Reads table `t`; its parent has been read. Refuses a missing or repeated key, an orphan and a
-  /// row that names two people.
+  /// row that names two people. A row whose link is empty is left out, with its descendants.
   TableShape Read(size_t t, const std::function<void(const Block&)>& visit);
 
   [[nodiscard]] size_t rows(size_t t) const { return tables_[t].rows; }
@@ -52,12 +52,16 @@ class TableScan {
     /// For a table with children only, once it is read: its keys and where each one stands.
     TextIndex keys;
     std::deque<uint64_t> lines;
+    /// The keys of the rows that have no parent.
+    TextIndex left_out;
     size_t key_position = 0;
   };
 
   [[nodiscard]] KeyReader ReaderOf(size_t t, const std::vector<size_t>& columns,
                                    const RawEncoder& encoder) const;
   [[nodiscard]] RawBatch Encode(size_t t, const RawEncoder& encoder, const CellBlock& block) const;
+  /// Removes the rows whose `link` is empty or names a row that was removed, and counts them.
+  size_t LeaveOut(size_t t, KeyReader* key, KeyReader& link, CellBlock& block);
   /// Gives a row its number.
   uint32_t AddRow(size_t t, KeyReader* key, const CellBlock& block, size_t row);
   void Attach(size_t t, std::vector<KeyReader>& links, const CellBlock& block, size_t row);
