@@ -188,6 +188,7 @@ function find(values, text) {
  * A number, date, month, time, timestamp or duration in whole units, rounded down, or NaN if `text` is not one.
  * @param {Pick<Column, "type" | "digits">} column
  * @param {string} text
+ * @returns {number}
  */
 function unitsOf({ type, digits = 0 }, text) {
   if (type === "duration") {

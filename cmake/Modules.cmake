@@ -75,7 +75,7 @@ endfunction()
 # Enforces the rule of the privacy boundary: only the modules named here may see true values. No
 # other module may link one of them, or get at their headers by a path.
 function(twofold_check_boundary)
-  set(raw_side "twofold_(input|inspect_[a-z]+|privacy_boundary|privacy_device|verbs)")
+  set(raw_side "twofold_(input|inspect_[a-z]+|privacy_boundary|privacy_device|privacy_discovery|verbs)")
   get_property(modules GLOBAL PROPERTY twofold_modules)
   list(FILTER modules EXCLUDE REGEX "^${raw_side}$")
   foreach(module IN LISTS modules)

@@ -16,7 +16,7 @@ namespace twofold {
 /// The options of `twofold release`.
 struct ReleaseOptions {
   Budget budget;
-  /// It must be declared: a release refuses value lists that were read from the data.
+  /// It must be declared. Without one, a curator finds the values and bins privately.
   std::optional<std::filesystem::path> schema;
   Roles roles;
   ReadOptions reading;
@@ -41,6 +41,8 @@ struct ReleaseOptions {
   std::optional<double> cap;
   /// Says that no person has two rows, although an id repeats.
   bool rows_are_people = false;
+  /// Where to save the schema that a curator found. It is public.
+  std::optional<std::filesystem::path> schema_out;
 };
 
 struct ReleaseResult {

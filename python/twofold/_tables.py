@@ -48,6 +48,7 @@ def release(
     id: Hashable = None,
     output: Path | None = None,
     receipt: Path | None = None,
+    schema_out: Path | None = None,
     tally: Path | None = None,
     html: Path | None = None,
     ledger: Path | None = None,
@@ -71,7 +72,8 @@ def release(
             is 0.4 by default in "secondary", and 1 in a curator's "joint".
         question_columns: The most columns in one question. It is "auto" by default.
         schema: A TOML file, a `Schema`, or a dict with the same keys. It must be declared: value
-            lists that were read from the data are refused.
+            lists that were read from the data are refused. A curator needs none, and finds
+            privately what a schema leaves open.
         keep: Columns to publish as they are. All others are protected by default.
         drop: Columns to leave out.
         protect: Columns to protect. It needs `rest`.
@@ -86,6 +88,7 @@ def release(
         id: With `key`, the column that identifies people across waves.
         output: Write the table to this file instead of returning it, with its receipt beside it.
         receipt: Write the receipt to this file.
+        schema_out: Write the schema that a curator found to this file. It is public.
         tally: Write the noisy counts to this file, for `estimate`.
         html: Write a page to publish with the table to this file.
         ledger: Add what this spends to the account in this file.

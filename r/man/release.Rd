@@ -17,7 +17,8 @@ release(data, ..., epsilon = NULL, trust = NULL, schema = NULL, keep = NULL,
   noise to counts instead, which is far more accurate.}
 \item{schema}{A TOML file, the result of \code{\link{schema}}, or a list with the keys of such a file, in
   which \code{I()} marks a list of one value. It must be declared: a draft, whose values were read from the
-  data, is refused until its \code{domains} is \code{"declared"}.}
+  data, is refused until its \code{domains} is \code{"declared"}. A curator needs none, and finds privately
+  what a schema leaves open.}
 \item{keep, drop}{Columns to publish as they are, and to leave out. All others are protected.}
 \item{output}{Write the table to this file instead of returning it, with its receipt beside it.}
 \item{quiet}{Show no notes.}
@@ -39,6 +40,7 @@ release(data, ..., epsilon = NULL, trust = NULL, schema = NULL, keep = NULL,
   column that identifies people across waves.}
 \item{\code{ledger}, \code{cap}}{The file that adds up what was spent, and the epsilon that it may not pass.}
 \item{\code{receipt}, \code{tally}, \code{html}}{Files for the receipt, the noisy counts and a public page.}
+\item{\code{schema_out}}{A file for the schema that a curator found, which is public.}
 \item{\code{force}}{Replace existing files.}
 \item{\code{threads}}{All cores by default.}
 \item{\code{delimiter}, \code{encoding}, \code{header}, \code{skip_rows}, \code{sheet}, \code{decimal},

@@ -109,6 +109,19 @@ Positions MatchColumns(const Schema& schema, const TableInfo& table) {
   return positions;
 }
 
+void ListRest(const TableInfo& table, Schema& schema) {
+  std::vector<std::string> names = DistinctNames(table);
+  for (const std::optional<size_t> position : FindColumns(schema, table)) {
+    if (position) names[*position].clear();
+  }
+  for (std::string& name : names) {
+    if (name.empty()) continue;
+    schema.columns.push_back({.name = std::move(name),
+                              .role = schema.rest.value(),
+                              .open = schema.rest == Role::kProtect});
+  }
+}
+
 void RefuseRepeatedHeader(const TableInfo& table, const CellBlock& block, size_t row) {
   size_t names = 0;
   for (size_t c = 0; c < block.columns; ++c) {

@@ -24,6 +24,9 @@ namespace twofold {
 [[nodiscard]] std::vector<std::optional<size_t>> MatchColumns(const Schema& schema,
                                                               const TableInfo& table);
 
+/// Adds to a schema with `rest` the table's columns that it does not list, with that role.
+void ListRest(const TableInfo& table, Schema& schema);
+
 /// For a row that is about to be refused: names the cause if most of its cells are the names of
 /// their columns.
 void RefuseRepeatedHeader(const TableInfo& table, const CellBlock& block, size_t row);

@@ -123,7 +123,8 @@ void ApplyRoles(const Roles& roles, Schema& schema) {
       column.matrix.clear();
     }
   }
-  if (!protects) FailUsage("no column is left to protect: every one is kept or dropped.");
+  if (!protects && schema.rest != Role::kProtect)
+    FailUsage("no column is left to protect: every one is kept or dropped.");
   if (const auto problem = SettleStructure(schema)) {
     FailUsage("{}: with these roles, {}", schema.source, *problem);
   }

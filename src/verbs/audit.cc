@@ -1,5 +1,6 @@
 #include "inspect/audit/audit.h"
 
+#include <algorithm>
 #include <set>
 
 #include "verbs/delivery.h"
@@ -8,13 +9,37 @@
 namespace twofold {
 namespace {
 
+/// What a curator would find depends on a table, so each column that is left to discovery is
+/// audited with two invented values, after the costliest discovery that there can be.
+Schema AsIfDiscovered(Schema schema, const Budget& budget) {
+  if (budget.trust != Trust::kCurator || !budget.epsilon) return schema;
+  if (schema.rest == Role::kProtect) {
+    schema.columns.push_back({.name = "(the rest)", .open = true});
+    schema.rest.reset();
+  }
+  const auto open = static_cast<double>(std::ranges::count_if(schema.columns, &Column::open));
+  if (open == 0) return schema;
+  const auto [rho, delta] = BudgetOfDiscovery(budget);
+  const double part =
+      open / static_cast<double>(std::ranges::count_if(schema.columns, &Column::is_protected));
+  schema.discovery = {static_cast<double>(rho) * ColumnCounts::kMostShare * part, delta};
+  for (Column& column : schema.columns) {
+    if (column.open) column = {.name = column.name, .values = {"a", "b"}};
+  }
+  return schema;
+}
+
 Plan PlanToAudit(const Job& job) {
+  if (!job.Has("plan") && !job.Has("schema") && job.budget().trust == Trust::kCurator) {
+    CheckBudget(job.budget());
+    return MakePlan(AsIfDiscovered({.rest = Role::kProtect}, job.budget()), job.budget());
+  }
   if (job.Has("plan") == job.Has("schema")) {
     FailUsage("give either {}, or {} with a budget.", Option("plan"), Option("schema"));
   }
   if (job.Has("schema")) {
     CheckBudget(job.budget());
-    return MakePlan(PlannedSchema(job), job.budget());
+    return MakePlan(AsIfDiscovered(PlannedSchema(job), job.budget()), job.budget());
   }
   const std::set<std::string_view> with_plan = {"plan", "json", "trials", "threads", "quiet"};
   for (const OptionRow* row : job.verb().rows()) {

@@ -19,10 +19,16 @@ void RequireDeclared(const Schema* schema, const Job& job) {
                 "it, and pass it with {}.",
                 Option("schema"))
           : "Review it, and then set `domains = \"declared\"` in it.";
+  const bool finds = job.verb().name == "release" && job.budget().trust == Trust::kCurator;
   const std::string curator =
-      job.budget().trust == Trust::kCurator
-          ? fmt::format("{} curator needs a declared schema too.", Option("trust"))
-          : fmt::format("Or use {} curator, which can find the values privately.", Option("trust"));
+      finds && schema != nullptr
+          ? fmt::format("Or leave {} out, and the curator finds the values privately.",
+                        Option("schema"))
+      : finds ? "A curator can find the values of linked tables privately, but needs a schema of "
+                "their keys, with `rest = \"protect\"`."
+              : fmt::format(
+                    "Or use {} curator with `twofold release`, which finds the values privately.",
+                    Option("trust"));
   FailUsage("{}\n{} {}{}", cause, declare, curator,
             job.Has("key") ? "\nEither makes a new plan, so the key cannot repeat a release that "
                              "had no declared schema."

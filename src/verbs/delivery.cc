@@ -156,7 +156,8 @@ std::string Delivery::Checksum() {
   if (!output || !checksum_.empty()) return checksum_;
   std::map<fs::path, std::string> staged = outputs().Checksums();
   if (staged.contains(*output)) return checksum_ = staged[*output];
-  for (const auto& other : {receipt_path(), job_.Path("tally"), job_.Path("html")})
+  for (const auto& other :
+       {receipt_path(), job_.Path("tally"), job_.Path("html"), job_.Path("schema-out")})
     staged.erase(other.value_or(""));
   std::map<std::string, std::string> listing;
   for (const auto& [path, checksum] : staged) listing[path.filename()] = checksum;

@@ -26,13 +26,16 @@ bool ReadsMissingCodes(const Column& column, const ColumnInfo& stored) {
 
 }  // namespace
 
+void CheckKeyForCurator(const Keying& keying) {
+  if (keying.age == KeyAge::kCurrent) return;
+  FailUsage(
+      "the key is from before version 2.0, in which a curator measures other tables, so it cannot "
+      "repeat its noise.\n{}",
+      kNewKey);
+}
+
 void CheckKeyForRelease(const Keying& keying, const Budget& budget, const Plan& plan) {
-  if (keying.age != KeyAge::kCurrent && plan.curated()) {
-    FailUsage(
-        "the key is from before version 2.0, in which a curator measures other tables, so it "
-        "cannot repeat its noise.\n{}",
-        kNewKey);
-  }
+  if (plan.curated()) CheckKeyForCurator(keying);
   if (keying.age == KeyAge::kVersion1 && !budget.question_columns && plan.grouped()) {
     FailUsage(
         "the key is from version 1.0, which asked at most two columns in a question.\nPass {} 2 "

@@ -15,6 +15,9 @@ namespace twofold {
 /// them. Before version 2.0, the same command made another plan.
 inline constexpr std::string_view kGroupedByDefault = "grouped_by_default";
 
+/// For anything that a curator measures.
+void CheckKeyForCurator(const Keying& keying);
+
 /// For a release, whose `plan` was just made from `budget`.
 void CheckKeyForRelease(const Keying& keying, const Budget& budget, const Plan& plan);
 

@@ -47,6 +47,7 @@ ReleaseResult Release(const std::filesystem::path& input, const std::filesystem:
   set("date-order", options.reading.date_order);
   set("output-delimiter", options.writing.delimiter);
   set("receipt", options.receipt);
+  set("schema-out", options.schema_out);
   set("tally", options.tally);
   set("html", options.html);
   set("key", options.key);

@@ -108,7 +108,7 @@ std::vector<Verb> MakeVerbs() {
     {"Options", kInHelp, {
       {"data", kTable, "INPUT", "A table, - for standard input, or linked tables", kArgument},
       table,
-      {"schema", kSchema, "FILE", "The columns and their values, declared; see `twofold schema`"},
+      {"schema", kSchema, "FILE", "The columns and their values; a curator needs none"},
       page, force}},
     budget, roles,
     {"Order", kInHelpAll, {shuffle, no_shuffle}},
@@ -116,6 +116,7 @@ std::vector<Verb> MakeVerbs() {
     account, questions,
     {"More outputs", kInHelpAll, {
       receipt,
+      {"schema-out", kOutput, "FILE", "The schema that a curator found; it is public"},
       {"tally", kOutput, "FILE", "The counts of the reports, for `twofold estimate`"}}},
     {"Repeatable runs", kInHelpAll, {
       key,

@@ -2,7 +2,7 @@
 
 #include "base/files.h"
 #include "base/text.h"
-#include "inspect/draft/prepare.h"
+#include "inspect/prepare/prepare.h"
 #include "schema/linked/record.h"
 #include "schema/linked/settle.h"
 #include "schema/schema_io.h"

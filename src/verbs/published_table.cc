@@ -1,7 +1,7 @@
 #include "verbs/published_table.h"
 
 #include "base/progress_only.h"
-#include "inspect/draft/prepare.h"
+#include "inspect/prepare/prepare.h"
 #include "verbs/cells_hash.h"
 #include "verbs/linked_files.h"
 

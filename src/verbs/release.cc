@@ -1,6 +1,8 @@
+#include <algorithm>
 #include <cmath>
 #include <tuple>
 
+#include "inspect/draft/draft.h"
 #include "schema/schema_io.h"
 #include "steps/receipt/summary.h"
 #include "steps/tally/tally_io.h"
@@ -30,7 +32,8 @@ std::function<Released()> StageTables(const Job& job, Delivery& result) {
                      .threads = job.threads()};
   const bool is_linked = job.IsLinked("data");
   if (is_linked || job.Has("person")) CheckOptionsOfSeveralRows(job);
-  if (!job.Has("schema")) RequireDeclared(nullptr, job);
+  if (!job.Has("schema") && (is_linked || table.budget.trust != Trust::kCurator))
+    RequireDeclared(nullptr, job);
   if (is_linked) {
     const LinkedOptions linked{table.budget, job.linked_schema(), job.Text("unit"),
                                table.roles,  table.keying,        table.threads};
@@ -40,10 +43,12 @@ std::function<Released()> StageTables(const Job& job, Delivery& result) {
     const LinkedSink sink = result.Sinks();
     return [=, &job] { return ReleaseLinked(input, sink, linked, job.monitor()); };
   }
-  table.schema = job.schema();
+  table.schema =
+      job.schema().value_or(Schema{.source = "the table", .rest = Role::kProtect, .format = 2});
   RequireDeclared(&*table.schema, job);
   if (job.On("rows-are-people")) table.schema->rows_are_people = true;
-  if (job.Has("ledger") && table.budget.column_epsilon && !job.Has("person")) {
+  if (job.Has("ledger") && table.budget.column_epsilon && !job.Has("person") &&
+      !table.schema->rest) {
     // Only the plan tells what the columns add up to.
     Schema schema = *table.schema;
     ApplyRoles(table.roles, schema);
@@ -59,6 +64,22 @@ std::function<Released()> StageTables(const Job& job, Delivery& result) {
   };
 }
 
+/// The schema that the receipt holds, for later releases to declare.
+std::string SchemaOut(const Released& released, const Job& job) {
+  const Schema& used = released.tally.plan->schema;
+  const auto merges = [](const Column& column) {
+    return column.is_protected() && !(column.merge.empty() && column.merge_rules.empty());
+  };
+  if (std::ranges::any_of(used.columns, merges)) {
+    job.monitor().Warn(
+        fmt::format("the file of {} is public, so it lacks the `merge` of protected columns.\nAdd "
+                    "that to a copy before you release with it.",
+                    Option("schema-out")));
+  }
+  return RenderFound(released.receipt.at("recipe").at("schema"),
+                     Completed(job.reading(), used.reading));
+}
+
 }  // namespace
 
 void ReleaseVerb(const Job& job, Delivery& result) {
@@ -71,10 +92,11 @@ void ReleaseVerb(const Job& job, Delivery& result) {
   StagedFile* receipt = result.Stage("receipt");
   StagedFile* tally = result.Stage("tally");
   StagedFile* page = result.Stage("html");
+  StagedFile* schema = result.Stage("schema-out");
 
   Released released = release();
+  if (schema != nullptr) schema->Write(SchemaOut(released, job));
   released.tally.plan = std::make_shared<const Plan>(WithoutMerged(*released.tally.plan));
-  released.receipt["plan"] = released.tally.plan->id;
   result.Finish(released, receipt, page);
   result.summary += WhatACuratorWouldGive(released.tally);
   if (tally != nullptr) tally->Write(FormatJson(TallyToJson(released.tally)));

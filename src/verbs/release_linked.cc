@@ -4,15 +4,18 @@
 
 #include "base/names.h"
 #include "base/text.h"
-#include "inspect/draft/prepare.h"
-#include "inspect/draft/public_tables.h"
+#include "inspect/prepare/prepare.h"
+#include "inspect/prepare/public_tables.h"
 #include "inspect/traps/trap_watch.h"
 #include "privacy/boundary/linked_people.h"
 #include "privacy/boundary/protect.h"
+#include "schema/linked/settle.h"
 #include "steps/plan/make_plan.h"
+#include "steps/plan/plan_io.h"
 #include "steps/publish/linked_rows.h"
 #include "steps/receipt/recipe.h"
 #include "verbs/cells_hash.h"
+#include "verbs/complete_schema.h"
 #include "verbs/key_check.h"
 
 namespace twofold {
@@ -84,6 +87,7 @@ Released ReleasePeople(const LinkedSchema& schema, const LinkedInput& input,
   }
   LinkedRows rows(schema, record, std::move(sinks));
   Released released = Publish(std::move(sealed), rows, {.threads = threads}, monitor);
+  released.receipt["plan"] = WithoutMerged(*plan).id;
   released.receipt[kCellsHash] = cells.Hex();
   return released;
 }
@@ -108,9 +112,14 @@ void CheckLinkedBudget(const Budget& budget) {
 Released ReleaseLinked(const LinkedInput& given, const LinkedSink& sink,
                        const LinkedOptions& options, Monitor& monitor) {
   CheckLinkedOptions(options.budget, options.keying);
-  const LinkedInput input = Repeatable(given);
-  const LinkedSchema schema =
+  LinkedInput input = Repeatable(given);
+  LinkedSchema schema =
       PrepareLinked(input, options.schema, options.unit, options.roles, options.threads, monitor);
+  const TableOptions completing{.budget = options.budget,
+                                .roles = options.roles,
+                                .keying = options.keying,
+                                .threads = options.threads};
+  if (options.schema) input = CompleteLinked(input, *options.schema, completing, schema, monitor);
   NoteLeftOut(schema, input, monitor);
   std::vector<TableSink> sinks;
   sinks.reserve(schema.tables.size());
@@ -126,9 +135,10 @@ Released ReleaseLinked(const LinkedInput& given, const LinkedSink& sink,
 Released ReleaseByPerson(const TableSource& source, const TableSink& sink,
                          const TableOptions& options, const Grouping& grouping, Monitor& monitor) {
   CheckLinkedOptions(options.budget, options.keying);
-  const LinkedSchema schema =
-      PrepareByPerson(source, options.schema, grouping, options.roles, options.threads, monitor);
-  return ReleasePeople(schema, InputByPerson(source, schema), {nullptr, sink}, options.budget,
+  CheckGrouping(grouping);
+  const CompletedTable table = CompleteSchema(source, options, grouping, monitor);
+  const LinkedSchema schema = SplitByPerson(table.schema, grouping);
+  return ReleasePeople(schema, InputByPerson(table.source, schema), {nullptr, sink}, options.budget,
                        options.keying, options.threads, monitor);
 }
 

@@ -7,17 +7,20 @@
 #include "privacy/boundary/table_people.h"
 #include "schema/schema_io.h"
 #include "steps/plan/make_plan.h"
+#include "steps/plan/plan_io.h"
 #include "steps/publish/table_rows.h"
 #include "verbs/cells_hash.h"
+#include "verbs/complete_schema.h"
 #include "verbs/key_check.h"
 
 namespace twofold {
 namespace {
 
-std::shared_ptr<const Plan> PlanFor(const TableOptions& options) {
+std::shared_ptr<const Plan> PlanFor(const TableOptions& options, TableSource& source,
+                                    Monitor& monitor) {
   CheckBudget(options.budget);
-  Schema schema = options.schema.value();
-  ApplyRoles(options.roles, schema);
+  auto [schema, read] = CompleteSchema(source, options, {}, monitor);
+  source = std::move(read);
   auto plan = std::make_shared<const Plan>(MakePlan(std::move(schema), options.budget));
   CheckKeyForRelease(options.keying, options.budget, *plan);
   return plan;
@@ -32,10 +35,10 @@ bool RowsFollowPeople(const Plan& plan) {
 
 }  // namespace
 
-Released ReleaseTable(const TableSource& source, const TableSink& sink, const TableOptions& options,
+Released ReleaseTable(TableSource source, const TableSink& sink, const TableOptions& options,
                       Monitor& monitor) {
   const size_t threads = options.threads;
-  const auto plan = options.plan ? options.plan : PlanFor(options);
+  const auto plan = options.plan ? options.plan : PlanFor(options, source, monitor);
   TrapWatch traps(/*refuse_ids=*/!options.published && !options.keying.id);
   TablePeople people(source, options.shuffle, traps);
   Sealed sealed = Protect(people, plan, options.keying, threads, monitor);
@@ -49,6 +52,7 @@ Released ReleaseTable(const TableSource& source, const TableSink& sink, const Ta
                                   .secret_order = options.shuffle,
                                   .full_tally = options.full_tally};
   Released released = Publish(std::move(sealed), rows, publishing, monitor);
+  released.receipt["plan"] = WithoutMerged(*plan).id;
   released.receipt[kCellsHash] = cells.Hex();
   return released;
 }

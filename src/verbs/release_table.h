@@ -29,7 +29,7 @@ struct TableOptions {
 
 /// All five steps for one table, in memory that does not grow with its rows. Warns `monitor` if
 /// the result is mostly noise.
-[[nodiscard]] Released ReleaseTable(const TableSource& source, const TableSink& sink,
+[[nodiscard]] Released ReleaseTable(TableSource source, const TableSink& sink,
                                     const TableOptions& options, Monitor& monitor);
 
 }  // namespace twofold

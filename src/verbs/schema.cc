@@ -11,10 +11,10 @@ namespace {
 
 /// Says how well the bound fits, or which one would.
 void NoteRowBound(const TableSource& source, const Grouping& grouping, const Schema& schema,
-                  Monitor& monitor) {
+                  size_t min_count, Monitor& monitor) {
   const std::vector<uint64_t> counts =
       RowsOfEachKey(source, {*grouping.person}, schema.missing, monitor);
-  const size_t bound = grouping.max_rows.value_or(RoundRowBound(counts));
+  const size_t bound = grouping.max_rows.value_or(RoundRowBound(counts, min_count));
   monitor.Note(
       fmt::format("{} of {} have more than {}.\nPass {} and {} to `release` too, since a schema "
                   "does not hold them.",
@@ -43,7 +43,7 @@ std::string DraftText(const Job& job) {
     source.flags = flags;
   }
   Draft draft = DraftSchema(source, job.roles(), threads, job.monitor(), hints);
-  if (grouping.person) NoteRowBound(source, grouping, draft.schema, job.monitor());
+  if (grouping.person) NoteRowBound(source, grouping, draft.schema, hints.min_count, job.monitor());
   draft.schema.header = job.reading().header.value_or(true);
   return RenderDraft(draft);
 }

@@ -6,7 +6,6 @@
 
 #include "base/json.h"
 #include "base/text_index.h"
-#include "inspect/draft/bins.h"
 #include "schema/encoder.h"
 #include "schema/schema_io.h"
 #include "support/checks.h"
@@ -27,13 +26,14 @@ TextTable Make(const std::string& name, size_t rows, const Cell& cell) {
 }
 
 /// Every draft must read back as itself, and have a place for every cell.
-Column DraftOf(const std::string& name, size_t rows, const Cell& cell, const Roles& roles = {}) {
+Column DraftOf(const std::string& name, size_t rows, const Cell& cell, const Roles& roles = {},
+               size_t min_count = 10) {
   const TextTable table = Make(name, rows, cell);
   Transcript said;
-  const Draft draft = DraftSchema(SourceOf(table), roles, 2, said);
+  const Draft draft = DraftSchema(SourceOf(table), roles, 2, said, {.min_count = min_count});
   EXPECT_EQ(SchemaToJson(ParseSchema(RenderDraft(draft), "d")), SchemaToJson(draft.schema));
   const Column& column = draft.schema.columns[0];
-  EXPECT_EQ(Contains(said.notes, "dropped"), column.role == Role::kDrop);
+  EXPECT_EQ(Contains(said.notes, name + "\": dropped"), column.role == Role::kDrop);
   if (column.is_protected()) {
     const Encoder encoder(column, draft.schema.missing);
     for (size_t row = 1; row <= rows; ++row) EXPECT_TRUE(encoder.Encode(table[row][0]));
@@ -79,7 +79,7 @@ TEST(Draft, SetsCodesApartFromNumbersAndDates) {
   };
   for (const auto& [codes, usual] : cases) {
     const Column column = DraftOf("c", 400, With(10, codes, usual));
-    EXPECT_EQ(column.special, codes);
+    EXPECT_TRUE(std::ranges::is_permutation(column.special, codes)) << codes[0];
     const Column plain = DraftOf("c", 400, usual);
     EXPECT_TRUE(plain.special.empty());
     EXPECT_LE(column.bins.back() - column.bins.front(),
@@ -90,13 +90,18 @@ TEST(Draft, SetsCodesApartFromNumbersAndDates) {
 
 TEST(Draft, DoesNotTakeWhatSomebodyTypedForACode) {
   for (const char* slip : {"about forty, I would guess", "me@example.org", "07700-900123"}) {
-    EXPECT_EQ(DraftOf("c", 300, With(300, {slip}, Between(18, 90))).role, Role::kDrop) << slip;
+    const Column column = DraftOf("c", 300, With(300, {slip}, Between(18, 90)));
+    EXPECT_TRUE(column.special.empty() && column.other == column.present()) << slip;
   }
 }
 
 TEST(Draft, ListsNumbersThatAreLabelsAndMonthsThatBinsWouldRespell) {
   const auto scattered = [](auto, auto n) { return std::to_string(1000 + Scatter(n % 40) % 8000); };
   EXPECT_FALSE(DraftOf("c", 400, scattered).binned());
+  // Municipalities are numbered within their provinces.
+  const auto nested = [](auto, auto n) { return std::to_string(1001 + n % 9 * 100 + n / 9 % 12); };
+  EXPECT_EQ(DraftOf("c", 4000, nested).values.size(), 108);
+  EXPECT_TRUE(DraftOf("c", 4000, Between(100'000'000, 900'000'000)).binned());
   const auto round = [](auto, auto n) { return std::to_string(Scatter(n % 40) % 800 * 100 + 100); };
   EXPECT_TRUE(DraftOf("c", 400, round).binned());
   EXPECT_EQ(DraftOf("c", 900, Days(2015, 3, "{0}{2:02}")).values.size(), 36);
@@ -108,30 +113,26 @@ TEST(Draft, GivesTwoDigitYearsTheirCentury) {
     const Column column = DraftOf(name, 400, Days(from, years, "{3}.{2}.{1:02}"));
     return FormatUnits(column.bins.front(), column).substr(0, 3);
   };
-  EXPECT_EQ(first("born", 1921, 80), "192");
-  EXPECT_EQ(first("dob", 1921, 20), "192");
+  EXPECT_EQ(first("born", 1951, 50), "195");
+  EXPECT_EQ(first("dob", 1961, 20), "196");
   EXPECT_EQ(first("expires", 2021, 20), "202");
 }
 
 TEST(Draft, KeepsShortCodesThatDifferInCaseApart) {
-  EXPECT_EQ(DraftOf("c", 90, With(30, {"aa"}, From({"AA", "Aa"}))).values.size(), 3);
+  EXPECT_EQ(DraftOf("c", 90, With(4, {"aa"}, From({"AA", "Aa", "Aa"}))).values.size(), 3);
   EXPECT_EQ(DraftOf("c", 90, From({"AABB", "AaBb", "aabb", "none"})).values.size(), 4);
   EXPECT_EQ(DraftOf("c", 90, From({"Yes", "YES", "No", "no"})).values.size(), 2);
-  EXPECT_EQ(DraftOf("c", 90, With(45, {"m"}, From({"F", "M"}))).values, (Texts{"F", "M"}));
-  EXPECT_EQ(
-      DraftOf("c", 90, With(9, {"Le\u00a0Mans", "LE  MANS"}, From({"Le Mans", "Pau"}))).values,
-      (Texts{"Le Mans", "Pau"}));
+  EXPECT_EQ(DraftOf("c", 90, With(45, {"m"}, From({"F", "M"})), {}, 1).values, (Texts{"F", "M"}));
+  EXPECT_EQ(DraftOf("c", 90, With(9, {"Le\u00a0Mans", "LE  MANS"}, From({"Le Mans", "Pau"})), {}, 1)
+                .values,
+            (Texts{"Le Mans", "Pau"}));
 }
 
-TEST(Draft, NeverListsTypedAnswersNamesOrAddresses) {
+TEST(Draft, NeverListsRareAnswersNamesOrAddresses) {
   const Cell nothing = From({""});
   const std::vector<std::pair<std::string, Cell>> cases = {
       {"q7", With(60, {"cat", "too far", "my back", "bus", "cost"}, nothing)},
-      {"why_other", With(9, {"cat", "too far", "my back"}, nothing)},
-      {"Comments", From({"We left after the flood", "None"})},
       {"Last Name", From({"Okor", "Lind", "Vasa"})},
-      {"seen_by", From({"Dr. Okor", "Dr Lind"})},
-      {"address", From({"1 Mill Lane", "22 Low Road"})},
       {"c", From({"192.0.2.1", "192.0.2.77:80"})},
       {"c", From({"2001:db8::1", "00-1B-44-11-3A-B7", "https://example.org/me"})},
   };
@@ -145,9 +146,6 @@ TEST(Draft, NeverListsTypedAnswersNamesOrAddresses) {
 
   EXPECT_EQ(DraftOf("country_name", 300, From({"Chad", "Peru"})).values.size(), 2);
   EXPECT_EQ(DraftOf("race_other", 300, From({"No", "Yes"})).values.size(), 2);
-  const Cell labels = With(300, {"Native Hawaiian or Pacific Islander"},
-                           From({"White", "Black or African American"}));
-  EXPECT_FALSE(DraftOf("race", 300, labels).other);
 }
 
 TEST(Draft, SortsValuesAndMergesSpellings) {
@@ -165,7 +163,7 @@ TEST(Draft, BinsMeasurementsAndListsCodes) {
   });
   EXPECT_EQ(pay.digits, 2);
   EXPECT_EQ(pay.bins[1], 1);
-  EXPECT_GT(pay.bins.back(), 9001300);
+  EXPECT_EQ(pay.bins.back(), 9'000'000);
   const auto zip = [](auto, auto noise) { return fmt::format("{:05}", noise % 300); };
   EXPECT_EQ(DraftOf("area", 9000, zip).values.size(), 300);
   const auto date = [](auto, auto n) {
@@ -188,17 +186,16 @@ TEST(Draft, AsksWhereDatesOrNumbersAreAmbiguous) {
 TEST(Draft, DropsIdentifiersAndFreeTextUnlessAFlagNamesThem) {
   const Cell serial = [](auto row, auto) { return std::to_string(row * 7 % 500 + 1000); };
   const std::vector<std::pair<std::string, Cell>> cases = {
-      {"c", serial},
+      {"record_id", serial},
       {"c", [](auto row, auto) { return fmt::format("u{}@example.org", row % 9); }},
-      {"c", [](auto row, auto) { return fmt::format("1978.{}", row + 1); }},
       {"c", [](auto, auto noise) { return fmt::format("I said {} to them", noise); }},
       {"patient_nbr", [](auto, auto noise) { return std::to_string(noise % 100 * 37); }},
   };
   for (const auto& [name, cell] : cases) EXPECT_EQ(DraftOf(name, 500, cell).role, Role::kDrop);
-  EXPECT_TRUE(DraftOf("c", 500, serial, {.protect = {"c"}, .rest = Role::kKeep}).binned());
+  EXPECT_TRUE(DraftOf("id", 500, serial, {.protect = {"id"}, .rest = Role::kKeep}).binned());
   EXPECT_EQ(DraftOf("c", 500, serial, {.keep = {"c"}}).size(), 0);
   const Cell kind = [](auto, auto noise) { return std::to_string(noise % 26); };
-  EXPECT_EQ(DraftOf("type_id", 500, kind).values.size(), 26);
+  EXPECT_EQ(DraftOf("type_id", 900, kind).values.size(), 26);
 }
 
 TEST(Draft, DoesNotDependOnThreadsOrBlocks) {
@@ -209,40 +206,55 @@ TEST(Draft, DoesNotDependOnThreadsOrBlocks) {
             RenderDraft(DraftSchema(SourceOf(table, "t", 333), {}, 3, quiet)));
 }
 
-TEST(Bins, DoNotReachFarBeyondTheValues) {
-  std::vector<int64_t> ages = {18, 66};
-  for (int64_t age = 28; age < 56; ++age) ages.insert(ages.end(), 3, age);
-  const std::vector<int64_t> bins = ChooseBins(ages, ColumnType::kInteger);
-  EXPECT_EQ(bins.front(), 15);
-  EXPECT_EQ(bins.back(), 70);
+TEST(Bins, AscendAndLeaveOutFewerThanMinCountAtEitherEnd) {
+  for (uint64_t seed = 0; seed < 200; ++seed) {
+    std::vector<int64_t> numbers(40 + Scatter(seed) % 300);
+    for (size_t i = 0; i < numbers.size(); ++i) {
+      const uint64_t noise = Scatter(seed * 1000 + i);
+      numbers[i] =
+          static_cast<int64_t>((noise >> 8) % (uint64_t{64} << noise % (1 + seed % 24))) - 19;
+    }
+    const Column column =
+        DraftOf("c", numbers.size(), [&](auto row, auto) { return std::to_string(numbers[row]); });
+    ASSERT_TRUE(column.bins.size() >= 2 && column.bins.size() <= 30) << seed;
+    const auto below = [&](int64_t edge) {
+      return std::ranges::count_if(numbers, [&](int64_t number) { return number < edge; });
+    };
+    ASSERT_LT(below(column.bins.front()), 10) << seed;
+    ASSERT_LT(std::ssize(numbers) - below(column.bins.back()), 10) << seed;
+  }
 }
 
-TEST(Bins, AscendAndEncloseAllButAFewOfAnySample) {
-  for (uint64_t seed = 0; seed < 400; ++seed) {
-    std::vector<int64_t> sample(1 + Scatter(seed) % 300);
-    for (size_t i = 0; i < sample.size(); ++i) {
-      const uint64_t noise = Scatter(seed * 1000 + i);
-      sample[i] = static_cast<int64_t>((noise >> 8) % (uint64_t{2} << noise % (1 + seed % 16))) - 9;
-    }
-    const auto bins = ChooseBins(sample, seed % 3 == 0 ? ColumnType::kDate : ColumnType::kInteger);
-    ASSERT_TRUE(bins.size() >= 2 && bins.size() <= 30) << seed;
-    const auto outside = [&](int64_t value) {
-      return value < bins.front() || value >= bins.back();
-    };
-    ASSERT_LE(std::ranges::count_if(sample, outside), sample.size() < 20 ? 0 : 6) << seed;
-  }
+TEST(Bins, HaveNoEdgeThatOnePersonOrOneHouseholdMoves) {
+  const Cell usual = [](auto, auto noise) {
+    return fmt::format("{}.{:02}", 20000 + noise % 30000, noise / 7 % 100);
+  };
+  const Column one = DraftOf("c", 600, With(100, {"873412.57"}, usual));
+  EXPECT_EQ(one.bins, DraftOf("c", 600, With(100, {"91234.11"}, usual)).bins);
+  // A larger household has enough rows, and its amount is still no code and no edge.
+  const Column large = DraftOf("c", 600, With(40, {"873412.57"}, usual));
+  EXPECT_TRUE(large.special.empty());
+  for (const int64_t edge : large.bins) EXPECT_EQ(edge % 10'000, 0);
+}
+
+TEST(Draft, FindsTimestampsDurationsAndPartialDates) {
+  const Column moment = DraftOf("c", 600, Days(2020, 2, "{3:02}MAY{0}:09:{3:02}:00"));
+  EXPECT_EQ(moment.type, ColumnType::kTimestamp);
+  EXPECT_TRUE(moment.time_bins.front() >= 9 * 60 && moment.time_bins.back() <= 10 * 60);
+  EXPECT_EQ(DraftOf("c", 600, Days(2020, 2, "{3}:{2:02}:00")).type, ColumnType::kDuration);
+  const Cell years = With(2, {"1994", "1996-06"}, Days(1990, 9, "{0}-{2:02}-{3:02}"));
+  EXPECT_EQ(DraftOf("c", 600, years).type, ColumnType::kDate);
+  EXPECT_TRUE(DraftOf("c", 600, years).special.empty());
 }
 
 TEST(Bins, StayWithinNaturalBounds) {
   const auto bounds = [](const Cell& cell) {
-    const Column column = DraftOf("c", 300, cell);
+    const Column column = DraftOf("c", 300, cell, {}, 1);
     return std::pair(column.bins.front(), column.bins.back() - 1);
   };
   using Bounds = std::pair<int64_t, int64_t>;
   EXPECT_EQ(bounds(Between(1, 31)), Bounds(1, 31));
   EXPECT_EQ(bounds(With(300, {"100"}, Between(0, 97))), Bounds(0, 100));
-  EXPECT_EQ(bounds(With(10, {"<35", ">935"}, Between(36, 934))), Bounds(35, 935));
-  EXPECT_EQ(bounds(Between(2, 9000)).first, 1);
 }
 
 TEST(Bins, LeaveOutAnOutlierAndAGap) {

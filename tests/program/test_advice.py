@@ -112,6 +112,10 @@ def mistakes_in_files():
         )
         yield source, with_schema(keys, options)
 
+    Path("titles.txt").write_text("Survey\n\na,b\n" + "x,1\n" * 9)
+    Path("rest.toml").write_text(f'rest = "drop"\n[[columns]]\nname = "a"\n{LISTED}\n')
+    yield "titles.txt", "--schema rest.toml"
+
     book = openpyxl.Workbook()
     for row in ["cd", "x1"]:
         book.active.append(list(row))

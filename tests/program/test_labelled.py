@@ -41,7 +41,8 @@ def release(twofold):
 @pytest.fixture
 def draft(twofold):
     def run(source, *options):
-        columns = tomllib.loads(twofold("schema", source, *options).stdout)["columns"]
+        text = twofold("schema", source, "--min-count", 1, *options).stdout
+        columns = tomllib.loads(text)["columns"]
         return {column.pop("name"): column for column in columns}
 
     return run
@@ -144,6 +145,17 @@ def test_a_draft_lists_the_whole_codebook_in_the_order_of_its_codes(draft):
         "missing_codes": missing,
         "value_labels": {"-1": "Not asked", "99": "Refused"},
     }
+
+
+def test_a_draft_has_the_variable_label_and_no_label_that_few_people_have(twofold):
+    labels = {1: "Flu", 2: "SECRET", 3: "None", 4: "Unused"}
+    table = {"q": [1, 3] * 20 + [2] * 9}
+    write("in.dta", table, {"q": labels}, column_labels={"q": "What were you ill with?"})
+    text = twofold("schema", "in.dta").stdout
+    assert "SECRET" not in text
+    column = tomllib.loads(text)["columns"][0]
+    assert column["label"] == "What were you ill with?"
+    assert column["values"] == ["Flu", "None", "Unused", "Other"]
 
 
 def test_labels_that_are_peoples_names_are_not_listed(draft):
@@ -290,9 +302,9 @@ def test_dates_and_times_keep_their_format(release, twofold, kind, shown, step, 
 
 
 @pytest.mark.parametrize(("kind", "shown", "step"), [("sav", "DTIME11", 4000), ("dta", "%tw", 1)])
-def test_many_durations_or_weeks_are_binned(release, draft, kind, shown, step):
+def test_durations_and_weeks_keep_their_format(release, draft, kind, shown, step):
     write(f"in.{kind}", {"x": [step * n for n in range(300)] * 2}, variable_format={"x": shown})
-    assert draft(f"in.{kind}")["x"]["bins"][-1] >= step * 299
+    assert draft(f"in.{kind}")["x"].get("type") == ("duration" if kind == "sav" else None)
     release(f"in.{kind}", f"out.{kind}")
     assert read(f"out.{kind}")[1].original_variable_types == {"x": shown}
 

@@ -10,6 +10,8 @@ from pathlib import Path
 
 import pytest
 
+from support.releasing import declare, drafted
+
 
 def dropped(draft):
     return [c["name"] for c in tomllib.loads(draft)["columns"] if c.get("role") == "drop"]
@@ -58,8 +60,9 @@ def write(rows, path="in.csv"):
 
 
 def released(twofold, source, *options):
-    """The rows of a release with next to no noise."""
-    twofold("release", source, "-o", "out.csv", "--force", "--column-epsilon", 40, *options)
+    """The rows of a release with next to no noise, under a draft with these options."""
+    exact = "--column-epsilon", 40, "--no-shuffle"
+    twofold("release", *drafted(twofold, source, *options), "-o", "out.csv", "--force", *exact)
     with open("out.csv", newline="", encoding="utf-8") as file:
         return list(csv.DictReader(file))
 
@@ -125,7 +128,7 @@ def test_suggestions_are_comments_that_work_when_accepted(twofold):
         "weight": True,
     }
     Path("s.toml").write_text(accepted(draft))
-    twofold("release", "in.csv", "-o", "out.csv", "--schema", "s.toml", "--epsilon", 2)
+    twofold("release", "in.csv", "-o", "out.csv", "--schema", declare("s.toml"), "--epsilon", 2)
     with open("out.csv", newline="", encoding="utf-8") as file:
         for row in csv.DictReader(file):
             assert (row["works"] == "N") == (int(row["age"]) < 17)
@@ -149,18 +152,20 @@ def test_each_spelling_of_missing_comes_out_as_it_went_in(twofold):
     cells = {"both": ["N/A", "", "Yes"], "word": ["N/A", "No"], "empty": ["", "old"]}
     rows = [{name: some[i % len(some)] for name, some in cells.items()} for i in range(60)]
     write(rows)
-    assert released(twofold, "in.csv", "--method", "uniform") == rows
+    assert released(twofold, "in.csv") == rows
 
 
 def test_given_spellings_of_missing_match_numbers_however_written(twofold):
     write([{"score": [i % 50, "-9", "-8.0"][i % 3], "kind": "ab"[i % 2]} for i in range(300)])
-    draft = tomllib.loads(twofold("schema", "in.csv", "--missing", "-9,-8").stdout)
+    draft = tomllib.loads(
+        twofold("schema", "in.csv", "--missing", "-9,-8", "--min-count", 1).stdout
+    )
     score = draft["columns"][0]
     assert (draft["missing"], score["nullable"], score["bins"][0]) == (["-9", "-8"], True, 0)
     assert "special" not in score
 
 
-def test_merged_spellings_and_ticked_options_are_explained(twofold):
+def test_spellings_are_merged_and_ticked_options_explained(twofold):
     draw = random.Random(1)
     modes = ["Car", "Bus", "Bike", "Walk", "Tram", "Taxi", "Van", "Boat"]
     write(
@@ -169,8 +174,9 @@ def test_merged_spellings_and_ticked_options_are_explained(twofold):
             for i in range(100)
         ]
     )
-    notes = twofold("schema", "in.csv").stderr
-    assert 'column "ok": 1 spelling was merged' in notes
+    done = twofold("schema", "in.csv")
+    assert len(tomllib.loads(done.stdout)["columns"][0]["values"]) == 2
+    notes = " ".join(done.stderr.split())
     assert "tick all that apply" in notes
     assert "yes-or-no column" in notes
     assert "identifier" not in notes
@@ -178,8 +184,9 @@ def test_merged_spellings_and_ticked_options_are_explained(twofold):
 
 def test_a_household_id_is_pointed_out_and_can_be_named(twofold):
     write([{"hhid": 100 + i // 3, "home": f"H{i // 3}", "sex": "FM"[i % 2]} for i in range(150)])
-    warnings = twofold("release", "in.csv", "-o", "out.csv", "--epsilon", 4, "--quiet").stderr
-    assert '--person "hhid"' in warnings
+    notes = twofold("schema", "in.csv").stderr
+    assert '"hhid"' in notes
+    assert "--person" in notes
 
     grouping = "--person", "hhid", "--max-rows", 2
     done = twofold("schema", "-", *grouping, input=Path("in.csv").read_text())
@@ -188,16 +195,10 @@ def test_a_household_id_is_pointed_out_and_can_be_named(twofold):
     unbounded = twofold("schema", "in.csv", "--person", "hhid", "-o", "s.toml")
     assert "0 of 50 people have more than 3 rows" in unbounded.stderr
     assert Path("s.toml").read_text() == done.stdout
-    twofold("release", "in.csv", "-o", "o.csv", "--schema", "s.toml", "--epsilon", 4, *grouping)
+    twofold(
+        "release", "in.csv", "-o", "o.csv", "--schema", declare("s.toml"), "--epsilon", 4, *grouping
+    )
     twofold("schema", "in.csv", "--max-rows", 2, status=2)
-
-
-def test_a_key_with_a_drafted_schema_is_warned_of(twofold, root):
-    twofold("keygen", "-o", "k")
-    release = "release", root / "examples/people.csv", "-o", "o.csv", "--epsilon", 4, "--key", "k"
-    assert "fresh noise" in twofold(*release, "--quiet").stderr
-    declared = twofold(*release, "--force", "--schema", root / "examples/people.toml")
-    assert "drafts differ" not in declared.stderr
 
 
 def draft_of(twofold, columns, *options):
@@ -219,24 +220,22 @@ def test_a_cell_that_one_person_repeats_is_as_rare_as_a_single_one(twofold):
     assert "special" not in panel["pay"]
 
 
-@pytest.mark.parametrize(
-    ("cell", "is_code"),
-    [("DK", True), ("Refused", True), ("<0.5", True), ("Ann Smith", False), ("87k", False)],
-)
-def test_a_rare_text_among_numbers_is_special_only_if_shaped_as_a_code(twofold, cell, is_code):
+@pytest.mark.parametrize("people", [9, 10])
+def test_a_text_among_numbers_is_special_only_if_enough_people_have_it(twofold, people):
     rng = random.Random(1)
-    pay = [*(rng.randrange(1, 300) for _ in range(399)), cell]
-    column = draft_of(twofold, {"pay": pay, "sex": "mf" * 200})["pay"]
-    assert column["special"] == [cell] if is_code else column == {"role": "drop"}
+    pay = [*(rng.randrange(1, 300) for _ in range(400)), *["Refused"] * people]
+    column = draft_of(twofold, {"pay": pay})["pay"]
+    assert column.get("special") == (["Refused"] if people == 10 else None)
+    assert column.get("other") == (None if people == 10 else "")
 
 
-def test_sentences_names_and_phone_numbers_are_dropped_although_they_repeat(twofold):
+def test_rare_sentences_names_and_phone_numbers_are_dropped(twofold):
     stories = [f"I could not come because of {reason}" for reason in ("work", "illness", "jail")]
     names = [f"{first} {last}" for first in ("Ann", "Bo", "Émile") for last in ("Li", "de Vries")]
     towns = [f"{size} {town}" for size in ("New", "Old", "Great") for town in ("York", "Bury")]
     columns = {
         "q8": stories * 6 + [""] * 582,
-        "interviewer": names * 100,
+        "interviewer_name": names * 100,
         "reach": [f"+44 20 7946 000{i}" for i in range(6)] * 100,
         "town": towns * 100,
     }
@@ -252,7 +251,7 @@ def test_periods_come_out_as_written_and_a_far_zero_is_a_code(twofold):
         "week": [f"{rng.randrange(2018, 2022)}{rng.randint(1, 52):02}" for _ in range(3000)],
         "height": [rng.randint(150, 199) * (i % 20 > 0) for i in range(3000)],
     }
-    draft = draft_of(twofold, columns)
+    draft = draft_of(twofold, columns, "--min-count", 1)
     for name in ("born", "paid", "week"):
         assert set(map(str, draft[name]["values"])) == set(columns[name])
     assert (list(map(int, draft["height"]["special"])), draft["height"]["bins"][0]) == ([0], 150)

@@ -358,7 +358,7 @@ def test_worksheet_text_is_never_a_formula(release):
     ],
 )
 def test_public_files_keep_their_rows_and_labels(twofold, data, name, rows, column):
-    twofold("release", data / "saved" / name, "-o", name, "--epsilon", 4)
+    release_drafted(twofold, data / "saved" / name, "-o", name, "--epsilon", 4)
     released = load(name)
     assert len(released) == rows
     assert set() < set(released[column].dropna()) <= set(load(data / "saved" / name)[column])

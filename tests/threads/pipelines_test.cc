@@ -4,8 +4,8 @@
 #include <array>
 #include <tuple>
 
-#include "inspect/draft/prepare.h"
 #include "inspect/evaluate/evaluate.h"
+#include "inspect/prepare/prepare.h"
 #include "inspect/traps/trap_watch.h"
 #include "privacy/boundary/linked_people.h"
 #include "privacy/boundary/protect.h"

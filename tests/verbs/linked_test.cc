@@ -4,7 +4,7 @@
 #include <map>
 #include <set>
 
-#include "inspect/draft/prepare.h"
+#include "inspect/prepare/prepare.h"
 #include "privacy/boundary/flatten.h"
 #include "privacy/boundary/randomize.h"
 #include "steps/fit/agree.h"

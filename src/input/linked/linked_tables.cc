@@ -2,6 +2,7 @@
 
 #include "base/fail.h"
 #include "base/text.h"
+#include "input/reblock.h"
 
 namespace twofold {
 
@@ -17,6 +18,13 @@ const TableSource& LinkedInput::at(const std::string& name) const {
   if (const std::optional<size_t> index = FindName(name, known)) return tables.at(known[*index]);
   FailInput("{}: there is no table {}, which the schema declares.{}", source, Quoted(name),
             Suggest(name, known));
+}
+
+LinkedInput Repeatable(LinkedInput input) {
+  for (auto& [name, table] : input.tables) {
+    if (!table.repeatable) table = HeldInMemory(*table.open(nullptr));
+  }
+  return input;
 }
 
 }  // namespace twofold

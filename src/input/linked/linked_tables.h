@@ -22,4 +22,7 @@ struct LinkedInput {
   [[nodiscard]] const TableSource& at(const std::string& name) const;
 };
 
+/// The same tables, with those that can be opened only once read into memory.
+[[nodiscard]] LinkedInput Repeatable(LinkedInput input);
+
 }  // namespace twofold

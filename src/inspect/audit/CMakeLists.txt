@@ -1,1 +1,1 @@
-twofold_module(USES output/pages privacy/boundary)
+twofold_module(USES output/pages privacy/boundary privacy/discovery)

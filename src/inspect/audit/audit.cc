@@ -98,7 +98,8 @@ AuditResult Audit(const Plan& plan, const AuditOptions& options, Monitor& monito
   }
   const size_t threads = ThreadCount(options.threads);
   const std::vector<std::vector<size_t>> groups = AlikeQuestions(plan);
-  const auto tests = static_cast<double>(groups.size() + 1 + plan.curated());
+  const auto tests =
+      static_cast<double>(groups.size() + 1 + plan.curated() + plan.schema.discovery.has_value());
   const double risk = kAuditRisk / tests;
   size_t finished = 0;
   uint64_t malformed = 0;
@@ -141,6 +142,12 @@ AuditResult Audit(const Plan& plan, const AuditOptions& options, Monitor& monito
                               options.key.Derive("tables"), threads, poll);
     audit.by_tables = static_cast<double>(EpsilonOfRho(audit.tables.rho_lower_bound, *audit.delta));
     audit.failures = audit.tables.failures;
+  }
+  if (const std::optional<DiscoveryCost>& cost = plan.schema.discovery) {
+    const double each = cost->rho / static_cast<double>(plan.schema.columns.size());
+    audit.discovery = TestDiscovery(each, MakeNoisyCounts, risk, options.key.Derive("discovery"));
+    audit.failures.insert(audit.failures.end(), audit.discovery->failures.begin(),
+                          audit.discovery->failures.end());
   }
   Judge(malformed, audit);
   if (plan.id != PlanId(plan)) {

@@ -8,6 +8,7 @@
 
 #include "base/json_fwd.h"
 #include "inspect/audit/attack.h"
+#include "inspect/audit/discovery.h"
 #include "inspect/audit/tables.h"
 #include "privacy/boundary/randomize.h"
 #include "privacy/mechanism/plan.h"
@@ -57,6 +58,8 @@ struct AuditResult {
   std::optional<double> delta;
   TablesTest tables;
   double by_tables = 0;
+  /// Set if the plan follows a discovery of values and bins.
+  std::optional<DiscoveryTest> discovery;
   /// Why the audit failed; empty if it passed.
   std::vector<std::string> failures;
 

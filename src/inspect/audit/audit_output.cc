@@ -49,6 +49,10 @@ Json AuditToJson(const AuditResult& audit) {
                     {"rho_lower_bound", audit.tables.rho_lower_bound},
                     {"lower_bound", audit.by_tables},
                     {"draws", audit.tables.draws}};
+  if (audit.discovery) {
+    json["discovery"] = {{"neighbours", audit.discovery->neighbours},
+                         {"lone_values", audit.discovery->lone_values}};
+  }
   return json;
 }
 
@@ -69,6 +73,11 @@ std::string AuditText(const AuditResult& audit) {
     line("  tables", RoundedDown(audit.by_tables),
          fmt::format("ρ is at least {:.4g} of {:.4g}, from {}", audit.tables.rho_lower_bound,
                      audit.tables.rho, Counted(audit.tables.draws, "draw")));
+  }
+  if (audit.discovery) {
+    line("  discovery", audit.discovery->failures.empty() ? "sound" : "unsound",
+         fmt::format("from {} of neighbours and {}", Counted(audit.discovery->neighbours, "pair"),
+                     Counted(audit.discovery->lone_values, "lone value")));
   }
   if (audit.whole_person.trials > 0) {
     line("  whole person", RoundedDown(audit.whole_person.lower_bound),

@@ -1,1 +1,1 @@
-twofold_module(COLD USES input)
+twofold_module(COLD USES privacy/discovery)

@@ -1,155 +1,46 @@
 #include "inspect/draft/codebook.h"
 
 #include <algorithm>
+#include <map>
 #include <set>
-#include <unordered_map>
 
 #include "base/text.h"
 #include "formats/typed/stat_codes.h"
-#include "formats/typed/stat_times.h"
-#include "inspect/draft/identifiers.h"
-#include "inspect/draft/value_list.h"
+#include "inspect/draft/copy_codebook.h"
+#include "steps/domains/find_bins.h"
 
 namespace twofold {
 namespace {
 
-/// These leave room in `special` for the codes that a draft finds by itself.
-constexpr size_t kMostSpecialCodes = 70;
-/// More different numbers than this in a range of missing codes are measurements.
-constexpr size_t kMostUnlistedCodes = 27;
+constexpr size_t kMostSpecialCodes = 100;
 
-/// Whether a column holds too many durations, weeks or quarters to list. No type of a schema reads
-/// those, so they are drafted as the numbers that the file stores.
-bool NeedsStoredNumbers(const ColumnInfo& declared, const ColumnProfile& whole) {
-  constexpr size_t kMostListed = 100;
-  const TimeUnit unit = TimeUnitOf(declared);
-  if (unit < TimeUnit::kTime || unit == TimeUnit::kMonth) return false;
-  const auto is_duration = [](const auto& misfit) {
-    return misfit.first.find(':') != std::string::npos;
-  };
-  const Shape::Range& times = whole.shape.times;
-  if (unit == TimeUnit::kTime &&
-      (declared.dialect == Dialect::kStata ||
-       (times.holds && std::ranges::none_of(times.misfits, is_duration)))) {
-    return false;
+/// Among bins, a schema names a labelled cell by its code.
+void NameSpecialByCodes(const std::vector<ValueLabel>& entries,
+                        const std::vector<ValueLabel>& unused, Column& column) {
+  const bool other_is_missing = column.other == column.present();
+  for (std::string& special : column.special) {
+    const auto cell_of = [](const ValueLabel& entry) { return Normalized(entry.cell); };
+    const auto entry = std::ranges::find(entries, special, cell_of);
+    if (entry != entries.end()) special = entry->code;
   }
-  return !whole.values || whole.values->cells.size() > kMostListed ||
-         Unpublishable(declared.name, whole, {}, /*measures=*/false);
+  for (const ValueLabel& entry : unused) {
+    if (column.special.size() < kMostSpecialCodes && !FindName(entry.code, column.special))
+      column.special.push_back(entry.code);
+  }
+  std::ranges::stable_sort(column.special, CodeBefore);
+  if (other_is_missing) column.other = static_cast<Code>(column.present());
 }
 
-std::string StoredNumber(std::string_view cell, TimeUnit unit) {
-  // SAS counts seconds as SPSS does.
-  const auto stored =
-      ReadStoredTime(cell, unit == TimeUnit::kTime ? Dialect::kSpss : Dialect::kStata, unit);
-  std::string number(stored ? "" : cell);
-  if (stored) SpellReal(*stored, number);
-  return number;
-}
-
-/// `whole` without the cells that are `coded`, and with the others as numbers of `unit`, if any.
-template <typename Test>
-ColumnProfile Without(const ColumnProfile& whole, Test coded, TimeUnit unit) {
-  const auto spell = [unit](std::string_view cell) {
-    return unit == TimeUnit::kNone ? std::string(cell) : StoredNumber(cell, unit);
-  };
-  ColumnProfile rest{.blanks = whole.blanks};
-  for (size_t i = 0; i < whole.sample.size(); ++i) {
-    if (coded(whole.sample[i])) continue;
-    const std::string cell = spell(whole.sample[i]);
-    rest.sample.Add(cell);
-    if (!whole.values) rest.shape.Add(cell, 1, {});
-  }
-  if (!whole.values) {
-    rest.values.reset();
-    rest.present = whole.present;
-    return rest;
-  }
-  for (size_t i = 0; i < whole.values->cells.size(); ++i) {
-    if (coded(whole.values->cells[i])) continue;
-    const std::string cell = spell(whole.values->cells[i]);
-    rest.values->Add(cell, whole.values->counts[i]);
-    rest.shape.Add(cell, whole.values->counts[i], {});
-    rest.present += whole.values->counts[i];
-  }
-  return rest;
-}
-
-}  // namespace
-
-std::optional<Codebook> Codebook::Of(const TableProfile& table, size_t position,
-                                     const std::vector<std::string>& missing) {
-  const ColumnInfo& declared = table.info.columns[position];
-  if (!IsPackage(declared.dialect)) return std::nullopt;
-  const ColumnProfile& whole = table.columns[position];
-  Codebook book;
-  // Tags without a label, and the codes in a range, are known only from the cells.
-  std::set<std::string, std::less<>> unlisted;
-  const auto coded = [&](std::string_view cell) {
-    // The sample cuts long cells.
-    const auto listed = whole.codes.lower_bound(cell);
-    if (listed != whole.codes.end() && listed->first.starts_with(cell) &&
-        (listed->first == cell || cell.size() == kLongestSampled)) {
-      return true;
-    }
-    if (!IsMissingCode(declared, cell)) return false;
-    unlisted.emplace(cell);
-    return true;
-  };
-  const bool counts = NeedsStoredNumbers(declared, whole);
-  book.rest_ = {
-      .rows = table.rows,
-      .columns = {Without(whole, coded, counts ? TimeUnitOf(declared) : TimeUnit::kNone)}};
-  for (const auto& [cell, rows] : whole.shape.numbers.misfits) coded(cell);
-  for (const auto& [cell, rows] : whole.shape.dates[0].misfits) coded(cell);
-  const auto is_range = [](const MissingRange& range) { return range.low != range.high; };
-  const bool all_seen =
-      whole.values ||
-      (std::ranges::none_of(declared.missing, is_range) &&
-       (whole.shape.numbers.holds || whole.shape.dates[0].holds || declared.type == kStringType));
-  if (!counts && whole.codes.empty() && unlisted.empty() &&
-      (all_seen || declared.missing.empty())) {
-    return std::nullopt;
-  }
-  book.leaves_missing_ = !all_seen || unlisted.size() > kMostUnlistedCodes;
-  if (unlisted.size() > kMostUnlistedCodes) unlisted.clear();
-
-  std::vector<ValueLabel> entries = declared.value_labels;
-  for (const std::string& code : unlisted) entries.push_back({.code = code, .cell = code});
-  const MissingSpellings blank(missing, '.');
-  for (ValueLabel& entry : entries) {
-    if (entry.cell.empty()) continue;
-    const bool is_missing = IsMissingCode(declared, entry.code);
-    // An entry that only tells a code from another's label is no part of the codebook.
-    if (entry.label.empty() && !is_missing && whole.values &&
-        !whole.values->cells.Find(entry.cell)) {
-      continue;
-    }
-    if (blank.Has(Trim(entry.cell)) || blank.Has(entry.code)) {
-      book.leaves_missing_ = true;
-      continue;
-    }
-    book.answers_ += entry.label.empty() || is_missing ? 0 : 1;
-    book.entries_.push_back(std::move(entry));
-  }
-  std::ranges::sort(book.entries_, CodeBefore, &ValueLabel::code);
-  book.rest_.info = {
-      .source = table.info.source, .columns = {declared}, .notation = table.info.notation};
-  book.rest_.info.columns[0].value_labels.clear();
-  return book;
-}
-
-bool Codebook::lists_values() const {
-  const std::optional<CellCounts>& others = rest_.columns[0].values;
-  return others && (others->cells.size() <= answers_ || entries_.size() > kMostSpecialCodes);
-}
-
-std::string Codebook::AddValues(Column& column) const {
-  std::unordered_map<std::string, std::string> codes;
+void ListInOrderOfCodes(const std::vector<ValueLabel>& entries,
+                        const std::vector<ValueLabel>& unused, Column& column) {
+  std::map<std::string, std::string> codes;
   for (const std::string& value : column.values) codes.emplace(value, value);
-  for (const ValueLabel& entry : entries_) {
+  for (const ValueLabel& entry : unused) {
     const std::string value = Normalized(entry.cell);
-    if (codes.emplace(value, entry.code).second) column.values.push_back(value);
+    if (column.values.size() < kMaxValues && codes.emplace(value, value).second)
+      column.values.push_back(value);
   }
+  for (const ValueLabel& entry : entries) codes[Normalized(entry.cell)] = entry.code;
   std::vector<std::string> order = column.values;
   // Tags come last, after dates and other texts too.
   std::ranges::stable_sort(order, [&](const std::string& a, const std::string& b) {
@@ -157,15 +48,70 @@ std::string Codebook::AddValues(Column& column) const {
     return CodeBefore(codes[a], codes[b]);
   });
   OrderValues(order, column);
-  return answers_ == 0 ? "" : "The labels are those of the file, whether or not a row has them. ";
 }
 
-void Codebook::AddSpecial(Column& column) const {
-  column.nullable |= entries_.size() > kMostSpecialCodes;
-  for (const ValueLabel& entry : entries_) {
-    if (column.special.size() == kMostSpecialCodes) break;
-    column.special.push_back(entry.code);
+}  // namespace
+
+std::function<bool(std::string_view)> CodeTest(const ColumnInfo& declared) {
+  if (!IsPackage(declared.dialect) || (declared.value_labels.empty() && declared.missing.empty()))
+    return nullptr;
+  std::set<std::string, std::less<>> labels;
+  for (const ValueLabel& entry : declared.value_labels) labels.emplace(Trim(entry.cell));
+  return [declared, labels = std::move(labels)](std::string_view cell) {
+    return labels.contains(cell) || IsMissingCode(declared, cell);
+  };
+}
+
+void FollowCodebook(const ColumnInfo& declared, const ColumnCensus& census,
+                    const std::vector<std::string>& missing, Column& column) {
+  if (!IsPackage(declared.dialect)) return;
+  std::vector<ValueLabel> entries;
+  std::vector<ValueLabel> unused;
+  for (const ValueLabel& entry : declared.value_labels) {
+    if (entry.cell.empty()) continue;
+    const bool is_missing = IsMissingCode(declared, entry.code);
+    const bool used = census.floor > 0 || census.values.contains(Trim(entry.cell));
+    if (FindName(entry.cell, missing) || FindName(entry.code, missing)) continue;
+    entries.push_back(entry);
+    // An entry that only tells a code from another's label is no part of the codebook.
+    if (!used && (is_missing || !entry.label.empty())) unused.push_back(entry);
   }
+  if (column.binned()) {
+    NameSpecialByCodes(entries, unused, column);
+    const size_t before = column.bin_count();
+    RemoveReservedBins(missing, column);
+    if (column.other) *column.other -= static_cast<Code>(before - column.bin_count());
+  } else if (!entries.empty()) {
+    ListInOrderOfCodes(entries, unused, column);
+  }
+  // A release reads a missing code that the schema does not list as plain missing.
+  const auto is_unlisted = [&](const auto& value) {
+    const auto entry = std::ranges::find(entries, value.first, &ValueLabel::cell);
+    const std::string& code = entry != entries.end() ? entry->code : value.first;
+    return IsMissingCode(declared, code) && !FindName(value.first, column.values) &&
+           !FindName(code, column.special);
+  };
+  if (std::ranges::any_of(census.values, is_unlisted)) {
+    column.nullable = true;
+    column.missing_as_other = false;
+  }
+  CopyCodebook(declared, column);
+}
+
+void OrderValues(const std::vector<std::string>& order, Column& column) {
+  std::map<std::string, size_t> ranks;
+  for (const std::string& value : order) ranks.emplace(Normalized(value), ranks.size());
+  const std::vector<std::string> before = column.values;
+  std::ranges::stable_sort(column.values, {}, [&](const std::string& value) {
+    const auto found = ranks.find(value);
+    return found == ranks.end() ? SIZE_MAX : found->second;
+  });
+  const auto moved = [&](Code code) {
+    return static_cast<Code>(std::ranges::find(column.values, before[code]) -
+                             column.values.begin());
+  };
+  if (column.other) column.other = moved(*column.other);
+  for (auto& [spelling, code] : column.merge) code = moved(code);
 }
 
 }  // namespace twofold

@@ -1,41 +1,29 @@
 #pragma once
 
-#include <optional>
+#include <functional>
 #include <string>
+#include <string_view>
 #include <vector>
 
-#include "inspect/draft/profile.h"
+#include "formats/table_info.h"
+#include "privacy/discovery/census.h"
 #include "schema/schema.h"
+
+// What a draft takes from the codebook of a file of Stata, SPSS or SAS.
 
 namespace twofold {
 
-/// The codes that a file of Stata, SPSS or SAS labels or calls missing. A draft lists them all, so
-/// that it does not show which of them nobody has.
-class Codebook {
- public:
-  /// Nothing for a column whose cells can be drafted as they are. `missing` is the schema's.
-  [[nodiscard]] static std::optional<Codebook> Of(const TableProfile& table, size_t position,
-                                                  const std::vector<std::string>& missing);
+/// Tells the cells that are labels or missing codes, and so no measurements. Null if there are
+/// none.
+[[nodiscard]] std::function<bool(std::string_view cell)> CodeTest(const ColumnInfo& declared);
 
-  /// The column without those codes, as a table of its own.
-  [[nodiscard]] const TableProfile& rest() const { return rest_; }
-  /// Whether the column is a list of answers, and not a number with a few labels.
-  [[nodiscard]] bool lists_values() const;
-  /// Whether some of the codes are read as plain missing.
-  [[nodiscard]] bool leaves_missing() const { return leaves_missing_; }
+/// Gives a drafted column its codes and labels, and puts its values in the order of their codes. It
+/// adds the labels that nobody has. Those that a few people have stay out, as any rare value does,
+/// because a program may have made the codebook from the data. `missing` is the schema's.
+void FollowCodebook(const ColumnInfo& declared, const ColumnCensus& census,
+                    const std::vector<std::string>& missing, Column& column);
 
-  /// Adds the codes to the `values` of `column`, which then follow the order of their codes.
-  /// Returns a remark.
-  std::string AddValues(Column& column) const;
-  /// Makes the codes `special`, before the bins are chosen.
-  void AddSpecial(Column& column) const;
-
- private:
-  TableProfile rest_;
-  std::vector<ValueLabel> entries_;
-  /// Of those, the ones that have a label and are not missing.
-  size_t answers_ = 0;
-  bool leaves_missing_ = false;
-};
+/// Puts the `values` of `column` in `order`. Those that it lacks come last.
+void OrderValues(const std::vector<std::string>& order, Column& column);
 
 }  // namespace twofold

@@ -1,16 +1,12 @@
 #include "inspect/draft/copy_codebook.h"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <unordered_map>
 #include <unordered_set>
 
-#include "base/json.h"
 #include "base/text.h"
 #include "formats/typed/stat_codes.h"
 #include "formats/typed/stat_times.h"
-#include "inspect/draft/toml_text.h"
 
 namespace twofold {
 namespace {
@@ -47,15 +43,6 @@ std::vector<std::string> CodesOfValues(const ColumnInfo& declared, const Column&
   return codes;
 }
 
-std::string InlineToml(const Json& json) {
-  if (json.is_string()) return Quoted(json.get<std::string>());
-  if (!json.is_object()) return json.dump();
-  std::vector<std::string> entries;
-  for (const auto& item : json.items())
-    entries.push_back(fmt::format("{} = {}", item.key(), InlineToml(item.value())));
-  return fmt::format("{{ {} }}", fmt::join(entries, ", "));
-}
-
 }  // namespace
 
 void CopyCodebook(const ColumnInfo& declared, Column& column) {
@@ -84,27 +71,6 @@ void CopyCodebook(const ColumnInfo& declared, Column& column) {
     if (differs) coding.labels.emplace_back(entry.code, entry.label);
   }
   std::ranges::sort(coding.labels);
-}
-
-std::string RenderCoding(const Coding& coding) {
-  std::string out;
-  const Json json = CodingToJson(coding);
-  for (const auto& item : json.items()) {
-    const Json& value = item.value();
-    if (value.is_object()) {
-      for (const auto& label : value.items()) {
-        out +=
-            fmt::format("{}.{} = {}\n", item.key(), Quoted(label.key()), InlineToml(label.value()));
-      }
-    } else if (value.is_array()) {
-      std::vector<std::string> items(value.size());
-      std::ranges::transform(value, items.begin(), InlineToml);
-      out += TomlList(item.key(), items);
-    } else {
-      out += fmt::format("{} = {}\n", item.key(), InlineToml(value));
-    }
-  }
-  return out;
 }
 
 }  // namespace twofold

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <string>
-
 #include "formats/table_info.h"
 #include "schema/schema.h"
 
@@ -11,8 +9,5 @@ namespace twofold {
 /// or SAS has `declared` for it. Call it once the column's `values` or `special` are final. Only
 /// the labels of those and of missing codes are copied.
 void CopyCodebook(const ColumnInfo& declared, Column& column);
-
-/// The same keys as lines of TOML.
-[[nodiscard]] std::string RenderCoding(const Coding& coding);
 
 }  // namespace twofold

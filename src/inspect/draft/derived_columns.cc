@@ -7,8 +7,10 @@
 
 #include "base/text.h"
 #include "base/word_table.h"
-#include "inspect/draft/bins.h"
-#include "inspect/draft/toml_text.h"
+#include "inspect/draft/draft_counts.h"
+#include "schema/toml_text.h"
+#include "steps/domains/find_bins.h"
+#include "steps/domains/grid.h"
 
 namespace twofold {
 namespace {
@@ -57,7 +59,8 @@ std::optional<std::string> BandsFrom(const SampledColumn& target, const SampledC
     int64_t most = INT64_MIN;
     std::string name;
   };
-  if (!source.column->special.empty()) return std::nullopt;
+  if (!source.column->special.empty() || source.column->type == ColumnType::kTimestamp)
+    return std::nullopt;
   std::vector<Band> bands(target.column->present());
   for (size_t row = 0; row < target.codes.size(); ++row) {
     if (target.IsMissing(row) != source.IsMissing(row)) return std::nullopt;
@@ -95,7 +98,8 @@ std::optional<std::string> FindDerivation(const SampledColumn& target,
   return fmt::format("from = {}\n{}", Quoted(source.column->name), *keys);
 }
 
-std::optional<std::string> FindDuration(const SampledColumn& end, const SampledColumn& start) {
+std::optional<std::string> FindDuration(const SampledColumn& end, const SampledColumn& start,
+                                        size_t min_count) {
   const Column& column = *end.column;
   if (column.type < ColumnType::kDate || column.type != start.column->type) return std::nullopt;
   std::vector<int64_t> durations;
@@ -108,8 +112,15 @@ std::optional<std::string> FindDuration(const SampledColumn& end, const SampledC
   std::ranges::sort(durations);
   if (2 * durations[durations.size() / 2] > column.bins.back() - column.bins.front())
     return std::nullopt;
-  return TomlBins({.type = ColumnType::kInteger,
-                   .bins = ChooseBins(std::move(durations), ColumnType::kInteger)});
+  Column difference{.type = column.type >= ColumnType::kTimestamp ? ColumnType::kDuration
+                                                                  : ColumnType::kInteger};
+  ColumnCensus census{Shape(0)};
+  for (const int64_t duration : durations) census.shape.Add(FormatUnits(duration, difference), 1);
+  DraftCounts counts({std::move(census)}, min_count);
+  const std::optional<Bins> bins = FindBins(counts, 0, {difference.type}, {}, 1);
+  if (!bins) return std::nullopt;
+  difference.bins = bins->edges;
+  return TomlBins(difference);
 }
 
 }  // namespace twofold

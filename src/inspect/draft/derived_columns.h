@@ -15,6 +15,6 @@ namespace twofold {
 /// The bins of the time from `start` to `end`, as a line of TOML, if `end` is never earlier and
 /// follows so closely that its own bins would lose that.
 [[nodiscard]] std::optional<std::string> FindDuration(const SampledColumn& end,
-                                                      const SampledColumn& start);
+                                                      const SampledColumn& start, size_t min_count);
 
 }  // namespace twofold

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "base/json_fwd.h"
 #include "input/reader.h"
 #include "schema/schema.h"
 #include "twofold/monitor.h"
@@ -31,7 +32,7 @@ struct Draft {
 struct DraftHints {
   /// The spellings of missing.
   std::vector<std::string> missing;
-  /// The column that says whose a row is, which is dropped. The table is then opened again.
+  /// The column that says whose a row is, which is dropped.
   std::optional<std::string> person;
   /// The fewest people on whom a listed value, code or edge may rest.
   size_t min_count = 10;
@@ -41,6 +42,11 @@ struct DraftHints {
 /// that looks like an identifier or free text is dropped, with a note to `monitor`.
 [[nodiscard]] Draft DraftSchema(const TableSource& source, Roles roles, size_t threads,
                                 Monitor& monitor, const DraftHints& hints = {});
+
+/// For a private comparison: gives `schema` its `rest` and the `roles`, and drafts the columns that
+/// it leaves open, with every value.
+void DraftOpenColumns(const TableSource& source, const Roles& roles, size_t threads,
+                      Monitor& monitor, const std::optional<std::string>& person, Schema& schema);
 
 /// Refuses roles that name the `person` column, and makes them drop that column of `schema`.
 void DropPerson(const std::string& person, const Schema& schema, Roles& roles);
@@ -53,5 +59,8 @@ void DropPerson(const std::string& person, const Schema& schema, Roles& roles);
 
 /// Commented TOML, which ParseSchema reads back as `draft.schema`.
 [[nodiscard]] std::string RenderDraft(const Draft& draft);
+
+/// The schema of a receipt's recipe as TOML that is declared. `reading` is how its table was read.
+[[nodiscard]] std::string RenderFound(Json schema, const ReadOptions& reading);
 
 }  // namespace twofold

@@ -3,19 +3,19 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "base/fail.h"
 #include "base/text.h"
 #include "input/column_match.h"
 #include "inspect/draft/draft.h"
-#include "inspect/draft/draft_column.h"
 #include "inspect/draft/draft_tree.h"
 #include "inspect/draft/find_links.h"
-#include "inspect/draft/identifiers.h"
-#include "inspect/draft/prepare.h"
 #include "inspect/draft/row_bound.h"
-#include "inspect/draft/suggestions.h"
+#include "inspect/draft/table_drafter.h"
 #include "schema/linked/settle.h"
+#include "steps/domains/hints.h"
+#include "steps/domains/value_list.h"
 
 namespace twofold {
 namespace {
@@ -60,30 +60,30 @@ class LinkedDrafter {
   LinkedDrafter(const LinkedInput& input, const std::optional<std::string>& unit, Monitor& monitor)
       : input_(Repeatable(input)),
         monitor_(monitor),
-        links_(FindLinks(input_, monitor)),
+        links_(FindLinks(input_, unit, monitor)),
         tree_(GrowTree(links_, unit, input.source, monitor)) {}
 
   std::string Run(const Roles& roles, const DraftHints& hints, size_t threads) {
-    const Names& missing = hints.missing;
+    min_count_ = hints.min_count;
     for (size_t b = 0; b < tree_.size(); ++b) ListColumns(b);
     const auto given = RolesByTable(roles, outline_);
-    std::vector<const ColumnProfile*> columns;
-    profiles_.reserve(tree_.size());
+    TableDrafter drafter(hints, threads, monitor_);
     for (size_t b = 0; b < tree_.size(); ++b) {
-      const std::vector<Column>& listed = outline_.tables[b].schema.columns;
-      std::vector<bool> wanted(listed.size());
-      for (size_t c = 0; c < listed.size(); ++c)
-        wanted[c] = given[b][c].value_or(listed[c].role) == Role::kProtect;
-      const Names owner = b > 0 ? tree_[b].link->columns : Names();
-      profiles_.push_back(ProfileTable(*Open(b), wanted, missing, owner, threads, monitor_));
-      for (ColumnProfile& profile : profiles_.back().columns) {
-        profile.min_count = hints.min_count;
-        columns.push_back(&profile);
+      const PrivateTable& table = outline_.tables[b];
+      std::vector<TableDrafter::Task> tasks;
+      for (size_t c = 0; c < given[b].size(); ++c) {
+        const bool points =
+            table.Joins(c) || ReferenceOf(b, table.schema.columns[c].name) != nullptr;
+        tasks.push_back(TableDrafter::TaskFor(points ? Role::kDrop : given[b][c]));
       }
+      const Census census = drafter.Add(input_.tables.at(table.name), Open(b), tasks,
+                                        b > 0 ? tree_[b].link->columns : Names());
+      if (b == 0 && census.rows == 0) FailInput("{}: the table has no rows.", census.info.source);
+      rows_.push_back(census.rows);
     }
-    if (profiles_[0].rows == 0) FailInput("{}: the table has no rows.", profiles_[0].info.source);
-    missing_ = ChooseMissing(columns, missing);
-    AddBlankReferences();
+    drafts_ = drafter.Finish();
+    missing_ = drafts_[0].schema.missing;
+    for (size_t b = 0; b < tree_.size(); ++b) FindBlankReferences(b);
 
     std::string text = RenderSettings({.missing = missing_, .read_from_data = true});
     text += fmt::format(
@@ -124,18 +124,28 @@ class LinkedDrafter {
   }
 
   /// A reference has no list of its own, in which a further spelling of missing could be a value.
-  void AddBlankReferences() {
-    for (size_t b = 0; b < tree_.size(); ++b) {
-      const std::vector<Column>& columns = outline_.tables[b].schema.columns;
-      for (size_t c = 0; c < columns.size(); ++c) {
-        if (ReferenceOf(b, columns[c].name) == nullptr) continue;
-        for (const auto& [blank, rows] : profiles_[b].columns[c].blanks) {
-          if (MissingSpellings(missing_, '.').Has(blank)) continue;
-          if (missing_.empty()) missing_.emplace_back();
-          missing_.push_back(blank);
-        }
+  void FindBlankReferences(size_t b) {
+    const std::vector<Column>& columns = drafts_[b].schema.columns;
+    std::vector<size_t> references;
+    for (size_t c = 0; c < columns.size(); ++c) {
+      if (ReferenceOf(b, columns[c].name) != nullptr) references.push_back(c);
+    }
+    const std::unique_ptr<TableReader> reader = Open(b);
+    for (CellBlock block; !references.empty() && reader->Next(block);) {
+      for (size_t row = 0; row < block.rows; ++row) {
+        for (const size_t c : references)
+          NoteBlank(Trim(block.at(row, c)), drafts_[b].schema.columns[c]);
       }
     }
+  }
+
+  void NoteBlank(std::string_view cell, Column& reference) {
+    const bool declared = cell.empty() || std::ranges::count(missing_, cell) > 0;
+    if (!declared && !IsBlank(cell)) return;
+    reference.nullable = true;
+    if (declared) return;
+    if (missing_.empty()) missing_.emplace_back();
+    missing_.emplace_back(cell);
   }
 
   /// Adds a table to `outline_`, with its columns in the input's order.
@@ -154,11 +164,12 @@ class LinkedDrafter {
     const ForeignKey& link = *tree_[b].link;
     const std::vector<uint64_t> counts =
         RowsOfEachKey(input_.tables.at(tree_[b].table->name), link.columns, missing_, monitor_);
-    const bool everybody = !counts.empty() && counts.size() == profiles_[tree_[b].parent].rows;
+    const bool everybody = !counts.empty() && counts.size() == rows_[tree_[b].parent];
     return fmt::format(
         "# How many rows a parent has in the release. One who has more counts as having max_rows.\n"
         "parent = {{ table = {}, columns = {}, min_rows = {}, max_rows = {} }}\n",
-        Quoted(link.parent), InlineList(link.columns), everybody ? 1 : 0, RoundRowBound(counts));
+        Quoted(link.parent), InlineList(link.columns), everybody ? 1 : 0,
+        RoundRowBound(counts, min_count_));
   }
 
   [[nodiscard]] bool IsPrivate(const std::string& name) const {
@@ -172,10 +183,9 @@ class LinkedDrafter {
       return fmt::format("Dropped: with other columns it points to {}.", Quoted(key.parent));
     }
     column.references = key.parent;
-    if (!IsPrivate(key.parent)) {
-      column.nullable = !profiles_[b].columns[c].blanks.empty();
+    if (!IsPrivate(key.parent))
       return fmt::format("Dropped unless {} is marked public.", Quoted(key.parent));
-    }
+    column.nullable = false;
     if (IsAboveParent(tree_, b, key.parent))
       return "It gets the fresh key of the row's own ancestor.";
     if (column.role == Role::kDrop) return "";
@@ -190,22 +200,23 @@ class LinkedDrafter {
                                           const std::vector<std::optional<Role>>& given) const {
     const PrivateTable& table = outline_.tables[b];
     Draft draft{.schema = {.missing = missing_}};
-    std::vector<const ColumnProfile*> profiles;
     for (size_t c = 0; c < given.size(); ++c) {
       if (table.Joins(c)) continue;
-      profiles.push_back(&profiles_[b].columns[c]);
-      Column& column = draft.schema.columns.emplace_back(
-          Column{table.schema.columns[c].name, given[c].value_or(Role::kProtect)});
+      for (Suggestion suggestion : drafts_[b].suggestions) {
+        if (std::exchange(suggestion.column, draft.remarks.size()) == c)
+          draft.suggestions.push_back(std::move(suggestion));
+      }
+      Column& column = draft.schema.columns.emplace_back(drafts_[b].schema.columns[c]);
+      std::string& remark = draft.remarks.emplace_back(drafts_[b].remarks[c]);
+      if (given[c] == Role::kKeep) column.role = Role::kKeep;
       if (const ForeignKey* key = ReferenceOf(b, column.name)) {
-        draft.remarks.push_back(DraftReference(b, c, *key, column));
-      } else if (profiles_[b].rows == 0) {
-        column.role = Role::kDrop;
-        draft.remarks.emplace_back("Dropped, because the table has no rows to take values from.");
-      } else {
-        draft.remarks.push_back(DraftColumn(profiles_[b], c, missing_, given[c], column, monitor_));
+        column.role = given[c].value_or(Role::kProtect);
+        remark = DraftReference(b, c, *key, column);
+      } else if (rows_[b] == 0) {
+        column = {column.name, Role::kDrop};
+        remark = "Dropped, because the table has no rows to take values from.";
       }
     }
-    AddSuggestions(profiles, profiles_[b].info.notation, draft, monitor_);
     return "\n" + RenderHead(table.name, KeyOf(b)) + (b > 0 ? RenderParent(b) : "") +
            RenderColumns(draft, "tables.columns");
   }
@@ -230,7 +241,10 @@ class LinkedDrafter {
   std::vector<Branch> tree_;
   /// The names of the columns, for role flags. Its keys hold the links as well.
   LinkedSchema outline_{.source = "the private tables"};
-  std::vector<TableProfile> profiles_;
+  /// For each private table, with every column of its input.
+  std::vector<Draft> drafts_;
+  std::vector<uint64_t> rows_;
+  size_t min_count_ = 1;
   Names missing_;
 };
 

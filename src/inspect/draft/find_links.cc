@@ -3,14 +3,16 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 #include "base/text.h"
 #include "base/text_index.h"
 #include "input/column_match.h"
 #include "input/linked/key_reader.h"
-#include "inspect/draft/identifiers.h"
 #include "inspect/draft/key_names.h"
-#include "inspect/draft/profile.h"
+#include "inspect/draft/paired_keys.h"
+#include "steps/domains/hints.h"
+#include "steps/domains/value_list.h"
 
 namespace twofold {
 namespace {
@@ -31,9 +33,19 @@ struct Guessed {
   std::vector<Candidate> columns;
   const Candidate* key = nullptr;
   int key_rank = 0;
+  /// 2 for the unit, and 1 for another table that is named as people are.
+  int seniority = 0;
 };
 
 bool LooksLikeId(std::string_view name) { return HintOf(name) >= NameHint::kId; }
+
+/// Each table numbers its rows for itself, so equal numbers there link nothing.
+bool NumbersRows(std::string_view name) {
+  const std::vector<std::string> words = NameWords(name);
+  constexpr std::array<std::string_view, 6> kWords = {"row",    "rowid", "rownames",
+                                                      "rownum", "index", "unnamed"};
+  return !words.empty() && words.size() <= 2 && std::ranges::count(kWords, words[0]) > 0;
+}
 
 void ReadCandidates(TableReader& reader, std::vector<Candidate>& columns, Monitor& monitor) {
   constexpr size_t kShortNumber = 5;
@@ -63,7 +75,8 @@ int KeyRank(const Candidate& column, const std::string& table) {
   return LooksLikeId(column.name) ? 2 : 0;
 }
 
-std::vector<Guessed> ReadTables(const LinkedInput& input, Monitor& monitor) {
+std::vector<Guessed> ReadTables(const LinkedInput& input, const std::optional<std::string>& unit,
+                                Monitor& monitor) {
   std::vector<std::string> firsts;
   firsts.reserve(input.tables.size());
   for (const auto& [name, source] : input.tables)
@@ -73,9 +86,12 @@ std::vector<Guessed> ReadTables(const LinkedInput& input, Monitor& monitor) {
   for (size_t t = 0; t < tables.size(); ++t) {
     Guessed& table = guessed[t];
     table.name = tables[t];
+    table.seniority =
+        unit && Folded(*unit) == Folded(table.name) ? 2 : IsNamedAsPeople(table.name, "id");
     const std::unique_ptr<TableReader> reader = input.tables.at(table.name).open(nullptr);
     const std::vector<std::string> names = DistinctNames(reader->info());
     for (size_t c = 0; c < names.size(); ++c) {
+      if (NumbersRows(names[c])) continue;
       const auto named = [&](const std::string& other) {
         return Mentions(names[c], other) || IsNamedAfter(names[c], other);
       };
@@ -106,21 +122,23 @@ int LinkRank(const Guessed& table, const Candidate& column, const Guessed& targe
                      IsNamedAfter(column.name, target.name) || (same && (!own || key->distinctive));
   // Of two tables with the same keys, one is the parent.
   const auto claim = [](const Guessed& t) {
-    return std::tuple(t.key_rank, t.key->values.size(), t.name);
+    return std::tuple(t.seniority, t.key_rank, t.key->values.size(), t.name);
   };
   if (own && (claim(table) > claim(target) || !named)) return 0;
   size_t found = 0;
   for (size_t i = 0; i < column.values.size(); ++i)
     found += key->values.Find(column.values[i]) ? 1 : 0;
-  if (named) return 2 * found >= column.values.size() ? 3 + target.key_rank : 0;
+  if (named)
+    return 2 * found >= column.values.size() ? 3 + target.key_rank + 10 * target.seniority : 0;
   if (found < column.values.size() || found == 0) return 0;
   if (Mentions(column.name, target.name) && (LooksLikeId(column.name) || key->distinctive))
     return 2;
   return column.distinctive && LooksLikeId(column.name) ? 1 : 0;
 }
 
-std::vector<DatabaseTable> GuessLinks(const LinkedInput& input, Monitor& monitor) {
-  const std::vector<Guessed> guessed = ReadTables(input, monitor);
+std::vector<DatabaseTable> GuessLinks(const LinkedInput& input,
+                                      const std::optional<std::string>& unit, Monitor& monitor) {
+  const std::vector<Guessed> guessed = ReadTables(input, unit, monitor);
   std::vector<DatabaseTable> tables(guessed.size());
   for (size_t t = 0; t < guessed.size(); ++t) {
     const Guessed& table = guessed[t];
@@ -138,6 +156,7 @@ std::vector<DatabaseTable> GuessLinks(const LinkedInput& input, Monitor& monitor
           {{column.name}, guessed[best].name, tables[best].primary_key});
     }
   }
+  AddPairedKeys(input, unit, tables, monitor);
   return tables;
 }
 
@@ -177,9 +196,10 @@ bool DeclaresLinks(const std::vector<DatabaseTable>& tables) {
          });
 }
 
-std::vector<DatabaseTable> FindLinks(const LinkedInput& input, Monitor& monitor) {
+std::vector<DatabaseTable> FindLinks(const LinkedInput& input,
+                                     const std::optional<std::string>& unit, Monitor& monitor) {
   const bool declared = input.declared.size() == 1 || DeclaresLinks(input.declared);
-  return declared ? DeclaredLinks(input.declared, monitor) : GuessLinks(input, monitor);
+  return declared ? DeclaredLinks(input.declared, monitor) : GuessLinks(input, unit, monitor);
 }
 
 }  // namespace twofold

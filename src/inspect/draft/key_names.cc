@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "inspect/draft/identifiers.h"
+#include "steps/domains/hints.h"
 
 namespace twofold {
 namespace {

@@ -1,26 +1,14 @@
 #include <fmt/format.h>
 
-#include <map>
-
+#include "base/json.h"
 #include "base/names.h"
 #include "base/text.h"
-#include "inspect/draft/copy_codebook.h"
 #include "inspect/draft/draft.h"
-#include "inspect/draft/toml_text.h"
 #include "schema/schema_io.h"
+#include "schema/toml_text.h"
 
 namespace twofold {
 namespace {
-
-std::string RenderMerge(const Column& column) {
-  std::map<Code, std::vector<std::string>> spellings;
-  for (const auto& [spelling, code] : column.merge) spellings[code].push_back(spelling);
-  std::string out;
-  for (const auto& [code, texts] : spellings) {
-    out += TomlTexts("merge." + Quoted(column.values[code]), texts);
-  }
-  return out;
-}
 
 std::string RenderSuggestion(const Suggestion& suggestion) {
   std::string out = TomlComment("Read from the data: " + suggestion.finding);
@@ -32,25 +20,26 @@ std::string RenderSuggestion(const Suggestion& suggestion) {
   return out;
 }
 
-std::string RenderColumn(const Column& column) {
-  std::string out = fmt::format("name = {}\n", Quoted(column.name));
-  if (!column.is_protected()) out += fmt::format("role = \"{}\"\n", Name(column.role));
-  if (column.binned()) out += fmt::format("type = \"{}\"\n", TypeName(column.type));
-  if (column.type == ColumnType::kDecimal) out += fmt::format("digits = {}\n", column.digits);
-  if (column.date_order) out += fmt::format("date_order = \"{}\"\n", Name(*column.date_order));
-  if (!column.references.empty()) {
-    out += fmt::format("references = {}\n", Quoted(column.references));
-  } else if (column.binned()) {
-    out += TomlBins(column);
-  } else if (column.coded()) {
-    out += TomlTexts("values", column.values);
+/// A column of WholeSchemaToJson, as its owner would type it.
+std::string RenderColumn(Json column) {
+  if (column.value("role", "") == "protect") column.erase("role");
+  return TomlEntries(column);
+}
+
+/// A schema or one of its tables, whose columns and rules are under `heading`.
+std::string RenderTable(Json table, std::string_view heading, std::string_view between) {
+  std::string below;
+  for (const char* part : {"tables", "columns", "forbid"}) {
+    for (const Json& item : table.value(part, Json::array())) {
+      if (item.contains("time_of") && part == std::string_view("columns")) continue;
+      below += fmt::format("\n[[{}{}]]\n", heading, part);
+      below += part == std::string_view("tables")    ? RenderTable(item, "tables.", "")
+               : part == std::string_view("columns") ? RenderColumn(item)
+                                                     : TomlEntries(item);
+    }
+    table.erase(part);
   }
-  if (!column.special.empty()) out += TomlTexts("special", column.special);
-  if (!column.merge.empty()) out += RenderMerge(column);
-  if (column.other) out += fmt::format("other = {}\n", Quoted(column.values[*column.other]));
-  if (column.nullable) out += "nullable = true\n";
-  if (column.is_protected() && column.references.empty()) out += RenderCoding(column.coding);
-  return out;
+  return fmt::format("{}{}{}", TomlEntries(table), between, below);
 }
 
 }  // namespace
@@ -59,13 +48,12 @@ std::string RenderSettings(const Schema& schema) {
   std::string out =
       R"(# Drafted by `twofold schema`. A schema is public, and this one was read from the data, so review it:
 #  1. Each column is protected unless it has role = "keep" (published as it is) or role = "drop".
-#  2. `values` should be what could occur, not what did. Add absent ones, and replace rare ones by
-#     one value named in `other`.
+#  2. `values` should be what could occur, not what did. Rare ones were left out, and count as the
+#     value named in `other`. Add those that you would have listed without looking.
 #  3. `bins` are edges: [0, 18, 65] means 0 up to 18, and 18 up to 65. Fewer bins are more accurate.
 #  4. A comment that begins "Read from the data" suggests keys. Accept them only if you know that
 #     they hold for everybody, since they are published too.
-#  5. When nothing here reveals anybody, set domains = "declared". Until then, each receipt says
-#     that its epsilon holds only given these lists.
+#  5. When nothing here reveals anybody, set domains = "declared". Until then, `release` refuses it.
 format = 2
 )";
   out += fmt::format("domains = \"{}\"\n", schema.read_from_data ? "read-from-data" : "declared");
@@ -90,15 +78,31 @@ std::string RenderReading(const ReadOptions& reading) {
 
 std::string RenderColumns(const Draft& draft, std::string_view heading) {
   std::string out;
-  for (size_t c = 0; c < draft.schema.columns.size(); ++c) {
+  Json columns = WholeSchemaToJson(draft.schema).at("columns");
+  for (size_t c = 0; c < draft.remarks.size(); ++c) {
+    if (const std::string& table = draft.schema.columns[c].references; !table.empty()) {
+      columns[c].erase("values");
+      columns[c]["references"] = table;
+    }
     out += '\n';
     out += TomlComment(draft.remarks[c]);
-    out += fmt::format("[[{}]]\n{}", heading, RenderColumn(draft.schema.columns[c]));
+    out += fmt::format("[[{}]]\n{}", heading, RenderColumn(std::move(columns[c])));
     for (const Suggestion& suggestion : draft.suggestions) {
       if (suggestion.column == c) out += RenderSuggestion(suggestion);
     }
   }
   return out;
+}
+
+std::string RenderFound(Json schema, const ReadOptions& reading) {
+  schema["domains"] = "declared";
+  schema.erase("discovery");
+  if (schema.value("header", true)) schema.erase("header");
+  if (schema.at("missing").empty()) schema.erase("missing");
+  return "# Saved by `twofold release`. That release's epsilon covers what it found, so this "
+         "schema is\n"
+         "# public, and later releases may use it at no cost.\n" +
+         RenderTable(std::move(schema), "", RenderReading(reading));
 }
 
 std::string RenderDraft(const Draft& draft) {

@@ -15,7 +15,8 @@ namespace twofold {
                                                   const std::vector<std::string>& missing,
                                                   Monitor& monitor);
 
-/// A round bound that covers all but one in 200 of those `counts`.
-[[nodiscard]] size_t RoundRowBound(const std::vector<uint64_t>& counts);
+/// A round bound that covers all but one in 200 of those `counts`, and that fewer than `min_count`
+/// of them cannot raise.
+[[nodiscard]] size_t RoundRowBound(const std::vector<uint64_t>& counts, size_t min_count);
 
 }  // namespace twofold

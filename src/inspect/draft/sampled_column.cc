@@ -4,23 +4,22 @@
 
 namespace twofold {
 
-std::vector<SampledColumn> SampleColumns(const std::vector<const ColumnProfile*>& profiles,
-                                         const Notation& notation, Schema& schema,
-                                         Monitor& monitor) {
+std::vector<SampledColumn> SampleColumns(const RowSample& sample, const TableInfo& table,
+                                         Schema& schema, Monitor& monitor) {
   std::vector<SampledColumn> sampled;
-  for (size_t c = 0; c < profiles.size(); ++c) {
+  for (size_t c = 0; c < table.columns.size(); ++c) {
     Column& column = schema.columns[c];
-    const TextColumn& cells = profiles[c]->rows;
+    const TextColumn& cells = sample.at(c);
     if (!column.is_protected() || column.present() == 0 || cells.size() == 0) continue;
-    monitor.Progress("drafting", c, profiles.size());
+    monitor.Progress("drafting", c, table.columns.size());
     // The sample has the labels of special codes.
     Column spelled = column;
-    for (const auto& [cell, code] : profiles[c]->codes) {
+    for (const auto& [code, label, cell] : table.columns[c].value_labels) {
       const size_t place = std::ranges::find(column.special, code) - column.special.begin();
       if (place < column.special.size())
         spelled.merge.emplace_back(cell, column.bin_count() + place);
     }
-    const Encoder encoder(spelled, schema.missing, notation);
+    const Encoder encoder(spelled, schema.missing, table.notation);
     SampledColumn one{c, &column, std::vector<Code>(cells.size())};
     // The sample cuts long cells, which then have no code.
     if (!encoder.CodesOf([&](size_t row) { return cells[row]; }, one.codes)) continue;

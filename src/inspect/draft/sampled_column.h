@@ -4,12 +4,14 @@
 #include <optional>
 #include <vector>
 
-#include "inspect/draft/profile.h"
+#include "formats/table_info.h"
+#include "inspect/draft/row_sample.h"
 #include "schema/schema.h"
+#include "twofold/monitor.h"
 
 namespace twofold {
 
-/// A drafted column in the rows of the profile's sample.
+/// A drafted column in the rows of a sample.
 struct SampledColumn {
   /// Its place in the draft.
   size_t index = 0;
@@ -21,10 +23,10 @@ struct SampledColumn {
   [[nodiscard]] bool IsMissing(size_t row) const { return codes[row] == column->present(); }
 };
 
-/// The protected columns of `schema` that can be compared row by row. `profiles` is indexed like
-/// its columns. The result points into `schema`.
-[[nodiscard]] std::vector<SampledColumn> SampleColumns(
-    const std::vector<const ColumnProfile*>& profiles, const Notation& notation, Schema& schema,
-    Monitor& monitor);
+/// The protected columns of `schema` that can be compared row by row. It has the columns of
+/// `table`, in their order. The result points into `schema`.
+[[nodiscard]] std::vector<SampledColumn> SampleColumns(const RowSample& sample,
+                                                       const TableInfo& table, Schema& schema,
+                                                       Monitor& monitor);
 
 }  // namespace twofold

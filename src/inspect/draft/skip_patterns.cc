@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "inspect/draft/bins.h"
-#include "inspect/draft/toml_text.h"
+#include "schema/toml_text.h"
+#include "steps/domains/grid.h"
 
 namespace twofold {
 namespace {

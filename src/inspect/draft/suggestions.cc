@@ -5,10 +5,10 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "inspect/draft/bins.h"
 #include "inspect/draft/derived_columns.h"
-#include "inspect/draft/identifiers.h"
 #include "inspect/draft/skip_patterns.h"
+#include "steps/domains/find_bins.h"
+#include "steps/domains/hints.h"
 
 namespace twofold {
 namespace {
@@ -36,8 +36,9 @@ bool NamesSamplingWeight(std::string_view name, bool has_height) {
 
 class Suggester {
  public:
-  Suggester(std::vector<SampledColumn> columns, Draft& draft, Monitor& monitor)
+  Suggester(std::vector<SampledColumn> columns, size_t min_count, Draft& draft, Monitor& monitor)
       : columns_(std::move(columns)),
+        min_count_(min_count),
         draft_(draft),
         monitor_(monitor),
         parents_(columns_.size()),
@@ -51,8 +52,10 @@ class Suggester {
     for (size_t c = 0; c < columns_.size(); ++c) Skip(c, edges);
     for (const auto& [column, edge] : edges) {
       const auto place = std::ranges::lower_bound(column->bins, edge);
+      const bool other_is_missing = column->other == column->present();
       if (*place != edge) column->bins.insert(place, edge);
       RemoveReservedBins(draft_.schema.missing, *column);
+      if (other_is_missing) column->other = static_cast<Code>(column->present());
     }
     Weigh();
   }
@@ -98,14 +101,15 @@ class Suggester {
     // The nearest earlier column is the likeliest start.
     for (size_t step = 1; step < columns_.size() && !IsParent(c); ++step) {
       const size_t s = (c + columns_.size() - step) % columns_.size();
-      const auto bins = MayDepend(c, s) ? FindDuration(columns_[c], columns_[s]) : std::nullopt;
+      const auto bins =
+          MayDepend(c, s) ? FindDuration(columns_[c], columns_[s], min_count_) : std::nullopt;
       if (!bins) continue;
       parents_[c] = s;
       computed_[c] = true;
       Add(c,
           fmt::format(
-              "this is never before {}. To protect the time between them, replace `bins` with:",
-              NameOf(s)),
+              "this is never before {}. To protect the time between them, replace `bins`{} with:",
+              NameOf(s), columns_[c].column->time_bins.empty() ? "" : " and `time_bins`"),
           fmt::format("since = {}\n{}", NameOf(s), *bins));
     }
   }
@@ -119,7 +123,10 @@ class Suggester {
       return std::pair(pattern.skipped, !columns_[gate].column->nullable);
     };
     for (size_t gate = 0; gate < columns_.size(); ++gate) {
-      auto found = MayDepend(c, gate) ? FindSkipPattern(columns_[c], columns_[gate]) : std::nullopt;
+      // The edges of a timestamp are whole days.
+      auto found = MayDepend(c, gate) && columns_[gate].column->type != ColumnType::kTimestamp
+                       ? FindSkipPattern(columns_[c], columns_[gate])
+                       : std::nullopt;
       if (!found || (best && merit(*found, gate) <= merit(*best, *parents_[c]))) continue;
       best = std::move(found);
       parents_[c] = gate;
@@ -150,6 +157,7 @@ class Suggester {
   }
 
   std::vector<SampledColumn> columns_;
+  size_t min_count_;
   Draft& draft_;
   Monitor& monitor_;
   /// The column that each is suggested to depend on.
@@ -160,9 +168,9 @@ class Suggester {
 
 }  // namespace
 
-void AddSuggestions(const std::vector<const ColumnProfile*>& profiles, const Notation& notation,
-                    Draft& draft, Monitor& monitor) {
-  Suggester(SampleColumns(profiles, notation, draft.schema, monitor), draft, monitor).Run();
+void AddSuggestions(const RowSample& sample, const TableInfo& table, size_t min_count, Draft& draft,
+                    Monitor& monitor) {
+  Suggester(SampleColumns(sample, table, draft.schema, monitor), min_count, draft, monitor).Run();
 }
 
 }  // namespace twofold

@@ -8,7 +8,7 @@
 #include "base/json.h"
 #include "base/pipeline.h"
 #include "base/text.h"
-#include "inspect/draft/toml_text.h"
+#include "schema/toml_text.h"
 
 namespace twofold {
 namespace {

@@ -10,10 +10,10 @@
 #include "base/progress_only.h"
 #include "base/text.h"
 #include "input/column_match.h"
-#include "inspect/draft/prepare.h"
 #include "inspect/evaluate/combinations.h"
 #include "inspect/evaluate/findings.h"
 #include "inspect/evaluate/linked_side.h"
+#include "inspect/prepare/prepare.h"
 #include "schema/schema_io.h"
 #include "schema/spellings.h"
 

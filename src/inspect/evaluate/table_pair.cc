@@ -98,14 +98,14 @@ Schema SchemaOfOriginal(const TableSource& original, const std::optional<Schema>
                         const Roles& roles, size_t threads, Monitor& monitor) {
   if (given) {
     Schema schema = *given;
-    ApplyRoles(roles, schema);
+    DraftOpenColumns(original, roles, threads, monitor, std::nullopt, schema);
     return schema;
   }
   if (!original.repeatable) {
     FailUsage("the original can be read only once, so it needs a schema.\nGive {}.",
               Option("schema"));
   }
-  return DraftSchema(original, roles, threads, monitor).schema;
+  return DraftSchema(original, roles, threads, monitor, {.min_count = 1}).schema;
 }
 
 TablePair ReadPair(const TableSource& original, const TableSource& released,
@@ -128,6 +128,8 @@ TablePair ReadPair(const TableSource& original, const TableSource& released,
   const std::unique_ptr<TableReader> released_reader = released.open(&expected);
   const TableInfo& released_info = released_reader->info();
 
+  const bool drafted =
+      !given || given->rest == Role::kProtect || std::ranges::any_of(given->columns, &Column::open);
   TablePair pair;
   std::vector<const Column*> declared;
   std::vector<ColumnCoder> coders;
@@ -151,7 +153,7 @@ TablePair ReadPair(const TableSource& original, const TableSource& released,
                             .is_protected = column.role != Role::kKeep,
                             .copied = !column.is_protected() && !column.derived && !column.weight});
     declared.push_back(&column);
-    coders.emplace_back(column, schema.missing, /*open=*/!given || column.role == Role::kDrop);
+    coders.emplace_back(column, schema.missing, /*open=*/drafted || column.role == Role::kDrop);
     before.push_back({.position = *in_original[*index]});
     after.push_back({.position = position});
     CountSince(schema, *index, original_info, original_info.notation, before.back());

@@ -57,7 +57,9 @@ IdWatch::IdWatch(const Schema& schema, const TableInfo& table)
     NameHint hint = HintOf(column.name);
     // A protected "ward_id" is a category that the schema lists.
     if (column.is_protected() && hint != NameHint::kPersonId) hint = NameHint::kNone;
-    parts.push_back({*positions[c], column.role, hint});
+    const bool found =
+        schema.discovery && column.is_protected() && column.type == ColumnType::kInteger;
+    parts.push_back({*positions[c], column.role, hint, found});
   }
   // Columns that the schema does not list are dropped.
   std::vector<bool> listed(table.columns.size(), !schema.rest);
@@ -65,11 +67,14 @@ IdWatch::IdWatch(const Schema& schema, const TableInfo& table)
     if (position) listed[*position] = true;
   }
   for (size_t at = 0; at < listed.size(); ++at) {
-    if (!listed[at]) parts.push_back({at, Role::kDrop, HintOf(table.columns[at].name)});
+    if (listed[at]) continue;
+    parts.push_back(
+        {at, Role::kDrop, HintOf(table.columns[at].name), schema.discovery.has_value()});
   }
   std::ranges::sort(parts, {}, &Part::position);
   for (const Part& part : parts) {
-    if (IsNamedId(part.hint) || (part.role != Role::kProtect && part.hint != NameHint::kCode))
+    const bool may_be_id = part.role != Role::kProtect || part.found;
+    if (IsNamedId(part.hint) || (may_be_id && part.hint != NameHint::kCode))
       candidates_.emplace_back().parts = {part};
   }
   for (size_t gap = 1; gap <= 2; ++gap) {
@@ -129,6 +134,11 @@ void IdWatch::Follow(const CellBlock& block, Candidate& candidate) const {
   candidate.looked_at += looked_at.size();
   candidate.numbered += numbered;
   candidate.like_ids += like_ids;
+  for (size_t i = 1; i < runs.size(); ++i) {
+    const int64_t step = int64_t{runs[i].second.rows} - runs[i - 1].second.rows;
+    candidate.squared_steps += step * step;
+    ++candidate.steps;
+  }
   for (const auto& [hash, run] : runs) {
     if (hash > candidate.cutoff) continue;
     Seen& seen = candidate.values[hash];
@@ -179,8 +189,17 @@ IdWatch::Verdict IdWatch::Judge(const Candidate& candidate) {
   } else if (last.hint == NameHint::kId) {
     is_id = small_groups;
   } else {
-    is_id =
-        (often && mostly(candidate.like_ids)) || (in_runs && numbered && last.role == Role::kDrop);
+    // A table may be sorted by a measurement. That has few values, or some with far more rows than
+    // the others, or runs whose lengths follow those of their neighbours.
+    constexpr double kMostMeasured = 100;
+    const bool smooth =
+        static_cast<double>(candidate.squared_steps) <
+        1.5 * (squares / values - mean * mean) * static_cast<double>(candidate.steps);
+    const bool unmeasured = last.found
+                                ? values > kMostMeasured && others <= 4 * (mean - 1) && !smooth
+                                : last.role == Role::kDrop;
+    is_id = (often && mostly(candidate.like_ids) && last.role != Role::kProtect) ||
+            (in_runs && numbered && unmeasured);
   }
   if (!is_id) return Verdict::kNoRepeatedId;
   return in_runs ? Verdict::kRepeatedIdInRuns : Verdict::kRepeatedId;

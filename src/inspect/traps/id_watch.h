@@ -10,8 +10,8 @@
 
 #include "formats/table_info.h"
 #include "input/cell_block.h"
-#include "inspect/draft/identifiers.h"
 #include "schema/schema.h"
+#include "steps/domains/hints.h"
 
 namespace twofold {
 
@@ -43,6 +43,9 @@ class IdWatch {
     size_t position = 0;
     Role role = Role::kProtect;
     NameHint hint = NameHint::kNone;
+    /// Whether a curator's discovery may have given it its role. It can then be a measurement
+    /// although it is dropped, or an id although it has bins.
+    bool found = false;
   };
   /// The rows of one value, and how many of them follow a row with the same value.
   struct Seen {
@@ -60,6 +63,9 @@ class IdWatch {
     uint64_t looked_at = 0;
     uint64_t numbered = 0;
     uint64_t like_ids = 0;
+    /// The pairs of runs that follow each other, and the squared differences of their rows.
+    uint64_t steps = 0;
+    uint64_t squared_steps = 0;
   };
   enum class Verdict { kNoRepeatedId, kRepeatedId, kRepeatedIdInRuns };
 

@@ -10,7 +10,8 @@
 
 namespace twofold {
 
-Strays::Strays(const Schema& schema, const TableInfo& table, const RawEncoder& encoder) {
+Strays::Strays(const Schema& schema, const TableInfo& table, const RawEncoder& encoder)
+    : discovered_(schema.discovery.has_value()) {
   for (size_t c = 0; c < schema.columns.size(); ++c) {
     if (!schema.columns[c].is_protected() || !schema.columns[c].other || schema.columns[c].time_of)
       continue;
@@ -39,11 +40,12 @@ void Strays::Add(const CellBlock& block, const RawBatch& raw) {
 void Strays::Report(Monitor& monitor) const {
   for (const Lenient& lenient : columns_) {
     if (2 * lenient.strays <= rows_) continue;
-    monitor.Note(
-        fmt::format("most cells of column {} are not among its `values` or `bins`, and count as "
-                    "its `other`.\nCheck that "
-                    "the schema spells the values as the table does.",
-                    Quoted(lenient.name)));
+    monitor.Note(fmt::format(
+        "most cells of column {} are not among its `values` or `bins`, and count as its "
+        "`other`.\n{}",
+        Quoted(lenient.name),
+        discovered_ ? "Declare its values in a schema, spelled as the table does."
+                    : "Check that the schema spells the values as the table does."));
   }
 }
 

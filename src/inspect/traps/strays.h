@@ -31,6 +31,7 @@ class Strays {
     uint64_t strays = 0;
   };
 
+  bool discovered_ = false;
   std::vector<Lenient> columns_;
   uint64_t rows_ = 0;
 };

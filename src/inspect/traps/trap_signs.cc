@@ -7,7 +7,7 @@
 
 #include "base/text.h"
 #include "base/text_index.h"
-#include "inspect/draft/identifiers.h"
+#include "steps/domains/hints.h"
 
 namespace twofold {
 namespace {

@@ -13,6 +13,7 @@
 #include "inspect/traps/id_watch.h"
 #include "inspect/traps/strays.h"
 #include "inspect/traps/trap_signs.h"
+#include "steps/domains/value_list.h"
 
 namespace twofold {
 namespace {

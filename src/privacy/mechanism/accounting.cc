@@ -70,7 +70,10 @@ long double RhoOfEpsilon(double epsilon, double delta) {
 }
 
 long double PersonLoss(const Plan& plan) {
-  return ReportLoss(plan) + EpsilonOfRho(TablesRho(plan), plan.budget.delta.value_or(0));
+  const DiscoveryCost found = plan.schema.discovery.value_or(DiscoveryCost());
+  const double delta = plan.budget.delta.value_or(0) - found.delta;
+  if (plan.schema.discovery && !(delta > 0)) return HUGE_VALL;
+  return ReportLoss(plan) + EpsilonOfRho(found.rho + TablesRho(plan), delta);
 }
 
 std::vector<long double> ColumnLosses(const Plan& plan) {

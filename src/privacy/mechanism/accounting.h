@@ -21,7 +21,8 @@ namespace twofold {
 /// The largest ρ that gives (ε, δ).
 [[nodiscard]] long double RhoOfEpsilon(double epsilon, double delta);
 
-/// The ε of a whole person: that of their reports, plus that of the tables at the plan's δ.
+/// The ε of a whole person: that of their reports, plus that of the tables and of any discovery.
+/// The δ of the second part is what discovery leaves of the plan's.
 [[nodiscard]] long double PersonLoss(const Plan& plan);
 
 /// The same for a change in each column alone, which also changes those counted from it.

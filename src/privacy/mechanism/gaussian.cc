@@ -1,8 +1,10 @@
 #include "privacy/mechanism/gaussian.h"
 
+#include <algorithm>
 #include <bit>
 #include <boost/multiprecision/cpp_int.hpp>
 #include <cmath>
+#include <numbers>
 
 namespace twofold {
 namespace {
@@ -50,6 +52,20 @@ Gaussian Gaussian::Costing(long double rho) {
   // Rounded up to 20 binary digits, it is the same however a machine rounds those logarithms.
   const uint64_t step = std::bit_ceil((least >> 20) + 1);
   return {(least + step - 1) / step * step};
+}
+
+uint64_t Gaussian::Beyond(long double chance) const {
+  const long double twice = 2.0L * units / kUnit;
+  const auto weight = [&](long double y) { return std::exp(-y * y / twice); };
+  // All weights add up to at least 1, and to at least σ√(2π) (their fact 19). The margin is far
+  // above the rounding of this sum.
+  const long double allowed =
+      chance * std::max(1.0L, std::sqrt(std::numbers::pi_v<long double> * twice)) * (1 - 1e-9L);
+  // From y on, each weight is at most e^(−2y / 2σ²) of the one before, which bounds the far tail.
+  auto y = static_cast<uint64_t>(std::sqrt(twice * (14 - std::log(chance)))) + 2;
+  long double tail = weight(y) / -std::expm1(-2 * static_cast<long double>(y) / twice);
+  while (y > 1 && tail + weight(y - 1) <= allowed) tail += weight(--y);
+  return y;
 }
 
 int64_t Gaussian::Draw(RandomStream& random) const {

@@ -27,6 +27,10 @@ struct Gaussian {
   /// Replacing a person moves two cells by one, so Δ² = 2, and ρ = Δ² / 2σ² = 1 / σ².
   [[nodiscard]] long double Rho() const { return static_cast<long double>(kUnit) / units; }
 
+  /// The least positive whole number that a draw reaches with probability at most `chance`. It is
+  /// from the sum of this distribution's own tail, and errs upward.
+  [[nodiscard]] uint64_t Beyond(long double chance) const;
+
   /// An exact draw, in integers alone (Canonne, Kamath and Steinke, 2020, algorithm 3).
   [[nodiscard]] int64_t Draw(RandomStream& random) const;
 };

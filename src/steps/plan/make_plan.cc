@@ -91,8 +91,9 @@ void AddQuestions(const std::vector<size_t>& asked, Plan& plan) {
 
 void AddTables(const std::vector<size_t>& asked, Plan& plan) {
   const Budget& budget = plan.budget;
+  const DiscoveryCost found = plan.schema.discovery.value_or(DiscoveryCost());
   const auto rho_of = [&](double epsilon) {
-    return RhoOfEpsilon(epsilon * *budget.split, *budget.delta);
+    return RhoOfEpsilon(epsilon * *budget.split, *budget.delta - found.delta) - found.rho;
   };
   if (budget.epsilon) return AddMeasurements(rho_of(*budget.epsilon), plan);
   for (const size_t c : asked) {
@@ -129,7 +130,24 @@ void CheckCurator(const Budget& budget) {
   }
 }
 
+Budget WithDefaults(Budget budget) {
+  budget.question_columns = budget.question_columns.value_or(kAutoColumns);
+  if (Preset::Of(budget.method).ask == Preset::Ask::kValueTwice)
+    budget.split = budget.split.value_or(kDefaultSplit);
+  if (budget.trust == Trust::kCurator) {
+    budget.split = budget.split.value_or(1);
+    budget.delta = budget.delta.value_or(kDefaultDelta);
+  }
+  return budget;
+}
+
 }  // namespace
+
+std::pair<long double, double> BudgetOfDiscovery(const Budget& budget) {
+  const Budget full = WithDefaults(budget);
+  const double half = full.delta.value() / 2;
+  return {RhoOfEpsilon(full.epsilon.value() * *full.split, half), half};
+}
 
 void CheckBudget(const Budget& budget) {
   if (budget.epsilon.has_value() == budget.column_epsilon.has_value()) {
@@ -178,14 +196,12 @@ void RequireDescribed(const Schema& schema) {
 Plan MakePlan(Schema schema, const Budget& budget) {
   CheckBudget(budget);
   RequireDescribed(schema);
-  Plan plan{.schema = std::move(schema), .budget = budget};
-  plan.budget.question_columns = budget.question_columns.value_or(kAutoColumns);
+  Plan plan{.schema = std::move(schema), .budget = WithDefaults(budget)};
   const Preset& preset = plan.preset();
-  if (preset.ask == Preset::Ask::kValueTwice)
-    plan.budget.split = budget.split.value_or(kDefaultSplit);
-  if (plan.curated()) {
-    plan.budget.split = plan.budget.split.value_or(1);
-    plan.budget.delta = budget.delta.value_or(kDefaultDelta);
+  if (const std::optional<DiscoveryCost>& found = plan.schema.discovery;
+      found && !(plan.curated() && budget.epsilon && found->delta < *plan.budget.delta)) {
+    FailUsage("{}: its `discovery` belongs to a curator's release with another budget.\nRemove it.",
+              plan.schema.source);
   }
   if (preset.restore == Preset::Restore::kReport &&
       (!plan.schema.forbid.empty() || !plan.schema.comparing.empty())) {
@@ -211,6 +227,8 @@ Plan MakePlan(Schema schema, const Budget& budget) {
       budget.epsilon ? *budget.epsilon : *budget.column_epsilon * static_cast<double>(asked.size());
   plan.epsilon =
       PersonLoss(plan) <= allowed ? std::min(StatedLoss(plan), allowed) : StatedLoss(plan);
+  // What discovery spends depends on what it finds, so the guarantee is that of the whole budget.
+  if (plan.schema.discovery) plan.epsilon = std::max(plan.epsilon, allowed);
   plan.id = PlanId(plan);
   return plan;
 }

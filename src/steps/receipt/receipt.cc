@@ -51,8 +51,10 @@ Json DescribeColumn(const Model& model, size_t c, long double loss, const Json& 
     }
   }
   if (!column.is_protected()) return json;
-  json["epsilon_alone"] = std::min(plan.epsilon, RoundUp(loss));
-  for (const char* key : {"type", "bins", "special", "bands", "round_to"}) {
+  // After discovery, a column's own cells have had a say in how much of the budget it gets.
+  json["epsilon_alone"] =
+      plan.schema.discovery ? plan.epsilon : std::min(plan.epsilon, RoundUp(loss));
+  for (const char* key : {"type", "time_of", "bins", "special", "bands", "round_to"}) {
     if (declared.contains(key)) json[key] = declared[key];
   }
   for (size_t v = 0; v < column.present(); ++v)
@@ -123,7 +125,7 @@ std::string GuaranteeText(const Json& receipt, bool linked, std::string_view als
   const bool curated = receipt.contains("delta");
   return fmt::format(
       "{}{}: whatever valid values {}, the probability of any {} differs by a factor of at most "
-      "e^{}{}. The schema, the number of people, {}and kept columns are public. Whether a run "
+      "e^{}{}. {}, the number of people, {}and kept columns are public. Whether a run "
       "stops with an error is not covered.{}",
       curated ? "Central differential privacy, with a trusted curator"
               : "Local differential privacy",
@@ -133,7 +135,11 @@ std::string GuaranteeText(const Json& receipt, bool linked, std::string_view als
       linked ? "their protected cells have, and however many rows they have"
              : "one person's protected cells have",
       curated ? "set of outputs" : "output", receipt.at("epsilon_per_person").get<double>(),
-      curated ? fmt::format(", plus δ = {}", receipt["delta"].get<double>()) : "", also_public,
+      curated ? fmt::format(", plus δ = {}", receipt["delta"].get<double>()) : "",
+      receipt.contains("discovery") ? "This covers the values and bins that were found in the "
+                                      "data. The names of the columns, what a schema declares"
+                                    : "The schema",
+      also_public,
       drafted.empty()
           ? ""
           : fmt::format(" {} were read from the data, so this holds only given those.", drafted));
@@ -156,13 +162,16 @@ Json MakeReceipt(const Model& model, const Coverage& coverage, bool shuffled,
   receipt["trust"] = Name(plan.budget.trust);
   if (plan.curated()) {
     receipt["delta"] = *plan.budget.delta;
-    receipt["rho"] = RoundUp(TablesRho(plan));
+    const DiscoveryCost found = plan.schema.discovery.value_or(DiscoveryCost());
+    receipt["rho"] = RoundUp(found.rho + TablesRho(plan));
+    if (plan.schema.discovery)
+      receipt["discovery"] = {{"rho", RoundUp(found.rho)}, {"delta", found.delta}};
     if (!plan.questions.empty()) receipt["epsilon_local"] = RoundUp(ReportLoss(plan));
   }
   receipt["method"] = Name(plan.budget.method);
   if (plan.budget.split) receipt["split"] = *plan.budget.split;
   receipt["rows"] = coverage.rows;
-  receipt["domains"] = plan.schema.read_from_data ? "read-from-data" : "declared";
+  receipt["domains"] = DomainsOf(plan.schema);
   receipt["guarantee"] = GuaranteeText(
       receipt, /*linked=*/false, shuffled ? "" : "the order of the rows ",
       plan.schema.read_from_data ? "The lists of values and the layout of the file" : "");

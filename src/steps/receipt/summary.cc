@@ -66,7 +66,11 @@ std::string SummarizeTrust(const Json& receipt) {
   if (!receipt.contains("delta")) {
     return "Nobody was trusted (local privacy). Each row comes from its person's noisy answers.\n";
   }
-  return "A curator was trusted with the true values (central privacy).\n" +
+  const std::string found =
+      receipt.contains("discovery")
+          ? "The columns' values and bins were found privately, within this budget.\n"
+          : "";
+  return "A curator was trusted with the true values (central privacy).\n" + found +
          (receipt.contains("epsilon_local")
               ? fmt::format(
                     "Each row comes from its person's noisy answers, which took ε = {:.4g}.\n",

@@ -1,0 +1,71 @@
+#include "inspect/prepare/prepare.h"
+
+#include "base/fail.h"
+#include "base/text.h"
+#include "input/column_match.h"
+#include "input/reblock.h"
+#include "inspect/draft/draft.h"
+#include "inspect/draft/draft_linked.h"
+#include "inspect/prepare/public_tables.h"
+#include "schema/linked/settle.h"
+#include "schema/schema_io.h"
+
+namespace twofold {
+
+LinkedSchema PrepareLinked(const LinkedInput& input, const std::optional<LinkedSchema>& given,
+                           const std::optional<std::string>& unit, const Roles& roles,
+                           size_t threads, Monitor& monitor) {
+  LinkedSchema schema =
+      given ? *given
+            : ParseLinkedSchema(
+                  DraftLinkedSchema(input, unit, roles, {.min_count = 1}, threads, monitor),
+                  "the drafted schema");
+  if (unit && Folded(*unit) != Folded(schema.tables[0].name)) {
+    FailUsage("{} names {}, and the unit of {} is {}.\nLeave {} out.", Option("unit"),
+              Quoted(*unit), schema.source, Quoted(schema.tables[0].name), Option("unit"));
+  }
+  for (PrivateTable& table : schema.tables) {
+    const TableSource& source = input.at(table.name);
+    if (!table.schema.rest) continue;
+    ListRest(source.open(&table.schema)->info(), table.schema);
+    table.schema.rest = Role::kDrop;
+  }
+  Settle(roles, input.names(), schema, monitor);
+  ReadPublicKeys(input, schema);
+  return schema;
+}
+
+LinkedSchema PrepareByPerson(const TableSource& source, const std::optional<Schema>& given,
+                             const Grouping& grouping, const Roles& roles, size_t threads,
+                             Monitor& monitor) {
+  CheckGrouping(grouping);
+  Schema schema;
+  if (given) {
+    schema = *given;
+    DraftOpenColumns(source, roles, threads, monitor, grouping.person, schema);
+  } else if (source.repeatable) {
+    schema =
+        DraftSchema(source, roles, threads, monitor, {.person = grouping.person, .min_count = 1})
+            .schema;
+  } else {
+    FailUsage("standard input and pipes can be read only once, so they need {}.", Option("schema"));
+  }
+  return SplitByPerson(std::move(schema), grouping);
+}
+
+LinkedInput InputByPerson(const TableSource& source, const LinkedSchema& schema) {
+  // Both passes must find the same rows and read them alike, so they open the file with one schema.
+  Schema whole = schema.tables[1].schema;
+  whole.owner = schema.tables[1].links[0].columns;
+  for (size_t c = 0; c < whole.columns.size(); ++c) {
+    const Column& personal = schema.tables[0].schema.columns[c];
+    if (personal.role != Role::kDrop) whole.columns[c] = personal;
+  }
+  const TableSource table =
+      source.repeatable
+          ? TableSource{[source, whole](const Schema*) { return source.open(&whole); }}
+          : HeldInMemory(*source.open(&whole));
+  return {"the input", {{schema.tables[0].name, table}, {schema.tables[1].name, table}}};
+}
+
+}  // namespace twofold

@@ -1,0 +1,185 @@
+#include "verbs/complete_schema.h"
+
+#include <algorithm>
+
+#include "base/fail.h"
+#include "base/text.h"
+#include "input/column_match.h"
+#include "input/reblock.h"
+#include "inspect/draft/draft.h"
+#include "inspect/prepare/prepare.h"
+#include "privacy/discovery/discover.h"
+#include "schema/encoder.h"
+#include "schema/linked/settle.h"
+#include "schema/schema_io.h"
+#include "schema/structure.h"
+#include "steps/plan/make_plan.h"
+#include "verbs/key_check.h"
+
+namespace twofold {
+namespace {
+
+bool HasOpenColumn(const Schema& schema) {
+  return std::ranges::any_of(schema.columns, &Column::open);
+}
+
+/// Discovery and the release must find the same people and cells, so both open the table with the
+/// schema as it was before anything was found.
+TableSource OpenedWith(const TableSource& source, Schema schema) {
+  return {[source, schema = std::make_shared<const Schema>(std::move(schema))](const Schema*) {
+            return source.open(schema.get());
+          },
+          source.repeatable, source.flags};
+}
+
+/// Refuses what cannot go with discovery, before the long work.
+DiscoveryOptions DiscoveryFor(const Schema& schema, const TableOptions& options) {
+  if (options.budget.trust != Trust::kCurator) RequireDescribed(schema);
+  if (!options.budget.epsilon || options.keying.id) {
+    FailUsage("{} needs a schema that describes every protected column.",
+              Option(options.keying.id ? "id" : "column-epsilon"));
+  }
+  CheckKeyForCurator(options.keying);
+  const auto [rho, delta] = BudgetOfDiscovery(options.budget);
+  return {.rho = rho,
+          .delta = delta,
+          .key = options.keying.key,
+          .chosen = options.roles.protect,
+          .threads = options.threads};
+}
+
+/// A file without a header would publish its first person as the names of columns.
+void RefuseNamesLikeCells(const Schema& schema, size_t listed, const TableInfo& info) {
+  if (info.columns[0].dialect != Dialect::kNone) return;
+  for (size_t c = listed; c < schema.columns.size(); ++c) {
+    Column strict = schema.columns[c];
+    if (!strict.is_protected()) continue;
+    // The stand-in for rare values is no cell.
+    if (strict.other && !strict.binned() && Folded(strict.name) == "other") continue;
+    strict.other.reset();
+    if (!Encoder(strict, schema.missing, info.notation).Encode(strict.name)) continue;
+    FailInput(
+        "{}: the first row looks like a person, since column {} holds cells like its name. As a "
+        "header it would be published unprotected.\nPass {} if it is a person. If it names the "
+        "columns, pass {}.",
+        info.source, *FindColumns(schema, info)[c] + 1, Option("no-header"), Option("header"));
+  }
+}
+
+void NoteDropped(std::span<const Domain> found, Monitor& monitor) {
+  for (const Domain& domain : found) {
+    if (domain.column.is_protected()) continue;
+    monitor.Note(fmt::format("{}: dropped, because {}", domain.where, domain.reason));
+  }
+  if (std::ranges::none_of(found, &Domain::too_rare)) return;
+  monitor.Note(fmt::format(
+      "names and free text are meant to be dropped. To release another column, describe it in a "
+      "schema, raise {}, or drop columns that you do not need.\nSplit a \"tick all that apply\" "
+      "column into one yes-or-no column for each answer.",
+      Option("epsilon")));
+}
+
+[[noreturn]] void FailNothingFound(const std::string& source) {
+  FailInput(
+      "{}: no column has a value that is common enough to be found privately, so there is nothing "
+      "to release.\nMore rows or a larger {} would help, and so would fewer columns. Or declare "
+      "the values in a schema, which costs nothing: `twofold schema` drafts one.",
+      source, Option("epsilon"));
+}
+
+void Settle(Schema& schema) {
+  if (const auto problem = SettleStructure(schema))
+    FailInput("{}: with the columns that were found, {}", schema.source, *problem);
+}
+
+}  // namespace
+
+CompletedTable CompleteSchema(const TableSource& source, const TableOptions& options,
+                              const Grouping& grouping, Monitor& monitor) {
+  CompletedTable table{options.schema.value(), source};
+  Schema& schema = table.schema;
+  Roles roles = options.roles;
+  const size_t listed = schema.columns.size();
+  const bool names_columns = !roles.keep.empty() || !roles.drop.empty() || !roles.protect.empty();
+  const auto hold = [&] {
+    if (table.source.repeatable) return;
+    table.source = HeldInMemory(*source.open(&schema));
+    table.source.flags = source.flags;
+  };
+  std::optional<TableInfo> info;
+  if (schema.rest && (schema.rest != Role::kDrop || names_columns || grouping.person)) {
+    hold();
+    info = table.source.open(&schema)->info();
+    ListRest(*info, schema);
+    schema.header = source.flags.header.value_or(schema.header);
+  }
+  // Every column is listed now. The table is still read as one that was not described whole.
+  if (info) schema.rest = Role::kDrop;
+  if (grouping.person) DropPerson(*grouping.person, schema, roles);
+  ApplyRoles(roles, schema);
+
+  std::vector<Domain> found;
+  const bool discovers = HasOpenColumn(schema);
+  DiscoveryOptions discovery = discovers ? DiscoveryFor(schema, options) : DiscoveryOptions();
+  if (discovers) hold();
+  std::optional<size_t> person;
+  if (grouping.person) person = RequireColumn(schema, *grouping.person, Option("person"));
+  if (info || discovers) {
+    Schema layout = schema;
+    if (person) layout.owner = {{*person}};
+    table.source = OpenedWith(table.source, std::move(layout));
+  }
+  if (discovers) {
+    if (person) {
+      discovery.pick = [&](const Key& key) {
+        const LinkedSchema split = SplitByPerson(schema, grouping);
+        return PickRows(split, InputByPerson(table.source, split), key, monitor);
+      };
+    }
+    found = Discover({{{table.source, &schema, listed}}}, discovery, monitor);
+    if (info && !source.flags.header) RefuseNamesLikeCells(schema, listed, *info);
+    if (std::ranges::none_of(schema.columns, &Column::is_protected))
+      FailNothingFound(table.source.open(&schema)->info().source);
+    NoteDropped(found, monitor);
+  }
+  if (!info && !discovers) return table;
+  // The names of columns that are not released stay out of the receipt: they may be a person.
+  if (info && schema.header) {
+    const std::string kept_name = person ? schema.columns[*person].name : "";
+    const auto left_out = std::ranges::remove_if(
+        std::span(schema.columns).subspan(listed), [&](const Column& column) {
+          return column.role == Role::kDrop && column.name != kept_name;
+        });
+    schema.columns.resize(schema.columns.size() - left_out.size());
+  }
+  Settle(schema);
+  return table;
+}
+
+LinkedInput CompleteLinked(const LinkedInput& input, const LinkedSchema& given,
+                           const TableOptions& options, LinkedSchema& schema, Monitor& monitor) {
+  const auto open = std::ranges::find_if(schema.tables, HasOpenColumn, &PrivateTable::schema);
+  if (open == schema.tables.end()) return input;
+  DiscoveryOptions discovery = DiscoveryFor(open->schema, options);
+  for (std::string& name : discovery.chosen) name = name.substr(name.find('.') + 1);
+  LinkedInput read = input;
+  std::vector<OpenTable> tables;
+  for (size_t t = 0; t < schema.tables.size(); ++t) {
+    PrivateTable& table = schema.tables[t];
+    TableSource& source =
+        read.tables.at(input.names()[FindName(table.name, input.names()).value()]);
+    source = OpenedWith(source, table.schema);
+    tables.push_back({source, &table.schema, given.tables[t].schema.columns.size()});
+  }
+  discovery.pick = [&](const Key& key) { return PickRows(schema, read, key, monitor); };
+  const std::vector<Domain> found = Discover(tables, discovery, monitor);
+  const auto protects = [](const PrivateTable& table) {
+    return std::ranges::any_of(table.schema.columns, &Column::is_protected);
+  };
+  if (std::ranges::none_of(schema.tables, protects)) FailNothingFound(input.source);
+  NoteDropped(found, monitor);
+  for (PrivateTable& table : schema.tables) Settle(table.schema);
+  return read;
+}
+
+}  // namespace twofold
