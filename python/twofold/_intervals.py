@@ -41,6 +41,7 @@ class Interval:
         high: The upper end.
         not_measured: The pairs of columns that the statistic rests on and whose relation the
             release could not have shown. If there is any, the interval may miss.
+        rough: Those whose relation it could show only in part.
     """
 
     __module__ = "twofold"
@@ -49,6 +50,7 @@ class Interval:
     low: Any
     high: Any
     not_measured: tuple[Pair, ...] = ()
+    rough: tuple[Pair, ...] = ()
     _caution: str = field(default="", kw_only=True)
 
     def __repr__(self) -> str:
@@ -99,8 +101,8 @@ def interval(
 ) -> Interval:
     """An interval for the value that a statistic has in the original table.
 
-    It is q ± t·√(3·mean of (q_i - q)²), where q is the statistic of the release and q_i that of a
-    replicate. It covers noise and shrinkage, and not the error of sampling from a population.
+    It is q ± t·√(mean of d² + 3·(mean of d)²), where q is the statistic of the release and d that
+    of a replicate less q. It covers noise and shrinkage, and not sampling from a population.
 
     Args:
         statistic: Takes a table, and gives a number, or a dict, Series, list or array of numbers.
@@ -110,8 +112,8 @@ def interval(
         level: The confidence.
 
     Warns:
-        PrivacyWarning: The statistic rests on a pair of columns that was not measured. To find
-            that out, it is also computed with each column of such a pair shuffled.
+        PrivacyWarning: The statistic rests on a pair of columns that is rough or not measured. To
+            find that out, it is also computed with each column of such a pair shuffled.
     """
     estimate = statistic(table)
     names = _numbers(estimate).keys()
@@ -143,8 +145,8 @@ def interval(
         _shaped(dict(zip(names, map(float, found.figures[end]), strict=True)), estimate)
         for end in ("low", "high")
     )
-    pairs = tuple(map(tuple, found.figures["not_measured"]))
-    return Interval(estimate, low, high, pairs, _caution=found.text)
+    unmeasured, rough = (tuple(map(tuple, found.figures[key])) for key in ("not_measured", "rough"))
+    return Interval(estimate, low, high, unmeasured, rough, _caution=found.text)
 
 
 def _is_series(value: object) -> bool:

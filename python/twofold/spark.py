@@ -128,9 +128,11 @@ def release(
         raise InputError(f"the frame has no rows.\nDelete {path} before you use it again.")
 
     sample = folder.lines().sample(min(1.0, sample_rows / rows)).toArrow()["value"].to_pylist()
-    sample_lines = "\n".join(sample).encode()
-    model = call("fit", step | {"tally": tally, "reports": [sample_lines]}).file
-    whole = call("receipt", {"model": model, "tally": tally, "shuffle": shuffle})
+    # A balanced draw needs its people in random order.
+    secrets.SystemRandom().shuffle(sample)
+    sampled = {"tally": tally, "reports": ["\n".join(sample).encode()]}
+    model = call("fit", step | sampled).file
+    whole = call("receipt", sampled | {"model": model, "shuffle": shuffle})
 
     order = {name: place for place, name in enumerate(frame.columns)}
     types = types_of(_workers.in_zone(no_rows, zone).schema, trial.kept)

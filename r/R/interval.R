@@ -51,7 +51,8 @@ interval <- function(statistic, table, copies, level = 0.95) {
   structure(
     list(
       estimate = estimate, low = end("low"), high = end("high"),
-      not_measured = lapply(found$figures$not_measured, unlist)
+      not_measured = lapply(found$figures$not_measured, unlist),
+      rough = lapply(found$figures$rough, unlist)
     ),
     text = found$text, class = "twofold_interval"
   )
@@ -106,6 +107,6 @@ as.data.frame.twofold_interval <- function(x, ...) {
 
 print.twofold_interval <- function(x, digits = 4, ...) {
   print(as.data.frame(x), digits = digits, row.names = !is.null(names(x$estimate)), ...)
-  if (length(x$not_measured) > 0) writeLines(attr(x, "text"))
+  if (length(x$not_measured) + length(x$rough) > 0) writeLines(attr(x, "text"))
   invisible(x)
 }

@@ -31,8 +31,8 @@ all of them. Set those before you make the replicates, or inside \code{statistic
 \code{statistic}. Read a CSV file with \code{check.names = FALSE}, with only its own spelling of missing
 as \code{na.strings}, and with \code{colClasses} that keep codes such as \code{01} as text.
 
-With \eqn{q} the statistic of the release and \eqn{q_1, \dots, q_m}{q_1, ..., q_m} those of the replicates,
-the interval is \eqn{q \pm t \sqrt{3 \sum (q_i - q)^2 / m}}{q +/- t * sqrt(3 * mean((q_i - q)^2))}, where
+With \eqn{q} the statistic of the release and \eqn{d} those of the \eqn{m} replicates less \eqn{q},
+the interval is \eqn{q \pm t \sqrt{\overline{d^2} + 3 \bar{d}^2}}{q +/- t * sqrt(mean(d^2) + 3 * mean(d)^2)}, where
 \eqn{t} is Student's quantile for \eqn{m} degrees of freedom. It covers noise and shrinkage, and not the
 error of sampling from a population. It can miss for small groups, for interactions, and for the mean of a
 number with wide bins.
@@ -44,7 +44,8 @@ shown. \code{interval} warns of that, which it finds by shuffling each column of
 \code{replicates} gives a list of tables.
 
 \code{interval} gives a list of the vectors \code{estimate}, \code{low} and \code{high}, which
-\code{as.data.frame} joins. Its \code{not_measured} lists the pairs of columns that it warned of.
+\code{as.data.frame} joins. Its \code{not_measured} and \code{rough} list the pairs of columns that
+it warned of.
 }
 \examples{
 counts <- as.data.frame(Titanic)

@@ -54,7 +54,11 @@ void CopyRun(const CellBlock& block, size_t position, size_t first, size_t last,
 }  // namespace
 
 RawEncoder::RawEncoder(const Schema& schema, const TableInfo& table)
-    : table_(table), schema_source_(schema.source), positions_(MatchColumns(schema, table)) {
+    : table_(table),
+      schema_source_(schema.source),
+      positions_(MatchColumns(schema, table)),
+      mender_(schema),
+      mended_(schema.columns.size()) {
   for (size_t c = 0; c < schema.columns.size(); ++c) {
     const Column& column = schema.columns[c];
     if (positions_[c]) table_.columns[*positions_[c]].name = column.name;
@@ -85,8 +89,23 @@ RawBatch RawEncoder::Encode(const CellBlock& block) const {
   }
   for (const Difference& counted : counted_)
     EncodeDifferences(counted, block, codes.columns[counted.column]);
+  Mend(block, codes);
   return RawBatch(std::move(codes));
 }
+
+void RawEncoder::Mend(const CellBlock& block, CodeBatch& codes) const {
+  for (const auto& [column, encoder] : kept_coded_) {
+    if (!std::ranges::binary_search(mender_.kept(), column)) continue;
+    codes.columns[column].resize(block.rows);
+    if (!EncodeRun(encoder, block, *positions_[column], 0, block.rows,
+                   codes.columns[column].data()))
+      FailAtFirst(block, kept_coded_);
+  }
+  for (size_t c = 0; const uint64_t count : mender_.Mend(codes)) mended_[c++] += count;
+  for (const size_t column : mender_.kept()) codes.columns[column].clear();
+}
+
+std::vector<uint64_t> RawEncoder::mended() const { return {mended_.begin(), mended_.end()}; }
 
 void RawEncoder::EncodeDifferences(const Difference& counted, const CellBlock& block,
                                    std::vector<Code>& codes) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <optional>
 #include <vector>
 
@@ -10,6 +11,7 @@
 #include "schema/encoder.h"
 #include "schema/schema.h"
 #include "schema/since.h"
+#include "schema/skips.h"
 
 namespace twofold {
 
@@ -20,11 +22,15 @@ class RawEncoder {
   /// name is an input error, and so is an absent one unless it is dropped.
   RawEncoder(const Schema& schema, const TableInfo& table);
 
-  /// The codes of the protected columns. An error names the first bad cell's place, not its text.
+  /// The codes of the protected columns. An answer to a question that did not apply counts as
+  /// missing. An error names the first bad cell's place, not its text.
   [[nodiscard]] RawBatch Encode(const CellBlock& block) const;
 
   /// Replaces `kept` by the kept columns' cells, as read. Checks those that declare a domain.
   void Keep(const CellBlock& block, TextColumns& kept) const;
+
+  /// For each column, how many such answers Encode has met so far.
+  [[nodiscard]] std::vector<uint64_t> mended() const;
 
   /// Where a schema column is in the table, if it is there.
   [[nodiscard]] std::optional<size_t> position(size_t column) const { return positions_[column]; }
@@ -47,6 +53,8 @@ class RawEncoder {
   void EncodeDifferences(const Difference& counted, const CellBlock& block,
                          std::vector<Code>& codes) const;
 
+  void Mend(const CellBlock& block, CodeBatch& codes) const;
+
   /// Reports the first cell, in reading order, that one of `columns` has no code for.
   [[noreturn]] void FailAtFirst(const CellBlock& block, const std::vector<Coded>& columns) const;
 
@@ -57,6 +65,8 @@ class RawEncoder {
   std::vector<Difference> counted_;
   std::vector<size_t> kept_;
   std::vector<Coded> kept_coded_;
+  SkipMender mender_;
+  mutable std::vector<std::atomic<uint64_t>> mended_;
 };
 
 }  // namespace twofold

@@ -1,8 +1,11 @@
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 #include "base/fail.h"
 #include "base/text.h"
 #include "schema/code_sets.h"
+#include "schema/masks.h"
 #include "schema/structure.h"
 
 namespace twofold {
@@ -51,6 +54,38 @@ std::optional<size_t> BelowItself(const Schema& schema) {
   return raised;
 }
 
+/// A rule that was written is named by its number and its columns, and any other by its source.
+std::string NameRule(const Schema& schema, size_t r) {
+  const ForbidRule& rule = schema.forbid[r];
+  std::vector<std::string> names;
+  names.reserve(rule.terms.size());
+  for (const ColumnCodes& term : rule.terms)
+    names.push_back(Quoted(schema.columns[term.column].name));
+  if (!rule.implied) {
+    // Rules that compare are listed apart, so beside them the numbers would be wrong.
+    const std::string number = schema.comparing.empty() ? fmt::format(" {}", r + 1) : "";
+    return fmt::format("[[forbid]] rule{} on {}", number, fmt::join(names, " and "));
+  }
+  const auto named = [&](const ColumnCodes& term) {
+    return std::ranges::count(rule.terms, term.column, &ColumnCodes::column) > 0;
+  };
+  for (size_t t = 0; t < names.size(); ++t) {
+    const Column& column = schema.columns[rule.terms[t].column];
+    if (std::ranges::any_of(column.applies_if, named)) return "the `applies_if` of " + names[t];
+    if (column.since && named({*column.since})) return "the `since` of " + names[t];
+  }
+  return fmt::format("the comparison of {}", fmt::join(names, " and "));
+}
+
+std::string NameRules(const Schema& schema, const std::vector<size_t>& rules) {
+  std::vector<std::string> names;
+  for (const size_t r : rules) {
+    std::string name = NameRule(schema, r);
+    if (std::ranges::count(names, name) == 0) names.push_back(std::move(name));
+  }
+  return fmt::to_string(fmt::join(names, "; "));
+}
+
 }  // namespace
 
 std::optional<std::string> FindContradiction(const Schema& schema) {
@@ -61,12 +96,13 @@ std::optional<std::string> FindContradiction(const Schema& schema) {
         "or turn it round.",
         Quoted(schema.columns[*c].name));
   }
+  if (const auto found = Masks(schema, DrawOrder(schema)).contradiction()) {
+    return fmt::format(
+        "the rules contradict each other: they leave no value for column {}. They are {}.\n{}",
+        Quoted(schema.columns[found->column].name), NameRules(schema, found->rules), kAdvice);
+  }
   OpenCodes open;
   for (const Column& column : schema.columns) open.push_back(OtherCodes({}, column.size()));
-  if (const std::optional<size_t> c = Propagate(schema, open)) {
-    return fmt::format("the rules contradict each other: they leave no value for column {}.\n{}",
-                       Quoted(schema.columns[*c].name), kAdvice);
-  }
   for (size_t c = 0; c < schema.columns.size(); ++c) {
     const Column& column = schema.columns[c];
     if (!column.coded() || column.applies_if.empty()) continue;

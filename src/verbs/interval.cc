@@ -51,8 +51,8 @@ GivenStatistics ReadStatistics(const Json& json) try {
   FailUsage("`statistics` needs an estimate, and replicates with as many numbers.");
 }
 
-/// Those of the receipt's pairs that are not measured, and whose columns are both among `names`.
-Json UnmeasuredAmong(const Job& job, const std::vector<std::string>& names) {
+/// Those of the receipt's pairs that have `grade`, and whose columns are both among `names`.
+Json PairsAmong(const Job& job, std::string_view grade, const std::vector<std::string>& names) {
   Json pairs = Json::array();
   const auto stored = job.ReceiptOf("table");
   if (!stored) return pairs;
@@ -62,7 +62,7 @@ Json UnmeasuredAmong(const Job& job, const std::vector<std::string>& names) {
   ReadStored(stored->first, "receipt", stored->second, [&] {
     for (const Json& pair : stored->first.at("pairs")) {
       const Json& columns = pair.at("columns");
-      if (pair.at("grade") == Json(kNotMeasured) && named(columns.at(0)) && named(columns.at(1)))
+      if (pair.at("grade") == Json(grade) && named(columns.at(0)) && named(columns.at(1)))
         pairs.push_back(pair);
     }
   });
@@ -82,22 +82,30 @@ void IntervalVerb(const Job& job, Delivery& result) {
   const double level = job.Number("level").value_or(0.95);
   if (!(level > 0 && level < 1)) FailUsage("`level` must lie between 0 and 1, as 0.95 does.");
   const GivenStatistics given = ReadStatistics(job.statistics());
-  Json figures = {{"low", Json::array()}, {"high", Json::array()}, {"not_measured", Json::array()}};
+  Json figures = {{"low", Json::array()}, {"high", Json::array()}};
   for (size_t i = 0; i < given.estimate.size(); ++i) {
     const double reach = IntervalReach(given.estimate[i], given.replicated[i], level);
     figures["low"].push_back(NumberAsJson(given.estimate[i] - reach));
     figures["high"].push_back(NumberAsJson(given.estimate[i] + reach));
   }
-  const Json pairs = UnmeasuredAmong(job, given.rests_on);
-  for (const Json& pair : pairs) figures["not_measured"].push_back(pair["columns"]);
-  const std::string named = NameUnmeasured(pairs);
-  if (!pairs.empty()) {
-    job.monitor().Warn(fmt::format(
-        "this statistic rests on {}, which the release did not measure.\nThe interval may miss, "
-        "and if it holds zero there may still be a relation.",
-        named));
-  }
-  result.figures = {std::move(figures), pairs.empty() ? "" : "Not measured: " + named + "."};
+  std::string text;
+  const auto caution = [&](std::string_view grade, const char* key, std::string_view heading,
+                           std::string_view why) {
+    const Json pairs = PairsAmong(job, grade, given.rests_on);
+    figures[key] = Json::array();
+    for (const Json& pair : pairs) figures[key].push_back(pair["columns"]);
+    if (pairs.empty()) return;
+    const std::string named = NamePairs(pairs, grade);
+    job.monitor().Warn(fmt::format("this statistic rests on {}, which the release {}", named, why));
+    text += fmt::format("{}{}: {}.", text.empty() ? "" : "\n", heading, named);
+  };
+  caution(kNotMeasured, "not_measured", "Not measured",
+          "did not measure.\nThe interval may miss, and if it holds zero there may still be a "
+          "relation.");
+  caution(kRoughGrade, "rough", "Rough",
+          "measured only roughly.\nThe relation may be stronger in the original than the interval "
+          "says.");
+  result.figures = {std::move(figures), text};
 }
 
 }  // namespace twofold

@@ -149,7 +149,7 @@ std::shared_ptr<const Plan> Job::plan_to_collect() const {
 Tally Job::tally() const {
   const auto [json, source] = StoredOf(*this, "tally");
   Tally tally = TallyFromJson(json, source);
-  if (tally.tables.size() < tally.plan->measurements.size()) {
+  if (tally.tables.cells.size() < tally.plan->measurements.size()) {
     FailInput("{}: this tally lacks the tables that its curator measured.", source);
   }
   return tally;

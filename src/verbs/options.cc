@@ -282,7 +282,7 @@ std::vector<Verb> MakeVerbs() {
     {"Options", kNever, {
       {"model", kStored, "", "What the parts of a table will be restored with", kRequired},
       {"tally", kStored, "", "The tally of all their reports", kRequired},
-      shuffle}}}},
+      reports, shuffle}}}},
 
   {"ids", IdsVerb, "", "", {
     {"Options", kNever, {
@@ -296,7 +296,7 @@ std::vector<Verb> MakeVerbs() {
   {"interval", IntervalVerb, "", "", {
     {"Options", kNever, {
       {"statistics", kStored, "", "Of a release, its replicates and its shuffles", kRequired},
-      {"receipt", kStored, "", "Tells which pairs of columns were not measured"},
+      {"receipt", kStored, "", "Tells which pairs of columns are rough or not measured"},
       {"level", kNumber, "", "The confidence (0.95)"}}}}},
   };
 }

@@ -4,12 +4,12 @@
 #include "base/names.h"
 #include "base/text.h"
 #include "steps/receipt/summary.h"
-#include "steps/restore/calibrate.h"
+#include "steps/restore/regress.h"
 
 namespace twofold {
 
 ReportFacts FactsOf(const Plan& plan, uint64_t rows) {
-  ReportFacts facts{rows, BatchRows(plan), CalibrationRows(plan, rows)};
+  ReportFacts facts{rows, BatchRows(plan), RegressionRows(plan)};
   for (const Column& column : plan.schema.columns) {
     if (column.role == Role::kKeep) facts.kept.push_back(column.name);
   }

@@ -5,6 +5,7 @@
 #include "privacy/boundary/table_people.h"
 #include "privacy/mechanism/accounting.h"
 #include "steps/publish/report_lines.h"
+#include "steps/reports/shuffle.h"
 #include "verbs/delivery.h"
 #include "verbs/key_check.h"
 #include "verbs/plan_facts.h"
@@ -50,10 +51,11 @@ void RandomizeVerb(const Job& job, Delivery& result) {
   TablePeople people(source, shuffle, traps);
   // Only a curator's plan has anything to count.
   ExactCounts counts(*plan);
-  const Sealed sealed = Protect(people, plan, keying, threads, job.monitor(), &counts);
+  Sealed sealed = Protect(people, plan, keying, threads, job.monitor(), &counts);
   CheckKeyForTable(keying, plan->schema, sealed.shapes[0]);
   traps.Report(shuffle, job.monitor());
-  PublishReports(sealed, shuffle, threads, write, job.monitor());
+  if (shuffle) ShufflePeople(sealed, threads, job.monitor());
+  PublishReports(sealed, threads, write, job.monitor());
   if (plan->curated()) result.counts = counts.Pack();
 
   const uint64_t rows = sealed.rows();

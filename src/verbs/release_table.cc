@@ -26,13 +26,6 @@ std::shared_ptr<const Plan> PlanFor(const TableOptions& options, TableSource& so
   return plan;
 }
 
-/// Whether a released row rests on its person's report or kept cells. A curator's other rows are
-/// drawn without regard to the input's order, and so need no shuffle.
-bool RowsFollowPeople(const Plan& plan) {
-  return !plan.curated() || !plan.questions.empty() ||
-         std::ranges::count(plan.schema.columns, Role::kKeep, &Column::role) > 0;
-}
-
 }  // namespace
 
 Released ReleaseTable(TableSource source, const TableSink& sink, const TableOptions& options,
@@ -47,10 +40,8 @@ Released ReleaseTable(TableSource source, const TableSink& sink, const TableOpti
   if (sealed.rows() == 0) FailInput("{}: the table has no rows.", sealed.shapes[0].info.source);
   CellsHash cells;
   TableRows rows(cells.Watching(plan->schema, sink));
-  const PublishOptions publishing{.shuffle = options.shuffle && RowsFollowPeople(*plan),
-                                  .threads = threads,
-                                  .secret_order = options.shuffle,
-                                  .full_tally = options.full_tally};
+  const PublishOptions publishing{
+      .shuffle = options.shuffle, .threads = threads, .full_tally = options.full_tally};
   Released released = Publish(std::move(sealed), rows, publishing, monitor);
   released.receipt["plan"] = WithoutMerged(*plan).id;
   released.receipt[kCellsHash] = cells.Hex();

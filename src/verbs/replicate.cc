@@ -141,7 +141,7 @@ void WarnOfUnmeasured(const Json& pairs, Monitor& monitor) {
       "there, so an interval may miss it, and one that holds zero does not mean that there is "
       "none.",
       counts.not_measured, Counted(counts.total(), "pair"), counts.not_measured == 1 ? "is" : "are",
-      NameUnmeasured(pairs)));
+      NamePairs(pairs, kNotMeasured)));
 }
 
 }  // namespace
@@ -191,8 +191,9 @@ void ReplicateVerb(const Job& job, Delivery& result) {
   result.receipt = receipt;
   result.closing = fmt::format(
       "Wrote {} to {}. This spent nothing.\nCompute your statistic q on the table, and q_i on each "
-      "replicate. Its 95% interval is\nq ± t·√({}·mean of (q_i − q)²), with Student's t for {}.\n",
-      Counted(count, "replicate"), result.output_name(), kReplicateVarianceFactor,
+      "replicate. Its 95% interval is\nq ± t·√(mean of d² + 3·(mean of d)²), with d = q_i − q and "
+      "Student's t for {}.\n",
+      Counted(count, "replicate"), result.output_name(),
       Counted(count, "degree of freedom", "degrees of freedom"));
 }
 

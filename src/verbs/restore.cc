@@ -6,8 +6,6 @@
 #include "steps/fit/model_io.h"
 #include "steps/publish/publish.h"
 #include "steps/publish/table_rows.h"
-#include "steps/receipt/receipt.h"
-#include "steps/receipt/recipe.h"
 #include "steps/receipt/summary.h"
 #include "verbs/cells_hash.h"
 #include "verbs/delivery.h"
@@ -72,10 +70,8 @@ void RestoreVerb(const Job& job, Delivery& result) {
 void ReceiptVerb(const Job& job, Delivery& result) {
   const Tally tally = job.tally();
   const Model model = job.model();
-  Released released{MakeReceipt(model, Coverage::Of(tally), job.shuffle(), Randomness::kCollected)};
-  const Plan stated = WithoutMerged(*model.plan);
-  released.receipt["plan"] = stated.id;
-  released.receipt["recipe"] = RecipeToJson(stated, /*collected=*/true, {});
+  const Sealed sample = Collect(job.reports(), model.plan, job.intake(), job.monitor());
+  Released released{ReceiptOfParts(model, tally, sample, job.shuffle())};
   if (const auto warning = NoiseWarning(released.receipt)) job.monitor().Warn(*warning);
   result.Finish(released, nullptr, nullptr);
   result.summary += WhatACuratorWouldGive(tally);

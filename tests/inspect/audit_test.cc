@@ -105,7 +105,7 @@ TEST(Audit, ComesCloseToTheClaimOfEveryKindOfPlan) {
                                      Category("c", 70),
                                      Category("constant", 1),
                                      {.name = "k", .role = Role::kKeep}};
-  const Plan sampled = PlanOf(ManyColumns(), {.epsilon = 12});
+  const Plan sampled = PlanOf(ManyColumns(), {.epsilon = 12, .question_columns = 2});
   ASSERT_GT(sampled.forms[0].ask, 1);
   ASSERT_LT(sampled.forms[0].ask, sampled.questions.size());
   for (const Plan& plan : {
@@ -243,7 +243,7 @@ TEST(Audit, CatchesACuratorWhoseNoiseIsTooNarrowOrBiased) {
 
   const auto never_negative = [](ExactCounts counts, const Plan& plan, const Key& key) {
     NoisyTables tables = AddNoise(std::move(counts), plan, key);
-    for (int64_t& cell : tables[0]) cell = std::abs(cell);
+    for (int64_t& cell : tables.cells[0]) cell = std::abs(cell);
     return tables;
   };
   EXPECT_EQ(AuditedCurator(never_negative).failures.size(), 1U);

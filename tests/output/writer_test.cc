@@ -1,6 +1,3 @@
-#include <map>
-
-#include "output/tables/shuffle.h"
 #include "support/csv.h"
 
 namespace twofold::csv_test {
@@ -47,47 +44,6 @@ TEST(Writer, WritesLabelsThatReadBackUnderTheirSchema) {
   const Table table = Read(file.bytes, {}, &schema);
   EXPECT_EQ(table.names, Row{"=p"});
   EXPECT_EQ(table.rows[1], Row{"=c"});
-}
-
-/// Collects the first column.
-struct Collector : TableWriter {
-  explicit Collector(Row& into) : cells(into) {}
-  void Append(const OutputBlock& block) override {
-    for (size_t r = 0; r < block.rows(); ++r) cells.emplace_back(block.text[0][r]);
-  }
-  void Finish() override {}
-  Row& cells;
-};
-
-/// The numbers below `count` in shuffled order, each in a row of `padding` more bytes.
-Row Shuffle(size_t count, size_t padding, size_t block_rows, uint64_t seed) {
-  Rows rows;
-  for (size_t r = 0; r < count; ++r) rows.push_back({std::to_string(r), std::string(padding, 'x')});
-  Row order;
-  const TableSink sink = [&](const OutputLayout&) { return std::make_unique<Collector>(order); };
-  WriteRows(rows, block_rows, *Shuffled(sink, TestKey(seed))(TextLayout({"n", "padding"})));
-  return order;
-}
-
-TEST(Shuffle, GivesEveryOrderEqually) {
-  constexpr size_t kDraws = 6000;
-  std::map<Row, double> shares;
-  for (size_t seed = 0; seed < kDraws; ++seed) shares[Shuffle(3, 0, 2, seed)] += 1.0 / kDraws;
-  ASSERT_EQ(shares.size(), 6);
-  for (const auto& [order, share] : shares) EXPECT_NEAR(share, 1.0 / 6, Tolerance(6, kDraws));
-}
-
-TEST(Shuffle, KeepsEveryRowAndDependsOnNeitherBlocksNorSpooling) {
-  constexpr size_t kShuffled = 100'000;
-  Row order = Shuffle(kShuffled, 0, 1000, 1);
-  EXPECT_EQ(order, Shuffle(kShuffled, 200, 777, 1));
-  // In a uniform order, disjoint pairs of neighbours ascend independently, half of the time.
-  double ascents = 0;
-  for (size_t i = 0; i < kShuffled; i += 2)
-    ascents += std::stoi(order[i]) < std::stoi(order[i + 1]) ? 1 : 0;
-  EXPECT_NEAR(2 * ascents / kShuffled, 0.5, Tolerance(1, kShuffled / 2.0));
-  std::ranges::sort(order);
-  EXPECT_EQ(std::unique(order.begin(), order.end()) - order.begin(), kShuffled);
 }
 
 }  // namespace

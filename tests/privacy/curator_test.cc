@@ -162,9 +162,10 @@ TEST(Tables, OneKeyGivesOtherNoiseToOtherCounts) {
     ExactCounts counts(plan);
     counts.Add(RawBatch(people), people);
     const auto exact = counts.tables();
-    NoisyTables noise = AddNoise(std::move(counts), plan, TestKey(0));
+    auto [strategy, noise] = AddNoise(std::move(counts), plan, TestKey(0));
     for (size_t t = 0; t < noise.size(); ++t) {
-      for (size_t i = 0; i < noise[t].size(); ++i) noise[t][i] -= static_cast<int64_t>(exact[t][i]);
+      std::ranges::transform(noise[t], strategy.Statistic(strategy.tables[t], exact[t]),
+                             noise[t].begin(), std::minus());
     }
     return noise;
   };

@@ -101,14 +101,21 @@ def test_the_tally_holds_noise_of_the_stated_size_and_its_intervals_cover(twofol
     values = {column["name"]: column.get("values") for column in tally["plan"]["schema"]["columns"]}
     names = ["sex", "region", "education", "income", "smoker", "health"]
     squares, covered = [], []
-    for table, cells in zip(tally["plan"]["tables"], tally["tables"], strict=True):
-        if len(table["columns"]) == 1 or not set(table["columns"]) <= set(names):
+    for table, cells in zip(tally["strategy"]["tables"], tally["noisy_tables"], strict=True):
+        columns = [list(values)[place] for place in table["columns"]]
+        if len(columns) == 1 or not set(columns) <= set(names):
             continue
-        first, second = table["columns"]
+        first, second = columns
         exact = Counter((row[first], row[second]) for row in people)
-        keys = [(a, b) for a in values[first] for b in values[second]]
+        down, across = (Counter(row[name] for row in people) for name in columns)
+        height, width = len(values[first]), len(values[second])
+        centred = [
+            height * width * exact[a, b] - height * down[a] - width * across[b] + len(people)
+            for a in values[first]
+            for b in values[second]
+        ]
         sigma = math.sqrt(table["variance"] / 2**16)
-        squares += [((n - exact[key]) / sigma) ** 2 for key, n in zip(keys, cells, strict=True)]
+        squares += [((n - true) / sigma) ** 2 for n, true in zip(cells, centred, strict=True)]
         done = twofold("estimate", "tally.json", "--by", f"{first},{second}", "--json")
         for cell in json.loads(done.stdout)["cells"]:
             covered.append(cell["low"] <= exact[tuple(cell["values"])] / 5000 <= cell["high"])
@@ -211,7 +218,7 @@ def test_edges(twofold, sizes, people):
 def test_a_key_repeats_the_noise_only_for_the_same_input(twofold):
     def tables(threads):
         release(twofold, "--epsilon", 1, "--tally", "tally.json", "--threads", threads)
-        return [cell for table in load("tally.json")["tables"] for cell in table]
+        return [cell for table in load("tally.json")["noisy_tables"] for cell in table]
 
     first, released = tables(1), Path("out.csv").read_text()
     assert (tables(2), Path("out.csv").read_text()) == (first, released)
@@ -219,11 +226,12 @@ def test_a_key_repeats_the_noise_only_for_the_same_input(twofold):
     assert fmean(a == b for a, b in zip(first, tables(1), strict=True)) < 0.1
 
 
-def test_the_stored_samples_keep_their_meaning_and_a_key_its_noise(twofold, root):
+def test_the_stored_samples_keep_their_meaning(twofold, root):
     folder = root / "tests/formats-2/curator"
     table = [folder / "people.csv", "--schema", folder / "schema.toml"]
     release(twofold, "--epsilon", 4, "--split", 0.5, "--tally", "tally.json", table=table)
-    assert load("tally.json") | {"plan": None} == load(folder / "tally.json") | {"plan": None}
+    # The reports are the same. The tables are now measured otherwise, so an older key is refused.
+    assert load("tally.json")["folds"] == load(folder / "tally.json")["folds"]
     stored, receipt = load(folder / "receipt.json"), load("out.csv.receipt.json")
     for key in ("trust", "epsilon_per_person", "epsilon_local", "delta", "rho", "plan"):
         assert receipt[key] == stored[key]

@@ -32,7 +32,7 @@ def agreement(table):
 )
 def test_the_interval_follows_its_formula(copies, level, t):
     found = twofold.interval(float, 10, [7] * copies, level=level)
-    reach = t * math.sqrt(3 * 3**2)
+    reach = t * math.sqrt(3**2 + 3 * 3**2)
     ends = (found.estimate, found.low, found.high)
     assert ends == pytest.approx((10, 10 - reach, 10 + reach), abs=1e-3)
 
@@ -40,8 +40,8 @@ def test_the_interval_follows_its_formula(copies, level, t):
 def test_several_numbers_are_matched_by_name_and_keep_their_kind():
     copies = [{"y": 2, "x": 4}, {"x": -2, "y": math.nan}]
     found = twofold.interval(dict, {"x": 1, "y": 1, "z": 1}, copies)
-    assert found.high == pytest.approx({"x": 23.357, "y": 23.008, "z": math.nan}, 1e-4, nan_ok=True)
-    assert repr(found).startswith("x: 1 (-21.36 to 23.36)\n")
+    assert found.high == pytest.approx({"x": 13.908, "y": 26.412, "z": math.nan}, 1e-4, nan_ok=True)
+    assert repr(found).startswith("x: 1 (-11.91 to 13.91)\n")
     assert twofold.interval(pd.Series, {"x": 1, "y": 1}, copies).high["y"] == found.high["y"]
     assert twofold.interval(np.array, [1, 2], [[1, 2]]).low.tolist() == [1, 2]
     for statistic in (str, np.eye, lambda n: pd.DataFrame({"x": [n]})):
@@ -78,6 +78,15 @@ def test_it_names_the_unmeasured_pairs_that_a_statistic_rests_on(kind):
     with pytest.warns(twofold.PrivacyWarning, match='rests on "a" by "b", which'):
         assert twofold.interval(agreement, people, copies[:2]).not_measured == (("a", "b"),)
     assert twofold.interval(lambda t: len(set(pa.table(t)["a"])), people, copies).not_measured == ()
+
+
+def test_it_names_a_rough_pair():
+    release = twofold.release(related(400), schema=SCHEMA, epsilon=8)
+    receipt = release.receipt | {"pairs": [{"columns": ["a", "b"], "grade": "rough"}]}
+    copies = twofold.replicate(release.table, receipt, count=2)
+    with pytest.warns(twofold.PrivacyWarning, match="measured only roughly"):
+        found = twofold.interval(agreement, release.table, copies)
+    assert (found.rough, found.not_measured) == ((("a", "b"),), ())
 
 
 def test_linked_tables_come_back_as_dicts(root):

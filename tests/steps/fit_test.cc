@@ -7,9 +7,9 @@
 namespace twofold {
 namespace {
 
-/// Arbitrary targets and weights for three columns: bins, both kinds of pair, and a triple.
+/// Arbitrary targets and weights for three columns: both kinds of pair, and a triple.
 Moments SomeMoments(RandomStream& random) {
-  Moments moments{.variables = {{0, 0, 4, 3}, {1, 4, 2, 0}, {2, 6, 3, 0}}};
+  Moments moments{.variables = {{0, 0, 4}, {1, 4, 2}, {2, 6, 3}}};
   for (size_t v = 0; v < 9; ++v) {
     moments.shares.push_back(0.1 + 0.4 * random.Uniform());
     moments.share_weights.push_back(100 * random.Uniform());
@@ -30,7 +30,16 @@ Moments SomeMoments(RandomStream& random) {
 
 TEST(MixtureLoss, ItsGradientMatchesFiniteDifferences) {
   RandomStream random(TestKey(1));
-  const Moments moments = SomeMoments(random);
+  Moments moments = SomeMoments(random);
+  // The first column is a number with three bins, which are also measured in two runs.
+  moments.bases = {{0, 3, {-1, 0.5, 0.1, -0.7, 1.2, 0.4}}};
+  moments.joinings = {{moments.variables[0], 9, {0, 0, 1, 2}}};
+  moments.shares.insert(moments.shares.end(), {0.5, 0.3, 0.2});
+  moments.share_weights.resize(12);
+  moments.tables.push_back({{{0, 9, 3}, moments.variables[1]},
+                            true,
+                            {0.1, 0.3, 0.2, 0.1, 0.1, 0.2},
+                            std::vector<double>(6, 700)});
   for (const size_t classes : {8, 16, 40}) {
     MixtureLoss loss(moments, classes);
     std::vector<double> point = loss.Origin();

@@ -52,7 +52,8 @@ TEST(Groups, FitTheRoomAndCoverEveryPair) {
 TEST(Groups, AreLeftOutWhereTheBudgetOrTheCallerWantsPairs) {
   const Schema schema = SchemaOfSizes({2, 5, 3, 2});
   EXPECT_EQ(MakePlan(schema, Grouped(2)).id, MakePlan(schema, {.epsilon = 2}).id);
-  EXPECT_EQ(MakePlan(schema, Grouped(8, 2)).id, MakePlan(schema, {.epsilon = 8}).id);
+  EXPECT_FALSE(MakePlan(schema, Grouped(8, 2)).grouped());
+  EXPECT_TRUE(MakePlan(schema, {.epsilon = 8}).grouped());
   for (const double epsilon : {1.0, 3.0, 8.0}) {
     for (const Question& question : MakePlan(schema, Grouped(epsilon, 1)).questions)
       EXPECT_EQ(question.columns.size(), 1U);

@@ -19,8 +19,8 @@ TEST(Plan, SpendsTheBudgetAsItsMethodSays) {
 
   const Plan joint = MakePlan(schema, {.column_epsilon = 2});
   EXPECT_EQ(joint.epsilon, 6) << "a column with one value spends nothing";
-  EXPECT_NEAR(ColumnLosses(joint)[1], 2, 1e-9);
-  EXPECT_EQ(ColumnLosses(joint)[2], 0);
+  EXPECT_NEAR(ColumnLosses(joint, {})[1], 2, 1e-9);
+  EXPECT_EQ(ColumnLosses(joint, {})[2], 0);
 }
 
 TEST(Plan, AsksMoreAsTheBudgetGrowsUntilEverybodyAnswersEverything) {
@@ -43,7 +43,8 @@ TEST(Plan, AsksMoreAsTheBudgetGrowsUntilEverybodyAnswersEverything) {
 
 TEST(Plan, SeveralPairsForEachPersonCoverEveryPairOnce) {
   for (const size_t columns : {8, 9}) {
-    const Plan plan = MakePlan(SchemaOfSizes(std::vector<size_t>(columns, 3)), {.epsilon = 10});
+    const Plan plan = MakePlan(SchemaOfSizes(std::vector<size_t>(columns, 3)),
+                               {.epsilon = 10, .question_columns = 2});
     ASSERT_GT(plan.forms[0].ask, 1);
     std::set<std::vector<size_t>> pairs;
     for (const Question& question : plan.questions) {

@@ -1,7 +1,7 @@
 #include "inspect/experiment/release_codes.h"
 #include "privacy/boundary/randomize.h"
 #include "steps/publish/learn.h"
-#include "steps/restore/calibrate.h"
+#include "steps/restore/restorer.h"
 #include "support/plans.h"
 
 namespace twofold {
@@ -29,7 +29,7 @@ TEST(ReleaseCodes, JointKeepsARelationThatThePerColumnMethodsLose) {
   EXPECT_LT(error({.epsilon = 4}), 0.05);
 }
 
-TEST(Learn, CalibratesTheReleasedSharesToTheEstimatedOnesOnAnyNumberOfThreads) {
+TEST(Learn, GivesTheReleaseTheEstimatedSharesOnAnyNumberOfThreads) {
   const Schema schema = SchemaOfSizes({5, 9, 2, 3});
   const auto plan = SharedPlan(schema, {.column_epsilon = 2});
   RandomStream random(TestKey(1));
@@ -43,14 +43,15 @@ TEST(Learn, CalibratesTheReleasedSharesToTheEstimatedOnesOnAnyNumberOfThreads) {
   const Tally tally = TallyOf(sealed, false, 2, monitor);
   const Model model = Learn(tally, store, TestKey(3), 2, monitor);
   const Model alone = Learn(tally, store, TestKey(3), 1, monitor);
-  const Expectation expected = Expect(model, reports, {});
+  const CodeBatch released = Restorer(model).Restore(reports[0], random);
   for (size_t c = 0; c < schema.columns.size(); ++c) {
     EXPECT_EQ(model.columns[c].by_class, alone.columns[c].by_class);
-    EXPECT_EQ(model.columns[c].weights, alone.columns[c].weights);
+    EXPECT_EQ(model.regressions[c].terms.at(0).effects, alone.regressions[c].terms.at(0).effects);
     for (size_t v = 0; v < schema.columns[c].size(); ++v) {
-      // Calibration stops at a quarter of the noise of the draws.
+      // The fit stops within a fifth of the noise of independent draws, and balanced ones add less.
       const double share = model.columns[c].shares[v];
-      EXPECT_NEAR(expected.shares[c][v], share, 0.26 * std::sqrt(share * (1 - share) / 9000));
+      EXPECT_NEAR(std::ranges::count(released.columns[c], v) / 9000.0, share,
+                  std::sqrt(share * (1 - share) / 9000));
     }
   }
 }

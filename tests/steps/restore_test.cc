@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <numeric>
 
-#include "steps/restore/calibrate.h"
 #include "steps/restore/restorer.h"
 #include "support/plans.h"
 
@@ -23,7 +22,8 @@ std::shared_ptr<const Plan> PairAndSingle(std::vector<ForbidRule> forbid = {}) {
   return std::make_shared<const Plan>(plan);
 }
 
-/// `rows` decides how many draws restoring balances: eight for few rows, one for very many.
+/// `rows` decides whether restoring balances its draws: it does for few rows, and not for very
+/// many.
 Model SomeModel(const std::shared_ptr<const Plan>& plan, size_t classes, uint64_t rows) {
   RandomStream random(TestKey(1));
   const auto distribution = [&](size_t size) {
@@ -33,12 +33,14 @@ Model SomeModel(const std::shared_ptr<const Plan>& plan, size_t classes, uint64_
     for (double& share : shares) share /= sum;
     return shares;
   };
-  Model model{.plan = plan, .rows = rows, .class_shares = distribution(classes)};
+  Model model{.plan = plan,
+              .rows = rows,
+              .class_shares = distribution(classes),
+              .regressions = EmptyRegressions(plan->schema)};
   for (const Column& declared : plan->schema.columns) {
     const size_t size = declared.size();
     ColumnModel column{.shares = distribution(size),
                        .by_class = std::vector<double>(size * classes)};
-    column.weights = declared.is_protected() ? distribution(size) : std::vector<double>(size, 1);
     for (size_t z = 0; z < classes; ++z) {
       const std::vector<double> shares = distribution(size);
       for (size_t v = 0; v < size; ++v) column.by_class[v * classes + z] = shares[v];
@@ -63,18 +65,16 @@ Reports SameReports(const Sets& sets, size_t people = kRestored) {
   return reports;
 }
 
-/// The posterior of every possible row, by summing over all classes.
+/// In proportion to the posterior of every possible row, by summing over all classes.
 std::vector<double> BruteForce(const Model& model, const Sets& sets) {
   const Plan& plan = *model.plan;
   std::vector<double> posterior(kRows);
   for (size_t cell = 0; cell < kRows; ++cell) {
     const std::vector<Code> row = {Code(cell / 8), Code(cell / 4 % 2), Code(cell % 4), 1};
-    if (!Rules(plan.schema).Allow(row)) continue;
     for (size_t z = 0; z < model.classes(); ++z) {
       double mass = model.class_shares[z];
       for (size_t c = 0; c < row.size(); ++c) {
-        mass *= model.columns[c].by_class[row[c] * model.classes() + z] *
-                model.columns[c].weights[row[c]];
+        mass *= model.columns[c].by_class[row[c] * model.classes() + z];
       }
       posterior[cell] += mass;
     }
@@ -89,15 +89,55 @@ std::vector<double> BruteForce(const Model& model, const Sets& sets) {
       }
     }
   }
-  const double sum = std::accumulate(posterior.begin(), posterior.end(), 0.0);
-  for (double& share : posterior) share /= sum;
   return posterior;
+}
+
+/// The chance of every possible row if each column is drawn from that posterior in turn, times e to
+/// its effects, among the values for which some allowed row is left.
+std::vector<double> ColumnByColumn(const Model& model, const Sets& sets) {
+  const std::vector<double> posterior = BruteForce(model, sets);
+  const auto row_of = [](size_t cell) {
+    return std::vector<Code>{Code(cell / 8), Code(cell / 4 % 2), Code(cell % 4), 1};
+  };
+  const auto allowed = [&](const std::vector<Code>& row) {
+    return std::ranges::none_of(model.plan->schema.forbid, [&](const ForbidRule& rule) {
+      return std::ranges::all_of(rule.terms, [&](const ColumnCodes& term) {
+        return std::ranges::count(term.codes, row[term.column]) > 0;
+      });
+    });
+  };
+  std::vector<double> chances(kRows, 1);
+  for (size_t cell = 0; cell < kRows; ++cell) {
+    const std::vector<Code> row = row_of(cell);
+    std::vector<size_t> drawn;
+    for (const auto& [column, terms, power] : model.regressions) {
+      std::vector<double> masses(kSizes[column]);
+      std::vector<double> factors(masses.size());
+      for (size_t other = 0; other < kRows; ++other) {
+        const std::vector<Code> alike = row_of(other);
+        if (std::ranges::any_of(drawn, [&](size_t c) { return alike[c] != row[c]; })) continue;
+        masses[alike[column]] += posterior[other];
+        if (allowed(alike)) factors[alike[column]] = 1;
+      }
+      for (size_t v = 0; v < masses.size(); ++v) {
+        masses[v] = std::pow(masses[v], power) * factors[v];
+        for (const auto& [given, effects] : terms) {
+          size_t list = 0;
+          for (const size_t c : given) list = list * kSizes[c] + row[c];
+          masses[v] *= std::exp(effects[list * masses.size() + v]);
+        }
+      }
+      chances[cell] *= masses[row[column]] / (std::reduce(masses.begin(), masses.end()) + 1e-300);
+      drawn.push_back(column);
+    }
+  }
+  return chances;
 }
 
 double GapToPosterior(const Model& model, const Sets& given, const Sets& believed) {
   RandomStream random(TestKey(2));
   const CodeBatch codes = Restorer(model).Restore(SameReports(given), random);
-  std::vector<double> gaps = BruteForce(model, believed);
+  std::vector<double> gaps = ColumnByColumn(model, believed);
   for (size_t i = 0; i < kRestored; ++i) {
     gaps[codes.columns[0][i] * 8 + codes.columns[1][i] * 4 + codes.columns[2][i]] -=
         1.0 / kRestored;
@@ -143,7 +183,6 @@ TEST(Restorer, AColumnOfManyValuesIsReversedToo) {
       SharedPlan(SchemaOfSizes({kSize}), {.column_epsilon = 4, .method = Method::kInvariant});
   const Model model = SomeModel(plan, 1, kRestored);
   std::vector<double> gaps = model.columns[0].by_class;
-  for (size_t v = 0; v < kSize; ++v) gaps[v] *= model.columns[0].weights[v];
   gaps[kReport] *= std::exp(plan->questions[0].channel.Loss());
   const double sum = std::accumulate(gaps.begin(), gaps.end(), 0.0);
   RandomStream random(TestKey(2));
@@ -152,7 +191,30 @@ TEST(Restorer, AColumnOfManyValuesIsReversedToo) {
   for (const double gap : gaps) EXPECT_NEAR(gap / sum, 0, Tolerance(kSize, kRestored));
 }
 
-TEST(Restorer, ARuleConditionsThePosterior) {
+TEST(Restorer, ARegressionCorrectsTheChances) {
+  Model model = SomeModel(PairAndSingle(), 3, kManyRows);
+  const Sets sets = {{1, 4}, {1, 2}};
+  const std::vector<double> without = ColumnByColumn(model, sets);
+  ASSERT_EQ(model.regressions[2].column, 1U);
+  model.regressions[1].power = 0.5;
+  model.regressions[2].terms = {{{}, {0.5, -0.5}},
+                                {{0, 3}, {9, 9, 1, -2, 9, 9, 0, 3, 9, 9, -1, 1}},
+                                {{2}, {1, 0, 0, 2, -1, 0, 0, 0}}};
+  EXPECT_LT(GapToPosterior(model, sets, sets), Tolerance(kRows, kRestored));
+  double moved = 0;
+  for (size_t i = 0; const double share : ColumnByColumn(model, sets))
+    moved = std::max(moved, std::abs(share - without[i++]));
+  EXPECT_GT(moved, 2 * Tolerance(kRows, kRestored));
+}
+
+TEST(Restorer, AValueThatWouldLeaveNothingForALaterColumnIsMasked) {
+  const Model model =
+      SomeModel(PairAndSingle({{{{1, {0}}, {2, {1, 2}}}}, {{{0, {1}}, {1, {1}}}}}), 3, kManyRows);
+  const Sets sets = {{1, 4}, {1, 2}};
+  EXPECT_LT(GapToPosterior(model, sets, sets), Tolerance(kRows, kRestored));
+}
+
+TEST(Restorer, ARuleIsAMask) {
   const Model model =
       SomeModel(PairAndSingle({{{{0, {0, 2}}, {2, {1}}}}, {{{1, {0}}, {3, {1}}}}}), 3, 100);
   const Sets sets = {{1, 4}, {1, 2}};
@@ -172,7 +234,7 @@ TEST(Restorer, BalancingTakesOutMostOfTheSamplingNoise) {
   const Sets sets = {{1, 4}, {}};
   const auto noise = [&](uint64_t rows) {
     const Model model = SomeModel(PairAndSingle(), 3, rows);
-    const std::vector<double> posterior = BruteForce(model, sets);
+    const std::vector<double> posterior = ColumnByColumn(model, sets);
     const double share = std::accumulate(posterior.begin(), posterior.begin() + 8, 0.0);
     double squares = 0;
     for (size_t run = 0; run < kRuns; ++run) {
@@ -182,28 +244,9 @@ TEST(Restorer, BalancingTakesOutMostOfTheSamplingNoise) {
     }
     return squares / kRuns / (kFew * share * (1 - share));
   };
-  // Means of 60 squared normals, expected at 1 and 1/8: each is past 0.37 once in 10^5 seeds.
+  // Means of 60 squared normals, expected at 1 and under 1/8: each is past 0.37 once in 10^5 seeds.
   EXPECT_GT(noise(kManyRows), 0.37);
   EXPECT_LT(noise(100), 0.37);
-}
-
-void ExpectMarginsOfPosterior(const Model& model, const Sets& sets) {
-  const std::vector<double> posterior = BruteForce(model, sets);
-  std::vector<std::vector<double>> gaps =
-      Expect(model, std::vector{SameReports(sets, 5)}, {}).shares;
-  for (size_t cell = 0; cell < kRows; ++cell) {
-    gaps[0][cell / 8] -= posterior[cell];
-    gaps[1][cell / 4 % 2] -= posterior[cell];
-    gaps[2][cell % 4] -= posterior[cell];
-  }
-  // Restoring adds a ten-thousandth of the shares to every class.
-  for (const std::vector<double>& column : gaps) {
-    for (const double gap : column) EXPECT_NEAR(gap, 0, 2e-4);
-  }
-}
-
-TEST(Expect, GivesTheMarginsOfThePosterior) {
-  ExpectMarginsOfPosterior(SomeModel(PairAndSingle(), 40, 100), {{0, 5}, {1, 2}});
 }
 
 /// The three protected columns in one question.
@@ -217,7 +260,6 @@ std::shared_ptr<const Plan> OneGroup(uint32_t width, std::vector<ForbidRule> for
 TEST(Restorer, AGroupsReportHasTheLikelihoodThatBruteForceGives) {
   for (const Sets& sets : {Sets{{13}}, Sets{{2, 9, 23}}}) {
     const Model model = SomeModel(OneGroup(sets[0].size()), 40, kManyRows);
-    ExpectMarginsOfPosterior(model, sets);
     EXPECT_LT(GapToPosterior(model, sets, sets), Tolerance(3 * kRows, kRestored));
   }
   const Model ruled = SomeModel(OneGroup(1, {{{{0, {0, 2}}, {2, {1}}}}}), 3, 100);

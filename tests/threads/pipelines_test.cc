@@ -16,6 +16,7 @@
 #include "steps/publish/publish.h"
 #include "steps/publish/report_lines.h"
 #include "steps/publish/table_rows.h"
+#include "steps/reports/shuffle.h"
 #include "steps/tally/tally_io.h"
 #include "support/csv.h"
 #include "support/plans.h"
@@ -130,9 +131,9 @@ TEST_F(Pipelines, WithoutAKeyEverybodyIsPublishedOnce) {
 TEST_F(Pipelines, ACollectionIsTheSameOnAnyNumberOfThreads) {
   const auto collect = [&](size_t threads) {
     std::string lines;
-    PublishReports(
-        ProtectTable({.key = keyed.key, .id = "row"}, true, threads), true, threads,
-        [&](std::string_view more) { lines += more; }, quiet);
+    Sealed reported = ProtectTable({.key = keyed.key, .id = "row"}, true, threads);
+    ShufflePeople(reported, threads, quiet);
+    PublishReports(reported, threads, [&](std::string_view more) { lines += more; }, quiet);
     const ReportSources sources = {ReportBytes(lines, "reports")};
     const Tally tally = TallySources(sources, plan, {.threads = threads}, quiet);
     EXPECT_EQ(tally.rows(), kPeople);

@@ -119,7 +119,7 @@ TEST_F(CApi, AnIntervalLeavesOutWhatIsNotANumber) {
   const Json high = caller.result()["figures"]["high"];
   // Student's quantile for two degrees of freedom is p·√(2 / (1 − p²)).
   const double t = 0.95 * std::sqrt(2 / (1 - 0.95 * 0.95));
-  EXPECT_NEAR(high[0].get<double>(), 10 + t * std::sqrt(3 * 9.0), 1e-9);
+  EXPECT_NEAR(high[0].get<double>(), 10 + t * 3, 1e-9);
   EXPECT_EQ(high[1], "nan");
   EXPECT_EQ(high[2], "inf");
 }

@@ -1,7 +1,7 @@
 test_that("the interval follows its formula, and matches numbers by name", {
   tables <- list(list(y = 2, x = 4), list(x = -2, y = NA))
   found <- interval(unlist, list(x = 1, y = 1, z = 1), tables, level = 0.9)
-  reach <- c(x = stats::qt(0.95, 2) * sqrt(3 * 9), y = stats::qt(0.95, 1) * sqrt(3), z = NaN)
+  reach <- c(x = stats::qt(0.95, 2) * 3, y = stats::qt(0.95, 1) * 2, z = NaN)
   expect_equal(as.data.frame(found), data.frame(estimate = 1, low = 1 - reach, high = 1 + reach))
   expect_identical(interval(function(t) t[[1]], list(1), list(list(Inf)))$high, Inf)
 })

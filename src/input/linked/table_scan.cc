@@ -55,6 +55,7 @@ TableShape TableScan::Read(size_t t, const std::function<void(const Block&)>& vi
     visit({block, encoder, table.info, Encode(t, encoder, block), numbers});
     monitor_.Progress(stage, static_cast<uint64_t>(1000 * reader->progress()), 1000);
   }
+  table.mended = encoder.mended();
   if (t == 0 && table.rows == 0) FailInput("{}: the table has no rows.", table.info.source);
   if (!has_children_[t]) table.keys = TextIndex();
   if (left_out > 0) {

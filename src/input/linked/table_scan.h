@@ -42,10 +42,13 @@ class TableScan {
   [[nodiscard]] const std::vector<uint32_t>& counts(size_t t) const { return tables_[t].counts; }
   /// Refuses a row of the parent that has fewer than `min_rows` in the child table `t`.
   void CheckMinRows(size_t t) const;
+  /// What RawEncoder::mended gave for a table that was read.
+  [[nodiscard]] const std::vector<uint64_t>& mended(size_t t) const { return tables_[t].mended; }
 
  private:
   struct Table {
     TableInfo info;
+    std::vector<uint64_t> mended;
     size_t rows = 0;
     std::deque<uint32_t> parents;
     std::vector<uint32_t> counts;

@@ -22,6 +22,9 @@ constexpr size_t kDraws = 6'000'000;
 // The events are that the noise is within so many σ. The middle one tells most about σ.
 constexpr std::array kReaches = {0.25, 0.75, 1.5, 2.25, 3.0};
 constexpr size_t kTelling = kReaches.size() / 2;
+// A person changes in every column, in every other one, or in the rest. A centred table moves the
+// most when only one of its columns changes.
+constexpr size_t kChanges = 3;
 
 /// The probability of a discrete Gaussian draw from −`reach` to `reach`.
 double Within(double sigma, double reach) {
@@ -42,8 +45,8 @@ struct Sample {
   /// The first of those tables.
   size_t table = 0;
   double sigma = 0;
-  /// The sum over them of the squared distance by which one person moved each.
-  double squares = 0;
+  /// For each change to one person, the sum over them of the squared distance that each moved.
+  std::array<double, kChanges> squares{};
   uint64_t draws = 0;
   uint64_t positive = 0;
   std::array<uint64_t, kReaches.size()> within{};
@@ -83,10 +86,11 @@ struct Sample {
   }
 };
 
-/// One person, who has the first value of every column, or the last of every protected one.
-ExactCounts CountOne(const Plan& plan, bool last) {
+/// One person, who has the first value of every column, and after a `change` the last of some.
+ExactCounts CountOne(const Plan& plan, std::optional<size_t> change = {}) {
   CodeBatch codes{1, {}};
   for (const Column& column : plan.schema.columns) {
+    const bool last = change && codes.columns.size() % 2 != *change;
     codes.columns.push_back(
         {static_cast<Code>(last && column.is_protected() ? column.size() - 1 : 0)});
   }
@@ -107,33 +111,39 @@ std::string NameOf(const Measurement& table, const Schema& schema) {
 TablesTest TestTables(const Plan& plan, const NoiseAdder& add_noise, std::optional<size_t> trials,
                       double risk, const Key& key, size_t threads,
                       const std::function<void(double)>& poll) {
-  const ExactCounts one = CountOne(plan, /*last=*/false);
-  const ExactCounts other = CountOne(plan, /*last=*/true);
+  // The first and the last bin are in the first and the last run, wherever the runs end.
+  const Strategy strategy = StrategyFor(plan, /*rows=*/1);
+  const auto statistics = [&](const ExactCounts& counts) {
+    std::vector<std::vector<int64_t>> all;
+    all.reserve(strategy.tables.size());
+    for (const Measurement& table : strategy.tables)
+      all.push_back(strategy.Statistic(table, counts.tables()[all.size()]));
+    return all;
+  };
+  const std::vector<std::vector<int64_t>> one = statistics(CountOne(plan));
   std::map<uint64_t, Sample> samples;
-  size_t cells = 1;
-  for (size_t t = 0; t < plan.measurements.size(); ++t) {
-    const Gaussian& noise = plan.measurements[t].noise;
-    Sample& sample =
-        samples.try_emplace(noise.units, Sample{t, std::sqrt(noise.variance())}).first->second;
-    cells += one.tables()[t].size();
-    for (size_t i = 0; i < one.tables()[t].size(); ++i) {
-      sample.squares += std::pow(
-          static_cast<double>(one.tables()[t][i]) - static_cast<double>(other.tables()[t][i]), 2);
+  for (size_t change = 0; change < kChanges; ++change) {
+    const std::vector<std::vector<int64_t>> other = statistics(CountOne(plan, change));
+    for (size_t t = 0; t < one.size(); ++t) {
+      const Gaussian& noise = strategy.tables[t].noise;
+      Sample& sample =
+          samples.try_emplace(noise.units, Sample{t, std::sqrt(noise.variance())}).first->second;
+      for (size_t i = 0; i < one[t].size(); ++i)
+        sample.squares[change] += std::pow(static_cast<double>(one[t][i] - other[t][i]), 2);
     }
   }
+  size_t cells = 1;
+  for (const std::vector<int64_t>& table : one) cells += table.size();
 
   const size_t runs = trials.value_or(std::min<size_t>(kDraws / cells + 1, 200'000));
   std::mutex mutex;
   std::atomic<size_t> done = 0;
   const auto draw = [&](size_t run) {
-    const NoisyTables noisy =
-        add_noise(CountOne(plan, /*last=*/false), plan, Hasher(key).Add(run).Finish());
+    const NoisyTables noisy = add_noise(CountOne(plan), plan, Hasher(key).Add(run).Finish());
     const std::scoped_lock lock(mutex);
-    for (size_t t = 0; t < noisy.size(); ++t) {
-      Sample& sample = samples.at(plan.measurements[t].noise.units);
-      for (size_t i = 0; i < noisy[t].size(); ++i) {
-        sample.Add(noisy[t][i] - static_cast<int64_t>(one.tables()[t][i]));
-      }
+    for (size_t t = 0; t < one.size(); ++t) {
+      Sample& sample = samples.at(strategy.tables[t].noise.units);
+      for (size_t i = 0; i < one[t].size(); ++i) sample.Add(noisy.cells.at(t).at(i) - one[t][i]);
     }
     ++done;
   };
@@ -142,14 +152,18 @@ TablesTest TestTables(const Plan& plan, const NoiseAdder& add_noise, std::option
 
   TablesTest test{.rho = RoundUp(TablesRho(plan))};
   const double each = risk / static_cast<double>(2 * samples.size());
+  std::array<double, kChanges> rhos{};
   for (const auto& [units, sample] : samples) {
     test.draws += sample.draws;
-    test.rho_lower_bound += sample.squares / (2 * std::pow(sample.MostSigma(each), 2));
+    const double variance = std::pow(sample.MostSigma(each), 2);
+    for (size_t change = 0; change < kChanges; ++change)
+      rhos[change] += sample.squares[change] / (2 * variance);
     if (sample.FitsItsLaw(each)) continue;
     test.failures.push_back(
         fmt::format("The noise on {} is not a discrete Gaussian with σ = {:.4g}.",
                     NameOf(plan.measurements[sample.table], plan.schema), sample.sigma));
   }
+  test.rho_lower_bound = std::ranges::max(rhos);
   if (test.rho_lower_bound > test.rho) {
     test.failures.push_back(
         fmt::format("The tables reveal at least ρ = {:.4g}; their integers allow {:.4g}.",

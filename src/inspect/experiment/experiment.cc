@@ -41,7 +41,7 @@ Stages StagesOf(const Arm& arm, const Schema& schema) {
 
 double ActualEpsilon(const Stages& stages) {
   const Plan& plan = *stages[0];
-  if (stages.size() == 1) return RoundUp(std::ranges::max(ColumnLosses(plan)));
+  if (stages.size() == 1) return RoundUp(std::ranges::max(ColumnLosses(plan, PlainStrategy(plan))));
   long double worst = 0;
   for (size_t q = 0; q < plan.questions.size(); ++q) {
     // The product of two uniform perturbations is another.

@@ -38,6 +38,20 @@ std::vector<size_t> ColumnsNamed(const Schema& schema, const std::vector<std::st
   return columns;
 }
 
+/// A column of a pair as it was measured. Where a curator joined bins, each run is one bin.
+Column AsMeasured(const Tally& tally, size_t c) {
+  Column column = tally.plan->schema.columns[c];
+  if (tally.tables.cells.empty() || !JoinsBins(tally.tables.strategy.runs[c])) return column;
+  const Runs& runs = tally.tables.strategy.runs[c];
+  const std::vector<int64_t> edges = std::exchange(column.bins, {});
+  for (size_t bin = 0; bin < edges.size(); ++bin) {
+    if (bin == 0 || bin + 1 == edges.size() || runs[bin] != runs[bin - 1])
+      column.bins.push_back(edges[bin]);
+  }
+  column.bands.clear();
+  return column;
+}
+
 Json ValueOf(const Column& column, size_t code) {
   return code < column.present() ? Json(DescribeCode(column, static_cast<Code>(code))) : Json();
 }
@@ -51,8 +65,9 @@ std::vector<double> CeilingsOfPair(const Tally& tally, size_t first, size_t last
     return exact ? alone[c][code].value : 1.0;
   };
   std::vector<double> ceilings;
-  for (size_t a = 0; a < tally.plan->schema.columns[first].size(); ++a) {
-    for (size_t b = 0; b < tally.plan->schema.columns[last].size(); ++b) {
+  const size_t width = AsMeasured(tally, last).size();
+  for (size_t a = 0, height = AsMeasured(tally, first).size(); a < height; ++a) {
+    for (size_t b = 0; b < width; ++b) {
       ceilings.push_back(std::min(most(first, a), most(last, b)));
     }
   }
@@ -95,9 +110,9 @@ std::string PairsText(const Json& forecast) {
 Json EstimateShares(const Tally& tally, const std::vector<std::string>& by) {
   const Plan& plan = *tally.plan;
   const std::vector<size_t> columns = ColumnsNamed(plan.schema, by);
-  const Column& first = plan.schema.columns[columns.front()];
-  const Column& last = plan.schema.columns[columns.back()];
   const bool pair = columns.size() == 2;
+  const Column first = pair ? AsMeasured(tally, columns[0]) : plan.schema.columns[columns[0]];
+  const Column last = pair ? AsMeasured(tally, columns[1]) : first;
   if (tally.rows() == 0) FailInput("the tally counts nobody.");
   const Shares shares =
       pair ? EstimatePair(tally, columns[0], columns[1]) : EstimateColumns(tally)[columns[0]];
@@ -182,7 +197,7 @@ Json Forecast(const Plan& plan, uint64_t rows) {
                                {"margin", std::min(1.0, kDeviations * error)},
                                {"expected_error", ExpectedError(forecast[c])}});
   }
-  AddGrades(plan, even, rows, json);
+  AddGrades(plan, StrategyFor(plan, rows), even, rows, {}, json);
   return json;
 }
 

@@ -54,11 +54,25 @@ ExactCounts& ExactCounts::operator+=(const ExactCounts& other) {
 // NOLINTNEXTLINE(performance-unnecessary-value-param): taking `counts` is the point.
 NoisyTables AddNoise(ExactCounts counts, const Plan& plan, const Key& key) {
   CheckDelta(plan, counts.rows());
-  RandomStream random(TablesKey(key, plan.id, counts.tables()));
-  NoisyTables noisy(plan.measurements.size());
-  for (size_t t = 0; t < noisy.size(); ++t) {
-    for (const uint64_t count : counts.tables()[t]) {
-      noisy[t].push_back(static_cast<int64_t>(count) + plan.measurements[t].noise.Draw(random));
+  const Schema& schema = plan.schema;
+  NoisyTables noisy{StrategyFor(plan, counts.rows()),
+                    std::vector<std::vector<int64_t>>(plan.measurements.size())};
+  Strategy& strategy = noisy.strategy;
+  // The plan's id leaves out which column is the weight, and the strategy depends on that.
+  Hasher hasher(TablesKey(key, plan.id, counts.tables()));
+  for (const Measurement& table : strategy.tables) hasher.Add(table.noise.units);
+  for (const Runs& runs : strategy.runs) hasher.Add(runs);
+  RandomStream random(hasher.Finish());
+
+  for (const bool first_round : {true, false}) {
+    for (size_t t = 0; t < strategy.tables.size(); ++t) {
+      const Measurement& table = strategy.tables[t];
+      if ((table.columns.size() == 1) != first_round) continue;
+      noisy.cells[t] = strategy.Statistic(table, counts.tables()[t]);
+      for (int64_t& cell : noisy.cells[t]) cell += table.noise.Draw(random);
+      if (!first_round) continue;
+      const size_t c = table.columns[0];
+      strategy.runs[c] = EqualRuns(schema.columns[c], noisy.cells[t], RunCount(strategy.runs[c]));
     }
   }
   return noisy;

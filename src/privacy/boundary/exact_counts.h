@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "input/raw_batch.h"
-#include "privacy/mechanism/plan.h"
+#include "privacy/mechanism/strategy.h"
 #include "privacy/random/key.h"
 
 namespace twofold {
@@ -39,8 +39,9 @@ class ExactCounts {
   std::vector<std::vector<uint64_t>> tables_;
 };
 
-/// The privacy boundary of a curator: adds its noise to every cell of every table. Consumes
-/// `counts`, because a second draw would spend the budget again.
+/// The privacy boundary of a curator. The first round adds noise to the tables of single columns.
+/// The second joins the bins of numbers into runs, as those noisy tables suggest, and adds noise to
+/// the other tables. Consumes `counts`, because a second draw would spend the budget again.
 [[nodiscard]] NoisyTables AddNoise(ExactCounts counts, const Plan& plan, const Key& key);
 
 }  // namespace twofold

@@ -33,8 +33,10 @@ class Flattener {
   Flattened Run() {
     std::vector<TableShape> shapes = {ReadUnit()};
     for (size_t t = 1; t < schema_.tables.size(); ++t) shapes.push_back(ReadChild(t));
+    std::vector<std::vector<uint64_t>> mended;
+    while (mended.size() < shapes.size()) mended.push_back(scan_.mended(mended.size()));
     return {RawBatch(std::move(records_)), std::move(kept_), std::move(shapes),
-            digest_.value_or(Hasher()).Finish()};
+            digest_.value_or(Hasher()).Finish(), std::move(mended)};
   }
 
  private:

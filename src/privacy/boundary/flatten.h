@@ -22,6 +22,8 @@ struct Flattened {
   std::vector<TableShape> shapes;
   /// A keyed digest of all that the records were drawn from, if there was a key.
   Key digest;
+  /// For each table and column, the answers to questions that did not apply.
+  std::vector<std::vector<uint64_t>> mended;
 };
 
 /// Reads the private tables once. Of a parent's rows in a child table, each is exactly as likely to

@@ -31,6 +31,8 @@ PassResult LinkedPeople::Read(const Pass& pass) {
   Flattened people =
       Flatten(schema_, record_, input_, pass.keying.key, picks,
               pass.preliminary ? nullptr : &observer_, pass.preliminary ? quiet : pass.monitor);
+  for (size_t t = 0; t < schema_.tables.size(); ++t)
+    pass.NoteMended(schema_.tables[t].schema, people.mended[t]);
   const CodeBatch& records = people.records.codes();
   RandomStream noise(pass.keys.reports());
   std::vector<uint32_t> order(records.rows);

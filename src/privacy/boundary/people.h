@@ -52,6 +52,10 @@ struct Pass {
   /// These get each block as the stages of a Pipeline do, with a slot below Pipeline::Slots.
   std::function<void(size_t slot, PeopleBlock block)> work = [](size_t, PeopleBlock) {};
   std::function<void(size_t slot)> finish = [](size_t) {};
+
+  /// Tells the operator how many answers in each column of a table were `mended` for not applying.
+  /// A key from before they were is refused.
+  void NoteMended(const Schema& schema, std::span<const uint64_t> mended) const;
 };
 
 /// What a pass learns of an input, besides its people.

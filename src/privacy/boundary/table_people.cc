@@ -99,6 +99,7 @@ PassResult TablePeople::Read(const Pass& pass) {
   Pipeline{[&](size_t slot) { return reader->Fetch(items[slot].cells); }, work, finish, poll}.Run(
       pass.threads);
   if (ids) ids->Finish();
+  pass.NoteMended(schema, encoder.mended());
   return {info.source, {ShapeOf(*reader, encoder, schema)}, digest.Finish()};
 }
 

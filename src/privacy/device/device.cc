@@ -7,6 +7,7 @@
 #include "privacy/boundary/randomize.h"
 #include "privacy/mechanism/accounting.h"
 #include "schema/since.h"
+#include "schema/skips.h"
 #include "steps/lines/line_parser.h"
 #include "steps/lines/line_writer.h"
 #include "steps/plan/plan_io.h"
@@ -15,7 +16,7 @@ namespace twofold {
 
 class Randomizer::State {
  public:
-  explicit State(Plan plan) : plan_(std::move(plan)), writer_(plan_) {
+  explicit State(Plan plan) : plan_(std::move(plan)), writer_(plan_), mender_(plan_.schema) {
     for (const Column& column : plan_.schema.columns) {
       std::optional<Encoder>& encoder = encoders_.emplace_back();
       if (column.coded()) encoder.emplace(column, plan_.schema.missing);
@@ -33,6 +34,10 @@ class Randomizer::State {
         codes.columns[c] = {CodeOf(c, answers, kept)};
       }
     }
+    for (const size_t c : mender_.kept())
+      codes.columns[c] = {*encoders_[c]->Encode(ValueOf(kept, c))};
+    mender_.Mend(codes);
+    for (const size_t c : mender_.kept()) codes.columns[c].clear();
     return RawBatch(std::move(codes));
   }
 
@@ -96,6 +101,7 @@ class Randomizer::State {
 
   Plan plan_;
   LineWriter writer_;
+  SkipMender mender_;
   std::vector<std::optional<Encoder>> encoders_;
 };
 

@@ -9,6 +9,7 @@
 #include <set>
 
 #include "base/text.h"
+#include "schema/skips.h"
 
 namespace twofold {
 namespace {
@@ -76,12 +77,11 @@ long double PersonLoss(const Plan& plan) {
   return ReportLoss(plan) + EpsilonOfRho(found.rho + TablesRho(plan), delta);
 }
 
-std::vector<long double> ColumnLosses(const Plan& plan) {
-  // The cells that decide some codes. A column with `since` is coded as a difference, so a change
-  // in the column that it is counted from changes its code too.
+std::vector<long double> ColumnLosses(const Plan& plan, const Strategy& strategy) {
+  const std::vector<std::vector<size_t>> decided_by = CellsThatDecide(plan.schema);
   const auto sources = [&](const std::vector<size_t>& columns) {
-    std::set<size_t> all(columns.begin(), columns.end());
-    for (const size_t c : columns) all.insert(plan.schema.columns[c].since.value_or(c));
+    std::set<size_t> all;
+    for (const size_t c : columns) all.insert(decided_by[c].begin(), decided_by[c].end());
     return all;
   };
   std::vector<long double> worst(plan.schema.columns.size());
@@ -96,8 +96,13 @@ std::vector<long double> ColumnLosses(const Plan& plan) {
       worst[c] = std::max(worst[c], SumOfLargest(losses, form.ask));
   }
   std::vector<long double> rhos(worst.size());
-  for (const Measurement& table : plan.measurements) {
-    for (const size_t c : sources(table.columns)) rhos[c] += table.noise.Rho();
+  for (const Measurement& table : strategy.tables) {
+    for (const size_t source : sources(table.columns)) {
+      std::vector<size_t> changing = table.columns;
+      std::erase_if(changing,
+                    [&](size_t c) { return !std::ranges::binary_search(decided_by[c], source); });
+      rhos[source] += TableRho(strategy, table, changing);
+    }
   }
   for (size_t c = 0; c < worst.size(); ++c)
     worst[c] += EpsilonOfRho(rhos[c], plan.budget.delta.value_or(0));

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "privacy/mechanism/plan.h"
+#include "privacy/mechanism/strategy.h"
 #include "twofold/monitor.h"
 
 namespace twofold {
@@ -25,8 +25,9 @@ namespace twofold {
 /// The δ of the second part is what discovery leaves of the plan's.
 [[nodiscard]] long double PersonLoss(const Plan& plan);
 
-/// The same for a change in each column alone, which also changes those counted from it.
-[[nodiscard]] std::vector<long double> ColumnLosses(const Plan& plan);
+/// The same for a change in each column alone, which may also change those that rest on it. A
+/// curator measured by `strategy`.
+[[nodiscard]] std::vector<long double> ColumnLosses(const Plan& plan, const Strategy& strategy);
 
 /// The most that any draw of questions spends, if each question spends as given.
 [[nodiscard]] long double WorstDraw(const Plan& plan, std::span<const long double> question_losses);

@@ -27,17 +27,19 @@ struct Form {
   std::vector<uint32_t> questions;  ///< Ascending.
 };
 
+/// The share of a curator's ρ, or of the people, that goes to the `focus` tables together.
+inline constexpr double kFocusShare = 0.25;
+
 /// A table that a curator counts, and the noise on each of its cells.
 struct Measurement {
   /// One to three, ascending. In the table the last one varies fastest.
   std::vector<size_t> columns;
   Gaussian noise;
+  /// Whether the noise is on the centred table of two columns. Only a Strategy has such tables.
+  bool centred = false;
 
   [[nodiscard]] size_t Cells(const Schema& schema) const;
 };
-
-/// The cells of each of a plan's measurements, with their noise.
-using NoisyTables = std::vector<std::vector<int64_t>>;
 
 /// What a method does in each step. The steps ask this, and never which method it is.
 struct Preset {
@@ -74,7 +76,8 @@ struct Plan {
   std::vector<Question> questions;
   std::vector<Form> forms;
 
-  /// Empty unless a curator is trusted.
+  /// The tables that a curator counts, and their parts of ρ. A Strategy spends that ρ once the
+  /// number of people is known. Empty unless a curator is trusted.
   std::vector<Measurement> measurements;
 
   [[nodiscard]] bool curated() const { return budget.trust == Trust::kCurator; }

@@ -10,13 +10,12 @@ namespace {
 
 /// How much further a table is from independence than its noise explains, and the variance of that.
 /// Cells count by what they could tell, so that the many nearly empty ones do not drown the rest.
-std::pair<double, double> Excess(const Moments::Table& table,
-                                 const std::vector<PosteriorShares>& shares, double rows) {
+std::pair<double, double> Excess(const Moments::Table& table, double rows) {
   double excess = 0;
   double variance = 0;
   for (size_t i = 0; i < table.weights.size(); ++i) {
     if (table.weights[i] == 0) continue;
-    const double apart = Apart(table, i, shares);
+    const double apart = table.apart[i];
     const double noise = 1 / table.weights[i] + (table.joint ? apart / rows : 0);
     const double miss = table.targets[i] - (table.joint ? apart : 0);
     const double worth = apart * apart / (apart * apart + 4 * noise);
@@ -32,17 +31,16 @@ std::pair<double, double> Excess(const Moments::Table& table,
 }
 
 /// For each column, whether it is protected or shows a relation to a protected one.
-std::vector<bool> RelatedColumns(const Tally& tally, const MeasuredTables& tables,
-                                 const std::vector<PosteriorShares>& shares) {
+std::vector<bool> RelatedColumns(const Tally& tally, const PooledTables& tables) {
   const std::vector<Column>& columns = tally.plan->schema.columns;
   const auto is_protected = [&](size_t c) { return columns[c].is_protected(); };
   std::vector<bool> related(columns.size());
   std::vector<double> excesses(columns.size());
   std::vector<double> variances(columns.size());
   for (const auto& [key, table] : tables) {
-    if (std::ranges::none_of(key.first, is_protected)) continue;
-    const auto [excess, variance] = Excess(table, shares, static_cast<double>(tally.rows()));
-    for (const size_t c : key.first) {
+    if (std::ranges::none_of(key.columns, is_protected)) continue;
+    const auto [excess, variance] = Excess(table, static_cast<double>(tally.rows()));
+    for (const size_t c : key.columns) {
       excesses[c] += excess;
       variances[c] += variance;
       if (excess > tuning::kEvidenceOfTable * std::sqrt(variance)) related[c] = true;
@@ -57,30 +55,21 @@ std::vector<bool> RelatedColumns(const Tally& tally, const MeasuredTables& table
 
 }  // namespace
 
-double Apart(const Moments::Table& table, size_t cell, const std::vector<PosteriorShares>& shares) {
-  double share = 1;
-  for (size_t i = table.variables.size(); i-- > 0; cell /= table.variables[i].size) {
-    share *= shares[table.variables[i].column].means[cell % table.variables[i].size];
-  }
-  return share;
-}
-
-double WorthOf(const Moments::Table& table, const std::vector<PosteriorShares>& shares) {
+double WorthOf(const Moments::Table& table) {
   double worth = 0;
   for (size_t i = 0; i < table.weights.size(); ++i) {
-    const double apart = Apart(table, i, shares);
+    const double apart = table.apart[i];
     worth += table.weights[i] * apart * apart;
   }
   return worth;
 }
 
-std::vector<TableKey> ChooseTables(const Tally& tally, const MeasuredTables& tables,
-                                   const std::vector<PosteriorShares>& shares) {
-  const std::vector<bool> related = RelatedColumns(tally, tables, shares);
+std::vector<TableKey> WorthiestTables(const PooledTables& tables,
+                                      const std::vector<TableKey>& among) {
   std::vector<std::pair<double, TableKey>> ranked;
-  for (const auto& [key, table] : tables) {
-    if (!std::ranges::all_of(key.first, [&](size_t c) { return related[c]; })) continue;
-    const double worth = WorthOf(table, shares);
+  for (const TableKey& key : among) {
+    const Moments::Table& table = tables.at(key);
+    const double worth = WorthOf(table);
     if (worth > 0) ranked.emplace_back(-worth / static_cast<double>(table.weights.size()), key);
   }
   std::ranges::sort(ranked);
@@ -92,6 +81,16 @@ std::vector<TableKey> ChooseTables(const Tally& tally, const MeasuredTables& tab
     chosen.push_back(key);
   }
   return chosen;
+}
+
+std::vector<TableKey> ChooseTables(const Tally& tally, const PooledTables& tables) {
+  const std::vector<bool> related = RelatedColumns(tally, tables);
+  std::vector<TableKey> among;
+  for (const auto& [key, table] : tables) {
+    if (std::ranges::all_of(key.columns, [&](size_t c) { return related[c]; }))
+      among.push_back(key);
+  }
+  return WorthiestTables(tables, among);
 }
 
 }  // namespace twofold

@@ -7,6 +7,8 @@
 #include "base/pipeline.h"
 #include "base/waiting.h"
 #include "privacy/random/random.h"
+#include "schema/masks.h"
+#include "steps/fit/measure.h"
 #include "steps/fit/minimize.h"
 #include "steps/fit/mixture.h"
 #include "steps/fit/model.h"
@@ -109,6 +111,11 @@ void AddClasses(const FoldedMoments& moments, const Effort& effort, Model& model
   for (const MixtureLoss& one : fits) {
     for (const double share : one.state().class_shares) model.class_shares.push_back(share * each);
   }
+  // The cheapest way for a mixture to empty a forbidden cell is to lose the rare value that it has.
+  std::vector<bool> in_rules(model.columns.size());
+  for (const ForbidRule& rule : model.plan->schema.forbid) {
+    for (const ColumnCodes& term : rule.terms) in_rules[term.column] = true;
+  }
   for (const Moments::Variable& variable : moments.all.variables) {
     ColumnModel& column = model.columns[variable.column];
     std::vector<double> fitted(variable.size);
@@ -119,11 +126,22 @@ void AddClasses(const FoldedMoments& moments, const Effort& effort, Model& model
         fitted[v] += one.state().shares[variable.offset + v] * each;
       }
     }
-    BlendShares(fitted, std::lerp(tuning::kShrinkageToMixture, 1.0, variable.in_groups), column);
+    if (in_rules[variable.column]) continue;
+    const bool counted =
+        model.plan->curated() && !model.plan->schema.columns[variable.column].binned();
+    BlendShares(fitted,
+                std::lerp(tuning::kShrinkageToMixture, 1.0, counted ? 1 : variable.in_groups),
+                column);
   }
 }
 
 }  // namespace
+
+std::vector<Regression> EmptyRegressions(const Schema& schema) {
+  std::vector<Regression> regressions;
+  for (const size_t c : DrawOrder(schema)) regressions.push_back({c});
+  return regressions;
+}
 
 Model Fit(const Tally& tally, const Effort& effort) {
   if (tally.rows() == 0) FailInput("there are no reports to fit a model to.");
@@ -132,7 +150,9 @@ Model Fit(const Tally& tally, const Effort& effort) {
   std::vector<Shares> estimates = EstimateColumns(tally, Using::kFirstReports);
   Model model{.plan = tally.plan,
               .rows = tally.rows(),
-              .columns = std::vector<ColumnModel>(estimates.size())};
+              .columns = std::vector<ColumnModel>(estimates.size()),
+              .regressions = EmptyRegressions(plan.schema),
+              .strategy = tally.tables.strategy};
   std::vector<PosteriorShares> posteriors(estimates.size());
   const auto fit_column = [&](size_t c) {
     const Column& declared = plan.schema.columns[c];
@@ -147,7 +167,6 @@ Model Fit(const Tally& tally, const Effort& effort) {
       posteriors[c] = ShrinkShares(estimates[c], declared, static_cast<double>(tally.rows()));
     column.shares = joint ? posteriors[c].means : ProjectOnSimplex(estimates[c]);
     for (const Share& share : estimates[c]) column.standard_errors.push_back(share.StandardError());
-    column.weights.assign(declared.size(), 1);
   };
   ParallelFor(effort.threads, estimates.size(), fit_column, effort.poll);
 
@@ -155,6 +174,7 @@ Model Fit(const Tally& tally, const Effort& effort) {
     const FoldedMoments moments = MeasureMoments(tally, posteriors);
     if (!moments.all.variables.empty()) AddClasses(moments, effort, model);
   }
+  model.measured = MeasureTables(tally, model.columns);
   for (ColumnModel& column : model.columns) {
     if (!column.by_class.empty()) continue;
     for (const double share : column.shares)

@@ -30,41 +30,15 @@ double Sum(Vector vector) { return hn::GetLane(hn::SumOfLanes(kTag, vector)); }
 /// Adds x · y to the numbers at `to`.
 void AddProduct(Vector x, Vector y, double* to) { Store(hn::MulAdd(x, y, Load(to)), to); }
 
+void AddRow(const double* from, size_t classes, double* to) {
+  for (size_t z = 0; z < classes; z += hn::Lanes(kTag)) AddProduct(All(1), Load(from + z), to + z);
+}
+
 double Dot(const double* x, const double* y, size_t classes) {
   Vector sum = All(0);
   for (size_t z = 0; z < classes; z += hn::Lanes(kTag))
     sum = hn::MulAdd(Load(x + z), Load(y + z), sum);
   return Sum(sum);
-}
-
-/// Computes θ and μ. π is known.
-void Expand(const Moments& moments, const double* point, State& state) {
-  const size_t classes = state.class_shares.size();
-  const double* base = point + state.by_class.size();
-  double* theta = state.by_class.data();
-  for (const Moments::Variable& variable : moments.variables) {
-    const size_t first = variable.offset;
-    const size_t last = first + variable.size;
-    for (size_t z = 0; z < classes; z += hn::Lanes(kTag)) {
-      Vector most = All(-HUGE_VAL);
-      for (size_t v = first; v < last; ++v)
-        most = hn::Max(most, hn::Add(Load(point + v * classes + z), All(base[v])));
-      Vector sum = All(0);
-      for (size_t v = first; v < last; ++v) {
-        const Vector logit = hn::Sub(hn::Add(Load(point + v * classes + z), All(base[v])), most);
-        // The floor keeps products of three clear of subnormal numbers, which are slow.
-        const Vector mass = hn::Exp(kTag, hn::Max(logit, All(-200)));
-        Store(mass, theta + v * classes + z);
-        sum = hn::Add(sum, mass);
-      }
-      const Vector scale = hn::Div(All(1), sum);
-      for (size_t v = first; v < last; ++v)
-        Store(hn::Mul(Load(theta + v * classes + z), scale), theta + v * classes + z);
-    }
-  }
-  for (size_t v = 0; v < state.shares.size(); ++v) {
-    state.shares[v] = Dot(theta + v * classes, state.class_shares.data(), classes);
-  }
 }
 
 /// Adds to each of `rows` rows of `out` the sum of `terms` rows of `in`, each times its factor.
@@ -88,6 +62,50 @@ void AddCombinations(const double* factors, size_t row_step, size_t term_step, s
     for (size_t term = 0; z < classes && term < terms; ++term) {
       AddProduct(All(factors[term * term_step]), Load(in + term * classes + z), out + z);
     }
+  }
+}
+
+/// Computes u, θ and μ. π is known.
+void Expand(const Moments& moments, const double* point, State& state) {
+  const size_t classes = state.class_shares.size();
+  const double* base = point + state.by_class.size();
+  double* theta = state.by_class.data();
+  double* effects = state.effects.data();
+  std::copy(point, base, effects);
+  for (const Moments::Basis& basis : moments.bases) {
+    const size_t at = basis.offset * classes;
+    std::fill_n(effects + at, basis.bins * classes, 0);
+    AddCombinations(basis.effects.data(), basis.shapes(), 1, basis.bins, basis.shapes(), classes,
+                    point + at, effects + at);
+  }
+  for (const Moments::Variable& variable : moments.variables) {
+    const size_t first = variable.offset;
+    const size_t last = first + variable.size;
+    for (size_t z = 0; z < classes; z += hn::Lanes(kTag)) {
+      Vector most = All(-HUGE_VAL);
+      for (size_t v = first; v < last; ++v)
+        most = hn::Max(most, hn::Add(Load(effects + v * classes + z), All(base[v])));
+      Vector sum = All(0);
+      for (size_t v = first; v < last; ++v) {
+        const Vector logit = hn::Sub(hn::Add(Load(effects + v * classes + z), All(base[v])), most);
+        // The floor keeps products of three clear of subnormal numbers, which are slow.
+        const Vector mass = hn::Exp(kTag, hn::Max(logit, All(-200)));
+        Store(mass, theta + v * classes + z);
+        sum = hn::Add(sum, mass);
+      }
+      const Vector scale = hn::Div(All(1), sum);
+      for (size_t v = first; v < last; ++v)
+        Store(hn::Mul(Load(theta + v * classes + z), scale), theta + v * classes + z);
+    }
+  }
+  for (const auto& [variable, offset, runs] : moments.joinings) {
+    std::fill_n(theta + offset * classes, RunCount(runs) * classes, 0);
+    for (size_t v = 0; v < runs.size(); ++v)
+      AddRow(theta + (variable.offset + v) * classes, classes,
+             theta + (offset + runs[v]) * classes);
+  }
+  for (size_t v = 0; v < state.shares.size(); ++v) {
+    state.shares[v] = Dot(theta + v * classes, state.class_shares.data(), classes);
   }
 }
 
@@ -222,10 +240,19 @@ double MatchGroups(const Moments& moments, State& state) {
   return loss;
 }
 
-/// Carries the slopes through μ and the softmax of θ, to the gradient by u and b.
+/// Carries the slopes through μ and the softmax of θ, to the gradient by d and b.
 void Backpropagate(const Moments& moments, State& state, double* gradient) {
   const size_t classes = state.class_shares.size();
   double* base = gradient + state.by_class.size();
+  for (const auto& [variable, offset, runs] : moments.joinings) {
+    for (size_t v = 0; v < runs.size(); ++v) {
+      AddRow(&state.slopes[(offset + runs[v]) * classes], classes,
+             &state.slopes[(variable.offset + v) * classes]);
+    }
+    // Runs have no parameters of their own.
+    std::fill_n(gradient + offset * classes, RunCount(runs) * classes, 0);
+    std::fill_n(base + offset, RunCount(runs), 0);
+  }
   for (const Moments::Variable& variable : moments.variables) {
     const size_t first = variable.offset;
     const size_t last = first + variable.size;
@@ -249,31 +276,29 @@ void Backpropagate(const Moments& moments, State& state, double* gradient) {
       base[v] = Sum(sum);
     }
   }
+  for (const Moments::Basis& basis : moments.bases) {
+    double* slopes = gradient + basis.offset * classes;
+    std::copy_n(slopes, basis.bins * classes, state.effects.data());
+    std::fill_n(slopes, basis.bins * classes, 0);
+    AddCombinations(basis.effects.data(), 1, basis.shapes(), basis.shapes(), basis.bins, classes,
+                    state.effects.data(), slopes);
+  }
 }
 
 /// Returns the prior on the effects, and adds its gradient.
-double AddEffectPrior(const Moments& moments, const double* point, double scale, State& state,
+double AddEffectPrior(const Moments& moments, const double* point, double scale, size_t classes,
                       double* gradient) {
-  const size_t classes = state.class_shares.size();
-  double* steps = state.scratch.data();
+  const double precision = 1 / (scale * scale * static_cast<double>(classes));
   double loss = 0;
   for (const Moments::Variable& variable : moments.variables) {
     for (size_t v = 0; v < variable.size; ++v) {
       const size_t row = (variable.offset + v) * classes;
-      const double tie = v > 0 && v < variable.ordered ? tuning::kNeighbourCorrelation : 0;
-      const size_t before = tie > 0 ? row - classes : row;
-      for (size_t z = 0; z < classes; z += hn::Lanes(kTag)) {
-        Store(hn::NegMulAdd(All(tie), Load(point + before + z), Load(point + row + z)), steps + z);
-      }
-      const double precision = 1 / (scale * scale * (1 - tie * tie) * static_cast<double>(classes));
-      const double length =
-          std::sqrt(tuning::kRounding * tuning::kRounding + precision * Dot(steps, steps, classes));
+      const double length = std::sqrt(tuning::kRounding * tuning::kRounding +
+                                      precision * Dot(point + row, point + row, classes));
       loss += tuning::kEffectWeight * (length - tuning::kRounding);
-      const double slope = tuning::kEffectWeight * precision / length;
-      for (size_t z = 0; z < classes; z += hn::Lanes(kTag)) {
-        AddProduct(Load(steps + z), All(slope), gradient + row + z);
-        AddProduct(Load(steps + z), All(-tie * slope), gradient + before + z);
-      }
+      const Vector slope = All(tuning::kEffectWeight * precision / length);
+      for (size_t z = 0; z < classes; z += hn::Lanes(kTag))
+        AddProduct(Load(point + row + z), slope, gradient + row + z);
     }
   }
   return loss;
@@ -296,6 +321,7 @@ MixtureLoss::MixtureLoss(const Moments& moments, size_t classes)
     : moments_(moments), classes_(classes), values_(moments.shares.size()) {
   for (const double share : moments.shares) log_shares_.push_back(std::log(share + 1e-9));
   state_.class_shares.resize(classes);
+  state_.effects.resize(values_ * classes);
   state_.by_class.resize(values_ * classes);
   state_.shares.resize(values_);
   size_t layer = 0;
@@ -343,7 +369,7 @@ double MixtureLoss::Evaluate(std::span<const double> point, double prior_scale,
                state_.share_slopes[v]);
   }
   HWY_DYNAMIC_DISPATCH(Backpropagate)(moments_, state_, gradient.data());
-  loss += HWY_DYNAMIC_DISPATCH(AddEffectPrior)(moments_, point.data(), prior_scale, state_,
+  loss += HWY_DYNAMIC_DISPATCH(AddEffectPrior)(moments_, point.data(), prior_scale, classes_,
                                                gradient.data());
 
   size_t i = values_ * classes_;
@@ -381,6 +407,14 @@ std::vector<double> MixtureLoss::Curvature(double prior_scale) const {
       }
     }
   }
+  for (const auto& [variable, offset, runs] : moments_.joinings) {
+    for (size_t v = 0; v < runs.size(); ++v) {
+      // The values of a run tend to move together.
+      const size_t run = offset + runs[v];
+      weights[variable.offset + v] +=
+          weights[run] * moments_.shares[run] / (moments_.shares[variable.offset + v] + 1e-12);
+    }
+  }
   for (const Moments::Group& group : moments_.groups) {
     for (const Moments::Variable& variable : group.variables) {
       const double strays = (1 - group.gain) / static_cast<double>(variable.size);
@@ -398,6 +432,17 @@ std::vector<double> MixtureLoss::Curvature(double prior_scale) const {
     std::fill_n(&curvature[v * classes_], classes_, data / square(classes) + prior);
     curvature[values_ * classes_ + v] = data + tuning::kBasePrecision;
     for (double& logit : std::span(curvature).last(classes_)) logit += data / square(classes);
+  }
+  for (const Moments::Basis& basis : moments_.bases) {
+    for (size_t m = 0; m < basis.bins; ++m) {
+      double data = 0;
+      for (size_t v = 0; m < basis.shapes() && v < basis.bins; ++v) {
+        data += square(basis.effects[v * basis.shapes() + m]) * reach(basis.offset + v) *
+                weights[basis.offset + v];
+      }
+      std::fill_n(&curvature[(basis.offset + m) * classes_], classes_,
+                  data / square(classes) + prior);
+    }
   }
   return curvature;
 }

@@ -25,14 +25,15 @@ namespace twofold {
 ///       + λ Σ_v (√(r² + mean_z d(v, z)² / s²) − r)
 ///       + ½ κ_b Σ_v (b(v) − log t(v))²  +  ½ κ_a Σ_z a(z)²
 ///
-/// Here d(v) = u(v), or (u(v) − γ u(v − 1)) / √(1 − γ²) for a bin that follows another. The second
+/// Here u = d, except that the effects on the bins of a number are u = B·d for its smooth basis B.
+/// In a cell of a table of runs, θ is that of the run's values together. The second
 /// line is the likelihood of the reports on groups, of which n(code) have that code. It is exact
 /// where a report is one code, as it is unless `focus` asks for a large table. The third is a
 /// smoothed group lasso (Yuan and Lin, 2006) with the prior scale s. It grows with the length of a
 /// value's effects and not with its square, so values without relations stay flat and strong
-/// relations are not blurred. tuning.h has λ, r, γ and κ.
+/// relations are not blurred. tuning.h has λ, r and κ.
 ///
-/// A point holds u (value by value), then b, then a.
+/// A point holds d (value by value), then b, then a.
 class MixtureLoss {
  public:
   /// The number of classes is a multiple of this.
@@ -57,6 +58,7 @@ class MixtureLoss {
   /// The model at a point, and the derivatives of the loss by it.
   struct State {
     Aligned<double> class_shares;      ///< π
+    Aligned<double> effects;           ///< u, and later ∂L/∂u
     Aligned<double> by_class;          ///< θ, at v · classes + z
     std::vector<double> shares;        ///< μ
     Aligned<double> class_slopes;      ///< ∂L/∂π, with θ and μ held fixed

@@ -7,9 +7,6 @@
 
 namespace twofold {
 
-/// The most classes that a model may have.
-inline constexpr size_t kMaxClasses = 512;
-
 [[nodiscard]] Json ModelToJson(const Model& model);
 [[nodiscard]] Model ModelFromJson(const Json& json, const std::string& source);
 

@@ -1,6 +1,7 @@
 #include "steps/fit/moments.h"
 
 #include <algorithm>
+#include <boost/math/special_functions/erf.hpp>
 #include <cmath>
 #include <map>
 #include <numbers>
@@ -16,123 +17,60 @@ namespace {
 /// Whether the fit takes a question's reports whole, and not as the moments of a pair.
 bool FitsWhole(const Question& question) { return question.columns.size() > 2; }
 
-/// Gathers the measurements of one set of counts, pooling those of the same pair by precision.
-class Measurer {
- public:
-  Measurer(const Tally& tally, const Counts& counts, const std::vector<PosteriorShares>& shares)
-      : plan_(*tally.plan),
-        shares_(shares),
-        rows_(static_cast<double>(std::max<uint64_t>(tally.rows(), 1))) {
-    for (size_t q = 0; q < plan_.questions.size(); ++q) {
-      if (plan_.questions[q].columns.size() == 2) AddQuestion(counts, q);
-    }
-    for (size_t x = 0; x < tally.crossings.size(); ++x)
-      AddCrossing(tally.crossings[x], counts.together[x]);
-    for (size_t t = 0; t < tally.tables.size(); ++t)
-      AddMeasurement(plan_.measurements[t], tally.tables[t]);
-    for (auto& [key, table] : tables_) Finish(table);
-    for (const ForbidRule& rule : plan_.schema.forbid) {
-      if (rule.terms.size() == 2) AddRule(rule);
-    }
+/// The tables for a mixture to match, with allowance for what it cannot.
+PooledTables TablesToMatch(const Tally& tally, const Counts& counts,
+                           const std::vector<PosteriorShares>& shares) {
+  const Plan& plan = *tally.plan;
+  TablePool pool(tally, shares);
+  pool.AddReports(counts, /*most_columns=*/2);
+  pool.AddCounted();
+  pool.Finish();
+  const auto kept = [&](size_t c) { return !plan.schema.columns[c].is_protected(); };
+  for (auto& [key, table] : pool.tables()) {
+    const double misfit = std::ranges::all_of(key.columns, kept) ? tuning::kMisfitOfKeptPairs
+                          : plan.curated()                       ? tuning::kMisfitIfCurated
+                                                                 : tuning::kMisfit;
+    for (size_t i = 0; i < table.weights.size(); ++i)
+      table.weights[i] /= 1 + table.weights[i] * misfit * (table.apart[i] + 1e-3);
   }
 
-  [[nodiscard]] MeasuredTables& tables() { return tables_; }
-
- private:
-  [[nodiscard]] const std::vector<double>& SharesOf(size_t column) const {
-    return shares_[column].means;
-  }
-
-  Moments::Table& TableOf(const std::vector<size_t>& columns, bool joint) {
-    Moments::Table& table = tables_[{columns, joint}];
-    table.variables.clear();
-    for (const size_t c : columns)
-      table.variables.push_back({.column = c, .size = SharesOf(c).size()});
-    table.joint = joint;
-    table.targets.resize(Measurement{columns}.Cells(plan_.schema));
-    table.weights.resize(table.targets.size());
-    return table;
-  }
-
-  void AddMeasurement(const Measurement& measured, std::span<const int64_t> cells) {
-    if (measured.columns.size() == 1) return;
-    Moments::Table& table = TableOf(measured.columns, /*joint=*/true);
-    const double weight = rows_ * rows_ / measured.noise.variance();
-    for (size_t i = 0; i < cells.size(); ++i) {
-      table.targets[i] += weight * static_cast<double>(cells[i]) / rows_;
-      table.weights[i] += weight;
-    }
-  }
-
-  void AddQuestion(const Counts& counts, size_t q) {
-    const Question& question = plan_.questions[q];
-    Moments::Table& pair = TableOf({question.columns[0], question.columns[1]}, /*joint=*/true);
-    double people = 0;
-    const std::vector<double> joint =
-        UnbiasQuestion(plan_, counts, q, {question.columns[0], question.columns[1]}, people);
-    const Noise noise = NoiseOf(question.channel, question.channel.size);
-    for (size_t i = 0; i < joint.size() && people > 0; ++i) {
-      const double weight = people / (noise.Total(Apart(pair, i, shares_)) + 1 / people);
-      pair.targets[i] += weight * joint[i];
-      pair.weights[i] += weight;
-    }
-  }
-
-  void AddCrossing(const Crossing& crossing, const std::vector<uint64_t>& together) {
-    Moments::Table& pair =
-        TableOf({crossing.first.column, crossing.second.column}, /*joint=*/false);
-    const CrossedShares crossed = UnbiasCrossing(plan_, crossing, together);
-    const Noise first = NoiseOf(plan_, crossing.first);
-    const Noise second = NoiseOf(plan_, crossing.second);
-    for (size_t i = 0; i < together.size() && crossed.people > 1; ++i) {
-      const size_t a = i / pair.variables[1].size;
-      const size_t b = i % pair.variables[1].size;
-      const double variance = first.Total(SharesOf(pair.variables[0].column)[a]) *
-                              second.Total(SharesOf(pair.variables[1].column)[b]);
-      const double weight = (crossed.people - 1) / (variance + 1 / crossed.people);
-      pair.targets[i] += weight * (crossed.joint[i] - crossed.first[a] * crossed.second[b]);
-      pair.weights[i] += weight;
-    }
-  }
-
-  /// Turns the sums into means, and allows for what a mixture cannot match.
-  void Finish(Moments::Table& table) const {
-    const auto kept = [&](const Moments::Variable& one) {
-      return !plan_.schema.columns[one.column].is_protected();
-    };
-    const double misfit = std::ranges::all_of(table.variables, kept) ? tuning::kMisfitOfKeptPairs
-                          : plan_.curated()                          ? tuning::kMisfitIfCurated
-                                                                     : tuning::kMisfit;
-    for (size_t i = 0; i < table.weights.size(); ++i) {
-      if (table.weights[i] == 0) continue;
-      table.targets[i] /= table.weights[i];
-      table.weights[i] = 1 / (1 / table.weights[i] + misfit * (Apart(table, i, shares_) + 1e-3));
-    }
-  }
-
-  /// A forbidden cell is known to be empty, as if everybody had been seen.
-  void AddRule(const ForbidRule& rule) {
-    const auto& [first, second] =
-        std::minmax(rule.terms[0], rule.terms[1],
-                    [](const auto& a, const auto& b) { return a.column < b.column; });
-    if (SharesOf(first.column).size() * SharesOf(second.column).size() > tuning::kMostCells / 16)
-      return;
-    Moments::Table& pair = TableOf({first.column, second.column}, /*joint=*/true);
+  // A forbidden cell is known to be empty, as if everybody had been seen.
+  const double seen = std::clamp(static_cast<double>(tally.rows()), 1.0, 1e4);
+  for (const ForbidRule& rule : plan.schema.forbid) {
+    if (rule.terms.size() != 2) continue;
+    const auto& [first, second] = std::ranges::minmax(rule.terms, {}, &ColumnCodes::column);
+    const size_t width = plan.schema.columns[second.column].size();
+    if (plan.schema.columns[first.column].size() * width > tuning::kMostCells / 16) continue;
+    Moments::Table& pair = pool.TableOf({{first.column, second.column}});
     for (const Code a : first.codes) {
       for (const Code b : second.codes) {
-        const size_t i = a * pair.variables[1].size + b;
+        const size_t i = a * width + b;
         pair.targets[i] = 0;
-        pair.weights[i] =
-            std::max(pair.weights[i], std::min(rows_, 1e4) / (Apart(pair, i, shares_) + 1e-3));
+        pair.weights[i] = std::max(pair.weights[i], seen / (pair.apart[i] + 1e-3));
       }
     }
   }
+  return std::move(pool.tables());
+}
 
-  const Plan& plan_;
-  const std::vector<PosteriorShares>& shares_;
-  double rows_;
-  MeasuredTables tables_;
-};
+/// A number's normal score comes first, and then ever weaker waves along its ranks. So little data
+/// gives a relation that rises or falls smoothly, and more data any shape.
+Moments::Basis SmoothBasis(size_t offset, std::span<const double> shares) {
+  Moments::Basis basis{offset, shares.size()};
+  const double all = std::reduce(shares.begin(), shares.end());
+  double below = 0;
+  for (const double share : shares) {
+    const double rank = std::clamp((below + share / 2) / all, 1e-3, 1 - 1e-3);
+    below += share;
+    basis.effects.push_back(std::numbers::sqrt2 * boost::math::erf_inv(2 * rank - 1));
+    for (size_t m = 2; m <= std::min(basis.bins, tuning::kMostShapes); ++m) {
+      const auto waves = static_cast<double>(m);
+      basis.effects.push_back(std::numbers::sqrt2 * std::cos(std::numbers::pi * waves * rank) /
+                              std::pow(waves, tuning::kWaveDecay));
+    }
+  }
+  return basis;
+}
 
 Moments::Group GroupOf(const Question& question, const std::vector<uint64_t>& counts,
                        const std::map<size_t, Moments::Variable>& variables) {
@@ -173,8 +111,9 @@ std::vector<double> SharesInGroups(const Plan& plan) {
   return in_groups;
 }
 
-Moments Assemble(const Plan& plan, const Counts& counts, const MeasuredTables& tables,
+Moments Assemble(const Tally& tally, const Counts& counts, const PooledTables& tables,
                  const std::vector<TableKey>& chosen, const std::vector<PosteriorShares>& shares) {
+  const Plan& plan = *tally.plan;
   const Schema& schema = plan.schema;
   std::map<size_t, Moments::Variable> variables;
   for (const Question& question : plan.questions) {
@@ -182,14 +121,18 @@ Moments Assemble(const Plan& plan, const Counts& counts, const MeasuredTables& t
       if (FitsWhole(question)) variables[c] = {};
     }
   }
-  for (const auto& [columns, joint] : chosen) {
-    for (const size_t c : columns) variables[c] = {};
+  for (const TableKey& key : chosen) {
+    for (const size_t c : key.columns) variables[c] = {};
   }
   const std::vector<double> in_groups = SharesInGroups(plan);
   Moments moments;
   for (auto& [c, variable] : variables) {
     const Column& column = schema.columns[c];
-    variable = {c, moments.shares.size(), column.size(), column.bin_count(), in_groups[c]};
+    variable = {c, moments.shares.size(), column.size(), in_groups[c]};
+    if (column.bin_count() > 2) {
+      moments.bases.push_back(
+          SmoothBasis(variable.offset, std::span(shares[c].means).first(column.bin_count())));
+    }
     moments.variables.push_back(variable);
     for (size_t v = 0; v < column.size(); ++v) {
       const double share = shares[c].means[v];
@@ -198,10 +141,25 @@ Moments Assemble(const Plan& plan, const Counts& counts, const MeasuredTables& t
                                       (shares[c].variances[v] + tuning::kMisfit * (share + 1e-4)));
     }
   }
+  std::map<size_t, size_t> run_offsets;
   for (const TableKey& key : chosen) {
     Moments::Table& table = moments.tables.emplace_back(tables.at(key));
-    for (Moments::Variable& variable : table.variables) variable = variables[variable.column];
+    for (Moments::Variable& variable : table.variables) {
+      const Moments::Variable& whole = variables[variable.column];
+      if (variable.size == whole.size) {
+        variable = whole;
+        continue;
+      }
+      const auto [entry, added] = run_offsets.try_emplace(variable.column, moments.shares.size());
+      variable.offset = entry->second;
+      if (!added) continue;
+      const Runs& runs = tally.tables.strategy.runs[variable.column];
+      moments.joinings.push_back({whole, variable.offset, runs});
+      for (const double share : Joined<double>({&runs, 1}, shares[variable.column].means))
+        moments.shares.push_back(share);
+    }
   }
+  moments.share_weights.resize(moments.shares.size());
   for (size_t q = 0; q < plan.questions.size(); ++q) {
     if (FitsWhole(plan.questions[q]))
       moments.groups.push_back(GroupOf(plan.questions[q], counts.codes[q], variables));
@@ -209,8 +167,7 @@ Moments Assemble(const Plan& plan, const Counts& counts, const MeasuredTables& t
   return moments;
 }
 
-double SignalOf(const Plan& plan, const Moments& moments,
-                const std::vector<PosteriorShares>& shares) {
+double SignalOf(const Plan& plan, const Moments& moments) {
   const auto is_protected = [&](const Moments::Variable& one) {
     return plan.schema.columns[one.column].is_protected();
   };
@@ -219,7 +176,7 @@ double SignalOf(const Plan& plan, const Moments& moments,
   };
   double signal = 0;
   for (const Moments::Table& table : moments.tables) {
-    if (std::ranges::all_of(table.variables, is_protected)) signal += WorthOf(table, shares);
+    if (std::ranges::all_of(table.variables, is_protected)) signal += WorthOf(table);
   }
   if (!plan.curated()) signal *= tuning::kWorthOfReportedPairs;
   for (const Moments::Group& group : moments.groups) {
@@ -254,21 +211,20 @@ std::array<Moments, 2> Fission(const Moments& all) {
 FoldedMoments MeasureMoments(const Tally& tally, const std::vector<PosteriorShares>& shares) {
   const Plan& plan = *tally.plan;
   const Counts total = tally.Total();
-  Measurer all(tally, total, shares);
-  const std::vector<TableKey> chosen = ChooseTables(tally, all.tables(), shares);
-  FoldedMoments moments{.all = Assemble(plan, total, all.tables(), chosen, shares)};
-  moments.signal = SignalOf(plan, moments.all, shares);
+  const PooledTables all = TablesToMatch(tally, total, shares);
+  const std::vector<TableKey> chosen = ChooseTables(tally, all);
+  FoldedMoments moments{.all = Assemble(tally, total, all, chosen, shares)};
+  moments.signal = SignalOf(plan, moments.all);
   if (plan.curated()) {
     moments.folds = Fission(moments.all);
     for (size_t fold = 0; fold < 2; ++fold) {
-      moments.folds[fold].groups =
-          Assemble(plan, tally.folds[fold], all.tables(), chosen, shares).groups;
+      moments.folds[fold].groups = Assemble(tally, tally.folds[fold], all, chosen, shares).groups;
     }
     return moments;
   }
   for (size_t fold = 0; fold < 2; ++fold) {
-    Measurer half(tally, tally.folds[fold], shares);
-    moments.folds[fold] = Assemble(plan, tally.folds[fold], half.tables(), chosen, shares);
+    const PooledTables half = TablesToMatch(tally, tally.folds[fold], shares);
+    moments.folds[fold] = Assemble(tally, tally.folds[fold], half, chosen, shares);
   }
   return moments;
 }

@@ -15,19 +15,37 @@ struct Moments {
     size_t column = 0;
     size_t offset = 0;
     size_t size = 0;
-    /// How many of its first values are bins in order.
-    size_t ordered = 0;
     /// The part of the answers about it that are in `groups`. Its `shares` count that much less.
     double in_groups = 0;
   };
   /// A cross-table, with the last column varying fastest.
   struct Table {
-    /// Two or three.
+    /// Two or three. That of a column whose bins were joined numbers its runs.
     std::vector<Variable> variables;
     /// Whether the targets are joint shares. Otherwise they are the covariances of two columns.
     bool joint = false;
     std::vector<double> targets;
     std::vector<double> weights;
+    /// Each cell's share if the columns were independent.
+    std::vector<double> apart;
+  };
+
+  /// The runs of a variable's values. They are numbered from `offset`, after the variables' values.
+  struct Joining {
+    Variable variable;
+    size_t offset = 0;
+    Runs runs;
+  };
+
+  /// The shapes that a class's effects on the bins of a number are made of.
+  struct Basis {
+    /// Of the first bin, among all values.
+    size_t offset = 0;
+    size_t bins = 0;
+    /// That of shape m on bin v is at v · shapes + m. There are no more shapes than bins.
+    std::vector<double> effects;
+
+    [[nodiscard]] size_t shapes() const { return effects.size() / bins; }
   };
 
   /// The reports of a question on a group of columns, as a tree with a level for each column. Its
@@ -50,6 +68,9 @@ struct Moments {
   };
 
   std::vector<Variable> variables;
+  std::vector<Joining> joinings;
+  std::vector<Basis> bases;
+  /// Of all values and runs.
   std::vector<double> shares;
   std::vector<double> share_weights;
   std::vector<Table> tables;

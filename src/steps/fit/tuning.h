@@ -34,8 +34,10 @@ inline constexpr size_t kMostCells = 120'000;
 inline constexpr double kEffectWeight = 16;
 /// r: the prior on effects is rounded off within this fraction of s, to keep the loss smooth.
 inline constexpr double kRounding = 0.25;
-/// γ: the correlation of the effects of neighbouring bins.
-inline constexpr double kNeighbourCorrelation = 0.7;
+/// The most shapes in the smooth basis of a number. It bounds the time.
+inline constexpr size_t kMostShapes = 32;
+/// The mth of them has the size 1 / m to this power.
+inline constexpr double kWaveDecay = 1.5;
 /// κ_b and κ_a: weak precisions, which keep the base logits and the class logits finite.
 inline constexpr double kBasePrecision = 0.02;
 inline constexpr double kClassPrecision = 0.5;
@@ -75,7 +77,8 @@ inline constexpr double kEvidenceOfColumn = 3;
 inline constexpr double kEvidenceOfTable = 4.5;
 
 /// How far a column's shares move toward those of the mixture. Those of a column that is asked in
-/// groups move all the way, since whole reports tell more than their margins.
+/// groups move all the way, since whole reports tell more than their margins. So do those of a
+/// category under a curator, of which the empty cells of its pairs tell too.
 inline constexpr double kShrinkageToMixture = 0.6;
 
 }  // namespace twofold::tuning

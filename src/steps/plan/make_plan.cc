@@ -10,6 +10,7 @@
 #include "base/names.h"
 #include "base/text.h"
 #include "privacy/mechanism/accounting.h"
+#include "schema/structure.h"
 #include "steps/plan/focus.h"
 #include "steps/plan/measurements.h"
 #include "steps/plan/plan_io.h"
@@ -196,6 +197,9 @@ void RequireDescribed(const Schema& schema) {
 Plan MakePlan(Schema schema, const Budget& budget) {
   CheckBudget(budget);
   RequireDescribed(schema);
+  // A stored schema of format 1 opens with such rules, but nothing can be released under it.
+  if (const auto problem = schema.format == 1 ? FindContradiction(schema) : std::nullopt)
+    FailInput("{}: {}", schema.source, *problem);
   Plan plan{.schema = std::move(schema), .budget = WithDefaults(budget)};
   const Preset& preset = plan.preset();
   if (const std::optional<DiscoveryCost>& found = plan.schema.discovery;

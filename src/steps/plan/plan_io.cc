@@ -182,7 +182,7 @@ Json PlanToJson(const Plan& plan) {
   if (plan.budget.delta) budget["delta"] = *plan.budget.delta;
   json["budget"] = budget;
   json["schema"] = SchemaToJson(plan.schema);
-  // Clients pass over this key, and the id leaves it out: it changes no report.
+  // The id leaves this key out, since it changes no question and no channel.
   if (Json whole = WholeSchemaToJson(plan.schema); whole != json["schema"])
     json["publishing"] = std::move(whole);
   json["questions"] = Json::array();
@@ -194,7 +194,7 @@ Json PlanToJson(const Plan& plan) {
         {{"weight", form.weight}, {"ask", form.ask}, {"questions", form.questions}});
   }
   if (plan.curated()) json["tables"] = Json::array();
-  for (const auto& [columns, noise] : plan.measurements) {
+  for (const auto& [columns, noise, centred] : plan.measurements) {
     Json& table = json["tables"].emplace_back();
     for (const size_t c : columns) table["columns"].push_back(plan.schema.columns[c].name);
     table["variance"] = noise.units;

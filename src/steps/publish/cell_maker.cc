@@ -72,7 +72,7 @@ CellMaker::CellMaker(const Schema& schema, const RowSink::Setting& setting,
     }
   }
   if (!schema.comparing.empty()) comparisons_.emplace(schema, draws_);
-  if (!schema.totals.empty()) raking_ = std::make_unique<Raking>(schema, setting.shuffle);
+  if (!schema.totals.empty()) raking_ = std::make_unique<Raking>(schema);
 }
 
 void CellMaker::Make(CodeBatch& codes, TextColumns& text, RandomStream& random) const {

@@ -5,27 +5,27 @@
 #include "base/fail.h"
 #include "base/names.h"
 #include "base/pipeline.h"
-#include "steps/restore/calibrate.h"
+#include "steps/restore/regress.h"
 #include "steps/tally/counter.h"
 
 namespace twofold {
 namespace {
 
-std::vector<Reports> SampleReports(const ReportStore& store, const Key& key, const Effort& effort) {
-  const auto rows = store.SampleRows(CalibrationRows(*store.plan(), store.rows()), key);
-  // Small parts keep every thread busy.
-  BatchCutter parts(std::min<size_t>(BatchRows(*store.plan()), 2048));
+Reports SampleReports(const ReportStore& store, const Key& key, const Effort& effort) {
+  const auto rows = store.SampleRows(RegressionRows(*store.plan()), key);
+  Reports sample;
   std::vector<Reports> taken(Pipeline::Slots(effort.threads));
   size_t fetched = 0;
   const auto take = [&](size_t slot, size_t batch, size_t) {
     taken[slot] = rows[batch].empty() ? Reports() : store.ReadSome(batch, rows[batch]);
     taken[slot].kept.clear();
   };
-  Pipeline{[&](size_t) { return fetched++ < rows.size(); }, take,
-           [&](size_t slot) { parts.Add(taken[slot]); }, effort.poll}
-      .Run(effort.threads);
-  parts.Finish();
-  return parts.Take();
+  const auto append = [&](size_t slot) {
+    if (taken[slot].rows() > 0) AppendRows(taken[slot], 0, taken[slot].rows(), sample);
+  };
+  Pipeline{[&](size_t) { return fetched++ < rows.size(); }, take, append, effort.poll}.Run(
+      effort.threads);
+  return sample;
 }
 
 }  // namespace
@@ -58,8 +58,8 @@ Model Learn(const Tally& tally, const ReportStore& store, const Key& key, size_t
   const Effort effort{threads, [&] { monitor.Progress("Fitting", 0, 0); }};
   Model model = Fit(tally, effort);
   if (revise) revise(model);
-  if (store.rows() > 0 && NeedsCalibration(*tally.plan)) {
-    Calibrate(tally, SampleReports(store, key.Derive("sample"), effort), effort, model);
+  if (store.rows() > 0 && DrawsByRegression(*tally.plan)) {
+    FitRegressions(tally, SampleReports(store, key.Derive("sample"), effort), effort, model);
   }
   return model;
 }

@@ -12,14 +12,14 @@ namespace twofold {
 /// Counts every sealed report. Columns are crossed if the model needs that, or if `crossed`.
 [[nodiscard]] Tally TallyOf(const Sealed& sealed, bool crossed, size_t threads, Monitor& monitor);
 
-/// Fits a model to `tally` and calibrates it on a bounded sample of `store`, which `key` picks.
+/// Fits a model to `tally` and its regressions on a bounded sample of `store`, which `key` picks.
 /// In between, `revise` may improve the shares with what the caller knows of the columns.
 [[nodiscard]] Model Learn(const Tally& tally, const ReportStore& store, const Key& key,
                           size_t threads, Monitor& monitor,
                           const std::function<void(Model&)>& revise = {});
 
 /// A model of collected reports; the same reports give the same model. If there is a `tally`, it
-/// is fitted instead, and the reports need only be a random sample of CalibrationRows of those
+/// is fitted instead, and the reports need only be a random sample of RegressionRows of those
 /// that it counts.
 [[nodiscard]] Model Learn(const Sealed& sealed, const Tally* tally, size_t threads,
                           Monitor& monitor);

@@ -25,6 +25,7 @@ class LinkedRows : public RowSink {
       : schema_(schema), record_(record), sinks_(std::move(sinks)), tables_(schema.tables.size()) {}
 
   void Revise(const Tally& tally, Model& model, Monitor& monitor) const override;
+  [[nodiscard]] bool needs_classes() const override { return true; }
   void Start(const Setting& setting) override;
   [[nodiscard]] Raking* raking() const override { return tables_[0].cells->raking(); }
   void Render(size_t slot, Restored& people, RandomStream& random) override;

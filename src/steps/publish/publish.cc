@@ -4,6 +4,7 @@
 #include "steps/receipt/recipe.h"
 #include "steps/receipt/summary.h"
 #include "steps/reports/kept_domains.h"
+#include "steps/reports/shuffle.h"
 #include "steps/restore/raking.h"
 #include "steps/restore/restorer.h"
 
@@ -28,50 +29,54 @@ Model LearnFor(const RowSink& rows, Sealed& sealed, const PublishOptions& option
                [&](Model& model) { rows.Revise(tally, model, monitor); });
 }
 
-Coverage RestoreAll(const Sealed& sealed, const Model& model, RowSink& rows,
-                    const PublishOptions& options, Monitor& monitor) {
+/// What the receipt needs to know of the restored rows.
+struct Restoration {
+  Coverage coverage;
+  ReleasedTables tables;
+};
+
+Restoration RestoreAll(const Sealed& sealed, const Model& model, RowSink& rows,
+                       const PublishOptions& options, Monitor& monitor) {
   const size_t threads = options.threads;
   // Starting the output's way to the disk takes as long as restoring a few batches.
   const size_t slots = threads == 1 ? 1 : Pipeline::Slots(threads) + 6;
-  rows.Start({sealed, model, options.shuffle, threads, slots});
-  const Restorer restorer(
-      model, options.shuffle || options.secret_order ? Order::kSecret : Order::kPublic);
+  rows.Start({sealed, model, threads, slots});
+  const Restorer restorer(model, options.secret_order ? Order::kSecret : Order::kPublic);
   const Key draws = sealed.key.Derive("draws");
-  struct Worker {
-    Reports reports;
-    Coverage coverage;
-  };
-  std::vector<Worker> workers(threads);
+  std::vector<Reports> batches(threads);
+  std::vector<Restoration> parts(threads, {{}, ReleasedTables(model, sealed.rows())});
+  Raking* const raking = rows.raking();
   const auto restore = [&](size_t slot, size_t batch, size_t thread) {
-    Reports& reports = workers[thread].reports;
+    Reports& reports = batches[thread];
     sealed.reports->Read(batch, reports);
-    workers[thread].coverage.Add(*model.plan, reports);
     RandomStream random(draws, batch);
-    RestoreTrace trace;
-    Restored people{
-        restorer.Restore(reports, random, model.plan->preset().mixture() ? &trace : nullptr),
-        std::move(reports.kept)};
-    people.classes = std::move(trace.classes);
+    Restored people;
+    people.codes =
+        restorer.Restore(reports, random, rows.needs_classes() ? &people.classes : nullptr);
+    if (raking == nullptr || raking->solved()) {
+      RandomStream counted(draws.Derive("counted"), batch);
+      parts[thread].coverage.Add(*model.plan, reports);
+      parts[thread].tables.Add(people.codes, reports.kept_codes, counted);
+    }
+    people.kept = std::move(reports.kept);
     rows.Render(slot, people, random);
     reports.kept = std::move(people.kept);
   };
-  Raking* const raking = rows.raking();
   if (raking != nullptr) {
     OverBatches(*sealed.reports, "Raking", monitor, restore, [](size_t) {}).Run(threads, slots);
     raking->Solve();
-    for (Worker& worker : workers) worker.coverage = {};
   }
   OverBatches(*sealed.reports, "Restoring", monitor, restore, [&](size_t slot) {
     rows.Append(slot);
   }).Run(threads, slots);
   if (const auto warning = raking != nullptr ? raking->Shortfall() : std::nullopt)
     monitor.Warn(*warning);
-  Coverage coverage;
-  for (const Worker& worker : workers) {
-    coverage.rows += worker.coverage.rows;
-    coverage.asked_cells += worker.coverage.asked_cells;
+  for (const Restoration& part : std::span(parts).subspan(1)) {
+    parts[0].coverage.rows += part.coverage.rows;
+    parts[0].coverage.asked_cells += part.coverage.asked_cells;
+    parts[0].tables += part.tables;
   }
-  return coverage;
+  return std::move(parts[0]);
 }
 
 }  // namespace
@@ -79,27 +84,45 @@ Coverage RestoreAll(const Sealed& sealed, const Model& model, RowSink& rows,
 std::string NoiseName(const Sealed& sealed) {
   // An option can change a curator's counts, and so their noise, under the same key.
   Hasher hasher(sealed.key.Derive("ledger"));
-  for (const std::vector<int64_t>& table : sealed.tables) hasher.Add(table);
+  for (const std::vector<int64_t>& table : sealed.tables.cells) hasher.Add(table);
   return ToHex(hasher.Finish().bytes());
 }
 
 Released Publish(Sealed sealed, RowSink& rows, const PublishOptions& options, Monitor& monitor) {
   Released released{.noise = NoiseName(sealed)};
+  if (options.shuffle) ShufflePeople(sealed, options.threads, monitor);
   if (options.model != nullptr && options.full_tally)
     released.tally = TallyOf(sealed, /*crossed=*/false, options.threads, monitor);
   const Model model = options.model != nullptr
                           ? *options.model
                           : LearnFor(rows, sealed, options, released.tally, monitor);
-  const Coverage coverage = RestoreAll(sealed, model, rows, options, monitor);
-  const bool shuffled = options.shuffle || options.secret_order || sealed.shuffled;
-  released.receipt = MakeReceipt(model, coverage, shuffled, sealed.randomness);
+  const auto [coverage, tables] = RestoreAll(sealed, model, rows, options, monitor);
+  released.receipt = MakeReceipt(model, coverage, tables.misfits(),
+                                 options.secret_order || sealed.shuffled, sealed.randomness);
   released.receipt["plan"] = sealed.plan->id;
   released.receipt["recipe"] =
       RecipeToJson(*sealed.plan, sealed.randomness == Randomness::kCollected, NotationOf(sealed));
   rows.Finish(released.receipt);
+  tables.AddLostValues(released.receipt);
   if (const std::optional<std::string> warning = NoiseWarning(released.receipt))
     monitor.Warn(*warning);
   return released;
+}
+
+Json ReceiptOfParts(const Model& model, const Tally& tally, const Sealed& sample, bool shuffled) {
+  const Restorer restorer(model, shuffled ? Order::kSecret : Order::kPublic);
+  ReleasedTables tables(model, sample.rows());
+  RandomStream random(sample.key);
+  Reports reports;
+  for (size_t batch = 0; batch < sample.reports->batches(); ++batch) {
+    sample.reports->Read(batch, reports);
+    tables.Add(restorer.Restore(reports, random), reports.kept_codes, random);
+  }
+  Json receipt =
+      MakeReceipt(model, Coverage::Of(tally), tables.misfits(), shuffled, Randomness::kCollected);
+  receipt["recipe"] = RecipeToJson(*model.plan, /*collected=*/true, {});
+  tables.AddLostValues(receipt);
+  return receipt;
 }
 
 }  // namespace twofold

@@ -37,4 +37,9 @@ struct Released {
 [[nodiscard]] Released Publish(Sealed sealed, RowSink& rows, const PublishOptions& options,
                                Monitor& monitor);
 
+/// The receipt of a release that an engine restores in parts, later. Its grades are those of the
+/// rows that the model gives to a random `sample` of the people whom `tally` counts.
+[[nodiscard]] Json ReceiptOfParts(const Model& model, const Tally& tally, const Sealed& sample,
+                                  bool shuffled);
+
 }  // namespace twofold

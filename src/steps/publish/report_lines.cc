@@ -1,7 +1,6 @@
 #include "steps/publish/report_lines.h"
 
 #include "base/pipeline.h"
-#include "output/tables/shuffle.h"
 #include "schema/schema_io.h"
 #include "schema/structure.h"
 #include "steps/lines/line_writer.h"
@@ -67,44 +66,21 @@ class TableLines {
   std::vector<KeptColumn> respelled_;
 };
 
-/// Lines travel as a table with one column of text, so that they are shuffled as tables are.
-class LinesAsTable : public TableWriter {
- public:
-  explicit LinesAsTable(const WriteLines& write) : write_(write) {}
-  void Append(const OutputBlock& block) override { write_(block.text[0].bytes().view()); }
-  void Finish() override {}
-
- private:
-  const WriteLines& write_;
-};
-
 }  // namespace
 
-void PublishReports(const Sealed& sealed, bool shuffle, size_t threads, const WriteLines& write,
+void PublishReports(const Sealed& sealed, size_t threads, const WriteLines& write,
                     Monitor& monitor) {
   const ReportStore& store = *sealed.reports;
   const TableLines lines(*sealed.plan, sealed.shapes.at(0).info.notation);
-  const TableSink sink = [&](const OutputLayout&) { return std::make_unique<LinesAsTable>(write); };
-  const auto writer = (shuffle ? Shuffled(sink, sealed.key.Derive("shuffle"))
-                               : sink)({.columns = {{.column = {.role = Role::kKeep}}}});
   std::vector<Reports> reports(threads);
-  std::vector<OutputBlock> blocks(Pipeline::Slots(threads), {.text = TextColumns(1)});
+  std::vector<Buffer> texts(Pipeline::Slots(threads));
   const auto render = [&](size_t slot, size_t batch, size_t thread) {
-    store.Read(batch, reports[thread]);
-    OutputBlock& block = blocks[slot];
-    block.codes.rows = reports[thread].rows();
-    TextColumn& cells = block.text[0];
-    cells.Clear();
-    lines.Write(reports[thread], cells.bytes());
-    for (size_t row = 0; row < block.rows(); ++row) {
-      cells.ends().push_back(cells.bytes().view().find('\n', cells.ends().back()) + 1);
-    }
-    writer->Render(block);
+    store.ReadUncoded(batch, reports[thread]);
+    texts[slot].Clear();
+    lines.Write(reports[thread], texts[slot]);
   };
-  OverBatches(store, "Writing", monitor, render, [&](size_t slot) {
-    writer->Append(blocks[slot]);
-  }).Run(threads);
-  writer->Finish();
+  const auto append = [&](size_t slot) { write(texts[slot].view()); };
+  OverBatches(store, "Writing", monitor, render, append).Run(threads);
 }
 
 }  // namespace twofold

@@ -11,8 +11,8 @@ namespace twofold {
 /// Is given many whole lines at a time.
 using WriteLines = std::function<void(std::string_view lines)>;
 
-/// Writes the reports of one table as JSON Lines, in random order if `shuffle`.
-void PublishReports(const Sealed& sealed, bool shuffle, size_t threads, const WriteLines& write,
+/// Writes the reports of one table as JSON Lines.
+void PublishReports(const Sealed& sealed, size_t threads, const WriteLines& write,
                     Monitor& monitor);
 
 }  // namespace twofold

@@ -15,7 +15,7 @@ class Raking;
 struct Restored {
   CodeBatch codes;
   TextColumns kept;
-  /// Each person's class, if the model is a mixture.
+  /// Each person's class, if the sink needs it.
   std::vector<uint16_t> classes;
 };
 
@@ -31,11 +31,13 @@ class RowSink {
   struct Setting {
     const Sealed& sealed;
     const Model& model;
-    bool shuffle;
     size_t threads;
     size_t slots;
   };
   virtual void Start(const Setting& setting) = 0;
+
+  /// Whether Render wants each person's class.
+  [[nodiscard]] virtual bool needs_classes() const { return false; }
 
   /// If there is one after Start, every batch goes to Render alone first, for it to count the rows.
   [[nodiscard]] virtual Raking* raking() const { return nullptr; }

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <numeric>
 
-#include "output/tables/shuffle.h"
-
 namespace twofold {
 namespace {
 
@@ -34,8 +32,7 @@ void TableRows::Start(const Setting& setting) {
   std::vector<size_t> order(layout_.columns.size());
   std::ranges::transform(layout_.columns, order.begin(), &OutputColumn::index);
   cells_.emplace(schema, setting, places, order);
-  writer_ =
-      (setting.shuffle ? Shuffled(sink_, setting.sealed.key.Derive("shuffle")) : sink_)(layout_);
+  writer_ = sink_(layout_);
   blocks_.resize(setting.slots);
 }
 

@@ -2,6 +2,7 @@
 // share by about s = L·a(1 − a)·b(1 − b). If the plan measures that with the variance v, a fit that
 // shrinks toward no relation keeps the part s² / (s² + v) of it, and errs with the variance
 // s²v / (s² + v). Apart from any fit, a row keeps the part of it that its person's answers carry.
+// The released table's misfit is added to the bound that follows from that.
 // `bench/intervals grades` checks the bounds against real releases.
 
 #include "steps/receipt/grades.h"
@@ -40,8 +41,21 @@ struct GradedValue {
   double variance = 0;
   /// The part of its relations that a person's own answers carry into their row.
   double own = 0;
+  /// Its part of the run that a curator counted it in.
+  double of_run = 1;
 };
 using GradedValues = std::vector<GradedValue>;
+
+void AddRuns(const Runs& runs, GradedValues& values) {
+  std::vector<double> shares(RunCount(runs));
+  for (size_t v = 0; v < runs.size(); ++v) shares[runs[v]] += values[v].share;
+  for (size_t v = 0; v < runs.size(); ++v) values[v].of_run = values[v].share / shares[runs[v]];
+}
+
+/// The variance of a value's rank among the people of its run, if all ranks lie from 0 to 1.
+double Blur(const GradedValue& value) {
+  return (std::pow(value.share / value.of_run, 2) - value.share * value.share) / 12;
+}
 
 /// The total variation distance of a table whose cells have normal errors.
 class ErrorSum {
@@ -51,12 +65,12 @@ class ErrorSum {
     variances_ += cells * variance;
   }
 
-  /// Its mean and two standard deviations, rounded up. Cells that share a total err together, which
-  /// multiplies the variance by `dependence`.
-  [[nodiscard]] double Bound(double dependence) const {
+  /// Its mean and two standard deviations, with `misfit`, rounded up. Cells that share a total err
+  /// together, which multiplies the variance by `dependence`.
+  [[nodiscard]] double Bound(double dependence, double misfit) const {
     constexpr double kFolded = 2 / std::numbers::pi;
-    const double bound =
-        deviations_ * std::sqrt(kFolded) / 2 + std::sqrt(variances_ * (1 - kFolded) * dependence);
+    const double bound = misfit + deviations_ * std::sqrt(kFolded) / 2 +
+                         std::sqrt(variances_ * (1 - kFolded) * dependence);
     return std::min(1.0, std::ceil(bound * 1000 - 1e-3) / 1000 + 0.0);
   }
 
@@ -84,8 +98,14 @@ double ReportedShare(const Channel& channel, const std::vector<double>& shares, 
 
 class Grader {
  public:
-  Grader(const Plan& plan, std::span<const ColumnModel> columns, double rows)
-      : plan_(plan), columns_(columns), rows_(rows), rates_(AskingRates(plan)) {}
+  Grader(const Plan& plan, const Strategy& strategy, std::span<const ColumnModel> columns,
+         double rows, const Misfits& misfits)
+      : plan_(plan),
+        strategy_(strategy),
+        columns_(columns),
+        rows_(rows),
+        misfits_(misfits),
+        rates_(AskingRates(plan)) {}
 
   [[nodiscard]] GradedValues ValuesOf(size_t c) const {
     const std::vector<double>& shares = columns_[c].shares;
@@ -97,13 +117,15 @@ class Grader {
       values.push_back({.share = std::clamp(share, least, 1 - least), .own = 1});
     }
     if (plan_.schema.columns[c].is_protected()) AddNoiseOf(c, values);
+    if (c < strategy_.runs.size()) AddRuns(strategy_.runs[c], values);
     std::ranges::stable_sort(values, std::greater(), &GradedValue::share);
     if (values.size() <= kDistinctValues) return values;
-    GradedValue rest{.count = static_cast<double>(values.size() - kDistinctValues)};
+    GradedValue rest{.count = static_cast<double>(values.size() - kDistinctValues), .of_run = 0};
     for (const GradedValue& value : std::span(values).subspan(kDistinctValues)) {
       rest.share += value.share / rest.count;
       rest.variance += value.variance / rest.count;
       rest.own += value.own / rest.count;
+      rest.of_run += value.of_run / rest.count;
     }
     values.resize(kDistinctValues);
     values.push_back(rest);
@@ -114,11 +136,11 @@ class Grader {
     const size_t size = plan_.schema.columns[c].size();
     ErrorSum error;
     for (const GradedValue& value : values) error.Add(value.count, value.variance);
-    const double bound = size > 1 ? error.Bound(Dependence(size)) : 0;
-    json["grade"] = bound <= kReliableError                     ? kReliable
+    const double bound = size > 1 ? error.Bound(Dependence(size), MisfitOf({c})) : 0;
+    json["grade"] = bound <= kReliableError && !IsRaked(c)      ? kReliable
                     : bound <= kUselessError / Dependence(size) ? kRoughGrade
                                                                 : kNotMeasured;
-    json["error_bound"] = bound;
+    if (!IsRaked(c)) json["error_bound"] = bound;
   }
 
   [[nodiscard]] Json GradePair(size_t a, size_t b, std::span<const GradedValues> values,
@@ -130,15 +152,17 @@ class Grader {
     for (const GradedValue& x : values[a]) {
       for (const GradedValue& y : values[b]) {
         const double room = x.share * (1 - x.share) * y.share * (1 - y.share);
-        const double variance = noise.Variance(sources, x.share, y.share);
+        const double variance = noise.Variance(sources, x.share, y.share, x.of_run * y.of_run);
         const double own = x.own * y.own;
         const double moderate = std::pow(kModerateRelation * room, 2);
         relation += x.count * y.count * room;
         shown += x.count * y.count * room * std::max(own, moderate / (moderate + variance));
 
         const double strong = kStrongRelation * room;
+        // Nothing measured how the relation changes within a run, which spans a part of its range.
+        const double within_runs = strong * strong * (Blur(x) + Blur(y));
         const double of_relation =
-            std::min(Shrunk(strong, variance), std::pow((1 - own) * strong, 2));
+            std::min(Shrunk(strong, variance) + within_runs, std::pow((1 - own) * strong, 2));
         const double of_margins = y.share * y.share * x.variance + x.share * x.share * y.variance;
         error.Add(x.count * y.count, of_relation + of_margins + (1 - own * own) * room / rows_);
       }
@@ -146,18 +170,30 @@ class Grader {
     const Column& first = plan_.schema.columns[a];
     const Column& second = plan_.schema.columns[b];
     const bool coded = first.coded() && second.coded();
-    const double bound = error.Bound(Dependence(first.size()) * Dependence(second.size()));
+    const double bound =
+        error.Bound(Dependence(first.size()) * Dependence(second.size()), MisfitOf({a, b}));
     Json json = {{"columns", Json::array({first.name, second.name})}, {"grade", kRoughGrade}};
     if (shown < kMeasuredPart * relation || bound > kUselessError) {
       json["grade"] = kNotMeasured;
-    } else if (coded) {
+    } else if (coded && !IsRaked(a) && !IsRaked(b)) {
       if (shown >= kReliablePart * relation && bound <= kReliableError) json["grade"] = kReliable;
       json["error_bound"] = bound;
     }
+    json["retained"] = std::floor(100 * shown / relation) / 100;
     return json;
   }
 
  private:
+  /// Raking moves the weights out of their bins, by as much as the totals ask for.
+  [[nodiscard]] bool IsRaked(size_t c) const {
+    return plan_.schema.columns[c].weight && !plan_.schema.totals.empty();
+  }
+
+  [[nodiscard]] double MisfitOf(const std::vector<size_t>& columns) const {
+    const auto found = misfits_.find(columns);
+    return found == misfits_.end() ? 0 : found->second;
+  }
+
   void AddNoiseOf(size_t c, GradedValues& values) const {
     const ColumnModel& column = columns_[c];
     const double even = 1 / static_cast<double>(values.size());
@@ -187,17 +223,20 @@ class Grader {
   }
 
   const Plan& plan_;
+  const Strategy& strategy_;
   std::span<const ColumnModel> columns_;
   double rows_;
+  const Misfits& misfits_;
   std::vector<double> rates_;
 };
 
 }  // namespace
 
-void AddGrades(const Plan& plan, std::span<const ColumnModel> columns, uint64_t rows, Json& json) {
+void AddGrades(const Plan& plan, const Strategy& strategy, std::span<const ColumnModel> columns,
+               uint64_t rows, const Misfits& misfits, Json& json) {
   const std::vector<Column>& declared = plan.schema.columns;
   const auto people = static_cast<double>(std::max<uint64_t>(rows, 1));
-  const Grader grader(plan, columns, people);
+  const Grader grader(plan, strategy, columns, people, misfits);
   std::vector<GradedValues> values(declared.size());
   std::vector<bool> paired(declared.size());
   std::vector<size_t> places;
@@ -214,7 +253,7 @@ void AddGrades(const Plan& plan, std::span<const ColumnModel> columns, uint64_t 
     while (declared.at(next).name != name) ++next;
     if (declared[next].is_protected()) grader.GradeColumn(next, values[next], entry);
   }
-  const PairNoise noise(plan, people, paired);
+  const PairNoise noise(plan, strategy, people, paired);
   Json pairs = Json::array();
   for (const size_t a : places) {
     for (const size_t b : places) {
@@ -252,16 +291,16 @@ std::string GradeCounts::Text() const {
   return fmt::to_string(fmt::join(parts, " and "));
 }
 
-std::string NameUnmeasured(const Json& pairs) {
+std::string NamePairs(const Json& pairs, std::string_view grade) {
   constexpr size_t kPairsNamed = 4;
   std::vector<std::string> names;
+  size_t all = 0;
   for (const Json& pair : pairs) {
-    if (pair.at("grade").get<std::string>() != kNotMeasured || names.size() == kPairsNamed)
-      continue;
+    if (pair.at("grade").get<std::string>() != grade || ++all > kPairsNamed) continue;
     const std::vector<std::string> columns = pair.at("columns");
     names.push_back(fmt::format("{} by {}", Quoted(columns.at(0)), Quoted(columns.at(1))));
   }
-  const size_t more = GradeCounts(pairs).not_measured - names.size();
+  const size_t more = all - names.size();
   return fmt::format("{}{}", fmt::join(names, ", "),
                      more > 0 ? " and " + Counted(more, "more", "more") : "");
 }

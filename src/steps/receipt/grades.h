@@ -6,12 +6,12 @@
 #include <string_view>
 
 #include "base/json_fwd.h"
-#include "steps/fit/model.h"
+#include "steps/receipt/released_tables.h"
 
 namespace twofold {
 
-// How far a release can be trusted for each column and pair. A grade follows from the plan, the
-// number of people and the estimated shares, all of which are public.
+// How far a release can be trusted for each column and pair. A grade follows from the noise of
+// the measurements and the released table's distance from them, all of which is public.
 
 inline constexpr std::string_view kReliable = "reliable";
 inline constexpr std::string_view kRoughGrade = "rough";
@@ -25,8 +25,10 @@ inline constexpr size_t kMostGradedColumns = 200;
 
 /// Gives each protected column in `json["columns"]` its `grade` and `error_bound`, and adds
 /// `pairs`. That list is in the order of the schema, and may leave columns out. Of `columns`, which
-/// is indexed like the plan's schema, only shares and standard errors are used.
-void AddGrades(const Plan& plan, std::span<const ColumnModel> columns, uint64_t rows, Json& json);
+/// is indexed like the plan's schema, only shares and standard errors are used. A forecast has no
+/// `misfits`.
+void AddGrades(const Plan& plan, const Strategy& strategy, std::span<const ColumnModel> columns,
+               uint64_t rows, const Misfits& misfits, Json& json);
 
 /// Widens the `error_bound` of a column or pair for a table of only this `share` of the people.
 void WidenBound(double share, Json& graded);
@@ -43,7 +45,7 @@ struct GradeCounts {
   [[nodiscard]] std::string Text() const;
 };
 
-/// The first few of `pairs` that are not measured, in words. Empty if there is none.
-[[nodiscard]] std::string NameUnmeasured(const Json& pairs);
+/// The first few of `pairs` that have this grade, in words. Empty if there is none.
+[[nodiscard]] std::string NamePairs(const Json& pairs, std::string_view grade);
 
 }  // namespace twofold

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <boost/math/distributions/students_t.hpp>
 #include <cmath>
+#include <numbers>
 #include <set>
 #include <string>
 
@@ -56,15 +57,17 @@ Json MovesOf(const Json& receipt, const std::string& name) {
 double IntervalReach(double estimate, std::span<const double> replicates, double level) {
   double count = 0;
   double length = 0;
+  double sum = 0;
   for (const double replicate : replicates) {
     const double gap = replicate - estimate;
     if (std::isnan(gap)) continue;
     length = std::hypot(length, gap);
+    sum += gap;
     ++count;
   }
   if (count == 0) return NAN;
   const double t = quantile(complement(boost::math::students_t(count), (1 - level) / 2));
-  return t * length * std::sqrt(kReplicateVarianceFactor / count);
+  return t * std::hypot(length / std::sqrt(count), std::numbers::sqrt3 * sum / count);
 }
 
 bool StatisticDiffers(std::span<const double> before, std::span<const double> after) {
@@ -79,7 +82,7 @@ Json ShufflesToTry(const Json& receipt) {
   Json shuffles = Json::array();
   std::set<std::string> listed;
   for (const Json& pair : receipt.at("pairs")) {
-    if (pair.at("grade").get<std::string>() != kNotMeasured) continue;
+    if (pair.at("grade").get<std::string>() == kReliable) continue;
     for (const std::string& name : pair.at("columns").get<std::vector<std::string>>()) {
       if (listed.insert(name).second)
         shuffles.push_back({{"name", name}, {"moves", MovesOf(receipt, name)}});

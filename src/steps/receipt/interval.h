@@ -11,13 +11,15 @@ namespace twofold {
 
 inline constexpr size_t kDefaultReplicates = 20;
 
-/// What a release has flattened, its replicates cannot flatten again, so they stray less from it
-/// than it does from the original. Chosen with `bench/intervals`.
-inline constexpr int kReplicateVarianceFactor = 3;
-
-/// Half the width of the interval q ± t·√(3·mean of (q_i − q)²), where t is Student's quantile for
-/// as many degrees of freedom as there are replicates. Those that are NaN are left out, and without
-/// any other it is NaN. `level` lies between 0 and 1.
+/// Half the width of the interval q ± t·√(mean of d² + 3·(mean of d)²), where d is a replicate's
+/// statistic less the release's q, and t is Student's quantile for as many degrees of freedom as
+/// there are replicates. Those that are NaN are left out, and without any other it is NaN. `level`
+/// lies between 0 and 1.
+///
+/// The replicates spread by s, as the release's own noise does. Their mean shift b is the shrinkage
+/// of a relation that the release has shrunk already, to λ of its size. So the release's mean
+/// square error is s² + (b / λ)². A pair that is graded rough or better has λ ≥ 1/2, which gives s²
+/// + 4b².
 [[nodiscard]] double IntervalReach(double estimate, std::span<const double> replicates,
                                    double level);
 
@@ -25,8 +27,9 @@ inline constexpr int kReplicateVarianceFactor = 3;
 [[nodiscard]] bool StatisticDiffers(std::span<const double> before, std::span<const double> after);
 
 /// A statistic rests on a pair of columns if it changes when either is shuffled. This lists each
-/// column of a pair that `receipt` grades as not measured, with the columns of the published tables
-/// that move together to shuffle it. The only table of a release has an empty name.
+/// column of a pair that `receipt` grades as rough or not measured, with the columns of the
+/// published tables that move together to shuffle it. The only table of a release has an empty
+/// name.
 [[nodiscard]] Json ShufflesToTry(const Json& receipt);
 
 }  // namespace twofold

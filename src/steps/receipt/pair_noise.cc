@@ -8,13 +8,13 @@ namespace {
 
 /// Calls `visit` with each pair of `columns` that is wanted, its cells and its degrees of freedom.
 template <typename Visit>
-void ForPairsOf(const std::vector<size_t>& columns, const Schema& schema,
+void ForPairsOf(const std::vector<size_t>& columns, const std::vector<size_t>& sizes,
                 const std::vector<bool>& wanted, Visit visit) {
   for (const size_t a : columns) {
     for (const size_t b : columns) {
       if (a >= b || !wanted[a] || !wanted[b]) continue;
-      const size_t height = schema.columns[a].size();
-      const size_t width = schema.columns[b].size();
+      const size_t height = sizes[a];
+      const size_t width = sizes[b];
       visit(std::pair(a, b), height * width, static_cast<double>((height - 1) * (width - 1)));
     }
   }
@@ -31,21 +31,27 @@ double RateOf(const Crossing& crossing, const std::vector<double>& rates,
 
 }  // namespace
 
-PairNoise::PairNoise(const Plan& plan, double rows, const std::vector<bool>& wanted) : rows_(rows) {
+PairNoise::PairNoise(const Plan& plan, const Strategy& strategy, double rows,
+                     const std::vector<bool>& wanted)
+    : rows_(rows) {
   if (!plan.preset().mixture()) return;
   const std::vector<double> rates = AskingRates(plan);
+  std::vector<size_t> sizes(wanted.size());
+  std::ranges::transform(plan.schema.columns, sizes.begin(), &Column::size);
   for (size_t q = 0; q < rates.size(); ++q) {
     const Question& question = plan.questions[q];
-    ForPairsOf(question.columns, plan.schema, wanted, [&](auto pair, size_t cells, double free) {
+    ForPairsOf(question.columns, sizes, wanted, [&](auto pair, size_t cells, double free) {
       sources_[pair].push_back({.people = rows * rates[q],
                                 .first = NoiseOf(question.channel, cells),
                                 .scale = free / static_cast<double>(cells - 1)});
     });
   }
-  for (const Measurement& table : plan.measurements) {
-    ForPairsOf(table.columns, plan.schema, wanted, [&](auto pair, size_t cells, double free) {
-      const size_t summed = table.Cells(plan.schema) / cells;
-      const double variance = table.noise.variance() * static_cast<double>(summed) / (rows * rows);
+  std::ranges::transform(strategy.runs, sizes.begin(), RunCount);
+  for (const Measurement& table : strategy.tables) {
+    ForPairsOf(table.columns, sizes, wanted, [&](auto pair, size_t cells, double free) {
+      const size_t summed = strategy.Cells(table) / cells;
+      const double variance =
+          strategy.Variance(table) * static_cast<double>(summed) / (rows * rows);
       sources_[pair].push_back({.scale = variance * free / static_cast<double>(cells)});
     });
   }
@@ -69,14 +75,15 @@ const std::vector<PairNoise::Source>& PairNoise::SourcesOf(size_t first, size_t 
   return found == sources_.end() ? none_ : found->second;
 }
 
-double PairNoise::Variance(const std::vector<Source>& sources, double a, double b) const {
+double PairNoise::Variance(const std::vector<Source>& sources, double a, double b,
+                           double part) const {
   // The truth is that of these very people, so their differences count only where some are unasked.
   const double among_people = a * (1 - a) * b * (1 - b);
   double of_reports = 0;
   double of_tables = 0;
   for (const Source& source : sources) {
     if (source.people == 0) {
-      of_tables += 1 / source.scale;
+      of_tables += 1 / (source.scale * part * part);
     } else {
       of_reports += source.people / (source.crossed
                                          ? source.first.Total(a) * source.second.Total(b)

@@ -12,7 +12,8 @@ namespace twofold {
 class PairNoise {
  public:
   /// Covers the pairs of the columns that are `wanted`.
-  PairNoise(const Plan& plan, double rows, const std::vector<bool>& wanted);
+  PairNoise(const Plan& plan, const Strategy& strategy, double rows,
+            const std::vector<bool>& wanted);
 
   /// One way in which a pair is seen: in a question, in two answers of one person, or in a table.
   struct Source {
@@ -31,8 +32,10 @@ class PairNoise {
   [[nodiscard]] const std::vector<Source>& SourcesOf(size_t first, size_t second) const;
 
   /// The variance with which `sources` together estimate the covariance of two values that have the
-  /// shares `a` and `b`. It is infinite without any.
-  [[nodiscard]] double Variance(const std::vector<Source>& sources, double a, double b) const;
+  /// shares `a` and `b`. It is infinite without any. Their cell is this `part` of the cell of their
+  /// runs in a curator's tables, and gets as much of its noise.
+  [[nodiscard]] double Variance(const std::vector<Source>& sources, double a, double b,
+                                double part) const;
 
  private:
   double rows_;

@@ -145,15 +145,15 @@ std::string GuaranteeText(const Json& receipt, bool linked, std::string_view als
           : fmt::format(" {} were read from the data, so this holds only given those.", drafted));
 }
 
-Json MakeReceipt(const Model& model, const Coverage& coverage, bool shuffled,
-                 Randomness randomness) {
+Json MakeReceipt(const Model& model, const Coverage& coverage, const Misfits& misfits,
+                 bool shuffled, Randomness randomness) {
   const Plan& plan = *model.plan;
   const auto varying = std::ranges::count_if(plan.schema.columns, [](const Column& column) {
     return column.is_protected() && column.size() > 1;
   });
   const double cells = static_cast<double>(varying) * static_cast<double>(coverage.rows);
   const Json schema = WholeSchemaToJson(plan.schema);
-  const std::vector<long double> losses = ColumnLosses(plan);
+  const std::vector<long double> losses = ColumnLosses(plan, model.strategy);
   Json receipt = StartStored("receipt");
   if (!plan.schema.title.empty()) receipt["title"] = plan.schema.title;
   if (!plan.schema.description.empty()) receipt["description"] = plan.schema.description;
@@ -192,7 +192,8 @@ Json MakeReceipt(const Model& model, const Coverage& coverage, bool shuffled,
   for (const char* key : {"forbid", "totals"}) {
     if (schema.contains(key)) receipt[key] = schema[key];
   }
-  AddGrades(plan, model.columns, std::min(model.rows, coverage.rows), receipt);
+  AddGrades(plan, model.strategy, model.columns, std::min(model.rows, coverage.rows), misfits,
+            receipt);
   return receipt;
 }
 

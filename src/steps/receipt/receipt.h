@@ -6,7 +6,7 @@
 
 #include "base/json_fwd.h"
 #include "privacy/random/keying.h"
-#include "steps/fit/model.h"
+#include "steps/receipt/released_tables.h"
 #include "steps/reports/reports.h"
 
 namespace twofold {
@@ -23,8 +23,8 @@ struct Coverage {
 };
 
 /// The public record of a release. It is made from the model, and so from what was sealed alone.
-[[nodiscard]] Json MakeReceipt(const Model& model, const Coverage& coverage, bool shuffled,
-                               Randomness randomness);
+[[nodiscard]] Json MakeReceipt(const Model& model, const Coverage& coverage, const Misfits& misfits,
+                               bool shuffled, Randomness randomness);
 
 /// Whether a person may have several rows in the release that `receipt` describes.
 [[nodiscard]] bool HasSeveralRows(const Json& receipt);

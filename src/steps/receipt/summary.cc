@@ -143,7 +143,9 @@ std::string Summarize(const Json& receipt) {
   }
   if (!receipt.at("shuffled").get<bool>())
     text += "The order of the rows is published, and ε does not cover it.\n";
-  return text + SummarizePairs(receipt) + receipt.at("repetition").get<std::string>() + "\n";
+  text += SummarizePairs(receipt);
+  if (const std::string lost = DescribeLostValues(receipt); !lost.empty()) text += lost + "\n";
+  return text + receipt.at("repetition").get<std::string>() + "\n";
 }
 
 std::string WhatACuratorWouldGive(const Tally& tally) {

@@ -14,6 +14,8 @@ class BatchCutter {
  public:
   explicit BatchCutter(size_t rows) : rows_(rows) {}
 
+  [[nodiscard]] size_t rows() const { return rows_; }
+
   /// One call at a time, in row order.
   void Add(const Reports& reports);
   /// Completes the last batch.

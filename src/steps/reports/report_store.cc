@@ -169,8 +169,15 @@ void ReportStore::Finish() {
   Flush();
 }
 
+std::unique_ptr<ReportStore> ReportStore::Emptied() const {
+  auto store = std::make_unique<ReportStore>(plan_, cutter_.rows());
+  store->Recode(plan_, notation_);
+  return store;
+}
+
 void ReportStore::Recode(std::shared_ptr<const Plan> plan, Notation notation) {
   plan_ = std::move(plan);
+  notation_ = notation;
   coder_ = KeptCoder(plan_->schema, notation);
 }
 

@@ -28,6 +28,9 @@ class ReportStore {
   /// Writes the last batch. Reading starts after this.
   void Finish();
 
+  /// A store without reports, with this one's plan, batches and codes of kept cells.
+  [[nodiscard]] std::unique_ptr<ReportStore> Emptied() const;
+
   /// Changes how kept cells become codes. `plan` asks the same questions as the store's.
   void Recode(std::shared_ptr<const Plan> plan, Notation notation);
 
@@ -39,6 +42,8 @@ class ReportStore {
 
   /// Replaces `reports` by a batch, with its kept codes filled in.
   void Read(size_t batch, Reports& reports) const;
+  /// The same without those codes.
+  void ReadUncoded(size_t batch, Reports& reports) const;
   /// The reports of the ascending `rows` of a batch, with their kept cells and codes.
   [[nodiscard]] Reports ReadSome(size_t batch, std::span<const uint32_t> rows) const;
   /// Replaces `kept` by the kept cells of a batch.
@@ -57,9 +62,9 @@ class ReportStore {
   };
 
   [[nodiscard]] Batch Write(const Reports& reports);
-  void ReadUncoded(size_t batch, Reports& reports) const;
 
   std::shared_ptr<const Plan> plan_;
+  Notation notation_;
   KeptCoder coder_;
   BatchCutter cutter_;
   Spool spool_;

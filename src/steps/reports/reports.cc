@@ -4,6 +4,11 @@
 
 namespace twofold {
 
+bool TellsPeopleApart(const Plan& plan) {
+  return !plan.questions.empty() ||
+         std::ranges::count(plan.schema.columns, Role::kKeep, &Column::role) > 0;
+}
+
 Reports EmptyReports(const Plan& plan, size_t rows) {
   return {.folds = std::vector<uint8_t>(rows),
           .answers = std::vector<Answers>(plan.questions.size())};

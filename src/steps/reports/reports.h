@@ -34,6 +34,10 @@ struct Reports {
   [[nodiscard]] size_t rows() const { return folds.size(); }
 };
 
+/// Whether the people of a plan differ in anything that is known after the boundary. If they have
+/// neither reports nor kept cells, their order tells nothing.
+[[nodiscard]] bool TellsPeopleApart(const Plan& plan);
+
 /// So many people who were asked nothing.
 [[nodiscard]] Reports EmptyReports(const Plan& plan, size_t rows);
 

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "formats/table_info.h"
+#include "privacy/mechanism/strategy.h"
 #include "privacy/random/keying.h"
 #include "steps/reports/report_store.h"
 

@@ -16,10 +16,16 @@ constexpr int kNumberRedraws = 64;
 constexpr int kMovesInBins = 64;
 constexpr int kMostMoves = 20'000;
 
+bool Matches(const std::vector<ColumnCodes>& terms, const NumberedRows& rows, size_t row) {
+  return std::ranges::all_of(terms, [&](const ColumnCodes& term) {
+    return std::ranges::binary_search(term.codes, rows.codes.columns[term.column][row]);
+  });
+}
+
 }  // namespace
 
 ComparisonRules::ComparisonRules(const Schema& schema, const ColumnDraws& draws)
-    : schema_(schema), draws_(draws), rules_(schema), values_(schema.columns.size()) {
+    : schema_(schema), draws_(draws), values_(schema.columns.size()) {
   for (size_t c = 0; c < schema.columns.size(); ++c) {
     const Column& column = schema.columns[c];
     if (!NeedsNumber(schema, c)) continue;
@@ -45,12 +51,9 @@ bool ComparisonRules::Holds(const ColumnBound& bound, const NumberedRows& rows, 
 }
 
 const ComparingRule* ComparisonRules::Broken(const NumberedRows& rows, size_t row) const {
-  const auto matches = [&](const ColumnCodes& term) {
-    return std::ranges::binary_search(term.codes, rows.codes.columns[term.column][row]);
-  };
   const auto holds = [&](const ColumnBound& bound) { return Holds(bound, rows, row); };
   for (const ComparingRule& rule : schema_.comparing) {
-    if (std::ranges::all_of(rule.terms, matches) && std::ranges::all_of(rule.comparisons, holds))
+    if (Matches(rule.terms, rows, row) && std::ranges::all_of(rule.comparisons, holds))
       return &rule;
   }
   return nullptr;
@@ -83,11 +86,8 @@ void ComparisonRules::Redraw(NumberedRows& rows, size_t row, RandomStream& rando
 }
 
 bool ComparisonRules::AllowsCodes(const NumberedRows& rows, size_t row) const {
-  std::vector<Code> codes(schema_.columns.size());
-  for (size_t c = 0; c < codes.size(); ++c) {
-    if (!rows.codes.columns[c].empty()) codes[c] = rows.codes.columns[c][row];
-  }
-  return rules_.Allow(codes);
+  return std::ranges::none_of(
+      schema_.forbid, [&](const ForbidRule& rule) { return Matches(rule.terms, rows, row); });
 }
 
 void ComparisonRules::Move(const ColumnBound& bound, bool leave_bin, NumberedRows& rows, size_t row,

@@ -5,7 +5,6 @@
 
 #include "privacy/random/random.h"
 #include "steps/restore/numbers.h"
-#include "steps/restore/rules.h"
 
 namespace twofold {
 
@@ -32,7 +31,6 @@ class ComparisonRules {
 
   const Schema& schema_;
   const ColumnDraws& draws_;
-  Rules rules_;
   /// The columns whose drawn numbers can bear on a comparison.
   std::vector<size_t> drawn_;
   /// For each category that is compared, the number of each code.

@@ -18,10 +18,9 @@ constexpr double kMissedTotal = 0.002;
 
 }  // namespace
 
-Raking::Raking(const Schema& schema, bool secret_order)
+Raking::Raking(const Schema& schema)
     : schema_(schema),
       weight_(*schema.weight()),
-      secret_order_(secret_order),
       scale_(std::pow(10.0, schema.columns[weight_].digits)),
       reserved_(ReservedUnits(schema.columns[weight_], schema.missing)),
       strides_(schema.totals.size(), 1) {
@@ -56,7 +55,7 @@ void Raking::Apply(NumberedRows& rows, RandomStream& random) {
     }
     if (solved_) {
       const auto [carry, first] = carries.try_emplace(combination);
-      if (first || secret_order_) carry->second = random.Uniform();
+      if (first) carry->second = random.Uniform();
       units = Rounded(static_cast<double>(units) * factors_.at(combination), carry->second);
     }
     sums[combination] += units;

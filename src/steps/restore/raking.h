@@ -17,9 +17,8 @@ namespace twofold {
 /// Solve they are only counted. It sees released rows and public totals alone.
 class Raking {
  public:
-  /// `schema` has totals, and must outlive this. Passing each rounding error on ties a row to those
-  /// before it, so it is left out where their order is a secret.
-  Raking(const Schema& schema, bool secret_order);
+  /// `schema` has totals, and must outlive this.
+  explicit Raking(const Schema& schema);
 
   /// Safe to call from several threads. The sums are whole numbers, so their order plays no part.
   void Apply(NumberedRows& rows, RandomStream& random);
@@ -40,7 +39,6 @@ class Raking {
 
   const Schema& schema_;
   size_t weight_;
-  bool secret_order_;
   /// The units in a weight of one.
   double scale_;
   std::vector<int64_t> reserved_;

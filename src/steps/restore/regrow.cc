@@ -1,6 +1,7 @@
 #include "steps/restore/regrow.h"
 
 #include <algorithm>
+#include <numeric>
 
 namespace twofold {
 
@@ -23,7 +24,7 @@ Regrower::Regrower(const LinkedSchema& schema, const Record& record, const Model
   for (size_t t = 0; t < schema.tables.size(); ++t) {
     const PrivateTable& table = schema.tables[t];
     const Record::Part& part = record.parts[t];
-    rules_.emplace_back(table.schema);
+    masks_.emplace_back(table.schema, orders_.emplace_back(DrawOrder(table.schema)));
     for (const auto [column, place] : part.cells)
       sizes_[place] = table.schema.columns[column].size();
     if (!part.count) continue;
@@ -54,7 +55,7 @@ void Regrower::Grow(size_t table, bool picked, Person& person) const {
     person.row[column] = CodeAt(place, picked, person);
   }
   // The unit's row is never drawn again, and was restored under its rules.
-  if (table > 0 && !rules_[table].empty()) ObeyRules(table, person);
+  if (table > 0 && !schema_.tables[table].schema.forbid.empty()) ObeyRules(table, person);
   GrownRows& grown = person.tables[table];
   for (const auto [column, place] : record_.parts[table].cells)
     grown.codes.columns[column].push_back(person.row[column]);
@@ -80,16 +81,26 @@ Code Regrower::CodeAt(size_t place, bool picked, Person& person) const {
 }
 
 void Regrower::ObeyRules(size_t table, Person& person) const {
-  constexpr int kAttempts = 64;
   const std::vector<Record::Part::Cell>& cells = record_.parts[table].cells;
-  for (int attempt = 0; attempt < kAttempts; ++attempt) {
-    if (rules_[table].Allow(person.row)) return;
-    for (const auto [column, place] : cells) person.row[column] = CodeAt(place, false, person);
-  }
-  const auto weigh = [&](size_t column) {
-    return Weights(std::ranges::find(cells, column, &Record::Part::Cell::column)->place, person.z);
+  const auto holds = [&](const ColumnCodes& term) {
+    return std::ranges::binary_search(term.codes, person.row[term.column]);
   };
-  rules_[table].Repair(person.row, weigh, person.random);
+  for (const size_t column : orders_[table]) {
+    std::vector<Code> forbidden;
+    for (const Masks::Mask& mask : masks_[table].Of(column)) {
+      if (std::ranges::all_of(mask.conditions, holds))
+        forbidden.insert(forbidden.end(), mask.codes.begin(), mask.codes.end());
+    }
+    if (std::ranges::count(forbidden, person.row[column]) == 0) continue;
+    std::vector<double> weights =
+        Weights(std::ranges::find(cells, column, &Record::Part::Cell::column)->place, person.z);
+    for (const Code code : forbidden) weights[code] = 0;
+    if (std::ranges::max(weights) == 0) FailDeadEnd(schema_.tables[table].schema, column);
+    double point = person.random.Uniform() * std::reduce(weights.begin(), weights.end());
+    for (size_t v = 0; v < weights.size() && point >= 0; point -= weights[v++]) {
+      if (weights[v] > 0) person.row[column] = static_cast<Code>(v);
+    }
+  }
 }
 
 std::vector<double> Regrower::Weights(size_t place, size_t z) const {
@@ -98,7 +109,7 @@ std::vector<double> Regrower::Weights(size_t place, size_t z) const {
   for (size_t v = 0; v < weights.size(); ++v) {
     // A class of people without rows may give every value nothing.
     constexpr double kFloor = 1e-30;
-    weights[v] = column.by_class[v * model_.classes() + z] * column.weights[v] + kFloor;
+    weights[v] = column.by_class[v * model_.classes() + z] + kFloor;
   }
   return weights;
 }

@@ -6,9 +6,9 @@
 #include "privacy/random/random.h"
 #include "schema/linked/linked_schema.h"
 #include "schema/linked/record.h"
+#include "schema/masks.h"
 #include "steps/fit/model.h"
 #include "steps/restore/alias_table.h"
-#include "steps/restore/rules.h"
 
 namespace twofold {
 
@@ -39,6 +39,7 @@ class Regrower {
   void Grow(size_t table, bool picked, Person& person) const;
   /// The restored code at `place` if `picked` and there is one, or else a code from the class.
   [[nodiscard]] Code CodeAt(size_t place, bool picked, Person& person) const;
+  /// Draws each value again that a mask forbids, among those that it leaves.
   void ObeyRules(size_t table, Person& person) const;
   /// The weights in class `z` of the codes at `place`, "no row" aside.
   [[nodiscard]] std::vector<double> Weights(size_t place, size_t z) const;
@@ -49,7 +50,8 @@ class Regrower {
 
   /// For each table.
   std::vector<std::vector<size_t>> children_;
-  std::vector<Rules> rules_;
+  std::vector<std::vector<size_t>> orders_;
+  std::vector<Masks> masks_;
   /// For each place in the record: the number of its codes, and their distribution in each class,
   /// both without "no row".
   std::vector<size_t> sizes_;

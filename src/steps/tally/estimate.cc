@@ -92,10 +92,9 @@ std::vector<Shares> FinishAll(const std::vector<Pool>& pools, double rows) {
 /// Adds what a curator's tables say of each protected column.
 std::vector<Shares> WithTables(std::vector<Shares> columns, const Plan& plan,
                                const NoisyTables& tables, double rows) {
-  for (size_t c = 0; c < columns.size(); ++c) {
-    if (!plan.schema.columns[c].is_protected()) continue;
-    columns[c] = Combine(std::move(columns[c]), EstimateFromTables(plan, tables, rows, {&c, 1}));
-  }
+  const std::vector<Shares> counted = ColumnsFromTables(plan.schema, tables, rows);
+  for (size_t c = 0; c < columns.size(); ++c)
+    columns[c] = Combine(std::move(columns[c]), counted[c]);
   return columns;
 }
 
@@ -156,8 +155,11 @@ Shares EstimatePair(const Tally& tally, size_t first, size_t second) {
   const std::vector<Shares> alone = EstimateColumns(tally);
   const size_t rows = alone[first].size();
   const size_t width = alone[second].size();
-  if (rows == 1 || width == 1) return alone[rows == 1 ? second : first];
   if (rows * width == 0) return {};
+  Shares counted = PairFromTables(tally, alone, first, second);
+  const std::vector<Runs>& runs = tally.tables.strategy.runs;
+  if (!runs.empty() && (JoinsBins(runs[first]) || JoinsBins(runs[second]))) return counted;
+  if (rows == 1 || width == 1) return alone[rows == 1 ? second : first];
   Pool pool;
   // `cell` takes the two values in the order in which the tally has them.
   const auto add = [&](size_t leading, double people, auto cell) {
@@ -200,9 +202,7 @@ Shares EstimatePair(const Tally& tally, size_t first, size_t second) {
                           own(crossing.second, b));
     });
   }
-  const auto people = static_cast<double>(counts.rows);
-  return Combine(pool.Finish(people),
-                 EstimateFromTables(plan, tally.tables, people, std::array{first, second}));
+  return Combine(pool.Finish(static_cast<double>(counts.rows)), counted);
 }
 
 std::vector<Shares> ForecastColumns(const Plan& plan, double rows) {
@@ -221,7 +221,8 @@ std::vector<Shares> ForecastColumns(const Plan& plan, double rows) {
     }
     pools[view.column].Add(UnbiasView(plan, view, frequencies), rows * rates[view.source]);
   }
-  return WithTables(FinishAll(pools, rows), plan, {}, rows);
+  return WithTables(FinishAll(pools, rows), plan, {StrategyFor(plan, static_cast<uint64_t>(rows))},
+                    rows);
 }
 
 double ExpectedError(const Shares& shares) {

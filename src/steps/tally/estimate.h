@@ -46,7 +46,8 @@ enum class Using { kAllReports, kFirstReports };
 [[nodiscard]] std::vector<Shares> EstimateColumns(const Tally& tally,
                                                   Using reports = Using::kAllReports);
 
-/// The joint shares of two columns, at a · size(second) + b; empty if nobody answered both.
+/// The joint shares of two columns, at a · size(second) + b; empty if nobody answered both. If a
+/// curator joined the bins of either, they are the shares of the runs.
 [[nodiscard]] Shares EstimatePair(const Tally& tally, size_t first, size_t second);
 
 /// The estimates that `rows` people would give if every column's values were equally common.

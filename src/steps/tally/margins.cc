@@ -6,61 +6,119 @@
 namespace twofold {
 namespace {
 
-/// Sums a table down to `columns`, which it has.
-std::vector<double> MarginOf(const Schema& schema, const Measurement& measured,
-                             std::span<const int64_t> table, std::span<const size_t> columns,
-                             size_t cells) {
-  std::vector<size_t> strides(measured.columns.size());
-  for (size_t i = columns.size(), stride = 1; i-- > 0;
-       stride *= schema.columns[columns[i]].size()) {
-    strides[std::ranges::find(measured.columns, columns[i]) - measured.columns.begin()] = stride;
+Share CountedShare(double value, double variance, double rows) {
+  return {.value = value, .absent = variance, .present = variance, .step = 1 / rows};
+}
+
+/// Sums a table that is not centred down to `columns`, which it has.
+Shares MarginOf(const NoisyTables& tables, size_t t, std::span<const size_t> columns, double rows) {
+  const Measurement& table = tables.strategy.tables[t];
+  std::vector<size_t> sizes;
+  for (const Runs& runs : tables.strategy.RunsOf(table)) sizes.push_back(RunCount(runs));
+  std::vector<size_t> strides(sizes.size());
+  size_t cells = 1;
+  for (size_t i = columns.size(); i-- > 0;) {
+    const size_t place = std::ranges::find(table.columns, columns[i]) - table.columns.begin();
+    strides[place] = std::exchange(cells, cells * sizes[place]);
   }
   std::vector<double> margin(cells);
-  for (size_t cell = 0; cell < table.size(); ++cell) {
+  for (size_t cell = 0; !tables.cells.empty() && cell < tables.cells[t].size(); ++cell) {
     size_t place = 0;
-    for (size_t i = strides.size(), rest = cell; i-- > 0;) {
-      const size_t size = schema.columns[measured.columns[i]].size();
-      place += rest % size * strides[i];
-      rest /= size;
-    }
-    margin[place] += static_cast<double>(table[cell]);
+    for (size_t i = sizes.size(), rest = cell; i-- > 0; rest /= sizes[i])
+      place += rest % sizes[i] * strides[i];
+    margin[place] += static_cast<double>(tables.cells[t][cell]) / rows;
   }
-  return margin;
+  // The number of people is public, so the noise in the total is known and is taken off evenly.
+  const double even = 1 / static_cast<double>(cells);
+  const double excess = std::reduce(margin.begin(), margin.end()) - 1;
+  const double summed = static_cast<double>(tables.strategy.Cells(table)) * even;
+  const double variance = (1 - even) * summed * table.noise.variance() / (rows * rows);
+  Shares shares;
+  for (const double sum : margin)
+    shares.push_back(CountedShare(sum - excess * even, variance, rows));
+  return shares;
+}
+
+/// The shares of a column's runs, less their mean, with their variances.
+Shares CentredRuns(const Shares& shares, const Runs& runs) {
+  Shares centred(RunCount(runs), {.value = -1 / static_cast<double>(RunCount(runs))});
+  for (size_t v = 0; v < shares.size(); ++v) {
+    centred[runs[v]].value += shares[v].value;
+    centred[runs[v]].absent += shares[v].StandardError() * shares[v].StandardError();
+  }
+  return centred;
 }
 
 }  // namespace
 
-Shares EstimateFromTables(const Plan& plan, const NoisyTables& tables, double rows,
-                          std::span<const size_t> columns) {
-  const size_t cells = Measurement{{columns.begin(), columns.end()}}.Cells(plan.schema);
-  std::vector<double> sums;
-  double precision = 0;
-  for (size_t t = 0; t < plan.measurements.size(); ++t) {
-    const Measurement& measured = plan.measurements[t];
-    const auto has = [&](size_t c) { return std::ranges::count(measured.columns, c) > 0; };
-    if (!std::ranges::all_of(columns, has)) continue;
-    const size_t summed = measured.Cells(plan.schema) / cells;
-    const double weight = 1 / (measured.noise.variance() * static_cast<double>(summed));
-    precision += weight;
-    sums.resize(cells);
-    if (tables.empty()) continue;
-    const std::vector<double> margin = MarginOf(plan.schema, measured, tables[t], columns, cells);
-    for (size_t i = 0; i < cells; ++i) sums[i] += weight * margin[i];
+std::vector<Shares> ColumnsFromTables(const Schema& schema, const NoisyTables& tables,
+                                      double rows) {
+  std::vector<Shares> columns(schema.columns.size());
+  for (size_t t = 0; t < tables.strategy.tables.size(); ++t) {
+    const Measurement& table = tables.strategy.tables[t];
+    for (const size_t c : table.columns) {
+      const bool shows = table.columns.size() == 1 || !JoinsBins(tables.strategy.runs[c]);
+      if (table.centred || !shows || !schema.columns[c].is_protected()) continue;
+      columns[c] = Combine(std::move(columns[c]), MarginOf(tables, t, {&c, 1}, rows));
+    }
   }
-  if (sums.empty()) return {};
+  return columns;
+}
 
-  // The number of people is public, so the noise in the total is known and is taken off evenly.
-  const double even = 1 / static_cast<double>(cells);
-  const double excess = std::reduce(sums.begin(), sums.end()) / (precision * rows) - 1;
-  const double variance = (1 - even) / (precision * rows * rows);
+Shares SharesOfTable(const Tally& tally, size_t t, const std::vector<Shares>& alone) {
+  const Strategy& strategy = tally.tables.strategy;
+  const Measurement& table = strategy.tables[t];
+  const auto rows = static_cast<double>(tally.rows());
+  if (!table.centred) return MarginOf(tally.tables, t, table.columns, rows);
+
+  const Shares down = CentredRuns(alone[table.columns[0]], strategy.runs[table.columns[0]]);
+  const Shares across = CentredRuns(alone[table.columns[1]], strategy.runs[table.columns[1]]);
+  const auto height = static_cast<double>(down.size());
+  const auto width = static_cast<double>(across.size());
+  // The true cells add up to zero in every row and column, so those sums are noise.
+  const std::vector<int64_t>& cells = tally.tables.cells[t];
+  std::vector<double> row_means(down.size());
+  std::vector<double> column_means(across.size());
+  double mean = 0;
+  for (size_t i = 0; i < cells.size(); ++i) {
+    row_means[i / across.size()] += static_cast<double>(cells[i]) / width;
+    column_means[i % across.size()] += static_cast<double>(cells[i]) / height;
+    mean += static_cast<double>(cells[i]) / (height * width);
+  }
+  const double variance =
+      strategy.Variance(table) * (1 - 1 / height) * (1 - 1 / width) / (rows * rows);
   Shares shares;
-  for (const double sum : sums) {
-    shares.push_back({.value = sum / (precision * rows) - excess * even,
-                      .absent = variance,
-                      .present = variance,
-                      .step = 1 / rows});
+  for (size_t i = 0; i < cells.size(); ++i) {
+    const size_t a = i / across.size();
+    const size_t b = i % across.size();
+    const double centred = static_cast<double>(cells[i]) - row_means[a] - column_means[b] + mean;
+    shares.push_back(CountedShare(
+        (centred / rows + 1) / (height * width) + down[a].value / width + across[b].value / height,
+        variance + down[a].absent / (width * width) + across[b].absent / (height * height), rows));
   }
   return shares;
+}
+
+Shares PairFromTables(const Tally& tally, const std::vector<Shares>& alone, size_t first,
+                      size_t second) {
+  const Strategy& strategy = tally.tables.strategy;
+  const auto [low, high] = std::minmax(first, second);
+  Shares pooled;
+  for (size_t t = 0; t < strategy.tables.size(); ++t) {
+    const Measurement& table = strategy.tables[t];
+    if (std::ranges::count(table.columns, low) * std::ranges::count(table.columns, high) == 0)
+      continue;
+    pooled = Combine(std::move(pooled), table.columns.size() == 2
+                                            ? SharesOfTable(tally, t, alone)
+                                            : MarginOf(tally.tables, t, std::array{low, high},
+                                                       static_cast<double>(tally.rows())));
+  }
+  if (first == low || pooled.empty()) return pooled;
+  const size_t height = RunCount(strategy.runs[first]);
+  const size_t width = RunCount(strategy.runs[second]);
+  Shares turned(pooled.size());
+  for (size_t i = 0; i < pooled.size(); ++i) turned[i] = pooled[i % width * height + i / width];
+  return turned;
 }
 
 Shares Combine(Shares one, const Shares& other) {

@@ -5,7 +5,7 @@
 #include <memory>
 #include <vector>
 
-#include "privacy/mechanism/plan.h"
+#include "privacy/mechanism/strategy.h"
 #include "steps/plan/noise.h"
 
 namespace twofold {

@@ -5,6 +5,7 @@
 
 #include "base/json.h"
 #include "steps/plan/plan_io.h"
+#include "steps/tally/strategy_io.h"
 
 namespace twofold {
 namespace {
@@ -44,6 +45,25 @@ bool Possible(const Tally& tally, const Counts& counts) {
   return true;
 }
 
+/// The tally of a part of a table has none.
+NoisyTables ReadNoisyTables(const Json& json, const Plan& plan, const std::string& source) {
+  // Plain counts have a key of their own, so that no reader takes other tables for them.
+  const Json& stored =
+      json.contains("strategy") ? json.at("noisy_tables") : json.value("tables", Json());
+  if (stored.empty()) return {};
+  NoisyTables tables{StrategyOfStored(json, plan)};
+  for (const Measurement& measured : tables.strategy.tables) {
+    const Json& cells = stored.at(tables.cells.size());
+    const auto in_range = [](const Json& cell) {
+      return cell.is_number_integer() && std::abs(cell.get<double>()) <= kMaxCount;
+    };
+    if (cells.size() != tables.strategy.Cells(measured) || !std::ranges::all_of(cells, in_range))
+      FailDamaged(source);
+    tables.cells.push_back(cells.get<std::vector<int64_t>>());
+  }
+  return tables;
+}
+
 }  // namespace
 
 Json TallyToJson(const Tally& tally) {
@@ -58,7 +78,14 @@ Json TallyToJson(const Tally& tally) {
     json["folds"].push_back(
         {{"rows", counts.rows}, {"codes", counts.codes}, {"together", counts.together}});
   }
-  if (tally.plan->curated()) json["tables"] = tally.tables;
+  if (tally.plan->curated() &&
+      (tally.tables.cells.empty() ||
+       StrategyToJson(tally.tables.strategy) == StrategyToJson(PlainStrategy(*tally.plan)))) {
+    json["tables"] = tally.tables.cells;
+  } else if (tally.plan->curated()) {
+    json["strategy"] = StrategyToJson(tally.tables.strategy);
+    json["noisy_tables"] = tally.tables.cells;
+  }
   return json;
 }
 
@@ -95,16 +122,7 @@ Tally TallyFromJson(const Json& json, const std::string& source) {
       ReadTables(folds[fold].at("together"), source, counts.together);
       if (!Possible(tally, counts)) FailDamaged(source);
     }
-    for (const Measurement& measured : plan->measurements) {
-      if (json.at("tables").empty()) break;
-      const Json& cells = json.at("tables").at(tally.tables.size());
-      const auto in_range = [](const Json& cell) {
-        return cell.is_number_integer() && std::abs(cell.get<double>()) <= kMaxCount;
-      };
-      if (cells.size() != measured.Cells(plan->schema) || !std::ranges::all_of(cells, in_range))
-        FailDamaged(source);
-      tally.tables.push_back(cells.get<std::vector<int64_t>>());
-    }
+    if (plan->curated()) tally.tables = ReadNoisyTables(json, *plan, source);
     if (json.at("rows") != tally.rows()) FailDamaged(source);
     return tally;
   });

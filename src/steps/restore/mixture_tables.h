@@ -1,0 +1,48 @@
+#pragma once
+
+#include <vector>
+
+#include "base/aligned.h"
+#include "steps/fit/model.h"
+
+namespace twofold {
+
+/// Lists of classes and of values are padded with zeros to whole vectors of this many.
+inline constexpr size_t kLaneStep = 8;
+[[nodiscard]] inline size_t Padded(size_t count) {
+  return (count + kLaneStep - 1) / kLaneStep * kLaneStep;
+}
+
+/// A model's mixture and the likelihoods of its plan, laid out for computing posteriors.
+struct MixtureTables {
+  explicit MixtureTables(const Model& model);
+
+  struct ColumnChances {
+    /// The probability of value v in class z, at v · lanes + z, and at z · padded values + v.
+    Aligned<float> by_value;
+    Aligned<float> by_class;
+    /// Whether the classes differ in this column.
+    bool tells = false;
+  };
+
+  /// What one question's report multiplies a class by: `odds` plus the class's probability of the
+  /// reported set.
+  struct Likelihood {
+    std::vector<size_t> columns;
+    /// The value of each column in each code, at code · columns + place.
+    std::vector<Code> digits;
+    size_t width = 1;
+    /// The likelihood of a value outside the set, over what one inside has more.
+    float odds = 0;
+  };
+
+  const Plan& plan;
+  size_t classes;
+  size_t lanes;
+  Aligned<float> class_shares;
+  /// Indexed like the schema's columns.
+  std::vector<ColumnChances> columns;
+  std::vector<Likelihood> questions;
+};
+
+}  // namespace twofold
