@@ -1,11 +1,14 @@
 // Reads any bytes as a report line. What is accepted is JSON, and survives being written back.
+// The same bytes serve as the headers that come with a report.
 
 #include <cstdint>
 #include <cstdlib>
+#include <tuple>
 
 #include "base/json.h"
 #include "steps/lines/line_parser.h"
 #include "steps/lines/line_writer.h"
+#include "steps/serve/media_types.h"
 
 namespace twofold {
 namespace {
@@ -35,10 +38,19 @@ void Check(std::string_view line) {
   }
 }
 
+void CheckHeader(std::string_view text) {
+  constexpr std::string_view kJson = "application/json";
+  constexpr std::string_view kHtml = "text/html";
+  if (HasMediaType(text, kJson) && HasMediaType(text, kHtml)) std::abort();
+  std::ignore = Prefers(text, kJson, kHtml);
+}
+
 }  // namespace
 }  // namespace twofold
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  twofold::Check({reinterpret_cast<const char*>(data), size});
+  const std::string_view text(reinterpret_cast<const char*>(data), size);
+  twofold::Check(text);
+  twofold::CheckHeader(text);
   return 0;
 }

@@ -1,5 +1,6 @@
-// Reads any bytes as a plan, a tally, a model and a key. What is accepted must survive being
-// written and read again, and the next step must be able to use it.
+// Reads any bytes as a plan, a tally, a model, a key, a ledger, a receipt and Spark's list of
+// parts. What is accepted must survive being written and read again, and the next step must be able
+// to use it.
 
 #include <unistd.h>
 
@@ -12,11 +13,14 @@
 
 #include "base/json.h"
 #include "formats/typed/spelling.h"
+#include "output/ledger/ledger.h"
 #include "privacy/boundary/randomize.h"
 #include "privacy/mechanism/accounting.h"
 #include "privacy/random/key_file.h"
+#include "steps/collect/report_source.h"
 #include "steps/fit/model_io.h"
 #include "steps/plan/plan_io.h"
+#include "steps/receipt/recipe.h"
 #include "steps/restore/restorer.h"
 #include "steps/tally/estimate.h"
 #include "steps/tally/tally_io.h"
@@ -32,7 +36,8 @@ auto Accepted(Read read) -> std::optional<decltype(read())> {
   try {
     return read();
   } catch (const Error& error) {
-    if (error.kind() != ErrorKind::kInput) throw;
+    // A key of a later version is a usage error.
+    if (error.kind() != ErrorKind::kInput && error.kind() != ErrorKind::kUsage) throw;
     return std::nullopt;
   }
 }
@@ -53,13 +58,19 @@ Reports SomeReports(const Plan& plan, RandomStream& random) {
   return reports;
 }
 
-void CheckKey(std::string_view text, const Json& json) {
-  const auto path =
+/// What is read from a file.
+void CheckFile(std::string_view text, const Json& json) {
+  const auto folder =
       std::filesystem::temp_directory_path() / ("twofold-fuzz-" + std::to_string(getpid()));
+  const auto path = folder / "_parts.json";
+  std::filesystem::create_directory(folder);
   std::ofstream(path, std::ios::binary) << text;
   const auto key = Accepted([&] { return LoadKey(path); });
-  std::filesystem::remove(path);
+  const auto ledger = Accepted([&] { return ReadLedger(path); });
+  Accepted([&] { return ListReportFiles({folder}); });
+  std::filesystem::remove_all(folder);
   if (key && ToHex(key->key.bytes()) != AsciiLower(json.at("key").get<std::string>())) std::abort();
+  if (ledger && LedgerText(*ledger).empty()) std::abort();
 }
 
 void Check(std::string_view text) {
@@ -89,7 +100,8 @@ void Check(std::string_view text) {
       }
     }
   }
-  CheckKey(text, *json);
+  Accepted([&] { return RecipeOf(*json, "fuzz"); });
+  CheckFile(text, *json);
 }
 
 void ListValues(Json& json, std::vector<Json*>& values) {
