@@ -2,6 +2,7 @@
 
 #include <unordered_set>
 
+#include "base/names.h"
 #include "base/text.h"
 #include "schema/coding.h"
 #include "schema/column_reader.h"
@@ -79,7 +80,13 @@ void ReadColumns(const SchemaNode& table, bool linked, Schema& schema) {
   std::vector<SchemaNode> nodes;
   std::unordered_set<std::string> seen;
   if (const auto columns = table.Find("columns")) {
-    for (const SchemaNode& item : columns->Items()) {
+    const std::vector<SchemaNode> items = columns->Items();
+    if (items.size() > kMaxColumns) {
+      items[kMaxColumns].Fail(
+          fmt::format("a schema may have at most {}.\nRelease the table in parts.",
+                      Counted(kMaxColumns, "column")));
+    }
+    for (const SchemaNode& item : items) {
       const std::string& name = schema.columns.emplace_back(ReadColumn(item, linked, schema)).name;
       nodes.push_back(item.About("column " + Quoted(name)));
       if (!seen.insert(Normalized(name)).second) {

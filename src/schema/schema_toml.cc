@@ -52,7 +52,8 @@ Json Convert(const toml::node& node, const std::string& path, int depth, SchemaD
     return object;
   }
   if (const toml::array* array = node.as_array()) {
-    limit(array->size() <= kMaxItems, "this list is too long; a column has at most 10,000 values");
+    limit(array->size() <= kMaxItems,
+          "this list is too long; a schema has at most 50,000 columns, and a column 10,000 values");
     Json list = Json::array();
     for (const toml::node& item : *array) {
       list.push_back(Convert(item, fmt::format("{}/{}", path, list.size()), depth + 1, document));

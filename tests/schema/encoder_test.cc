@@ -136,9 +136,11 @@ TEST(Scalar, ReadsDatesThatHaveOneReading) {
         "29-Feb-24", "Thursday, February 29th, 2024", "20240229", "2024年2月29日"}) {
     EXPECT_EQ(read(text), "2024-02-29") << text;
   }
-  for (const char* text : {"01/02/2024", "2023-02-29", "2024-02", "2024-02-29x", "12"}) {
+  for (const char* text : {"01/02/2024", "2023-02-29", "2024-13", "2024-02-29x", "12"}) {
     EXPECT_EQ(read(text), "") << text;
   }
+  EXPECT_EQ(read("2024-02"), "2024-02-15");
+  EXPECT_EQ(read("2024"), "2024-07-01");
   EXPECT_EQ(read("01/02/2024", DateOrder::kDayMonthYear), "2024-02-01");
   EXPECT_EQ(read("13/02/2024", DateOrder::kMonthDayYear), "");
   EXPECT_EQ(read("930107 00:00:00", DateOrder::kYearMonthDay), "1993-01-07");

@@ -72,7 +72,6 @@ TEST(Schema, ErrorsNameTheLineAndTheCause) {
       {"type = 'integer'\nbins = [0, 1.5]", "more decimals"},
       {"type = 'date'\nbins = ['1/2/2020', '2021-01-01']", "YYYY-MM-DD"},
       {"role = 'hide'", "one of \"protect\""},
-      {"nullable = true", "needs `values`"},
       {"values = [1, 2]\nmatrix = [[1, 0], [0.5, 0.5]]", "positive"},
       {"values = [1, 2]\nmatrix = [[0.5, 0.4], [0.5, 0.5]]", "row 1 of `matrix` sums to 0.9"},
       {"values = [1]\nnullable = true\nmatrix = [[1]]", "2 rows"},
@@ -115,13 +114,28 @@ TEST(Roles, FlagsOverrideTheSchemaButRestKeepsNothingDropped) {
   EXPECT_EQ(schema.columns[2].role, Role::kDrop);
 }
 
+TEST(Roles, AProtectedColumnWithoutValuesIsLeftToACurator) {
+  EXPECT_TRUE(ParseSchema("[[columns]]\nname = 'c'\nnullable = true", "s").columns[0].open);
+  Schema schema = ParseSchema(kFull, "s.toml");
+  ApplyRoles({.protect = {"region", "job"}, .rest = Role::kKeep}, schema);
+  EXPECT_TRUE(schema.columns[4].open);
+  EXPECT_FALSE(schema.columns[0].open);
+}
+
+TEST(Schema, HoldsAsManyColumnsAsATableAndNoMore) {
+  std::string text;
+  for (size_t c = 0; c < kMaxColumns; ++c) text += fmt::format("[[columns]]\nname = 'c{}'\n", c);
+  EXPECT_EQ(ParseSchema(text, "s").columns.size(), kMaxColumns);
+  const auto one_more = [&] { (void)ParseSchema(text + "[[columns]]\nname = 'x'", "s"); };
+  EXPECT_TRUE(Contains(ErrorOf(ErrorKind::kInput, one_more), "at most 50,000 columns"));
+}
+
 TEST(Roles, WrongFlagsAreUsageErrors) {
   const std::vector<std::pair<Roles, std::string>> cases = {
       {{.protect = {"job"}}, "--rest"},
       {{.rest = Role::kKeep}, "--protect"},
       {{.keep = {"job"}, .drop = {"job"}}, "both name"},
       {{.keep = {"smokre"}}, "Did you mean \"smoker\"?"},
-      {{.protect = {"region"}, .rest = Role::kKeep}, "no `values`"},
       {{.keep = {"job", "pay", "born", "smoker"}}, "no column is left"},
       {{.drop = {"pay"}}, "dropped column"},
       {{.keep = {"job", "pay"}}, "no protected column"},
