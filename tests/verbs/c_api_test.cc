@@ -40,12 +40,18 @@ class CApi : public testing::Test {
     std::filesystem::create_directories(folder_);
     std::ofstream file(folder_ / "in.csv");
     file << "site,smoker\n";
-    for (int row = 0; row < 300; ++row) file << row << (row % 3 == 0 ? ",yes\n" : ",no\n");
+    // It is sorted and not shuffled, which gives a warning.
+    for (int row = 0; row < 300; ++row) file << row << (row < 100 ? ",yes\n" : ",no\n");
+    std::ofstream(folder_ / "s.toml") << R"(columns = [{ name = "site", role = "keep" },
+                                                       { name = "smoker", values = ["no", "yes"] }])";
   }
   ~CApi() override { std::filesystem::remove_all(folder_); }
 
   [[nodiscard]] std::string Releasing(const Json& more) const {
-    Json options = {{"data", folder_ / "in.csv"}, {"epsilon", 4}, {"keep", "site"}};
+    Json options = {{"data", folder_ / "in.csv"},
+                    {"epsilon", 4},
+                    {"schema", folder_ / "s.toml"},
+                    {"shuffle", false}};
     options.update(more);
     return Json{{"verb", "release"}, {"options", options}, {"on", " = TRUE"}}.dump();
   }

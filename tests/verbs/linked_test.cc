@@ -157,8 +157,9 @@ class LinkedTest : public testing::Test {
     return worst;
   }
 
+  /// Questions on more than two columns have too many reports to enumerate.
   [[nodiscard]] Plan PlanAt(double epsilon) const {
-    return MakePlan(record_.schema, {.epsilon = epsilon});
+    return MakePlan(record_.schema, {.epsilon = epsilon, .question_columns = 2});
   }
 
   RawBatch Flat(const std::vector<Person>& people, RandomStream& random) {
