@@ -32,10 +32,12 @@ export interface MergeRule {
   below?: string | number;
 }
 
-/** What a page may show. It has no part in a report. */
+/** What a page may show. Only `applies_if` has a part in a report. */
 export interface Publishing {
   title?: string;
   description?: string;
+  /** A language tag, such as "de" or "pt-BR". */
+  language?: string;
   columns: PublishedColumn[];
 }
 
@@ -107,7 +109,8 @@ export class Randomizer {
    * count once.
    *
    * `answers` has every protected column. `kept` has every column that the plan sends as it is.
-   * They are apart so that no plan can have an answer sent in the clear.
+   * They are apart so that no plan can have an answer sent in the clear. An answer to a question
+   * that does not apply, by `applies_if`, counts as missing.
    */
   report(answers: Answers, kept?: Answers): Report;
 

@@ -331,12 +331,35 @@ function label(column, code) {
 }
 
 /**
+ * For each protected column with `applies_if`, the other columns and the values at which it applies.
+ * @param {Plan} plan
+ * @param {Map<string, Column>} columns
+ */
+function skipsOf({ publishing }, columns) {
+  const skipped = (publishing?.columns ?? []).filter(
+    ({ name, applies_if }) => applies_if && columns.get(name)?.role === "protect",
+  );
+  return new Map(skipped.map(({ name, applies_if = {} }) => [name, Object.entries(applies_if)]));
+}
+
+/**
+ * A code as a schema names it: a value, a special code, null, or a bin's lower edge.
+ * @param {Column} column
+ * @param {number} code
+ */
+function placeOf(column, code) {
+  const binned = code < (column.bins?.length ?? 0) - 1;
+  return { value: binned ? (column.bins?.[code] ?? null) : label(column, code), binned };
+}
+
+/**
  * twofold.d.ts has the contract.
  * @implements {Declared}
  */
 export class Randomizer {
   #plan;
   #columns;
+  #skips;
   #epsilon;
 
   /**
@@ -353,8 +376,10 @@ export class Randomizer {
     this.#plan = structuredClone(plan);
     const { schema, questions, forms, epsilon_per_person: claimed } = this.#plan;
     this.#columns = new Map(schema.columns.map((column) => [column.name, column]));
+    this.#skips = skipsOf(this.#plan, this.#columns);
     if (
       this.#columns.size !== schema.columns.length ||
+      ![...this.#skips.keys()].every((name) => this.#columns.get(name)?.nullable) ||
       !schema.columns.every(isSoundColumn) ||
       !questions.every((question) => isSoundQuestion(question, this.#columns)) ||
       !forms.every((form) => isSoundForm(form, questions.length)) ||
@@ -392,12 +417,9 @@ export class Randomizer {
     // Every answer is checked before any question is drawn, so that a failure tells nothing of it.
     const given = this.#read(answers, "protect");
     const clear = this.#readKept(kept);
-    const values = { ...answers, ...kept };
+    const codeOf = this.#coder({ ...answers, ...kept });
     const codes = new Map(
-      given.map(([column]) => [
-        column.name,
-        { code: this.#encode(column, values).code, size: sizeOf(column) },
-      ]),
+      given.map(([column]) => [column.name, { code: codeOf(column), size: sizeOf(column) }]),
     );
     const form = forms[pick(forms.map(({ weight }) => weight))];
     const asked = ascending(choose(form.ask, form.questions.length)).map((i) => form.questions[i]);
@@ -426,8 +448,7 @@ export class Randomizer {
       throw new Error(`the plan has no values or bins for "${name}".`);
     }
     const { code, outside = false } = this.#encode(column, values);
-    const binned = code < (column.bins?.length ?? 0) - 1;
-    return { value: binned ? (column.bins?.[code] ?? null) : label(column, code), binned, outside };
+    return { ...placeOf(column, code), outside };
   }
 
   /** @param {Report} report */
@@ -443,6 +464,32 @@ export class Randomizer {
         );
       return { columns: [...names], values: set.map(labels) };
     });
+  }
+
+  /**
+   * Gives the code of each of one person's answers. An answer to a question that did not apply is
+   * missing, and so may make others not apply.
+   * @param {Answers} values
+   */
+  #coder(values) {
+    /** @type {Map<Column, number>} */
+    const codes = new Map();
+    /** @type {(condition: [string, (string | number)[]]) => boolean} */
+    const holds = ([name, allowed]) => {
+      const other = this.#columns.get(name);
+      return !!other && allowed.includes(placeOf(other, codeOf(other)).value ?? "");
+    };
+    /** @type {(column: Column) => number} */
+    const codeOf = (column) => {
+      if (!codes.has(column)) {
+        codes.set(column, this.#encode(column, values).code);
+        // Every condition is read, so that whether one fails does not depend on the others.
+        const met = (this.#skips.get(column.name) ?? []).map(holds);
+        if (met.includes(false)) codes.set(column, present(column));
+      }
+      return codes.get(column) ?? NaN;
+    };
+    return codeOf;
   }
 
   /**

@@ -56,6 +56,19 @@ function(twofold_module)
   endforeach()
 endfunction()
 
+# Has a target carry text files, as embedded/`name`: a list of EmbeddedFile{file name, text}.
+function(twofold_embed target name)
+  set(entries "")
+  foreach(file IN LISTS ARGN)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+    file(READ ${file} text)
+    cmake_path(GET file FILENAME file_name)
+    string(APPEND entries "EmbeddedFile{\"${file_name}\", R\"embedded(${text})embedded\"},\n")
+  endforeach()
+  file(CONFIGURE OUTPUT embedded/${name} CONTENT "@entries@" @ONLY)
+  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+endfunction()
+
 # Finds a library that ships neither a CMake package nor a pkg-config file, as the target `name`.
 function(twofold_find_plain name header library)
   find_path(${name}_INCLUDE ${header} REQUIRED)

@@ -26,7 +26,7 @@ T Cast(const OptionRow& row, nb::handle given) {
 /// The contents of a file, or its path.
 template <typename Either>
 Either FileOf(const OptionRow& row, nb::handle given) {
-  const bool in_memory = row.type != OptionType::kKey && row.type != OptionType::kLedger &&
+  const bool in_memory = row.type != OptionType::kKey && row.type != OptionType::kFile &&
                          row.type != OptionType::kOutput;
   if (!in_memory || !nb::isinstance<nb::bytes>(given)) {
     return Cast<std::filesystem::path>(row, given);

@@ -171,6 +171,7 @@ def restore(
     output: Path | None = None,
     receipt: Path | None = None,
     html: Path | None = None,
+    sentences: Path | None = None,
     force: bool = False,
     threads: int | None = None,
     **options: Unpack[Writing],

@@ -51,6 +51,7 @@ def release(
     schema_out: Path | None = None,
     tally: Path | None = None,
     html: Path | None = None,
+    sentences: Path | None = None,
     ledger: Path | None = None,
     cap: float | None = None,
     force: bool = False,
@@ -91,6 +92,7 @@ def release(
         schema_out: Write the schema that a curator found to this file. It is public.
         tally: Write the noisy counts to this file, for `estimate`.
         html: Write a page to publish with the table to this file.
+        sentences: A file with your own wording or translation of that page.
         ledger: Add what this spends to the account in this file.
         cap: Refuse to take the ledger past this ε. The ledger remembers it.
         force: Replace existing files.

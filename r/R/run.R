@@ -1,7 +1,8 @@
 # Turns a function's arguments into a request to the C entry point, and runs it.
 
 table_options <- c("data", "original", "released", "table")
-path_options <- c(table_options, "schema", "output", "receipt", "tally", "html", "ledger", "key")
+path_options <- c(table_options, "schema", "output", "receipt", "tally", "html", "ledger", "key",
+                  "sentences")
 
 # As numbered in twofold/c_api.h.
 event_names <- c("note", "warning", "table", "result", "error")

@@ -40,6 +40,7 @@ release(data, ..., epsilon = NULL, trust = NULL, schema = NULL, keep = NULL,
   column that identifies people across waves.}
 \item{\code{ledger}, \code{cap}}{The file that adds up what was spent, and the epsilon that it may not pass.}
 \item{\code{receipt}, \code{tally}, \code{html}}{Files for the receipt, the noisy counts and a public page.}
+\item{\code{sentences}}{A file with your own wording or translation of that page.}
 \item{\code{schema_out}}{A file for the schema that a curator found, which is public.}
 \item{\code{force}}{Replace existing files.}
 \item{\code{threads}}{All cores by default.}

@@ -233,6 +233,8 @@ struct Schema {
   bool rows_are_people = false;
   std::string title;
   std::string description;
+  /// Of the survey and of the public page, as a tag such as "de". Empty for English.
+  std::string language;
   /// What these rule out for whole bins is in `forbid` too.
   std::vector<ComparingRule> comparing;
   std::vector<Totals> totals;

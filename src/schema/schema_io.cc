@@ -19,8 +19,8 @@ Schema ReadSchema(const SchemaDocument& document) {
         "this schema describes linked tables, and a schema of one table is needed here.\n"
         "It goes with a folder or an SQLite file, in `release` and `evaluate`.");
   }
-  root.AllowKeys({"format", "title", "description", "header", "missing", "domains", "focus",
-                  "reading", "columns", "forbid", "totals", "rows_are_people", "rest",
+  root.AllowKeys({"format", "title", "description", "language", "header", "missing", "domains",
+                  "focus", "reading", "columns", "forbid", "totals", "rows_are_people", "rest",
                   "discovery"});
   Schema schema{.source = document.source};
   ReadSettings(root, schema);

@@ -150,6 +150,7 @@ Json WholeSchemaToJson(const Schema& schema) {
   if (schema.rows_are_people) json["rows_are_people"] = true;
   if (!schema.title.empty()) json["title"] = schema.title;
   if (!schema.description.empty()) json["description"] = schema.description;
+  if (!schema.language.empty()) json["language"] = schema.language;
   for (size_t c = 0; c < schema.columns.size(); ++c) {
     if (schema.columns[c].published()) AddPublishing(schema.columns[c], schema, json["columns"][c]);
   }

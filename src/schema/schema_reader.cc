@@ -34,6 +34,24 @@ ReadOptions ReadReading(const SchemaNode& node) {
   return reading;
 }
 
+/// A language, perhaps with a script and then a region, as in "zh-Hans-SG".
+std::string ReadLanguage(const SchemaNode& node) {
+  const std::string tag = node.String();
+  std::string shape = tag;
+  for (char& c : shape) {
+    const bool letter = (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+    c = letter ? 'a' : IsDigit(c) ? '0' : c;
+  }
+  for (const std::string language : {"aa", "aaa"}) {
+    for (const char* script : {"", "-aaaa"}) {
+      for (const char* region : {"", "-aa", "-000"}) {
+        if (shape == language + script + region) return tag;
+      }
+    }
+  }
+  node.Fail(R"(`language` takes a tag such as "de", "zh" or "pt-BR".)");
+}
+
 /// Only a schema that twofold stored has this key.
 DiscoveryCost ReadDiscovery(const SchemaNode& node) {
   node.AllowKeys({"rho", "delta", "noise"});
@@ -55,6 +73,7 @@ void ReadSettings(const SchemaNode& root, Schema& schema) {
   }
   if (const auto title = root.Find("title")) schema.title = title->String();
   if (const auto text = root.Find("description")) schema.description = text->String();
+  if (const auto language = root.Find("language")) schema.language = ReadLanguage(*language);
   if (const auto focus = root.Find("focus")) {
     for (const SchemaNode& table : focus->Items()) {
       std::vector<std::string>& names = schema.focus.emplace_back();

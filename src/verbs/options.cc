@@ -18,7 +18,8 @@ namespace twofold {
 using VerbFunction = void(const Job&, Delivery&);
 VerbFunction ReleaseVerb, EvaluateVerb, SchemaVerb, ExperimentVerb, AuditVerb, PlanVerb,
     RandomizeVerb, ServeVerb, TallyVerb, EstimateVerb, FitVerb, RestoreVerb, KeygenVerb,
-    ReplicateVerb, LedgerVerb, IdsVerb, IntervalVerb, ForecastVerb, ReceiptVerb, ShufflesVerb;
+    SentencesVerb, ReplicateVerb, LedgerVerb, IdsVerb, IntervalVerb, ForecastVerb, ReceiptVerb,
+    ShufflesVerb;
 
 namespace {
 
@@ -95,9 +96,10 @@ std::vector<Verb> MakeVerbs() {
       threads,
       {"quiet", kSwitch, "", "No notes and no progress"}}};
   const OptionSection account = {"Ledger", kInHelpAll, {
-      {"ledger", kLedger, "FILE", "Add what this spends to the account of these people"},
+      {"ledger", kFile, "FILE", "Add what this spends to the account of these people"},
       {"cap", kNumber, "E", "Refuse to take the ledger past this ε, from now on"}}};
   const OptionRow page = {"html", kOutput, "FILE", "Also write a page to publish with the table"};
+  const OptionRow sentences = {"sentences", kFile, "FILE", "Your wording of the page; see `twofold sentences`"};
   const OptionRow tables = {"tables", kTable, "INPUT", "With a linked schema: where its public tables are"};
   const OptionRow curated = {"curated", kSwitch, "", "The caller is the curator of this plan"};
   const OptionRow disjoint = {"disjoint", kSwitch, "", "No part of the reports is a copy of another"};
@@ -115,7 +117,7 @@ std::vector<Verb> MakeVerbs() {
     {people.title, kInHelpAll, {person, max_rows, per_person, unit, rows_are_people}},
     account, questions,
     {"More outputs", kInHelpAll, {
-      receipt,
+      receipt, sentences,
       {"schema-out", kOutput, "FILE", "The schema that a curator found; it is public"},
       {"tally", kOutput, "FILE", "The counts of the reports, for `twofold estimate`"}}},
     {"Repeatable runs", kInHelpAll, {
@@ -151,7 +153,7 @@ std::vector<Verb> MakeVerbs() {
 
   {"ledger", LedgerVerb, "Show what the releases in a ledger have spent", "examples/ledger.json", {
     {"Options", kInHelp, {
-      {"ledger", kLedger, "FILE", "From `twofold release --ledger`", kArgument},
+      {"ledger", kFile, "FILE", "From `twofold release --ledger`", kArgument},
       {"json", kSwitch, "", "Print it as JSON"}}}}},
 
   {"schema", SchemaVerb, "Draft a schema, to be reviewed", "examples/people.csv -o people.toml", {
@@ -222,6 +224,7 @@ std::vector<Verb> MakeVerbs() {
       {"output", kOutput, "REPORTS", "Reports are appended to it", kRequired},
       {"port", kCount, "N", "On 127.0.0.1; 8080 by default, 0 for a free one"},
       {"kiosk", kSwitch, "", "For a shared device: one person after another"},
+      sentences,
       {"quiet", kSwitch, "", "Only the address, warnings and errors"}}},
     {"One report for each person who signs in", kInHelp, {
       {"id", kName, "HEADER", "The header in which a proxy names the person"},
@@ -261,6 +264,7 @@ std::vector<Verb> MakeVerbs() {
       table, receipt, page, shuffle, no_shuffle,
       {"key", kKey, "FILE", "Draw the same rows again; see `twofold keygen`"},
       skip, force, threads, quiet}},
+    {"The page", kInHelpAll, {sentences}},
     writing,
     {"Parts of a table", kNever, {
       disjoint, curated,
@@ -271,6 +275,14 @@ std::vector<Verb> MakeVerbs() {
     {"Options", kInHelp, {
       {"output", kOutput, "FILE", "Readable by its owner alone", kRequired},
       {"force", kSwitch, "", "Replace an existing key, which is then lost"},
+      {"quiet", kSwitch, "", "No summary"}}}}},
+
+  {"sentences", SentencesVerb, "Write the sentences of the survey and the public page, to change them",
+   "--language de -o sentences.toml", {
+    {"Options", kInHelp, {
+      {"language", kText, "TAG", "en (default), de, fr, es, zh or ar"},
+      {"output", kOutput, "FILE", "Instead of standard output"},
+      {"force", kSwitch, "", "Replace an existing file"},
       {"quiet", kSwitch, "", "No summary"}}}}},
 
   {"forecast", ForecastVerb, "", "", {

@@ -23,7 +23,7 @@ enum class OptionType {
   kStored,     ///< A path or Bytes: a plan, a tally or a model.
   kReports,    ///< ReportParts.
   kKey,        ///< The path of a key.
-  kLedger,     ///< The path of a ledger.
+  kFile,       ///< The path of a ledger, or of a language's sentences.
   kOutput,     ///< A path to write.
 };
 

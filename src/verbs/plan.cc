@@ -1,5 +1,6 @@
 #include "base/text.h"
 #include "output/companion/estimates.h"
+#include "steps/plan/kept_questions.h"
 #include "steps/receipt/summary.h"
 #include "verbs/declared.h"
 #include "verbs/delivery.h"
@@ -40,6 +41,7 @@ void PlanVerb(const Job& job, Delivery& result) {
   Schema schema = PlannedSchema(job);
   RequireDeclared(&schema, job);
   const Plan plan = MakePlan(std::move(schema), job.budget());
+  if (!plan.curated()) CheckKeptQuestions(plan.schema);
   if (const auto rows = job.Count("rows")) result.figures = ForecastOf(plan, *rows);
   result.Store([&] {
     Json json = PlanToJson(plan);

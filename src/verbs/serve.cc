@@ -1,3 +1,4 @@
+#include "steps/plan/kept_questions.h"
 #include "steps/serve/survey_server.h"
 #include "verbs/delivery.h"
 #include "verbs/plan_facts.h"
@@ -10,15 +11,19 @@ void ServeVerb(const Job& job, Delivery& result) {
   if (port > UINT16_MAX) FailUsage("{} must be from 0 to {}.", Option("port"), UINT16_MAX);
   const std::string output = *job.Path("output");
   if (output == "-") FailUsage("-o must name a file, to which reports are appended.");
-  const SurveyOptions options{output, static_cast<uint16_t>(port), job.On("kiosk"), job.keying()};
-  if (options.sign_in.key && !options.sign_in.id) {
+  const Keying sign_in = job.keying();
+  if (sign_in.key && !sign_in.id) {
     FailUsage("{} has no effect without {}.", Option("key"), Option("id"));
   }
-  if (options.kiosk && options.sign_in.id) {
+  if (job.On("kiosk") && sign_in.id) {
     FailUsage("{} and {} exclude each other: a kiosk sends the reports of many people.",
               Option("kiosk"), Option("id"));
   }
   const std::shared_ptr<const Plan> plan = job.plan_to_collect();
+  CheckKeptQuestions(plan->schema);
+  const SurveyOptions options{output, static_cast<uint16_t>(port), job.On("kiosk"), sign_in,
+                              Language(plan->schema.language, Language::Use::kSurvey,
+                                       job.Path("sentences"), job.monitor())};
   const auto announce = [&](const std::string& address) {
     job.context().announce({.figures = Figures{.text = address + "\n"},
                             .summary = fmt::format("{}Appending reports to {}. Stop with Ctrl-C.\n",

@@ -192,3 +192,28 @@ def test_the_package_packs_installs_and_runs(twofold, root, exact_plan):
     report = subprocess.check_output([tool("node"), "main.mjs"], text=True)
     twofold("tally", "-", "--plan", "plan.json", "-o", "tally.json", input=report)
     assert load("tally.json")["rows"] == 1
+
+
+def test_an_answer_to_a_question_that_did_not_apply_is_missing(twofold):
+    columns = """columns = [
+      { name = "hours", values = ["Few", "Many"], applies_if = { job = ["Nurse"], site = ["A"] } },
+      { name = "job", values = ["Clerk", "Nurse"], applies_if = { age = { from = 16 } } },
+      { name = "age", type = "integer", bins = [0, 16, 99] },
+      { name = "site", role = "keep", values = ["A", "B"] },
+    ]"""
+    plan = make_plan(twofold, columns, "--column-epsilon", 40)
+    cases = [("Nurse", 30, "A"), ("Nurse", 9, "A"), ("Clerk", 30, "A"), ("Nurse", 30, "B")]
+    people = [
+        {"answers": {"hours": "Many", "job": job, "age": age}, "kept": {"site": site}}
+        for job, age, site in cases
+    ]
+    sent = [person["report"]["answers"] for person in run_client(plan, people)["people"]]
+    codes = [[answer["set"][0] for answer in answers] for answers in sent]
+    assert codes == [[1, 1, 1], [2, 2, 0], [2, 0, 1], [2, 1, 1]]
+    write_lines("in.csv", ["hours,job,age,site", *(f"Many,{j},{a},{s}" for j, a, s in cases)])
+    twofold("randomize", "in.csv", "--plan", "plan.json", "-o", "made.jsonl", "--no-shuffle")
+    assert [json.loads(line)["answers"] for line in lines_of("made.jsonl")] == sent
+
+    # A code of missing that no other answer has would stand out in a report.
+    plan["publishing"]["columns"][2]["applies_if"] = {"site": ["A"]}
+    assert "damaged" in run_client(plan)["error"]

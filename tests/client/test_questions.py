@@ -58,7 +58,6 @@ bins = ["06:00", "12:00", "24:00"]
 name = "ward"
 role = "keep"
 values = ["A", "B"]
-applies_if = { job = ["Aide"] }
 """
 ALWAYS = ["age", "job", "came_in", "month", "time", "ward"]
 ANSWERS = {"job": "Carer", "age": "120", "pay": "1,234.5", "came_in": "2026-12-31"}
@@ -131,7 +130,6 @@ def test_a_question_that_does_not_apply_is_hidden_and_missing(twofold, ward, per
     assert person.questions() == ["age", "job", "pay", "came_in", "left", "month", "time", "ward"]
     person.fill_in(age="15")
     assert "pay" not in person.questions()
-    # The kept question stays, or its gap would tell the protected job.
     person.fill_in(age="16", job="None", came_in="")
     assert person.questions() == ALWAYS
     person.press("#send", "Thank you")
@@ -211,7 +209,7 @@ def test_the_explanation_is_true_of_the_programs_reports(twofold, person, browse
         person.open(address)
     script = "return [...document.querySelectorAll('#figures dd')].map((d) => d.textContent)"
     for text, (name, sets) in zip(browser.run(script), shown.items(), strict=True):
-        stated = re.findall(r"(\d+) times? in", text.replace("Always", "100 times in"))
+        stated = re.findall(r"(\d+)%", text)
         seen = [
             fmean(name in used for used in uses),
             *(fmean(v in s for s in sets) for v in (0, 1)),
@@ -220,7 +218,11 @@ def test_the_explanation_is_true_of_the_programs_reports(twofold, person, browse
         slack = 225 / math.sqrt(len(sets)) + 0.5
         assert list(map(int, stated)) == pytest.approx([100 * s for s in seen], abs=slack), text
 
-    explanation = person.text("#explanation")
+    assert person.text("#explanation").count(".") == 3
+    assert person.can_see("#asking summary")
+    assert "chance" not in person.text()
+    person.press("#asking summary")
+    explanation = person.text(".panel")
     span = " to ".join(map(str, sorted({min(counts), max(counts)})))
     assert (f"only {span} of the 4" in explanation) == (counts != {4})
     odds = math.exp(plan["epsilon_per_person"])

@@ -136,10 +136,38 @@ def test_a_person_who_signs_in_has_one_report(twofold, report):
     assert 'no "Person" header' in Path("server.log").read_text()
 
     # Without the key, a name does not lead to its report.
+    before = Path("reports.jsonl").rename("before.jsonl")
     twofold("keygen", "-o", "survey.key", "--force")
     with serving("--id", "Person", "--key", "survey.key") as address:
         assert post(address, report, Person="ann") == 200
-    assert len(set(nonces_in("reports.jsonl"))) == 3
+    assert nonces_in("reports.jsonl")[0][:32] not in before.read_text()
+
+
+def test_a_file_that_names_no_key_is_continued_with_its_people(twofold, report):
+    twofold("keygen", "-o", "survey.key")
+    with serving("--id", "Person", "--key", "survey.key") as address:
+        assert post(address, report, Person="ann") == 200
+    # Before version 2.0, the nonce was the hash of the name alone.
+    nonce, _, key_name = nonces_in("reports.jsonl")[0].partition("/")
+    Path("reports.jsonl").write_text(json.dumps(report | {"nonce": nonce}) + "\n")
+    with serving("--id", "Person", "--key", "survey.key") as address:
+        assert post(address, report | {"fold": 1}, Person="ann") == 409
+    assert "names no key" in Path("server.log").read_text()
+    with serving() as address:
+        assert post(address, report | {"nonce": f"n/{key_name}"}) == 400
+
+
+def test_a_kept_question_may_not_depend_on_a_protected_answer(twofold):
+    Path("s.toml").write_text("""format = 2
+        columns = [
+          { name = "leaving", values = ["Yes", "No"] },
+          { name = "why", values = ["Pay", "Other"], applies_if = { leaving = ["Yes"] } },
+          { name = "age", values = ["Young", "Old"] },
+        ]""")
+    plan = ("plan", "--schema", "s.toml", "--epsilon", 2, "-o", "plan.json")
+    assert 'Protect "why" too, or remove' in twofold(*plan, "--keep", "why", status=3).stderr
+    assert not Path("plan.json").exists()
+    twofold(*plan, "--keep", "why,leaving")
 
 
 def test_options_that_do_not_go_together_are_refused(twofold, report):

@@ -8,7 +8,7 @@ import pytest
 from selenium.webdriver import ActionChains
 
 from support.collecting import lines_of, load, make_plan
-from support.survey import Respondent, port_of, serving
+from support.survey import SERVE, Respondent, port_of, post, serving
 
 COLUMNS = """
 columns = [
@@ -22,6 +22,9 @@ columns = [
 # None of these can occur in a hexadecimal id or nonce by any likely chance.
 RAW = ["Beekeeper", "73519284607", "1987-06-05"]
 ANSWERS = {"job": "<b>Beekeeper</b>", "pay": RAW[1], "born": RAW[2], "town": "Köln"}
+SHOWN_ANSWERS = """return [...document.querySelectorAll("input")]
+    .filter((input) => (input.type === "radio" ? input.checked : input.value))
+    .map((input) => input.value)"""
 
 
 @pytest.fixture
@@ -80,7 +83,7 @@ def test_a_kiosk_clears_an_abandoned_form_and_outlasts_its_connection(exact_plan
     person.fill_in(**ANSWERS)
     person.let_pass(90)
     assert person.can_see("#idle")
-    person.fill_in(town="Bonn")
+    person.press("#resume")
     person.let_pass(89)
     assert person.screen() == "asking"
     person.let_pass(1)
@@ -93,7 +96,7 @@ def test_a_kiosk_clears_an_abandoned_form_and_outlasts_its_connection(exact_plan
         person.fill_in(**ANSWERS)
         person.press("#send", "Not sent yet")
         person.let_pass(8)
-    person.wait_for("2 reports are waiting")
+    person.wait_for("waiting to be sent: 2")
     with serving("--kiosk", port=port_of(address)):
         person.open(address)
         person.browser.wait_until(lambda: person.stored() == [])
@@ -203,11 +206,132 @@ def test_a_page_that_cannot_load_its_plan_says_so(exact_plan, person):
         person.press("#reload", "How your answers are protected")
 
 
-def test_a_report_of_a_replaced_plan_is_not_called_received(twofold, exact_plan, person):
+def test_a_kiosk_hides_answers_within_seconds_and_for_good(exact_plan, person):
+    with serving("--kiosk") as address:
+        person.open(address)
+        person.press("#start")
+        person.fill_in(job=ANSWERS["job"], pay=ANSWERS["pay"], town="Köln")
+        person.let_pass(9)
+        assert person.text("#paused-title") not in person.text()
+        person.let_pass(1)
+        assert person.can_see("#restart")
+        assert "Beekeeper" not in person.text()
+        # Whoever continues may be somebody else.
+        person.press("#resume", "Answered, and hidden")
+        assert person.browser.run(SHOWN_ANSWERS) == []
+        assert RAW[1] not in person.browser.run("return document.body.textContent")
+        person.press("[data-column=town] button")
+        person.fill_in(born=ANSWERS["born"], town="Bonn")
+        assert person.browser.run(SHOWN_ANSWERS) == [RAW[2], "Bonn"]
+        person.press("#send", "Thank you")
+        person.let_pass(8)
+
+        person.press("#start")
+        person.fill_in(**ANSWERS)
+        person.let_pass(10)
+        person.press("#restart")
+        assert "hidden" not in person.text()
+        person.press("#send")
+        assert person.questions(".invalid") == ["pay", "born"]
+    report = load("reports.jsonl")
+    assert [answer["set"] for answer in report["answers"]] == [[1], [1], [1]]
+    assert report["kept"] == {"town": "Bonn"}
+
+
+def test_a_second_report_that_is_refused_is_not_called_received(twofold, exact_plan, person):
+    twofold("keygen", "-o", "survey.key")
+    person.sign_in(Person="ann")
+    with serving("--id", "Person", "--key", "survey.key") as address:
+        person.open(address)
+        first = person.driver.current_window_handle
+        person.driver.switch_to.new_window("tab")
+        other = Respondent(person.browser)
+        other.sign_in(Person="ann")
+        other.open(address)
+        # She answers on another device meanwhile.
+        sets = [{"q": q, "set": [0]} for q in range(3)]
+        elsewhere = {"format": 1, "plan": exact_plan["id"], "fold": 0, "answers": sets}
+        assert post(address, elsewhere | {"kept": {"town": ""}}, Person="ann") == 200
+        other.driver.execute_cdp_cmd("Network.setBlockedURLs", {"urls": ["*reports"]})
+        other.fill_in(**ANSWERS)
+        other.press("#send", "Not sent yet")
+        waiting = person.driver.current_window_handle
+        person.driver.switch_to.window(first)
+        for tab in (first, waiting):
+            person.driver.switch_to.window(tab)
+            person.wait_for("This report was not stored")
+            assert "received" not in person.text()
+    assert len(lines_of("reports.jsonl")) == 1
+
+
+@pytest.mark.parametrize("options", [(), ("--id", "Person", "--key", "survey.key")])
+def test_a_report_that_the_server_has_lost_is_not_called_received(
+    twofold, exact_plan, person, options
+):
+    twofold("keygen", "-o", "survey.key")
+    person.sign_in(Person="ann")
+    with serving(*options) as address:
+        person.open(address)
+        person.fill_in(**ANSWERS)
+        person.press("#send", "Thank you")
+        person.open(address)
+        assert "was received" in person.text()
+        Path("reports.jsonl").write_text("")
+        person.open(address)
+        assert "no longer has it" in person.text()
+        assert "received" not in person.text()
+        assert len(person.posted()) == 1
+        person.press("#answer-again")
+        person.fill_in(**ANSWERS)
+        person.press("#send", "Thank you")
+    assert len(lines_of("reports.jsonl")) == 1
+
+
+def test_a_person_cannot_answer_twice_through_another_key(twofold, exact_plan, person):
+    for name in ("survey.key", "other.key"):
+        twofold("keygen", "-o", name)
+    person.sign_in(Person="ann")
+    with serving("--id", "Person", "--key", "survey.key") as address:
+        person.open(address)
+        person.fill_in(**ANSWERS)
+        person.press("#send", "Thank you")
+    for options, cause in [("--id Person --key other.key", "another key"), ("", "with sign-in")]:
+        assert cause in twofold(*SERVE, "--port", 0, *options.split(), status=2, timeout=60).stderr
+    with serving("--id", "Person", "--key", "survey.key") as address:
+        person.open(address)
+        assert "already answered" in person.text()
+
+
+def test_a_change_of_plan_is_told_to_the_respondent_and_the_team(twofold, exact_plan, person):
     with serving() as address:
         person.open(address)
     make_plan(twofold, COLUMNS, "--epsilon", 1)
     with serving(port=port_of(address)):
         person.fill_in(**ANSWERS)
         person.press("#send", "did not accept your report")
-    assert "another plan" in person.text("#cause")
+        assert "another plan" in person.text("#cause")
+        person.press("#reload", "Answer again")
+        assert "two reports together tell more" in person.text()
+        assert person.questions() == lines_of("reports.jsonl") == []
+    assert f"holds a report for another plan, {exact_plan['id']}" in Path("server.log").read_text()
+
+    # The report is still there when its plan comes back.
+    make_plan(twofold, COLUMNS, "--column-epsilon", 40)
+    with serving(port=port_of(address)):
+        person.open(address)
+        person.wait_for("Thank you")
+    assert set(person.posted()) == set(lines_of("reports.jsonl"))
+
+
+def test_a_kiosk_takes_up_a_new_plan_and_counts_what_is_stranded(twofold, exact_plan, person):
+    with serving("--kiosk") as address:
+        person.open(address)
+    plan = make_plan(twofold, COLUMNS, "--epsilon", 1)
+    with serving("--kiosk", port=port_of(address)):
+        for outcome in ("The survey has changed", "Thank you"):
+            person.press("#start")
+            person.fill_in(**ANSWERS)
+            person.press("#send", outcome)
+            person.let_pass(8)
+            person.wait_for("which cannot be sent: 1")
+    assert load("reports.jsonl")["plan"] == plan["id"]

@@ -99,6 +99,10 @@ class Respondent:
         self.browser.open(address)
         self.browser.wait_until(lambda: self.screen() != "loading")
 
+    def sign_in(self, **headers: str) -> None:
+        """Has this tab send the headers that a proxy would add."""
+        self.driver.execute_cdp_cmd("Network.setExtraHTTPHeaders", {"headers": headers})
+
     def screen(self) -> str | None:
         return self.browser.run("return document.querySelector('main > :not([hidden])')?.id")
 

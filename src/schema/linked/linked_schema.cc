@@ -220,8 +220,8 @@ LinkedSchema ReadLinkedSchema(const SchemaDocument& document) {
     totals->Fail(
         "totals count the rows of the unit.\nPut them below that table, as [tables.totals].");
   }
-  root.AllowKeys({"format", "title", "description", "unit", "missing", "domains", "focus",
-                  "reading", "tables", "rest", "discovery"});
+  root.AllowKeys({"format", "title", "description", "language", "unit", "missing", "domains",
+                  "focus", "reading", "tables", "rest", "discovery"});
   Schema settings{.source = source};
   ReadSettings(root, settings);
 

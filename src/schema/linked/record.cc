@@ -78,6 +78,7 @@ Record RecordOf(const LinkedSchema& schema) {
                  .format = unit.format,
                  .title = unit.title,
                  .description = unit.description,
+                 .language = unit.language,
                  .totals = unit.totals}};
   for (size_t t = 0; t < schema.tables.size(); ++t) {
     const PrivateTable& table = schema.tables[t];

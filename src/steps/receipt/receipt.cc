@@ -157,6 +157,7 @@ Json MakeReceipt(const Model& model, const Coverage& coverage, const Misfits& mi
   Json receipt = StartStored("receipt");
   if (!plan.schema.title.empty()) receipt["title"] = plan.schema.title;
   if (!plan.schema.description.empty()) receipt["description"] = plan.schema.description;
+  if (!plan.schema.language.empty()) receipt["language"] = plan.schema.language;
   receipt["epsilon_per_person"] = plan.epsilon;
   receipt["unit"] = "person";
   receipt["trust"] = Name(plan.budget.trust);

@@ -2,16 +2,55 @@
 
 #include <array>
 
-namespace twofold {
+#include "base/json.h"
 
-const PageFile* FindPageFile(std::string_view path) {
-  static constexpr std::array kFiles = {
+namespace twofold {
+namespace {
+
+struct EmbeddedFile {
+  std::string_view name;
+  std::string_view text;
+};
+
+constexpr std::array kPageFiles = {
 #include "embedded/page_files.inc"
-  };
-  for (const PageFile& file : kFiles) {
-    if (file.path == (path == "/" ? "/index.html" : path)) return &file;
+};
+
+/// Translates what the page shows before its script runs: each element that has `data-words` as its
+/// last attribute, and a text.
+std::string Translated(std::string page, const Language& language) {
+  for (const auto& [key, sentence] : language.sentences()) {
+    const std::string mark = fmt::format("data-words=\"{}\">", key);
+    const size_t found = page.find(mark);
+    if (found == std::string::npos) continue;
+    std::string text;
+    for (const char c : sentence)
+      text += c == '&' ? "&amp;" : c == '<' ? "&lt;" : std::string(1, c);
+    const size_t start = found + mark.size();
+    if (page[start] != '<') page.replace(start, page.find('<', start) - start, text);
   }
-  return nullptr;
+  constexpr std::string_view kEnglish = R"(lang="en" dir="ltr")";
+  return page.replace(page.find(kEnglish), kEnglish.size(),
+                      fmt::format(R"(lang="{}" dir="{}")", language.tag(), language.direction()));
+}
+
+}  // namespace
+
+std::optional<HttpResponse> PageFile(std::string_view path, const Language& language) {
+  if (path == "/sentences.json") {
+    const Json json = {{"language", language.tag()},
+                       {"direction", language.direction()},
+                       {"sentences", language.sentences()}};
+    return HttpResponse{200, FormatJson(json), "application/json"};
+  }
+  for (const auto& [name, text] : kPageFiles) {
+    if (fmt::format("/{}", name) != (path == "/" ? "/index.html" : path)) continue;
+    if (name.ends_with(".html"))
+      return HttpResponse{200, Translated(std::string(text), language), "text/html"};
+    return HttpResponse{200, std::string(text),
+                        name.ends_with(".css") ? "text/css" : "text/javascript"};
+  }
+  return std::nullopt;
 }
 
 }  // namespace twofold

@@ -17,6 +17,9 @@
 namespace twofold {
 namespace {
 
+/// It stands between a nonce and the name of its key.
+constexpr std::string_view kKeyMark = "/key:";
+
 /// A new file survives a power cut only once its folder is on disk. Not every file system can tell.
 void SyncFolderOf(const std::filesystem::path& path) {
   const std::filesystem::path folder = path.has_parent_path() ? path.parent_path() : ".";
@@ -28,8 +31,14 @@ void SyncFolderOf(const std::filesystem::path& path) {
 
 }  // namespace
 
-ReportLog::ReportLog(const Plan& plan, std::filesystem::path path, Monitor& monitor)
-    : plan_(plan), path_(std::move(path)), monitor_(monitor), parser_(plan), writer_(plan) {
+ReportLog::ReportLog(const Plan& plan, std::filesystem::path path, std::string key_name,
+                     Monitor& monitor)
+    : plan_(plan),
+      path_(std::move(path)),
+      key_name_(std::move(key_name)),
+      monitor_(monitor),
+      parser_(plan),
+      writer_(plan) {
   Open();
 }
 
@@ -63,6 +72,8 @@ void ReportLog::ReadNonces() {
   const std::unique_ptr<ByteSource> bytes = OpenBytes(path_);
   LineCutter cutter(*bytes, MaxLineBytes(plan_));
   uint64_t invalid = 0;
+  uint64_t with_key = 0;
+  uint64_t without_key = 0;
   for (Buffer block; cutter.Next(block);) {
     std::string_view text = block.view();
     for (uint64_t number = cutter.first_line(); !text.empty(); ++number) {
@@ -76,13 +87,35 @@ void ReportLog::ReadNonces() {
       if (flaw) {
         invalid += line.find_first_not_of(" \t\r") != std::string_view::npos;
       } else if (!parser_.nonce().empty()) {
-        nonces_.Add(nonces_.DigestOf(parser_.nonce()), parser_.Fingerprint());
+        const std::string_view nonce = WithoutKeyName(parser_.nonce());
+        ++(nonce == parser_.nonce() ? without_key : with_key);
+        nonces_.Add(nonces_.DigestOf(nonce), parser_.Fingerprint());
       }
     }
+  }
+  if (!key_name_.empty() && without_key > 0 && with_key == 0) {
+    monitor_.Warn(
+        fmt::format("{} names no key: it is from before version 2.0, or from a server without {}.\n"
+                    "Unless it "
+                    "was made with this key, its people can answer a second time.",
+                    path_.string(), Option("id")));
   }
   if (invalid == 0) return;
   monitor_.Warn(fmt::format("{} has {}, as a crash can leave.\nRead it with {}.", path_.string(),
                             Counted(invalid, "invalid line"), Option("skip-invalid")));
+}
+
+std::string_view ReportLog::WithoutKeyName(std::string_view nonce) const {
+  const size_t mark = nonce.find(kKeyMark);
+  if (mark == std::string_view::npos) return nonce;
+  if (nonce.substr(mark + kKeyMark.size()) != key_name_) {
+    FailUsage(
+        "{} was made {}, so its people could answer a second time.\nStart the server with the {} "
+        "and the {} that it had before.",
+        path_.string(), key_name_.empty() ? "with sign-in" : "with another key", Option("id"),
+        Option("key"));
+  }
+  return nonce.substr(0, mark);
 }
 
 struct stat ReportLog::Status() const {
@@ -124,6 +157,8 @@ ReportLog::Outcome ReportLog::Append(std::string report, std::string_view nonce)
   std::ranges::replace(report, '\n', '\r');
   if (const std::optional<Flaw> flaw = parser_.Parse(report)) throw Flaw(*flaw);
   if (nonce.empty()) nonce = parser_.nonce();
+  if (nonce.find(kKeyMark) != std::string_view::npos)
+    throw Flaw(fmt::format("a `nonce` may not hold \"{}\".", kKeyMark));
   const Nonces::Digest digest = nonces_.DigestOf(nonce);
   const Nonces::Verdict verdict = nonces_.Check(digest, parser_.Fingerprint());
   if (verdict != Nonces::Verdict::kNew) return {verdict, parser_.nonce()};
@@ -133,7 +168,9 @@ ReportLog::Outcome ReportLog::Append(std::string report, std::string_view nonce)
   parser_.AddTo(reports);
   Buffer line;
   try {
-    writer_.Write(reports, line, nonce);
+    writer_.Write(
+        reports, line,
+        key_name_.empty() ? std::string(nonce) : fmt::format("{}{}{}", nonce, kKeyMark, key_name_));
   } catch (const Error&) {
     throw Flaw("the kept cells are too long.");
   }

@@ -21,7 +21,9 @@ namespace twofold {
 class ReportLog {
  public:
   /// Creates the file, or continues one that starts with a report of `plan`.
-  ReportLog(const Plan& plan, std::filesystem::path path, Monitor& monitor);
+  /// With sign-in, `key_name` stands for the key under which people are known. It is stored after
+  /// each nonce, and a file with another one is refused, since its people could answer again.
+  ReportLog(const Plan& plan, std::filesystem::path path, std::string key_name, Monitor& monitor);
 
   struct Outcome {
     /// A report that is new or resent is on disk. One that reuses a nonce was left out.
@@ -45,12 +47,15 @@ class ReportLog {
 
   void Open();
   void ReadNonces();
+  /// The nonce without the name of a key, which must be this log's.
+  [[nodiscard]] std::string_view WithoutKeyName(std::string_view nonce) const;
   void FollowName();
   void Write(std::string_view bytes);
   [[nodiscard]] struct stat Status() const;
 
   const Plan& plan_;
   std::filesystem::path path_;
+  std::string key_name_;
   Monitor& monitor_;
   /// Null while no file can be opened.
   File file_{nullptr, std::fclose};

@@ -33,6 +33,14 @@ bool AddressedToThisMachine(const HttpRequest& request) {
   return name == kLoopback || name == "localhost";
 }
 
+/// Stands for the key in this survey's file, and tells nothing of it. Empty without sign-in.
+std::string KeyName(const Keying& sign_in, const Plan& plan) {
+  constexpr size_t kBytes = 8;
+  if (!sign_in.key) return "";
+  const Key hash = Hasher(sign_in.key->Derive("survey key")).Add(plan.id).Finish();
+  return ToHex(std::span(hash.bytes()).first(kBytes));
+}
+
 /// The answer to each request. docs/collecting.md lists them.
 class Survey {
  public:
@@ -41,7 +49,7 @@ class Survey {
         options_(options),
         monitor_(monitor),
         plan_text_(FormatJson(PlanToJson(plan))),
-        log_(plan, options.reports, monitor) {}
+        log_(plan, options.reports, KeyName(options.sign_in, plan), monitor) {}
 
   HttpResponse Answer(const HttpRequest& request) {
     if (!AddressedToThisMachine(request)) {
@@ -57,6 +65,7 @@ class Survey {
       if (request.method == "POST" && request.path == "/reports") return Receive(request);
       return request.method == "GET" ? Offer(request) : InWords(404, "there is nothing here.");
     } catch (const Flaw& flaw) {
+      if (flaw.other_plan) WarnOfStranded("");
       return InWords(400, flaw.cause);
     } catch (const Error& error) {
       if (error.kind() == ErrorKind::kInterrupted) throw;
@@ -76,12 +85,15 @@ class Survey {
         // The browser stores this, so it must not lead to the person's line among the reports.
         settings["person"] = Pseudonym(request, "browser");
         settings["answered"] = log_.Has(Pseudonym(request, "nonce"));
+      } else if (const std::string_view nonce = request.header("Twofold-Report"); !nonce.empty()) {
+        settings["answered"] = log_.Has(nonce);
       }
+      if (const std::string_view plan = request.header("Twofold-Stranded"); !plan.empty())
+        WarnOfStranded(plan);
       return InJson(settings);
     }
-    const PageFile* file = FindPageFile(request.path);
-    if (file == nullptr) return InWords(404, "there is nothing here.");
-    return {200, std::string(file->text), file->media_type()};
+    return PageFile(request.path, options_.language)
+        .value_or(InWords(404, "there is nothing here."));
   }
 
   HttpResponse Receive(const HttpRequest& request) {
@@ -116,6 +128,17 @@ class Survey {
                          .Add(request.header(*options_.sign_in.id))
                          .Finish();
     return ToHex(std::span(hash.bytes()).first(kBytes));
+  }
+
+  /// `plan` is the id that a browser named, if it did.
+  void WarnOfStranded(std::string_view plan) {
+    const bool is_id = plan.size() == plan_.id.size() &&
+                       plan.find_first_not_of("0123456789abcdef") == std::string_view::npos;
+    Warn(fmt::format(
+        "a browser holds a report for another plan{}, which cannot be counted with this one.\n"
+        "Its respondent is told so. To collect such reports, serve that plan again at this "
+        "address, with its own file.",
+        is_id ? fmt::format(", {}", plan) : ""));
   }
 
   /// Pages try again and again, so a warning is repeated only after a report was stored.

@@ -5,6 +5,7 @@
 #include <functional>
 #include <string>
 
+#include "language/language.h"
 #include "privacy/mechanism/plan.h"
 #include "privacy/random/keying.h"
 #include "twofold/monitor.h"
@@ -20,6 +21,7 @@ struct SurveyOptions {
   /// If it has an id, that is the header in which a proxy names who signed in. Each person then
   /// has one report, whose nonce is a hash of their name under the key.
   Keying sign_in;
+  Language language;
 };
 
 /// Serves `plan` and the survey page on 127.0.0.1, and appends each valid report to a file, once.

@@ -6,13 +6,22 @@
 /** @import { Report } from "./twofold.js" */
 
 /**
- * "received" and "answered" end a report's journey: it is stored, or an earlier one of the same
- * person is. `cause` is for whoever runs the survey.
- * @typedef {"received" | "answered" | "unreachable" | "signed-out" | "refused"} State
+ * "received" and "duplicate" end a report's journey: it is stored, or an earlier one of the same
+ * person is. A "stranded" report answers a plan that the survey no longer has. `cause` is for
+ * whoever runs the survey.
+ * @typedef {"received" | "duplicate" | "unreachable" | "signed_out" | "refused" | "stranded"} State
  * @typedef {{ state: State, cause?: string }} Outcome
  */
 
-/** @typedef {{ report?: Report, delivered: boolean }} Entry */
+/**
+ * A report that waits, with the folder of its survey as `at`. Once it is delivered, the `ticket` by
+ * which to ask the server for it takes its place, or `duplicate` if it was not stored.
+ * @typedef {{ report?: Report, at?: string, delivered: boolean, ticket?: string, duplicate?: boolean }} Entry
+ */
+
+const PREFIX = "twofold report ";
+/** Several surveys may share a host, and so a storage. */
+const HERE = new URL(".", location.href).pathname;
 
 const LONGEST_REQUEST_MS = 20_000;
 const FIRST_PAUSE_MS = 2_000;
@@ -31,6 +40,47 @@ export async function request(address, options = {}) {
     return { status: response.status, text: await response.text() };
   } finally {
     clearTimeout(timer);
+  }
+}
+
+/** @returns {[string, Entry][]} */
+function storedEntries() {
+  try {
+    return Object.entries(localStorage)
+      .filter(([key]) => key.startsWith(PREFIX))
+      .map(([key, text]) => [key, JSON.parse(text) ?? {}]);
+  } catch {
+    // The survey works without storage.
+    return [];
+  }
+}
+
+/**
+ * What this browser holds of a survey, before the server has said who signed in.
+ * @param {string} plan Its id.
+ * @returns {{ ticket?: string, stranded: string[] }} `stranded` has the plan of each report that
+ *   waits for an earlier one. It stays in the browser, and is sent if that plan is served again.
+ */
+export function leftovers(plan) {
+  const entries = storedEntries();
+  return {
+    ticket: entries.find(([key]) => key === PREFIX + plan)?.[1].ticket,
+    stranded: entries.flatMap(([, { report, at = HERE }]) =>
+      report && report.plan !== plan && at === HERE ? [report.plan] : [],
+    ),
+  };
+}
+
+/**
+ * Whether the survey now has another plan than the one that this report answers.
+ * @param {Report} report
+ */
+async function isStranded(report) {
+  try {
+    const { id } = JSON.parse((await request("plan.json")).text);
+    return typeof id === "string" && id !== report.plan;
+  } catch {
+    return false;
   }
 }
 
@@ -64,10 +114,13 @@ async function post(report, person) {
   if (!response) return { state: "unreachable" };
   const { status, text } = response;
   if (status === 200 && acknowledges(text, report)) return { state: "received" };
-  if (status === 409 && text.includes("answered already")) return { state: "answered" };
-  // A redirect has the status 0. Any other success is somebody else's page.
-  if (status < 400 || status === 401 || status === 403) return { state: "signed-out" };
+  if (status === 409 && text.includes("answered already")) return { state: "duplicate" };
   const cause = `error ${status}${/^[^<]{1,200}$/.test(text) ? `: ${text.trim()}` : "."}`;
+  if ([400, 403, 413].includes(status) && (await isStranded(report))) {
+    return { state: "stranded", cause };
+  }
+  // A redirect has the status 0. Any other success is somebody else's page.
+  if (status < 400 || status === 401 || status === 403) return { state: "signed_out" };
   return { state: [400, 409, 413, 415].includes(status) ? "refused" : "unreachable", cause };
 }
 
@@ -92,7 +145,7 @@ export class Outbox {
    * @param {(report: Report, outcome: Outcome) => void} tell Hears of every attempt.
    */
   constructor(plan, { kiosk = false, person = "" }, tell) {
-    this.#key = `twofold report ${plan} ${person}`.trim();
+    this.#key = `${PREFIX}${plan} ${person}`.trim();
     this.#person = person;
     this.#kiosk = kiosk;
     this.#tell = tell;
@@ -105,6 +158,17 @@ export class Outbox {
   /** Whether this device has drawn a report, in any tab. */
   get used() {
     return this.#entries().size > 0;
+  }
+
+  /** What became of a person's report, once it no longer waits. */
+  get settled() {
+    const entry = this.#entries().get(this.#key);
+    return entry?.delivered ? (entry.duplicate ? "duplicate" : "received") : undefined;
+  }
+
+  /** Lets a person whose report the server has lost answer again. */
+  forget() {
+    if (this.settled) this.#save(this.#key, null);
   }
 
   /** @returns {[string, Report][]} */
@@ -120,7 +184,7 @@ export class Outbox {
   /** @param {Report} report */
   add(report) {
     const key = this.#kiosk ? `${this.#key} kiosk ${report.nonce}` : this.#key;
-    this.#save(key, { report, delivered: false });
+    this.#save(key, { report, at: HERE, delivered: false });
     this.#pause = FIRST_PAUSE_MS;
     this.flush();
   }
@@ -135,19 +199,23 @@ export class Outbox {
     clearTimeout(this.#timer);
     for (const [key, report] of this.waiting) {
       const outcome = await post(report, this.#person);
-      if (outcome.state === "received" || outcome.state === "answered") this.#close(key);
+      if (outcome.state === "received") this.#close(key, { ticket: report.nonce });
+      if (outcome.state === "duplicate") this.#close(key, { duplicate: true });
       this.#tell(report, outcome);
       // The others would fare no better.
-      if (outcome.state === "unreachable" || outcome.state === "signed-out") break;
+      if (["unreachable", "signed_out", "stranded"].includes(outcome.state)) break;
     }
     if (this.waiting.length === 0) return;
     this.#timer = setTimeout(() => this.flush(), this.#pause);
     this.#pause = Math.min(2 * this.#pause, LONGEST_PAUSE_MS);
   }
 
-  /** @param {string} key */
-  #close(key) {
-    this.#save(key, this.#kiosk ? null : { delivered: true });
+  /**
+   * @param {string} key
+   * @param {Pick<Entry, "ticket" | "duplicate">} mark
+   */
+  #close(key, mark) {
+    this.#save(key, this.#kiosk ? null : { delivered: true, ...mark });
   }
 
   /**
@@ -167,17 +235,10 @@ export class Outbox {
 
   /** The storage is read each time, because another tab may have changed it. */
   #entries() {
-    /** @type {Map<string, Entry>} */
-    const entries = new Map();
-    try {
-      for (const [key, text] of Object.entries(localStorage)) {
-        const ours = key === this.#key || (this.#kiosk && key.startsWith(`${this.#key} kiosk `));
-        const entry = ours && JSON.parse(text);
-        if (entry) entries.set(key, entry);
-      }
-    } catch {
-      // The survey works without storage.
-    }
+    /** @param {string} key */
+    const ours = (key) =>
+      key === this.#key || (this.#kiosk && key.startsWith(`${this.#key} kiosk `));
+    const entries = new Map(storedEntries().filter(([key]) => ours(key)));
     // Signing out may clear the storage. A report that vanishes has not been acknowledged.
     for (const [key, entry] of this.#seen) {
       if (entry.report && !entries.has(key)) this.#unstored.set(key, entry);

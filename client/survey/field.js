@@ -1,20 +1,14 @@
 // One question on the page: its label, its controls and its error.
 
 import { element, say } from "./dom.js";
-import { isNumeric, limitsOf, plainNumber } from "./scales.js";
+import { words } from "./language.js";
+import { isNumeric, limitsOf, valueInWords } from "./scales.js";
+import { hasPicker, patternOf, plainAnswer } from "./typing.js";
 
 /** @import { Column } from "./twofold.js" */
 
 /** More choices than this go into a list that opens. */
 const MOST_BUTTONS = 12;
-/** For browsers that show a box for text in place of a picker. */
-const FORMATS = new Map([
-  ["date", "YYYY-MM-DD"],
-  ["month", "YYYY-MM"],
-  ["time", "HH:MM"],
-  ["timestamp", "YYYY-MM-DD HH:MM"],
-  ["duration", "H:MM"],
-]);
 
 /**
  * `main` is what the question's label names, unless the controls are a group. `read` gives the
@@ -33,7 +27,12 @@ function buttons(id, choices, optional) {
   const inputs = values.map((value) => element("input", { type: "radio", name: id, value }));
   return {
     nodes: inputs.map((input) =>
-      element("label", { className: "choice", dir: "auto" }, input, input.value || "No answer"),
+      element(
+        "label",
+        { className: "choice" },
+        input,
+        element("bdi", {}, input.value || words("no_answer")),
+      ),
     ),
     read: () => inputs.find(({ checked }) => checked)?.value ?? "",
   };
@@ -61,19 +60,20 @@ function box(column) {
   if (isNumeric(column)) {
     // A phone's keys for numbers have no minus sign.
     if (limits && +limits[0] >= 0) input.inputMode = type === "integer" ? "numeric" : "decimal";
-  } else if (type) {
+  } else if (hasPicker(column)) {
     const isMoment = type === "timestamp";
-    if (type !== "duration") input.setAttribute("type", isMoment ? "datetime-local" : type);
-    input.placeholder = FORMATS.get(type) ?? "";
+    input.setAttribute("type", isMoment ? "datetime-local" : `${type}`);
     if (limits && isMoment) [input.min, input.max] = [`${limits[0]}T00:00`, `${limits[1]}T23:59`];
     else if (limits) [input.min, input.max] = limits;
   }
+  // A browser without the picker shows a box for text.
+  input.placeholder = patternOf(column);
+  if (!type) input.dir = "auto";
   const read = () => {
     // A date that is half filled in has an empty value.
     if (input.validity.badInput) return null;
     const text = input.value.trim();
-    const literal = text === "" || !isNumeric(column) || special.includes(text);
-    return literal ? text : plainNumber(column, text);
+    return text === "" || special.includes(text) ? text : plainAnswer(column, text);
   };
   return { nodes: [input], main: input, read };
 }
@@ -87,13 +87,16 @@ function box(column) {
 function boxWithCodes(column, label) {
   const typed = box(column);
   const chosen = list(column.special ?? [], "");
-  chosen.main.setAttribute("aria-label", `Or choose an answer to: ${label}`);
+  chosen.main.setAttribute("aria-label", `${words("or_choose")} ${label}`);
   typed.main.oninput = () => (chosen.main.value = "");
   chosen.main.oninput = chosen.main.onchange = () => {
     if (chosen.read()) typed.main.value = "";
   };
   return {
-    nodes: [typed.main, element("label", { className: "instead" }, "Or choose:", chosen.main)],
+    nodes: [
+      typed.main,
+      element("label", { className: "instead" }, words("or_choose"), chosen.main),
+    ],
     main: typed.main,
     read: () => chosen.read() || typed.read(),
   };
@@ -114,30 +117,37 @@ function controlsFor(column, id, label, optional) {
     .flatMap((value) => [value, ...(merged.get(value) ?? [])])
     .filter((choice) => typeof choice === "string");
   if (choices.length <= MOST_BUTTONS) return buttons(id, choices, optional);
-  return list(choices, optional ? "No answer" : "Choose an answer");
+  return list(choices, words(optional ? "no_answer" : "choose"));
 }
 
 /**
  * @param {Column} column
  * @param {{ id: string, label: string, hint: string, optional: boolean }} wording
+ * @param {() => void} onChange Called when the person asks to replace a concealed answer.
  */
-export function makeField(column, { id, label, hint, optional }) {
+export function makeField(column, { id, label, hint, optional }, onChange) {
   const { nodes, main, read } = controlsFor(column, id, label, optional);
   const heading = main
     ? element("label", { className: "label", dir: "auto", htmlFor: id }, label)
     : element("legend", { className: "label", dir: "auto" }, label);
   const kept = column.role === "keep";
-  const caution = kept ? "Not protected: this answer is sent exactly as you give it." : "";
+  const caution = kept ? words("not_protected") : "";
   const error = element("p", { className: "error" });
   const notes = element(
     "div",
     { id: `${id}-notes` },
     element("p", { className: "caution" }, caution),
-    element("p", { className: "hint" }, `${optional ? "Optional. " : ""}${hint}`),
+    element("p", { className: "hint" }, `${optional ? words("optional") : ""} ${hint}`.trim()),
     error,
   );
   const node = element(main ? "div" : "fieldset", { className: "question" }, heading, notes);
-  node.append(...nodes);
+  const understood = element("p", { className: "understood", ariaLive: "polite" });
+  const controls = element("div", {}, ...nodes, understood);
+  const change = element("button", { type: "button" }, words("change"));
+  change.setAttribute("aria-label", `${words("change")}: ${label}`);
+  change.onclick = onChange;
+  const cover = element("p", { className: "concealed", hidden: true }, words("concealed"), change);
+  node.append(controls, cover);
   node.classList.toggle("kept", kept);
   node.dataset.column = column.name;
   const named = main ?? node;
@@ -153,6 +163,23 @@ export function makeField(column, { id, label, hint, optional }) {
       say(error, problem);
       node.classList.toggle("invalid", problem !== "");
       named.setAttribute("aria-invalid", `${problem !== ""}`);
+    },
+    /** @param {string | null} answer As `read` gave it. */
+    echo(answer) {
+      const shown = answer && main && column.type && !column.special?.includes(answer);
+      say(understood, shown ? words("understood", { value: valueInWords(column, answer) }) : "");
+    },
+    /** @param {boolean} concealed Whether a note that it was answered stands for the controls. */
+    cover(concealed) {
+      controls.hidden = concealed;
+      cover.hidden = !concealed;
+    },
+    clear() {
+      for (const select of controls.querySelectorAll("select")) select.value = "";
+      for (const input of controls.querySelectorAll("input")) {
+        if (input.type === "radio") input.checked = false;
+        else input.value = "";
+      }
     },
     focus() {
       (main ?? node.querySelector("input"))?.focus({ preventScroll: true });

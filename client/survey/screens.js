@@ -1,22 +1,14 @@
 // Shows one screen at a time, and words each outcome.
 
 import { byId, say } from "./dom.js";
+import { words } from "./language.js";
 
-/** @typedef {import("./outbox.js").State | "sending" | "broken"} State */
+/**
+ * Each has two sentences in a language: its name, and its name with "_advice".
+ * @typedef {import("./outbox.js").State | "sending" | "answered" | "lost" | "broken"} State
+ */
 
-/** @type {Record<State, [string, string]>} */
-const WORDS = {
-  sending: ["Sending…", "Please wait until your report has arrived."],
-  received: ["Thank you", "Your report was received."],
-  answered: ["You have already answered", "Your first report was received, and only it counts."],
-  unreachable: ["Not sent yet", "The survey cannot be reached. This page keeps trying."],
-  "signed-out": ["Not sent yet", "You need to sign in again."],
-  refused: [
-    "Not sent",
-    "The survey did not accept your report. Please tell the team that runs it.",
-  ],
-  broken: ["The survey could not be opened", "Check your connection, and load it again."],
-};
+const ACTIONS = ["retry", "sign-in", "reload", "answer-again"];
 
 /**
  * Shows a screen from its top, and moves a screen reader there.
@@ -37,12 +29,15 @@ export function show(name) {
  * @param {{ advice?: string, more?: string, cause?: string, action?: string }} details `advice`
  *   replaces the usual one, and `more` follows it. `action` is the id of a button to offer.
  */
-export function showOutcome(state, { advice = WORDS[state][1], more = "", cause, action } = {}) {
+export function showOutcome(
+  state,
+  { advice = words(`${state}_advice`), more = "", cause, action } = {},
+) {
   byId("status").dataset.state = state;
-  say(byId("verdict"), WORDS[state][0]);
+  say(byId("verdict"), words(state));
   say(byId("advice"), `${advice} ${more}`.trim());
-  say(byId("cause"), cause ? `For the team: ${cause}` : "");
-  for (const id of ["retry", "sign-in", "reload"]) {
+  say(byId("cause"), cause ? words("for_team", { cause }) : "");
+  for (const id of ACTIONS) {
     // A button that vanishes would take the focus with it.
     if (id !== action && document.activeElement === byId(id)) byId("verdict").focus();
     byId(id).hidden = id !== action;

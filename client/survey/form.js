@@ -1,6 +1,7 @@
 // The screen with the questions. True answers exist only in its controls.
 
 import { byId, say } from "./dom.js";
+import { words } from "./language.js";
 import { Questions } from "./questions.js";
 import { show } from "./screens.js";
 
@@ -31,12 +32,32 @@ export class Form {
     show("asking");
   }
 
+  /** Puts a cover in the place of a form that shows answers. They are never shown again. */
+  pause() {
+    if (!this.#questions?.showsAnswers) return;
+    this.#questions.conceal();
+    this.#cover(true);
+    byId("paused-title").focus();
+  }
+
+  resume() {
+    this.#cover(false);
+    if (!this.#questions?.focusOpen()) byId("send").focus();
+  }
+
+  /** @param {boolean} covered */
+  #cover(covered) {
+    byId("paused").hidden = !covered;
+    byId("sheet").hidden = covered;
+  }
+
   /** Removes the controls, so that not even Undo brings an answer back. */
   close() {
     this.#questions = null;
     byId("questions").replaceChildren();
     byId("questions").oninput = byId("questions").onchange = null;
     say(byId("problem"), "");
+    this.#cover(false);
     for (const details of byId("asking").querySelectorAll("details")) details.open = false;
   }
 
@@ -52,7 +73,8 @@ export class Form {
       this.close();
       return report;
     } catch (error) {
-      say(byId("problem"), `Nothing was sent: ${error instanceof Error ? error.message : error}`);
+      const cause = error instanceof Error ? error.message : `${error}`;
+      say(byId("problem"), `${words("nothing_sent")} ${words("for_team", { cause })}`);
       return null;
     }
   }

@@ -2,6 +2,7 @@
 // A question that is not shown has a missing answer, which is randomized like any other.
 
 import { makeField } from "./field.js";
+import { words } from "./language.js";
 import { wanted } from "./scales.js";
 
 /** @import { Column, Plan, PublishedColumn, Randomizer } from "./twofold.js" */
@@ -40,22 +41,25 @@ export const labelOf = (plan, name) =>
  * @param {Plan} plan
  * @param {Column} column
  * @param {string} id
+ * @param {() => void} onChange
  * @returns {Question}
  */
-function makeQuestion(plan, column, id) {
+function makeQuestion(plan, column, id, onChange) {
   const published = publishedOf(plan, column.name);
-  const stated = Object.entries(published.applies_if ?? {});
+  const conditions = Object.entries(published.applies_if ?? {});
   /** @param {string} name */
   const isKept = (name) => plan.schema.columns.some((c) => c.name === name && c.role === "keep");
   // If a protected answer could hide a kept question, the gap in the report would give it away.
-  const conditions = stated.filter(([name]) => column.role === "protect" || isKept(name));
+  if (column.role === "keep" && !conditions.every(([name]) => isKept(name))) {
+    throw new Error(`the kept question "${column.name}" depends on a protected answer.`);
+  }
   const nullable = plan.publishing ? published.nullable : column.nullable;
   const needed = plan.schema.columns.some((c) => c.since === column.name && !c.nullable);
   const free = !column.values && !column.bins && !needed;
-  const optional = Boolean(nullable) || free || conditions.length < stated.length;
-  const demand = column.type ? `Enter ${wanted(column, (name) => labelOf(plan, name))}.` : "";
+  const optional = Boolean(nullable) || free;
+  const demand = column.type ? wanted(column, (name) => labelOf(plan, name)) : "";
   const label = labelOf(plan, column.name);
-  const field = makeField(column, { id, label, hint: demand, optional });
+  const field = makeField(column, { id, label, hint: demand, optional }, onChange);
   return { column, conditions, optional, demand, field };
 }
 
@@ -81,6 +85,8 @@ export class Questions {
   #questions;
   /** @type {Set<Question>} Those that show an error, which follows the answer as it is typed. */
   #marked = new Set();
+  /** @type {Map<Question, string>} Answers that have left the controls, and are not shown again. */
+  #concealed = new Map();
 
   /**
    * @param {Plan} plan
@@ -90,7 +96,11 @@ export class Questions {
   constructor(plan, randomizer, parent) {
     this.#randomizer = randomizer;
     const columns = plan.schema.columns.filter(({ role, time_of }) => role !== "drop" && !time_of);
-    this.#questions = inOrder(columns.map((column, i) => makeQuestion(plan, column, `q${i}`)));
+    /** @type {Question[]} */
+    const made = columns.map((column, i) =>
+      makeQuestion(plan, column, `q${i}`, () => this.#reopen(made[i])),
+    );
+    this.#questions = inOrder(made);
     parent.replaceChildren(...this.#questions.map(({ field }) => field.node));
     parent.oninput = parent.onchange = () => void this.#update();
     this.#update();
@@ -102,7 +112,7 @@ export class Questions {
    */
   read() {
     this.#marked = new Set(this.#questions);
-    const values = this.#update();
+    const { values } = this.#update();
     const [first] = this.#marked;
     first?.field.focus();
     if (first) return null;
@@ -114,6 +124,40 @@ export class Questions {
           .map(({ column }) => [column.name, values[column.name]]),
       );
     return { answers: having("protect"), kept: having("keep") };
+  }
+
+  /** Whether a control shows an answer, or a part of one. */
+  get showsAnswers() {
+    return this.#questions.some(({ field }) => field.read() !== "");
+  }
+
+  /**
+   * Empties every control, and remembers the answers that will do. Nobody can read them again, since
+   * whoever touches the device next may be somebody else.
+   */
+  conceal() {
+    const { values, places } = this.#update();
+    for (const question of this.#questions) {
+      const { name } = question.column;
+      if (values[name] !== "" && places.has(name)) this.#concealed.set(question, values[name]);
+      question.field.clear();
+    }
+    this.#marked.clear();
+    this.#update();
+  }
+
+  /** Moves to the first question that has no answer, and returns whether there is one. */
+  focusOpen() {
+    const open = this.#questions.find((one) => !one.field.node.hidden && !this.#concealed.has(one));
+    open?.field.focus();
+    return open !== undefined;
+  }
+
+  /** @param {Question} question */
+  #reopen(question) {
+    this.#concealed.delete(question);
+    this.#update();
+    question.field.focus();
   }
 
   /** Shows the questions that apply, brings the errors up to date, and returns every answer. */
@@ -128,17 +172,23 @@ export class Questions {
     for (const question of this.#questions) {
       const { column, conditions, field } = question;
       const counted = column.since === undefined || places.get(column.since)?.binned;
-      field.node.hidden = !counted || !conditions.every(holds);
-      const text = field.node.hidden ? "" : field.read();
+      const applies = counted && conditions.every(holds);
+      if (!applies) this.#concealed.delete(question);
+      const concealed = this.#concealed.get(question);
+      // That a follow-up question was answered would tell the answer that led to it.
+      field.node.hidden = !applies || (concealed !== undefined && conditions.length > 0);
+      field.cover(concealed !== undefined);
+      const text = applies ? (concealed ?? field.read()) : "";
       values[column.name] = text ?? "";
-      const place = field.node.hidden ? MISSING : text !== null && this.#place(question, values);
+      const place = applies ? text !== null && this.#place(question, values) : MISSING;
+      field.echo(concealed === undefined ? text : null);
       if (place) {
         places.set(column.name, place);
         this.#marked.delete(question);
       }
       field.mark(this.#marked.has(question) ? problemOf(question, text) : "");
     }
-    return values;
+    return { values, places };
   }
 
   /**
@@ -165,6 +215,6 @@ export class Questions {
  * @param {string | null} text
  */
 function problemOf({ demand }, text) {
-  if (!demand) return "Please choose an answer.";
-  return text === "" ? "Please answer this question." : `Please check this answer. ${demand}`;
+  if (!demand) return words("please_choose");
+  return text === "" ? words("please_answer") : `${words("please_check")} ${demand}`;
 }

@@ -3,6 +3,7 @@
 import { byId, say } from "./dom.js";
 import { explainReport } from "./explain.js";
 import { Form } from "./form.js";
+import { words } from "./language.js";
 import { Outbox } from "./outbox.js";
 import { aimSignIn, showOutcome } from "./screens.js";
 
@@ -20,9 +21,11 @@ function eraseReport() {
 /**
  * @param {Plan} plan
  * @param {Randomizer} randomizer
- * @param {{ person?: string, answered?: boolean }} settings What the server knows of who signed in.
+ * @param {{ person?: string, answered?: boolean }} settings What the server knows of this visitor.
+ *   It has no `answered` if the server cannot tell.
+ * @param {number} stranded How many reports in this browser wait for an earlier plan.
  */
-export function runPersonal(plan, randomizer, { person, answered }) {
+export function runPersonal(plan, randomizer, { person, answered }, stranded) {
   const form = new Form(plan, randomizer);
   const outbox = new Outbox(plan.id, { person }, tell);
   let drawnHere = false;
@@ -32,15 +35,18 @@ export function runPersonal(plan, randomizer, { person, answered }) {
    * @param {Outcome} outcome
    */
   function tell(report, { state, cause }) {
-    const done = state === "received" || state === "answered";
     // Another tab may have delivered it while this attempt failed.
-    if (!done && outbox.waiting.length === 0) return showOutcome("received");
-    const saved = outbox.durable
-      ? "Your report is saved on this device, and is sent when you open this page again."
-      : "Keep this page open, or your report will be lost.";
+    if (outbox.settled && outbox.settled !== state) return showOutcome(outbox.settled);
+    const saved = words(outbox.durable ? "saved" : "keep_open");
     aimSignIn("sign-in", outbox.durable);
-    const action = done ? undefined : state === "signed-out" ? "sign-in" : "retry";
-    const more = done ? "You can close this page." : state === "refused" ? "" : saved;
+    const [more, action] = {
+      received: [words("can_close")],
+      duplicate: [words("can_close")],
+      unreachable: [saved, "retry"],
+      signed_out: [saved, "sign-in"],
+      refused: ["", "retry"],
+      stranded: [words("second_report"), "reload"],
+    }[state];
     showOutcome(state, { more, cause, action });
     // Whoever opens the page later may be somebody else.
     if (state !== "received" || !drawnHere) return;
@@ -59,7 +65,7 @@ export function runPersonal(plan, randomizer, { person, answered }) {
       outbox.flush();
     } else {
       const waited = !wasOpen && !byId("outcome").hidden;
-      showOutcome(waited ? "received" : "answered");
+      showOutcome((waited && outbox.settled) || "answered");
     }
   }
 
@@ -73,15 +79,24 @@ export function runPersonal(plan, randomizer, { person, answered }) {
     outbox.add(report);
   };
   byId("retry").onclick = resume;
+  byId("answer-again").onclick = () => {
+    outbox.forget();
+    form.open();
+  };
   addEventListener("storage", () => {
-    const settled = ["received", "answered"].includes(byId("status").dataset.state ?? "");
-    if (!settled && outbox.used && (form.isOpen || outbox.waiting.length === 0)) resume();
+    const unsettled = ["sending", "unreachable", "signed_out", "refused", "stranded"];
+    const isWaiting = unsettled.includes(byId("status").dataset.state ?? "");
+    if (outbox.used && (form.isOpen || (isWaiting && outbox.settled))) resume();
   });
   addEventListener("pagehide", () => {
     drawnHere = false;
     eraseReport();
   });
 
-  if (outbox.used || answered) resume();
+  // A second report spends ε again, so the form opens only if the person asks for it.
+  const again = { more: words("second_report"), action: "answer-again" };
+  if (outbox.settled && answered === false) showOutcome("lost", again);
+  else if (outbox.used || answered) resume();
+  else if (stranded > 0) showOutcome("stranded", again);
   else form.open();
 }
