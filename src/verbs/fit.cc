@@ -12,8 +12,9 @@ void FitVerb(const Job& job, Delivery& result) {
   result.Store([&] {
     // Learn would refuse another plan's tally too, but only after the reports are read.
     if (tally) RequireTallyOf(*plan, *tally, "the tally");
-    const Sealed sealed = Collect(job.reports(), plan, intake, job.monitor());
-    const Model model = Learn(sealed, tally ? &*tally : nullptr, intake.threads, job.monitor());
+    Sealed sealed = Collect(job.reports(), plan, intake, job.monitor());
+    const Model model =
+        Learn(std::move(sealed), tally ? &*tally : nullptr, intake.threads, job.monitor());
     result.closing = fmt::format("Wrote the model of {} to {}.\n", Counted(model.rows, "report"),
                                  result.output_name());
     return FormatJson(ModelToJson(model));

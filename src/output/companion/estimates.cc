@@ -10,6 +10,7 @@
 #include "privacy/mechanism/accounting.h"
 #include "schema/schema_io.h"
 #include "steps/receipt/grades.h"
+#include "steps/receipt/shuffled_guarantee.h"
 #include "steps/receipt/summary.h"
 #include "steps/tally/estimate.h"
 
@@ -105,6 +106,28 @@ std::string PairsText(const Json& forecast) {
       SummarizePairs(forecast), Aligned(rows, 1), 100 * kReliableError);
 }
 
+/// How many people have the same kept cells, if every combination of them is equally common. A kept
+/// column without `values` may tell everybody apart.
+uint64_t PeopleAlike(const Schema& schema, uint64_t rows) {
+  for (const Column& column : schema.columns) {
+    if (column.role == Role::kKeep) rows = column.values.empty() ? 1 : rows / column.size();
+  }
+  return rows;
+}
+
+std::string ShufflingText(const Json& forecast) {
+  if (!forecast.contains("epsilon_shuffled")) return "";
+  const uint64_t alike = forecast.at("shuffled_among");
+  return fmt::format(
+      "\nEach person has a local ε of {}, against anybody.\n{}\n{}",
+      forecast.at("epsilon_per_person").get<double>(), DescribeShuffledGuarantee(forecast),
+      alike == forecast.at("rows")
+          ? ""
+          : fmt::format("That takes {} in every group with the same kept answers. A smaller group "
+                        "makes it larger.\n",
+                        Counted(alike, "person", "people")));
+}
+
 }  // namespace
 
 Json EstimateShares(const Tally& tally, const std::vector<std::string>& by) {
@@ -198,6 +221,7 @@ Json Forecast(const Plan& plan, uint64_t rows) {
                                {"expected_error", ExpectedError(forecast[c])}});
   }
   AddGrades(plan, StrategyFor(plan, rows), even, rows, {}, json);
+  if (!plan.curated()) AddShuffledGuarantee(PeopleAlike(plan.schema, rows), json);
   return json;
 }
 
@@ -217,7 +241,7 @@ std::string ForecastText(const Json& forecast) {
       Counted(forecast.at("rows"), "person", "people"), Aligned(rows, 1),
       forecast.contains("delta") ? "The curator counts everybody in every column, asked or not.\n"
                                  : "",
-      PairsText(forecast));
+      PairsText(forecast) + ShufflingText(forecast));
 }
 
 }  // namespace twofold

@@ -5,6 +5,7 @@
 #include "base/fail.h"
 #include "base/names.h"
 #include "base/pipeline.h"
+#include "steps/reports/shuffle.h"
 #include "steps/restore/regress.h"
 #include "steps/tally/counter.h"
 
@@ -26,6 +27,20 @@ Reports SampleReports(const ReportStore& store, const Key& key, const Effort& ef
   Pipeline{[&](size_t) { return fetched++ < rows.size(); }, take, append, effort.poll}.Run(
       effort.threads);
   return sample;
+}
+
+/// The same for the same reports in the same order, and a secret from anybody who has not seen
+/// them.
+Key KeyOfReports(const ReportStore& store) {
+  Hasher hasher;
+  hasher.Add("fit").Add(store.plan()->id);
+  Reports reports;
+  for (size_t batch = 0; batch < store.batches(); ++batch) {
+    store.ReadUncoded(batch, reports);
+    hasher.Add(reports.folds);
+    for (const Answers& answers : reports.answers) hasher.Add(answers.rows).Add(answers.codes);
+  }
+  return hasher.Finish();
 }
 
 }  // namespace
@@ -64,17 +79,19 @@ Model Learn(const Tally& tally, const ReportStore& store, const Key& key, size_t
   return model;
 }
 
-Model Learn(const Sealed& sealed, const Tally* tally, size_t threads, Monitor& monitor) {
+Model Learn(Sealed sealed, const Tally* tally, size_t threads, Monitor& monitor) {
   if (tally != nullptr) RequireTallyOf(*sealed.plan, *tally, "the tally");
   if (sealed.rows() == 0) FailInput("there are no reports to fit a model to.");
   if (tally != nullptr && tally->rows() < sealed.rows()) {
     FailInput("the tally counts {}, fewer than the {} given.\nTally all of them first.",
               Counted(tally->rows(), "person", "people"), Counted(sealed.rows(), "report"));
   }
-  // This key only picks a sample of public reports, so it need be no secret.
-  const Key key = Hasher().Add("fit").Add(sealed.plan->id).Finish();
+  // The fit samples people and draws their rows in order, which must not tell whose report is
+  // whose.
+  sealed.key = KeyOfReports(*sealed.reports);
+  if (DrawsByRegression(*sealed.plan)) ShufflePeople(sealed, threads, monitor);
   return Learn(tally != nullptr ? *tally : TallyOf(sealed, false, threads, monitor),
-               *sealed.reports, key, threads, monitor);
+               *sealed.reports, sealed.key, threads, monitor);
 }
 
 }  // namespace twofold

@@ -20,8 +20,7 @@ namespace twofold {
 
 /// A model of collected reports; the same reports give the same model. If there is a `tally`, it
 /// is fitted instead, and the reports need only be a random sample of RegressionRows of those
-/// that it counts.
-[[nodiscard]] Model Learn(const Sealed& sealed, const Tally* tally, size_t threads,
-                          Monitor& monitor);
+/// that it counts. The model tells nothing of the order of the reports.
+[[nodiscard]] Model Learn(Sealed sealed, const Tally* tally, size_t threads, Monitor& monitor);
 
 }  // namespace twofold

@@ -2,8 +2,10 @@
 
 #include "steps/receipt/receipt.h"
 #include "steps/receipt/recipe.h"
+#include "steps/receipt/shuffled_guarantee.h"
 #include "steps/receipt/summary.h"
 #include "steps/reports/kept_domains.h"
+#include "steps/reports/kept_groups.h"
 #include "steps/reports/shuffle.h"
 #include "steps/restore/raking.h"
 #include "steps/restore/restorer.h"
@@ -33,7 +35,15 @@ Model LearnFor(const RowSink& rows, Sealed& sealed, const PublishOptions& option
 struct Restoration {
   Coverage coverage;
   ReleasedTables tables;
+  KeptGroups groups;
 };
+
+/// Whether all that is published follows from the people's reports without their order.
+/// src/privacy/README.md says why each condition is needed.
+bool HidesWhoseReportIsWhose(const Sealed& sealed, const Model& model) {
+  return sealed.shuffled && !sealed.plan->curated() &&
+         sealed.randomness != Randomness::kKeyedById && model.rows == sealed.rows();
+}
 
 Restoration RestoreAll(const Sealed& sealed, const Model& model, RowSink& rows,
                        const PublishOptions& options, Monitor& monitor) {
@@ -45,6 +55,7 @@ Restoration RestoreAll(const Sealed& sealed, const Model& model, RowSink& rows,
   const Key draws = sealed.key.Derive("draws");
   std::vector<Reports> batches(threads);
   std::vector<Restoration> parts(threads, {{}, ReleasedTables(model, sealed.rows())});
+  const bool hides = HidesWhoseReportIsWhose(sealed, model);
   Raking* const raking = rows.raking();
   const auto restore = [&](size_t slot, size_t batch, size_t thread) {
     Reports& reports = batches[thread];
@@ -57,6 +68,7 @@ Restoration RestoreAll(const Sealed& sealed, const Model& model, RowSink& rows,
       RandomStream counted(draws.Derive("counted"), batch);
       parts[thread].coverage.Add(*model.plan, reports);
       parts[thread].tables.Add(people.codes, reports.kept_codes, counted);
+      if (hides) parts[thread].groups.Add(model.plan->schema, reports);
     }
     people.kept = std::move(reports.kept);
     rows.Render(slot, people, random);
@@ -75,6 +87,7 @@ Restoration RestoreAll(const Sealed& sealed, const Model& model, RowSink& rows,
     parts[0].coverage.rows += part.coverage.rows;
     parts[0].coverage.asked_cells += part.coverage.asked_cells;
     parts[0].tables += part.tables;
+    parts[0].groups += part.groups;
   }
   return std::move(parts[0]);
 }
@@ -96,7 +109,7 @@ Released Publish(Sealed sealed, RowSink& rows, const PublishOptions& options, Mo
   const Model model = options.model != nullptr
                           ? *options.model
                           : LearnFor(rows, sealed, options, released.tally, monitor);
-  const auto [coverage, tables] = RestoreAll(sealed, model, rows, options, monitor);
+  const auto [coverage, tables, groups] = RestoreAll(sealed, model, rows, options, monitor);
   released.receipt = MakeReceipt(model, coverage, tables.misfits(),
                                  options.secret_order || sealed.shuffled, sealed.randomness);
   released.receipt["plan"] = sealed.plan->id;
@@ -104,6 +117,8 @@ Released Publish(Sealed sealed, RowSink& rows, const PublishOptions& options, Mo
       RecipeToJson(*sealed.plan, sealed.randomness == Randomness::kCollected, NotationOf(sealed));
   rows.Finish(released.receipt);
   tables.AddLostValues(released.receipt);
+  if (HidesWhoseReportIsWhose(sealed, model))
+    AddShuffledGuarantee(groups.smallest(), released.receipt);
   if (const std::optional<std::string> warning = NoiseWarning(released.receipt))
     monitor.Warn(*warning);
   return released;

@@ -10,6 +10,7 @@
 #include "steps/plan/make_plan.h"
 #include "steps/receipt/grades.h"
 #include "steps/receipt/receipt.h"
+#include "steps/receipt/shuffled_guarantee.h"
 #include "steps/tally/estimate.h"
 
 namespace twofold {
@@ -136,6 +137,8 @@ std::string Summarize(const Json& receipt) {
   if (const size_t dropped = CountRole(receipt, "drop"))
     text += fmt::format(", {} dropped", dropped);
   text += ".\n" + SummarizeLinks(receipt) + SummarizeTrust(receipt);
+  if (const std::string shuffled = DescribeShuffledGuarantee(receipt); !shuffled.empty())
+    text += shuffled + "\n";
   if (const double share = receipt.at("model_only_share"); share > 0 && share < 1) {
     text += fmt::format(
         "{:.0f}% of the protected cells were not asked, and come from the model alone.\n",
