@@ -1,2 +1,2 @@
 twofold_module(COLD USES inspect/audit inspect/experiment inspect/traps output/companion
-                    output/ledger steps/collect steps/serve)
+                    output/ledger output/public_page steps/collect steps/serve)

@@ -5,7 +5,7 @@
 
 #include "formats/file_format.h"
 #include "formats/sha256.h"
-#include "output/companion/companion.h"
+#include "output/public_page/public_page.h"
 #include "output/tables/table_file.h"
 #include "steps/receipt/recipe.h"
 #include "steps/receipt/summary.h"
@@ -65,17 +65,39 @@ TableSink Delivery::Sink() {
   const WriteOptions options = job_.writing();
   outputs().KeepChecksums();
   const auto path = job_.Path("output");
-  return path ? FileSink(*path, options, outputs(), job_.monitor()) : Hold(table.emplace());
+  return Counting(
+      "", path ? FileSink(*path, options, outputs(), job_.monitor()) : Hold(table.emplace()));
 }
 
 LinkedSink Delivery::Sinks() {
   const WriteOptions options = job_.writing();
   outputs().KeepChecksums();
+  LinkedSink sinks = [this](const DatabaseTable& one) { return Hold(tables[one.name]); };
   if (const auto path = job_.Path("output")) {
     const fs::path input = job_.Path("data").value_or("");
-    return LinkedFileSink(*path, input, options, outputs(), job_.monitor());
+    sinks = LinkedFileSink(*path, input, options, outputs(), job_.monitor());
   }
-  return [this](const DatabaseTable& one) { return Hold(tables[one.name]); };
+  return [this, sinks](const DatabaseTable& one) { return Counting(one.name + ".", sinks(one)); };
+}
+
+TableSink Delivery::Counting(std::string prefix, TableSink sink) {
+  return job_.Has("html") ? counts_.Watching(std::move(prefix), std::move(sink)) : std::move(sink);
+}
+
+void Delivery::ChooseLanguage(std::string_view tag) {
+  if (job_.Has("html")) {
+    language_.emplace(tag, Language::Use::kPage, job_.Path("sentences"), job_.monitor());
+  } else if (job_.Has("sentences")) {
+    FailUsage("{} has no effect without {}.", Option("sentences"), Option("html"));
+  }
+}
+
+PublishedFiles Delivery::published_files() const {
+  const auto output = job_.Path("output");
+  PublishedFiles files{PublicName(output), PublicName(receipt_path()), parts_};
+  if (!parts_.empty() && receipt_path().value_or("").parent_path() / "" == *output / "")
+    files.receipt = files.table + "/" + files.receipt;
+  return files;
 }
 
 std::optional<fs::path> Delivery::receipt_path() const {
@@ -132,7 +154,7 @@ void Delivery::Finish(Released& released, StagedFile* receipt_file, StagedFile* 
         fmt::format("Wrote {} and its receipt, {}.\n", output_name(), OutputName(*receipt_path()));
   }
   if (page != nullptr) {
-    page->Write(CompanionPage(json, released.tally, PublicName(job_.Path("output"))));
+    page->Write(PublicPage(json, released.tally, counts_, published_files(), language_.value()));
     closing += fmt::format("Publish it with its page, {}.\n", OutputName(*job_.Path("html")));
   }
 }
@@ -161,6 +183,7 @@ std::string Delivery::Checksum() {
     staged.erase(other.value_or(""));
   std::map<std::string, std::string> listing;
   for (const auto& [path, checksum] : staged) listing[path.filename()] = checksum;
+  for (const auto& part : listing) parts_.push_back(part.first);
   return checksum_ = Sha256::OfListing(listing);
 }
 

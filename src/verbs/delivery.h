@@ -6,7 +6,10 @@
 #include <string>
 #include <string_view>
 
+#include "language/language.h"
 #include "output/ledger/ledger.h"
+#include "output/public_page/example_code.h"
+#include "output/public_page/table_counts.h"
 #include "output/tables/output_set.h"
 #include "verbs/job.h"
 
@@ -33,6 +36,10 @@ class Delivery : public Result {
   /// What a summary calls the "output".
   [[nodiscard]] std::string output_name() const;
 
+  /// Reads the sentences of any page in a schema's `language`. Call it before the long work, so
+  /// that a wrong file stops the run at once.
+  void ChooseLanguage(std::string_view tag);
+
   /// Locks any ledger, and refuses a release whose ε, from `least` to `most`, would pass its cap.
   /// Call it before anything is staged or read.
   void Admit(double least, double most);
@@ -46,11 +53,18 @@ class Delivery : public Result {
  private:
   /// The SHA-256 of the "output", which must be whole. Empty without one.
   [[nodiscard]] std::string Checksum();
+  /// Counts the cells that go to `sink`, if there is a page to show them.
+  [[nodiscard]] TableSink Counting(std::string prefix, TableSink sink);
+  [[nodiscard]] PublishedFiles published_files() const;
 
   const Job& job_;
+  std::optional<Language> language_;
+  TableCounts counts_;
   std::optional<Ledger> ledger_;
   std::optional<OutputSet> outputs_;
   std::string checksum_;
+  /// The files that it covers, if the "output" is a folder.
+  std::vector<std::string> parts_;
 };
 
 }  // namespace twofold

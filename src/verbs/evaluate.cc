@@ -4,8 +4,10 @@
 #include "formats/file_format.h"
 #include "inspect/evaluate/evaluate_linked.h"
 #include "steps/receipt/recipe.h"
+#include "steps/receipt/released_tables.h"
 #include "verbs/delivery.h"
 #include "verbs/linked_files.h"
+#include "verbs/schema_of_release.h"
 
 namespace twofold {
 namespace {
@@ -16,6 +18,9 @@ struct Provenance {
   std::string budget;
   ReadOptions reading;
   std::optional<bool> shuffled;
+  /// Set only if it describes this release.
+  std::optional<Json> receipt;
+  std::optional<Recipe> recipe;
 };
 
 Json Compare(const Job& job, const Provenance& provenance) {
@@ -24,25 +29,36 @@ Json Compare(const Job& job, const Provenance& provenance) {
                           .quasi = job.Names("quasi"),
                           .sensitive = job.Text("sensitive"),
                           .threads = job.Count("threads"),
-                          .shuffled = provenance.shuffled};
+                          .shuffled = provenance.shuffled,
+                          .receipt = provenance.receipt ? &*provenance.receipt : nullptr};
+  const Recipe recipe = provenance.recipe.value_or(Recipe());
   if (job.IsLinked("original")) {
-    const std::optional<LinkedSchema> schema = job.linked_schema();
+    const std::optional<LinkedSchema> schema =
+        SchemaOfRelease(job.linked_schema(), recipe, options);
     const LinkedInput original = job.Tables("original", "the original", job.reading());
     const LinkedInput released = job.Tables("released", "the release", of_release);
     return EvaluateLinked(original, released, schema, job.Text("unit"), options, job.monitor());
   }
-  options.schema = job.schema();
+  options.schema = SchemaOfRelease(job.schema(), recipe, options);
+  const Grouping people = job.Has("person") ? job.grouping() : recipe.grouping;
   const TableSource original = job.Table("original", "the original", job.reading());
   const TableSource released = job.Table("released", "the release", of_release);
-  return job.Has("person")
-             ? EvaluateByPerson(original, released, job.grouping(), options, job.monitor())
-             : Evaluate(original, released, options, job.monitor());
+  return people.person ? EvaluateByPerson(original, released, people, options, job.monitor())
+                       : Evaluate(original, released, options, job.monitor());
+}
+
+std::string UnitInWords(const Json& receipt) {
+  // Before version 2.0, `unit` was absent or named a column.
+  if (receipt.contains("max_rows") && !receipt.contains("unit_id")) return "person";
+  const std::string unit = receipt.value("unit", "person");
+  const bool is_table = receipt.contains("tables") && receipt["tables"].at(0).at("name") == unit;
+  return is_table ? "row of " + Quoted(unit) : unit;
 }
 
 std::string BudgetText(const Json& receipt) {
-  return fmt::format("{} spent ε = {} per person, {}, with the method {}.",
+  return fmt::format("{} spent ε = {} per {}, {}, with the method {}.",
                      receipt.contains("title") ? Quoted(receipt["title"].get<std::string>()) : "It",
-                     receipt.at("epsilon_per_person").get<double>(),
+                     receipt.at("epsilon_per_person").get<double>(), UnitInWords(receipt),
                      receipt.contains("delta") ? fmt::format("trusting a curator at δ = {}",
                                                              receipt["delta"].get<double>())
                                                : "trusting nobody",
@@ -59,7 +75,9 @@ Provenance ReadProvenance(const Job& job) {
     const bool is_file = path && !IsStream(*path) && std::filesystem::exists(*path);
     if (is_file && !MatchesChecksum(*path, receipt))
       return {fmt::format("Its budget is not known: {} describes another file.", stored->second)};
-    Provenance provenance{BudgetText(receipt)};
+    Provenance provenance{.budget = BudgetText(receipt)};
+    provenance.receipt.emplace(receipt);
+    if (receipt.contains("recipe")) provenance.recipe = RecipeOf(receipt, stored->second);
     if (is_file && receipt.contains("recipe"))
       provenance.reading.delimiter = WritingOfRecipe(receipt["recipe"]).delimiter;
     // Rows may have been sorted since, unless a checksum or the caller vouches for them.
@@ -106,7 +124,9 @@ void EvaluateVerb(const Job& job, Delivery& result) {
   StagedFile* page = result.Stage("html", /*secret=*/true);
   const Provenance provenance = ProvenanceOf(job);
   const std::string subject = Subject(job, provenance.budget);
-  const Json evaluation = Compare(job, provenance);
+  Json evaluation = Compare(job, provenance);
+  if (provenance.receipt)
+    evaluation["receipt_lost_values"] = DescribeLostValues(*provenance.receipt);
   if (page != nullptr) page->Write(EvaluationPage(evaluation, subject));
   if (!prints_page) result.figures = {evaluation, EvaluationText(evaluation, subject)};
 }

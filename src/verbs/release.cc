@@ -38,6 +38,7 @@ std::function<Released()> StageTables(const Job& job, Delivery& result) {
     const LinkedOptions linked{table.budget, job.linked_schema(), job.Text("unit"),
                                table.roles,  table.keying,        table.threads};
     RequireDeclared(&linked.schema->tables[0].schema, job);
+    result.ChooseLanguage(linked.schema->tables[0].schema.language);
     const LinkedInput input =
         job.Tables("data", "the frames", job.reading(), job.Path("output").value_or(""));
     const LinkedSink sink = result.Sinks();
@@ -46,6 +47,7 @@ std::function<Released()> StageTables(const Job& job, Delivery& result) {
   table.schema =
       job.schema().value_or(Schema{.source = "the table", .rest = Role::kProtect, .format = 2});
   RequireDeclared(&*table.schema, job);
+  result.ChooseLanguage(table.schema->language);
   if (job.On("rows-are-people")) table.schema->rows_are_people = true;
   if (job.Has("ledger") && table.budget.column_epsilon && !job.Has("person") &&
       !table.schema->rest) {

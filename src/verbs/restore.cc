@@ -40,6 +40,7 @@ void RestoreVerb(const Job& job, Delivery& result) {
   std::ignore = result.receipt_path();
   const Model model = job.model();
   if (!job.On("curated")) RequireLocal(*model.plan, "`restore`");
+  result.ChooseLanguage(model.plan->schema.language);
   const Key key = RestoreKey(job, model);
   CellsHash cells;
   TableRows rows(cells.Watching(model.plan->schema, WithKeptTypes(job, result.Sink())));

@@ -36,11 +36,11 @@ TEST(Verdict, UnrelatedPairsDoNotHideTheStrongOnes) {
   EXPECT_TRUE(OnStrongestPairs(pairs)->starts_with("The strongest relations are mostly lost"));
 }
 
-TEST(Verdict, ACloseTableIsNotFitIfItLostItsRelation) {
-  EXPECT_TRUE(IsFit({0.04, 0.005, 0.006}));
-  EXPECT_TRUE(IsFit({0.02, 0.005, 0.045}));
-  EXPECT_FALSE(IsFit({0.04, 0.005, 0.045}));
-  EXPECT_FALSE(IsFit({0.06, 0.005, 0.5}));
+TEST(Verdict, ACloseTableMayHaveLostItsRelation) {
+  EXPECT_FALSE(LostItsRelation({0.04, 0.005, 0.006}));
+  EXPECT_FALSE(LostItsRelation({0.02, 0.005, 0.045}));
+  EXPECT_TRUE(LostItsRelation({0.04, 0.005, 0.045}));
+  EXPECT_FALSE(LostItsRelation({0.06, 0.005, 0.5}));
 }
 
 TEST(CompareNumbers, ThinsALongColumnEvenlyAndKeepsItsMean) {

@@ -6,6 +6,7 @@
 #include "base/json.h"
 #include "base/names.h"
 #include "inspect/evaluate/combinations.h"
+#include "inspect/evaluate/copies.h"
 #include "inspect/evaluate/findings.h"
 #include "inspect/evaluate/verdict.h"
 
@@ -57,7 +58,7 @@ class Comparison {
     shuffled_ = ColumnsShuffled(pair.original, is_protected_, poll);
   }
 
-  void AddTo(Json& result, std::vector<std::string>& notes) {
+  void AddTo(const Json* receipt, Json& result, std::vector<std::string>& notes) {
     Json columns = CompareColumns();
     const Groups pairs = ChooseGroups(is_protected_, 2, kMostPairs);
     const size_t rows = std::max(pair_.original.rows(), pair_.released.rows());
@@ -76,8 +77,7 @@ class Comparison {
     Put(result, "unchanged", MeanOf(unchanged_));
     result["pair_counts"] = Coverage(pairs, "tvd2", "pair", notes);
     result["triples"] = Coverage(triples, "tvd3", "triple", notes);
-    result["conclusion"];
-    result["verdict"];
+    for (const char* key : {"danger", "conclusion", "verdict"}) result[key];
     result["columns"] = std::move(columns);
     result["pairs"] = Json::array();
     for (size_t p = 0; p < pairs.chosen.size(); ++p) {
@@ -86,8 +86,10 @@ class Comparison {
       Put(entry, "tvd2", At(tvd2, p));
       result["pairs"].push_back(std::move(entry));
     }
-    AddFindings(result, notes);
     if (pair_.weight) result["weighted"] = CompareWeighted(pairs);
+    AddFindings(DescribeCopying(pair_.original, pair_.released, is_protected_, receipt != nullptr,
+                                monitor_),
+                receipt, result, notes);
     result["combinations"] =
         InventedCombinations(pair_, pairs.chosen, "[[forbid]]", threads_, monitor_);
   }
@@ -165,9 +167,9 @@ class Comparison {
 
 }  // namespace
 
-void AddAccuracy(const TablePair& pair, bool aligned, size_t threads, Monitor& monitor,
-                 Json& result, std::vector<std::string>& notes) {
-  Comparison(pair, aligned, threads, monitor).AddTo(result, notes);
+void AddAccuracy(const TablePair& pair, bool aligned, const Json* receipt, size_t threads,
+                 Monitor& monitor, Json& result, std::vector<std::string>& notes) {
+  Comparison(pair, aligned, threads, monitor).AddTo(receipt, result, notes);
 }
 
 }  // namespace twofold

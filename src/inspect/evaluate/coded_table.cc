@@ -12,6 +12,35 @@ CodedColumn CodedColumn::Gather(std::span<const uint32_t> rows) const {
   return result;
 }
 
+std::vector<uint16_t> NearestRows(std::span<const CodedColumn> table,
+                                  std::span<const uint32_t> people,
+                                  std::span<const CodedColumn> pool,
+                                  const std::function<void()>& poll) {
+  // A block of the pool stays in the cache while every person is compared with it.
+  constexpr size_t kBlockRows = 2048;
+  std::vector<uint16_t> nearest(people.size(), UINT16_MAX);
+  std::vector<uint16_t> differences;
+  for (size_t first = 0; first < pool[0].size(); first += kBlockRows) {
+    poll();
+    const size_t rows = std::min(kBlockRows, pool[0].size() - first);
+    for (size_t p = 0; p < people.size(); ++p) {
+      differences.assign(rows, 0);
+      for (size_t c = 0; c < pool.size(); ++c) {
+        // Of a wide column only the low half is compared, which tells nearly all codes apart.
+        const Code own = table[c].narrow()[people[p]];
+        const Code* codes = pool[c].narrow().data() + first;
+        for (size_t row = 0; row < rows; ++row) differences[row] += codes[row] != own;
+      }
+      if (pool.data() == table.data() && people[p] - first < rows)
+        differences[people[p] - first] = UINT16_MAX;
+      uint16_t least = nearest[p];
+      for (const uint16_t difference : differences) least = std::min(least, difference);
+      nearest[p] = least;
+    }
+  }
+  return nearest;
+}
+
 void Cells::Assign(std::span<const CodedTable* const> tables, std::span<const size_t> columns) {
   size_ = 1;
   numbers_.resize(tables.size());

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -75,6 +76,13 @@ class Cells {
   size_t size_ = 1;
   std::vector<std::vector<uint32_t>> numbers_;
 };
+
+/// For each of the rows `people` of `table`, the fewest cells in which a row of `pool` differs from
+/// it. If `pool` is `table`, a row is not its own neighbour. `poll` is called now and then.
+[[nodiscard]] std::vector<uint16_t> NearestRows(std::span<const CodedColumn> table,
+                                                std::span<const uint32_t> people,
+                                                std::span<const CodedColumn> pool,
+                                                const std::function<void()>& poll);
 
 /// The most rows that a CodedTable may have, so that Cells can number those of four tables.
 inline constexpr size_t kMaxCodedRows = 250'000'000;

@@ -36,6 +36,7 @@ void NumberMoments::Add(double value, double weight) {
 Json Distribution(const CodedTable& table, size_t column, const NumberMoments& numbers) {
   const Histogram counts = CountValues(table, column);
   Json json = table.rows() > 0 ? MomentsToJson(MomentsOf(counts)) : Json::object();
+  json["rows"] = table.rows();
   if (const auto plain = numbers.plain.Result()) json["numbers"] = MomentsToJson(*plain);
   if (const auto weighted = numbers.weighted.Result())
     json["weighted_numbers"] = MomentsToJson(*weighted);

@@ -107,7 +107,8 @@ Json Evaluate(const TableSource& original, const TableSource& released,
               const EvaluateOptions& options, Monitor& monitor) {
   CheckRiskOptions(options);
   const size_t threads = ThreadCount(options.threads);
-  TablePair pair = ReadPair(original, released, options.schema, options.roles, threads, monitor);
+  TablePair pair = ReadPair(original, released, options.schema, options.schema_of_receipt,
+                            options.roles, threads, monitor);
   const RiskColumns risk_columns = FindRiskColumns(pair, options);
   std::vector<std::string> notes;
   const RowOrder row_order = AlignRows(pair, options.shuffled, notes);
@@ -119,7 +120,7 @@ Json Evaluate(const TableSource& original, const TableSource& released,
   result["original_rows"] = pair.original.rows();
   result["released_rows"] = pair.released.rows();
   result["row_order"] = Name(row_order);
-  AddAccuracy(pair, aligned, threads, monitor, result, notes);
+  AddAccuracy(pair, aligned, options.receipt, threads, monitor, result, notes);
   if (!risk_columns.quasi.empty()) {
     result["risk"] = {
         {"quasi", options.quasi},

@@ -25,6 +25,11 @@ struct EvaluateOptions {
   std::optional<size_t> threads;
   /// What the release's receipt says of its order, if that is known.
   std::optional<bool> shuffled;
+  /// The release's receipt, or null.
+  const Json* receipt = nullptr;
+  /// Whether `schema` is the receipt's. That lacks the spellings in `merge`, so a cell of one table
+  /// that it does not allow counts as a value of its own.
+  bool schema_of_receipt = false;
 };
 
 /// Compares a release with its original; docs/evidence.md gives the keys of the result. It is

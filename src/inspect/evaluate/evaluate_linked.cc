@@ -11,6 +11,7 @@
 #include "base/text.h"
 #include "input/column_match.h"
 #include "inspect/evaluate/combinations.h"
+#include "inspect/evaluate/copies.h"
 #include "inspect/evaluate/findings.h"
 #include "inspect/evaluate/linked_side.h"
 #include "inspect/prepare/prepare.h"
@@ -65,12 +66,14 @@ LinkedSchema AsFarAsReleased(LinkedSchema schema, const LinkedInput& released) {
 class LinkedComparison {
  public:
   LinkedComparison(const LinkedSchema& schema, const LinkedInput& original,
-                   const LinkedInput& released, size_t threads, Monitor& monitor)
+                   const LinkedInput& released, const Json* receipt, size_t threads,
+                   Monitor& monitor)
       : schema_(AsFarAsReleased(schema, released)),
         coding_(Coding(schema_)),
         headed_(AsReleased(coding_)),
         before_(coding_, original, monitor),
         after_(headed_, released, monitor),
+        receipt_(receipt),
         threads_(threads),
         monitor_(monitor),
         poll_([&monitor](size_t) { monitor.Progress("Comparing", 0, 0); }) {}
@@ -94,11 +97,11 @@ class LinkedComparison {
     result["columns"] = std::move(columns_);
     result["pairs"] = std::move(pairs_);
     std::vector<std::string> notes;
-    AddFindings(result, notes);
     if (!weighted_.is_null()) {
       for (const char* key : {"tvd1", "tvd2"}) PutMeans(weighted_, key, all_weighted_[key]);
       result["weighted"] = std::move(weighted_);
     }
+    AddFindings(copying_, receipt_, result, notes);
     std::ranges::stable_sort(combinations_, std::greater(),
                              [](const Json& one) { return one.at("rows").get<uint64_t>(); });
     result["combinations"] = std::move(combinations_);
@@ -248,12 +251,23 @@ class LinkedComparison {
         original,
         {after_.table(t), before_.Resampled(original, t), ColumnsShuffled(original, is_protected)},
         CodedNames(t)};
+    if (!copying_ && original.rows() > 0) {
+      copying_ =
+          DescribeCopying(original, after_.table(t), is_protected, receipt_ != nullptr, monitor_);
+    }
+    const bool has_children = t > 0 && original.rows() > 0 && after_.rows(t) > 0;
+    const CodedTable people_before = has_children ? before_.ByPerson(t) : CodedTable();
+    const CodedTable people_after = has_children ? after_.ByPerson(t) : CodedTable();
     Distanced divergences;
     for (size_t c = 0, at = 0; c < columns.size(); at += columns[c++].coded()) {
       if (!columns[c].coded()) continue;
-      const Json& entry =
-          AddColumn(tables, at, columns[c], before_.numbers(t)[c], after_.numbers(t)[c]);
+      Json& entry = AddColumn(tables, at, columns[c], before_.numbers(t)[c], after_.numbers(t)[c]);
       if (!entry.contains("tvd1")) continue;
+      if (has_children) {
+        entry["tvd1_by_person"] =
+            Distances(people_before, std::array{&people_after}, std::array{Group{at}}, 1, poll_,
+                      Counting::kWeights)[0][0];
+      }
       for (size_t i = 0; i < divergences.size(); ++i)
         divergences[i].push_back(
             KlDivergence(CountValues(original, at), CountValues(tables.others[i], at)));
@@ -312,6 +326,8 @@ class LinkedComparison {
   LinkedSchema headed_;
   LinkedSide before_;
   LinkedSide after_;
+  const Json* receipt_;
+  std::optional<std::string> copying_;
   size_t threads_;
   Monitor& monitor_;
   std::function<void(size_t)> poll_;
@@ -343,7 +359,8 @@ Json EvaluateLinked(const LinkedInput& original, const LinkedInput& released,
   const LinkedInput input = Repeatable(original);
   ProgressOnly quiet(monitor);
   const LinkedSchema prepared = PrepareLinked(input, schema, unit, options.roles, threads, quiet);
-  return LinkedComparison(prepared, input, Repeatable(released), threads, monitor).Run();
+  return LinkedComparison(prepared, input, Repeatable(released), options.receipt, threads, monitor)
+      .Run();
 }
 
 Json EvaluateByPerson(const TableSource& original, const TableSource& released,
@@ -354,7 +371,8 @@ Json EvaluateByPerson(const TableSource& original, const TableSource& released,
   const LinkedSchema schema =
       PrepareByPerson(original, options.schema, grouping, options.roles, threads, quiet);
   return LinkedComparison(schema, InputByPerson(original, schema),
-                          InputByPerson(released, AsReleased(schema)), threads, monitor)
+                          InputByPerson(released, AsReleased(schema)), options.receipt, threads,
+                          monitor)
       .Run();
 }
 

@@ -1,23 +1,23 @@
 #include <algorithm>
-#include <map>
 
 #include "base/json.h"
 #include "base/names.h"
 #include "inspect/evaluate/evaluate.h"
 #include "inspect/evaluate/link_panels.h"
+#include "inspect/evaluate/report_grades.h"
+#include "inspect/evaluate/report_opening.h"
+#include "inspect/evaluate/weight_effect.h"
 #include "inspect/evaluate/wording.h"
 #include "output/pages/charts.h"
 #include "output/pages/numbers.h"
 #include "output/pages/page.h"
+#include "twofold/version.h"
 
 namespace twofold {
 namespace {
 
 constexpr size_t kValuesShown = 20;
-constexpr size_t kPairsShown = 10;
-constexpr size_t kColumnsRanked = 10;
-// Up to this many columns, three heat maps fit side by side.
-constexpr size_t kNarrowTable = 10;
+constexpr size_t kRulesShown = 3;
 
 Html Quiet(std::string_view text) { return Styled("p", "quiet", text); }
 
@@ -42,45 +42,35 @@ Html FigureTable(const Json& figures) {
   return Table("tnnn", {"Mean", "Release", "Resampled", "Shuffled"}, rows);
 }
 
-Html Summary(const Json& evaluation, std::string_view subject) {
-  Html html = Element("p", Label(subject));
-  if (evaluation.contains("released_rows")) {
-    html += Quiet(fmt::format("{} and {} in the release; {} in the original.",
-                              Counted(evaluation["released_rows"], "row"),
-                              Counted(evaluation.at("columns").size(), "column"),
-                              Counted(evaluation.at("original_rows"), "row")));
-  }
-  html += Styled("div", "conclusion", Statement(evaluation.at("conclusion").get<std::string>()));
-  for (const Json& paragraph : evaluation.at("verdict")) {
+Html Averages(const Json& evaluation) {
+  Html html;
+  for (const Json& paragraph : evaluation.at("verdict"))
     html += Statement(paragraph.get<std::string>());
-  }
-  for (const Json& note : evaluation.at("notes")) {
-    html += Styled("p", "caution", note.get<std::string>());
-  }
   html += FigureTable(evaluation);
-  if (evaluation.contains("weighted")) {
-    const Json& weighted = evaluation.at("weighted");
-    html += Element("p", WeightedTotals(weighted)) + FigureTable(weighted);
-  }
-  return html + Quiet(fmt::format("The error of a column or pair is its total variation distance: "
-                                  "the share of rows that would have to change for it to match. {}",
-                                  kYardstickNotice));
+  html +=
+      Quiet(fmt::format("The error of a column or pair is its total variation distance: the "
+                        "share of rows that would have to change for it to match. {}",
+                        kYardstickNotice));
+  for (const Json& note : evaluation.at("notes"))
+    html += Styled("p", "caution", note.get<std::string>());
+  return Section("On average", html);
 }
 
-Html WorstColumns(const Json& evaluation) {
-  const TextRows text = WorstColumnRows(evaluation, kColumnsRanked);
+Html Weights(const Json& weighted) {
   std::vector<Row> rows;
-  for (const std::vector<std::string>& cells : std::span(text).subspan(1)) {
-    Row& row = rows.emplace_back(Row{Label(cells[0]), cells[1]});
-    for (size_t c = 2; c < cells.size(); c += 2)
-      row.push_back(cells[c] + Styled("div", "quiet", cells[c + 1]));
+  for (const Json& shift : weighted.at("shifts")) {
+    const auto moved = [&](const char* side) {
+      return Percent(shift.at(side).at("unweighted")) + " → " + Percent(shift[side].at("weighted"));
+    };
+    rows.push_back({Label(shift.at("column").get<std::string>()),
+                    Label(shift.at("value").get<std::string>()), moved("original"),
+                    moved("released")});
   }
-  Row head = {"Column", "Verdict", "Error in shares", "Error in numbers"};
-  head.resize(rows[0].size());
-  return Section(
-      "The worst columns",
-      Quiet(fmt::format("Below each error is that of a second sample. {}", kJudgementNotice)) +
-          Table("ttnn", head, rows));
+  const Html shifts = Quiet("Each share without weights, and then with them.") +
+                      Table("ttnn", {"Column", "Value", "Original", "Release"}, rows);
+  return Section("The weights", Statement(DescribeWeightEffect(weighted)) +
+                                    (rows.empty() ? Html() : shifts) +
+                                    Element("p", WeightedTotals(weighted)) + FigureTable(weighted));
 }
 
 Html Links(const Json& evaluation) {
@@ -98,68 +88,17 @@ Html Risk(const Json& risk) {
                      Styled("p", "caution", kRiskNotice));
 }
 
-Html HeatMaps(const Json& evaluation) {
-  std::vector<std::string> names;
-  std::map<std::string, size_t> places;
-  for (const Json& column : evaluation.at("columns")) {
-    places[column.at("name")] = names.size();
-    names.push_back(column.at("name"));
-  }
-  std::vector<Triangle> maps(3, Triangle(names.size(), Triangle::value_type(names.size())));
-  double scale = 0;
-  for (const Json& pair : evaluation.at("pairs")) {
-    const size_t j = places.at(pair.at("columns").at(0));
-    const size_t i = places.at(pair.at("columns").at(1));
-    size_t map = 0;
-    for (const Json* entry : {&pair, &pair.at("resampled"), &pair.at("shuffled")}) {
-      const double error = entry->at("tvd2");
-      maps[map++][i][j] = error;
-      scale = std::max(scale, error);
-    }
-  }
-  const Html release = HeatMap(names, maps[0], scale, "Release");
-  const Html yardsticks = HeatMap(names, maps[1], scale, "Resampled: the best possible") +
-                          HeatMap(names, maps[2], scale, "Shuffled: all relations lost");
-  return (names.size() <= kNarrowTable ? Styled("div", "side", release + yardsticks)
-                                       : release + Styled("div", "side", yardsticks)) +
-         HeatLegend(scale);
-}
-
-Html Pairs(const Json& evaluation) {
-  const std::vector<const Json*> worst = Worst(evaluation.at("pairs"), "tvd2", kPairsShown);
-  double scale = 0;
-  for (const Json* pair : worst) {
-    scale = std::max<double>({scale, pair->at("tvd2"), pair->at("resampled").at("tvd2"),
-                              pair->at("shuffled").at("tvd2")});
-  }
-  std::vector<Row> rows;
-  for (const Json* pair : worst) {
-    const double released = pair->at("tvd2");
-    const double resampled = pair->at("resampled").at("tvd2");
-    const double shuffled = pair->at("shuffled").at("tvd2");
-    rows.push_back({Label(PairName(*pair)), MarkedBar(released, resampled, shuffled, scale),
-                    Percent(released), Percent(resampled), Percent(shuffled)});
-  }
-  const Row headings = {"Pair", "", "Release (bar)", "Resampled (ring)", "Shuffled (diamond)"};
-  Html table = Section("The worst pairs", Styled("div", "wide", Table("tcnnn", headings, rows)));
-  // A map of sampled pairs would be huge and nearly empty.
-  if (evaluation.contains("pair_counts") &&
-      evaluation["pair_counts"].at("total") != evaluation.at("pairs").size())
-    return table;
-  return Section("The error of every pair of columns",
-                 Quiet("In percent; darker is worse. A square belongs to the name above it and the "
-                       "name to its right.") +
-                     HeatMaps(evaluation)) +
-         table;
-}
-
+/// The commonest few, and the rest on request.
 Html Combinations(const Json& combinations) {
   if (combinations.empty()) return {};
   Html html = Quiet(kCombinationNotice);
-  for (const Json& combination : combinations) {
-    html += Element("p", Label(DescribeCombination(combination))) +
-            Listing(combination.at("rule").get<std::string>());
+  Html rest;
+  for (size_t i = 0; i < combinations.size(); ++i) {
+    (i < kRulesShown ? html : rest) += Element("p", Label(DescribeCombination(combinations[i]))) +
+                                       Listing(combinations[i].at("rule").get<std::string>());
   }
+  if (combinations.size() > kRulesShown)
+    html += Fold(Counted(combinations.size() - kRulesShown, "rarer combination"), rest);
   return Section("Combinations that the original lacks", html);
 }
 
@@ -197,9 +136,7 @@ Html Columns(const Json& evaluation) {
         kept += (kept.markup().empty() ? "Kept as they are: " : ", ") + name;
       continue;
     }
-    const std::string errors = fmt::format(
-        "Error {}; resampled {}, shuffled {}.", Percent(column.at("tvd1")),
-        Percent(column.at("resampled").at("tvd1")), Percent(column.at("shuffled").at("tvd1")));
+    const std::string errors = "Its shares are " + DescribeGrade(column);
     cards += Element("article", Element("h3", name) + Quiet(errors) + Shares(column));
   }
   return Section("Each column, before and after",
@@ -247,24 +184,26 @@ Html MomentsOfCodes(const Json& evaluation) {
                     Figure(column["kl_normal"])});
   }
   if (rows.empty()) return {};
-  return Section("Means and variances of codes",
-                 Quiet("Codes number a column's values or bins from 0, in the schema's order. The "
-                       "original is above the release.") +
-                     Table("tnnn", {"Column", "Mean", "Variance", "kl_normal"}, rows));
+  return Fold("Means and variances of codes",
+              Quiet("Codes number a column's values or bins from 0, in the schema's order. The "
+                    "original is above the release.") +
+                  Table("tnnn", {"Column", "Mean", "Variance", "kl_normal"}, rows));
 }
 
 }  // namespace
 
 std::string EvaluationPage(const Json& evaluation, std::string_view subject) {
-  Html body =
-      Element("h1", "How close is the release to the original?") + Summary(evaluation, subject);
-  if (!evaluation.at("worst_columns").empty()) body += WorstColumns(evaluation);
-  if (!evaluation.at("pairs").empty()) body += Pairs(evaluation);
-  body += Links(evaluation) + Combinations(evaluation.value("combinations", Json::array()));
-  if (evaluation.contains("risk")) body += Risk(evaluation.at("risk"));
+  Html body = ReportOpening(evaluation, subject);
+  if (evaluation.contains("risk")) body += Risk(evaluation["risk"]);
+  body += ReportGrades(evaluation);
+  if (evaluation.contains("weighted")) body += Weights(evaluation["weighted"]);
+  body += Averages(evaluation) + Links(evaluation) +
+          Combinations(evaluation.value("combinations", Json::array()));
   body += Numbers(evaluation) + Columns(evaluation) + MomentsOfCodes(evaluation);
-  return BannerPage("PRIVATE: evaluation of a release",
-                    Element("strong", "PRIVATE. ") + kPrivateNotice, body);
+  return Page({.title = "PRIVATE: evaluation of a release",
+               .banner = Element("strong", "PRIVATE. ") + kPrivateNotice,
+               .footer = fmt::format("Written by twofold {}.", Version())},
+              body);
 }
 
 }  // namespace twofold

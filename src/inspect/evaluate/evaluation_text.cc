@@ -1,8 +1,10 @@
 #include <algorithm>
 
 #include "base/json.h"
+#include "inspect/evaluate/changed_values.h"
 #include "inspect/evaluate/evaluate.h"
 #include "inspect/evaluate/link_panels.h"
+#include "inspect/evaluate/weight_effect.h"
 #include "inspect/evaluate/wording.h"
 #include "output/pages/plain_text.h"
 
@@ -10,7 +12,7 @@ namespace twofold {
 namespace {
 
 constexpr size_t kWorstShown = 3;
-constexpr size_t kCombinationsShown = 5;
+constexpr size_t kCombinationsShown = 3;
 
 std::string Line(const std::vector<std::string>& figures, std::string_view first,
                  std::string_view last) {
@@ -55,11 +57,34 @@ std::string CombinationsText(const Json& combinations) {
                             combinations.size() - kCombinationsShown);
 }
 
+/// The answer, its causes, and what would help.
+std::string OpeningText(const Json& evaluation) {
+  constexpr size_t kChangesShown = 8;
+  std::string text = "\n" + Wrapped(evaluation.at("fitness").get<std::string>());
+  const Json& changed = evaluation.at("changed_values");
+  if (!changed.empty()) text += "\nValues that were lost, halved or doubled\n";
+  for (size_t i = 0; i < std::min(changed.size(), kChangesShown); ++i)
+    text += fmt::format("  {}\n", Printable(DescribeChange(changed[i])));
+  if (changed.size() > kChangesShown)
+    text += fmt::format("  The JSON and the page list {} more.\n", changed.size() - kChangesShown);
+  if (const std::string stated = evaluation.value("receipt_lost_values", ""); !stated.empty())
+    text += "\n" + Wrapped("The receipt says: " + stated);
+  if (const std::string kind = DescribeTooKind(evaluation); !kind.empty())
+    text += "\n" + Wrapped(kind);
+  if (!evaluation.at("remedies").empty()) text += "\nThe worst, and what would help\n";
+  for (const Json& one : evaluation["remedies"])
+    text +=
+        Wrapped(fmt::format("- {} {}", DescribeFault(one), one.at("remedy").get<std::string>()));
+  return text;
+}
+
 }  // namespace
 
 std::string EvaluationText(const Json& evaluation, std::string_view subject) {
-  std::string text = Wrapped(fmt::format("PRIVATE. {}", kPrivateNotice)) + Wrapped(subject);
-  text += "\n" + Wrapped(evaluation.at("conclusion").get<std::string>());
+  std::string text = Wrapped(fmt::format("PRIVATE. {}", kPrivateNotice));
+  if (const Json& danger = evaluation.at("danger"); !danger.is_null())
+    text += "\n" + Wrapped(danger.get<std::string>()) + "\n";
+  text += Wrapped(subject) + OpeningText(evaluation);
   for (const Json& paragraph : evaluation.at("verdict")) {
     text += "\n" + Wrapped(paragraph.get<std::string>());
   }
@@ -72,14 +97,16 @@ std::string EvaluationText(const Json& evaluation, std::string_view subject) {
   }
   if (evaluation.contains("weighted")) {
     const Json& weighted = evaluation.at("weighted");
-    text += Wrapped(WeightedTotals(weighted)) + FigureLines(weighted);
+    text += Wrapped(WeightedTotals(weighted)) + FigureLines(weighted) +
+            Wrapped(DescribeWeightEffect(weighted));
   }
   for (const auto& [title, rows] : LinkPanels(evaluation)) {
     text += (title.empty() ? "" : fmt::format("\n{}\n", Printable(title))) + Indented(rows, 1);
   }
-  text += "\n" + Wrapped(fmt::format("{} {}", kYardstickNotice, kJudgementNotice));
-  text += CombinationsText(evaluation.value("combinations", Json::array()));
+  text += "\n" + Wrapped(fmt::format("{} Reliable: {} {}", kYardstickNotice, kGradeMeanings[0],
+                                     kNumbersNotice));
   if (evaluation.contains("risk")) text += RiskText(evaluation.at("risk"));
+  text += CombinationsText(evaluation.value("combinations", Json::array()));
   for (const Json& note : evaluation.at("notes")) text += "\n" + Wrapped(note.get<std::string>());
   return text;
 }

@@ -8,35 +8,20 @@
 #include "base/json.h"
 #include "base/names.h"
 #include "base/text.h"
+#include "inspect/evaluate/changed_values.h"
 #include "inspect/evaluate/number_errors.h"
+#include "inspect/evaluate/remedies.h"
+#include "inspect/evaluate/true_grades.h"
 #include "inspect/evaluate/verdict.h"
+#include "inspect/evaluate/weight_effect.h"
+#include "inspect/evaluate/wording.h"
 #include "output/pages/numbers.h"
+#include "steps/receipt/grade_scale.h"
 
 namespace twofold {
 namespace {
 
-constexpr size_t kMostListed = 5;
-
-/// The figure `key` of `entry` with those of its yardsticks, if it has one.
-std::optional<Errors> ErrorsOf(const Json& entry, const char* key) {
-  if (!entry.contains(key) || entry[key].is_null()) return std::nullopt;
-  const auto yardstick = [&](const char* name) {
-    const Json figure = entry.at(name).value(key, Json());
-    return figure.is_null() ? 0 : figure.get<double>();
-  };
-  return Errors{entry[key], yardstick("resampled"), yardstick("shuffled")};
-}
-
-/// "a, b and c", or "a, b, c, d, e and 3 more".
-std::string ListOf(std::vector<std::string> items) {
-  if (items.size() > kMostListed + 1) {
-    items[kMostListed] = fmt::format("{} more", items.size() - kMostListed);
-    items.resize(kMostListed + 1);
-  }
-  const std::string last = items.back();
-  items.pop_back();
-  return items.empty() ? last : fmt::format("{} and {}", fmt::join(items, ", "), last);
-}
+constexpr size_t kMostNamed = 3;
 
 struct JudgedColumn {
   const Json* entry;
@@ -54,11 +39,7 @@ std::vector<JudgedColumn> JudgeColumns(Json& columns) {
     const auto shares = ErrorsOf(column, "tvd1");
     if (!shares) continue;
     JudgedColumn& one = judged.emplace_back(&column, JudgeShares(*shares));
-    if (auto numbers = ErrorsOf(column, "quantile_error")) {
-      // Of very many numbers the quantiles rest on a sample, and the mean on all.
-      numbers->released = std::max<double>(numbers->released, column.at("mean_error"));
-      one.numbers = JudgeNumbers(*numbers);
-    }
+    if (const auto numbers = NumberErrorsOf(column)) one.numbers = JudgeNumbers(*numbers);
     column["judgement"] = Name(one.worst().level);
   }
   std::ranges::stable_sort(judged, std::greater(), &JudgedColumn::worst);
@@ -98,36 +79,42 @@ std::optional<std::string> OnNumbers(std::vector<JudgedColumn> columns) {
 /// What the release may be used for, and what not.
 class Uses {
  public:
-  /// `off` names those of `total` things for which a `use` is not fit.
-  void Add(std::string_view use, std::string_view things, size_t total,
-           const std::vector<std::string>& off) {
+  /// It is fit for a `use` of those of the graded `list` whose grade under `key` is reliable.
+  void Add(std::string_view use, std::string_view things, const Json& list, const char* key) {
+    size_t total = 0;
+    std::vector<std::string> off;
+    for (const Json* one : WorstGraded(list)) {
+      total += one->contains(key);
+      if (one->contains(key) && one->at(key) != Json(kReliable)) off.push_back(QuotedName(*one));
+    }
     if (total == 0) return;
     if (off.empty()) {
       fit_.push_back(fmt::format("{} of all {}", use, things));
-    } else if (off.size() == total) {
-      unfit_.push_back(
-          fmt::format("{} of {}", use, total == 1 ? off[0] : fmt::format("any of the {}", things)));
-    } else {
+      return;
+    }
+    if (off.size() < total) {
       fit_.push_back(fmt::format("{} of {} of the {} {}", use, Grouped(total - off.size()),
                                  Grouped(total), things));
-      unfit_.push_back(
-          fmt::format("{} of {}", use, off[0].empty() ? "the other pairs" : ListOf(off)));
     }
+    unfit_.push_back(fmt::format("{} of {}", use, ListOf(off, kMostNamed)));
   }
 
-  [[nodiscard]] std::string Text() const {
-    if (fit_.empty()) {
-      return "The release is not fit for analysis. No column or pair is close to the original. "
-             "More "
-             "people, a larger budget or a trusted curator would help.";
-    }
+  /// `groups` says that some values cannot be studied, or is empty.
+  [[nodiscard]] std::string Fit(const std::string& groups) const {
+    if (fit_.empty()) return "The release is not fit for analysis. No column or pair is reliable.";
     std::string fit = fit_[0];
     for (size_t i = 1; i < fit_.size(); ++i)
       fit += (i + 1 < fit_.size() ? ", for " : ", and for ") + fit_[i];
-    return fmt::format("The release is fit for {}. {}", fit,
-                       unfit_.empty()
-                           ? "Tables of more columns, and small groups, are less accurate."
-                           : fmt::format("It is not fit for {}.", fmt::join(unfit_, "; nor for ")));
+    return fmt::format(
+        "{} fit for {}.{}", groups.empty() ? "The release is" : groups + " Otherwise it is", fit,
+        unfit_.empty() ? " Tables of more columns, and small groups, are less accurate." : "");
+  }
+
+  /// Names the worst of the rest, after a space.
+  [[nodiscard]] std::string Unfit() const {
+    return unfit_.empty() || fit_.empty()
+               ? ""
+               : fmt::format(" It is not fit for {}.", fmt::join(unfit_, "; nor for "));
   }
 
  private:
@@ -135,22 +122,23 @@ class Uses {
   std::vector<std::string> unfit_;
 };
 
-std::string Conclusion(const std::vector<JudgedColumn>& columns, const std::vector<Errors>& pairs) {
-  std::vector<std::string> shares;
-  std::vector<std::string> numbers;
-  size_t numeric = 0;
-  for (const JudgedColumn& column : columns) {
-    if (column.shares.off()) shares.push_back(column.name());
-    if (column.numbers && column.numbers->off()) numbers.push_back(column.name());
-    numeric += column.numbers.has_value();
-  }
-  const size_t off = pairs.size() - std::ranges::count_if(pairs, IsFit);
+/// Adds the `fitness` that the report opens with, and a `conclusion` that names its causes too.
+void Conclude(Json& evaluation) {
   Uses uses;
-  uses.Add("the shares", "protected columns", columns.size(), shares);
-  uses.Add("the means and quantiles", "columns of numbers", numeric, numbers);
-  uses.Add("two-way tables", "pairs", pairs.size(),
-           std::vector<std::string>(off, pairs.size() == 1 ? "the one pair" : ""));
-  return uses.Text();
+  uses.Add("the shares", "protected columns", evaluation.at("columns"), "grade");
+  uses.Add("the means and quantiles", "columns of numbers", evaluation["columns"], "numbers_grade");
+  uses.Add("two-way tables", "pairs", evaluation.at("pairs"), "grade");
+  const Json changed = evaluation.at("changed_values");
+  const std::string fitness =
+      uses.Fit(changed.empty() ? ""
+                               : fmt::format("The release lost, halved or doubled {}.",
+                                             Counted(changed.size(), "group")));
+  std::string text =
+      evaluation.at("danger").is_null() ? "" : evaluation["danger"].get<std::string>() + " ";
+  for (size_t i = 0; i < std::min(changed.size(), kMostNamed); ++i)
+    text += DescribeChange(changed[i]) + ". ";
+  evaluation["fitness"] = fitness + (uses.Unfit().empty() ? "" : " It is not fit for the rest.");
+  evaluation["conclusion"] = text + fitness + uses.Unfit();
 }
 
 /// A good mean over many columns can hide a few that are useless.
@@ -160,12 +148,27 @@ void NoteFarColumns(const std::vector<JudgedColumn>& columns, std::vector<std::s
     if (column.shares.level == Level::kFar)
       far.push_back(fmt::format("{} ({})", column.name(), Percent(column.entry->at("tvd1"))));
   }
-  if (!far.empty()) notes.push_back(fmt::format("Far from the original: {}.", ListOf(far)));
+  if (!far.empty())
+    notes.push_back(fmt::format("Far from the original: {}.", ListOf(far, kMostNamed)));
 }
 
 }  // namespace
 
-void AddFindings(Json& evaluation, std::vector<std::string>& notes) {
+void AddFindings(const std::optional<std::string>& copying, const Json* receipt, Json& evaluation,
+                 std::vector<std::string>& notes) {
+  evaluation["danger"] =
+      copying ? Json(fmt::format("DANGER: do not publish this release. It {}, so it gives people "
+                                 "away, and its accuracy is no merit. Check that this is the right "
+                                 "file, and that ε is not far too large.",
+                                 *copying))
+              : Json();
+  Json changed = ChangedValues(evaluation.at("columns"));
+  evaluation["changed_values"] = std::move(changed);
+  AddTrueGrades(receipt, evaluation);
+  Json remedies = Remedies(evaluation, receipt);
+  evaluation["remedies"] = std::move(remedies);
+  AddWeightEffect(evaluation);
+
   const std::vector<JudgedColumn> columns = JudgeColumns(evaluation.at("columns"));
   std::vector<Errors> pairs;
   for (const Json& pair : evaluation.at("pairs")) pairs.push_back(*ErrorsOf(pair, "tvd2"));
@@ -187,8 +190,7 @@ void AddFindings(Json& evaluation, std::vector<std::string>& notes) {
   NoteFarColumns(columns, notes);
   Json worst = Json::array();
   for (const JudgedColumn& column : columns) worst.push_back(column.entry->at("name"));
-  const std::string conclusion = Conclusion(columns, pairs);
-  evaluation["conclusion"] = conclusion;
+  Conclude(evaluation);
   evaluation["verdict"] = verdict;
   evaluation["worst_columns"] = std::move(worst);
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -8,8 +9,9 @@
 namespace twofold {
 
 /// Judges an evaluation of one table or of linked ones, from its figures, `columns` and `pairs`. It
-/// gives each protected column its `judgement`, and adds `conclusion`, `verdict` and
-/// `worst_columns`.
-void AddFindings(Json& evaluation, std::vector<std::string>& notes);
+/// grades those, and adds what the report says in words. `copying` is from DescribeCopying, and
+/// `receipt` may be null.
+void AddFindings(const std::optional<std::string>& copying, const Json* receipt, Json& evaluation,
+                 std::vector<std::string>& notes);
 
 }  // namespace twofold

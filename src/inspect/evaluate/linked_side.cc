@@ -76,6 +76,15 @@ void LinkedSide::Weigh(size_t t, const TableScan::Block& block, std::span<const 
   }
 }
 
+CodedTable LinkedSide::ByPerson(size_t t) const {
+  std::vector<uint32_t> own_rows(rows(0));
+  for (uint32_t row = 0; row < rows(t); ++row) ++own_rows[scan_.Ancestor(t, row, 0)];
+  CodedTable table{tables_[t].sizes, tables_[t].columns};
+  for (uint32_t row = 0; row < rows(t); ++row)
+    table.weights.push_back(1.0 / own_rows[scan_.Ancestor(t, row, 0)]);
+  return table;
+}
+
 CodedTable LinkedSide::Counts(size_t t) const {
   CodedTable counts{{schema_.tables[t].count.size()}, {CodedColumn()}};
   for (const uint32_t count : scan_.counts(t))

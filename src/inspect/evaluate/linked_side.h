@@ -21,6 +21,9 @@ class LinkedSide {
   /// Indexed like the columns of the table's schema.
   [[nodiscard]] const std::vector<NumberMoments>& numbers(size_t t) const { return numbers_[t]; }
 
+  /// Table `t`, with weights by which each person who has rows in it counts once.
+  [[nodiscard]] CodedTable ByPerson(size_t t) const;
+
   /// The bin of the number of rows in the child table `t`, for each row of its parent.
   [[nodiscard]] CodedTable Counts(size_t t) const;
   /// A row for each child: its parent's count, its parent's columns, and its own.

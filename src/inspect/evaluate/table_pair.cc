@@ -109,8 +109,8 @@ Schema SchemaOfOriginal(const TableSource& original, const std::optional<Schema>
 }
 
 TablePair ReadPair(const TableSource& original, const TableSource& released,
-                   const std::optional<Schema>& given, const Roles& roles, size_t threads,
-                   Monitor& monitor) {
+                   const std::optional<Schema>& given, bool open, const Roles& roles,
+                   size_t threads, Monitor& monitor) {
   ProgressOnly quiet(monitor);
   const Schema schema = SchemaOfOriginal(original, given, roles, threads, quiet);
   const std::unique_ptr<TableReader> original_reader = original.open(&schema);
@@ -153,7 +153,7 @@ TablePair ReadPair(const TableSource& original, const TableSource& released,
                             .is_protected = column.role != Role::kKeep,
                             .copied = !column.is_protected() && !column.derived && !column.weight});
     declared.push_back(&column);
-    coders.emplace_back(column, schema.missing, /*open=*/drafted || column.role == Role::kDrop);
+    coders.emplace_back(column, schema.missing, open || drafted || column.role == Role::kDrop);
     before.push_back({.position = *in_original[*index]});
     after.push_back({.position = position});
     CountSince(schema, *index, original_info, original_info.notation, before.back());

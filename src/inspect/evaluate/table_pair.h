@@ -43,10 +43,10 @@ struct TablePair {
                                       size_t threads, Monitor& monitor);
 
 /// Reads the columns that the release has, less those that `roles` drops. With a schema, a cell
-/// that it does not allow is an input error. Without one, numbers get the bins that `schema`
-/// would draft, and every other cell is a category.
+/// that it does not allow is an input error, unless the schema is `open`. Without one, numbers get
+/// the bins that `schema` would draft, and every other cell is a category.
 [[nodiscard]] TablePair ReadPair(const TableSource& original, const TableSource& released,
-                                 const std::optional<Schema>& schema, const Roles& roles,
+                                 const std::optional<Schema>& schema, bool open, const Roles& roles,
                                  size_t threads, Monitor& monitor);
 
 }  // namespace twofold

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <array>
 
+#include "base/json.h"
+
 namespace twofold {
 namespace {
 
@@ -55,6 +57,22 @@ const char* JudgePairs(const Errors& errors) {
 
 }  // namespace
 
+std::optional<Errors> ErrorsOf(const Json& entry, const char* key) {
+  if (!entry.contains(key) || entry[key].is_null()) return std::nullopt;
+  const auto yardstick = [&](const char* name) {
+    const Json figure = entry.at(name).value(key, Json());
+    return figure.is_null() ? 0 : figure.get<double>();
+  };
+  return Errors{entry[key], yardstick("resampled"), yardstick("shuffled")};
+}
+
+std::optional<Errors> NumberErrorsOf(const Json& column) {
+  std::optional<Errors> errors = ErrorsOf(column, "quantile_error");
+  // Of very many numbers the quantiles rest on a sample, and the mean on all.
+  if (errors) errors->released = std::max<double>(errors->released, column.at("mean_error"));
+  return errors;
+}
+
 std::string_view Name(Level level) {
   constexpr std::array kNames = {"as a second sample", "close", "rough", "far"};
   return kNames.at(static_cast<size_t>(level));
@@ -63,10 +81,9 @@ std::string_view Name(Level level) {
 Judgement JudgeShares(const Errors& errors) { return Judge(errors, kShareLimits); }
 Judgement JudgeNumbers(const Errors& errors) { return Judge(errors, kNumberLimits); }
 
-bool IsFit(const Errors& pair) {
-  const Judgement judgement = JudgeShares(pair);
+bool LostItsRelation(const Errors& pair) {
   const bool related = pair.shuffled > 2 * kSamplingMargin * pair.resampled;
-  return !judgement.off() && !(related && pair.released > (pair.shuffled + pair.resampled) / 2);
+  return related && pair.released > (pair.shuffled + pair.resampled) / 2;
 }
 
 std::optional<std::string> OnLinks(const std::optional<Errors>& children,

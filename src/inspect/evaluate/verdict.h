@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "base/json_fwd.h"
+
 namespace twofold {
 
 /// An error beside its two yardsticks.
@@ -14,6 +16,12 @@ struct Errors {
   double resampled = 0;
   double shuffled = 0;
 };
+
+/// The figure `key` of a column, a pair or an evaluation with its yardsticks, if it has one.
+[[nodiscard]] std::optional<Errors> ErrorsOf(const Json& entry, const char* key);
+
+/// The errors in a column's means and quantiles, if it has numbers.
+[[nodiscard]] std::optional<Errors> NumberErrorsOf(const Json& column);
 
 /// How far something is from the original. The first is no further than a second sample.
 enum class Level { kSampling, kClose, kRough, kFar };
@@ -32,8 +40,8 @@ struct Judgement {
 [[nodiscard]] Judgement JudgeShares(const Errors& errors);
 [[nodiscard]] Judgement JudgeNumbers(const Errors& errors);
 
-/// Whether a pair's table is close, and keeps at least half of any clear relation.
-[[nodiscard]] bool IsFit(const Errors& pair);
+/// Whether a pair has a clear relation, of which the release keeps under half.
+[[nodiscard]] bool LostItsRelation(const Errors& pair);
 
 /// What the mean total variation distances of columns and of pairs mean for a recipient: one
 /// paragraph for each, whose first sentence stands alone. So many columns are `off`, in their

@@ -7,7 +7,10 @@
 
 #include "base/json.h"
 #include "base/names.h"
+#include "inspect/evaluate/remedies.h"
+#include "inspect/evaluate/true_grades.h"
 #include "output/pages/numbers.h"
+#include "steps/receipt/grade_scale.h"
 
 namespace twofold {
 namespace {
@@ -49,6 +52,42 @@ constexpr std::array<Measure, 11> kMeasures = {{
 
 }  // namespace
 
+std::string ListOf(std::vector<std::string> items, size_t most) {
+  if (items.size() > most + 1) {
+    items[most] = fmt::format("{} more", Grouped(items.size() - most));
+    items.resize(most + 1);
+  }
+  const std::string last = items.back();
+  items.pop_back();
+  return items.empty() ? last : fmt::format("{} and {}", fmt::join(items, ", "), last);
+}
+
+std::string DescribeFault(const Json& remedy) {
+  const std::string grade = remedy.at("grade");
+  const Json& fault = remedy.at("fault");
+  if (fault == "numbers")
+    return fmt::format("The numbers of {} are {}, within its bins.", QuotedName(remedy), grade);
+  if (fault == "values")
+    return fmt::format("{} is {}, since it lost or halved values.", QuotedName(remedy), grade);
+  if (fault == "relation")
+    return fmt::format("{} is {}, since it lost its relation.", QuotedName(remedy), grade);
+  return fmt::format("{} is {}, with an error of {}.", QuotedName(remedy), grade,
+                     Percent(remedy.at("error")));
+}
+
+std::string DescribeTooKind(const Json& evaluation) {
+  constexpr size_t kNamed = 2;
+  std::vector<std::string> items;
+  for (const Json& one : evaluation.at("too_kind")) {
+    items.push_back(fmt::format("{} ({} there, {} in truth)", QuotedName(one),
+                                one.at("public_grade").get<std::string>(),
+                                one.at("grade").get<std::string>()));
+  }
+  if (items.empty()) return "";
+  return fmt::format("The public page is too kind. The original shows that it overrates {}.",
+                     ListOf(items, kNamed));
+}
+
 std::string Figure(const Json& value) {
   return value.is_null() ? "-" : fmt::format("{:.4f}", value.get<double>());
 }
@@ -88,18 +127,16 @@ std::vector<const Json*> Worst(const Json& list, const char* key, size_t count) 
 }
 
 TextRows WorstColumnRows(const Json& evaluation, size_t count) {
-  TextRows rows = {{"column", "verdict", "tvd1", "resampled", "numbers", "resampled"}};
-  const Json& columns = evaluation.at("columns");
+  TextRows rows = {{"column", "grade", "tvd1", "resampled", "numbers", "resampled"}};
   bool numbers = false;
-  for (const Json& name : evaluation.at("worst_columns")) {
+  for (const Json* worst : WorstGraded(evaluation.at("columns"))) {
     if (rows.size() > count) break;
-    const Json& column = *std::find_if(columns.begin(), columns.end(),
-                                       [&](const Json& one) { return one.at("name") == name; });
+    const Json& column = *worst;
     const Json& resampled = column.at("resampled");
     numbers |= column.contains("quantile_error");
-    rows.push_back({Printable(name.get<std::string>()), column.at("judgement"),
-                    Figure(column.at("tvd1")), Figure(resampled.at("tvd1")),
-                    Figure(column.value("quantile_error", Json())),
+    rows.push_back({Printable(column.at("name").get<std::string>()),
+                    std::string(kGrades.at(WorstRank(column))), Figure(GradedError(column)),
+                    Figure(resampled.at("tvd1")), Figure(column.value("quantile_error", Json())),
                     Figure(resampled.value("quantile_error", Json()))});
   }
   for (auto& row : rows) row.resize(numbers ? 6 : 4);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -18,12 +19,16 @@ inline constexpr std::string_view kYardstickNotice =
     "Resampled is a second sample drawn from the original: the best that a table of other people "
     "could do. Shuffled is the original with each protected column shuffled: all relations lost.";
 
-inline constexpr std::string_view kJudgementNotice =
-    "Fit means an error of at most 0.05 in a table and of 0.1 in numbers, or about that of a "
-    "second "
-    "sample. A pair with a clear relation must also keep half of it. The error in numbers is the "
-    "mean "
-    "gap between the quantiles, over the original's mean distance from its median.";
+/// What each of kGrades means when the original is known.
+inline constexpr std::array<std::string_view, 3> kGradeMeanings = {
+    "At most 5% of the rows are in the wrong cell of its table, and no value is lost or halved. "
+    "That is what fit means.",
+    "The broad shape shows, and so do strong relations, often weaker than they are.",
+    "The release says little more than a guess, or keeps under half of a clear relation."};
+
+inline constexpr std::string_view kNumbersNotice =
+    "The error in numbers is the mean gap between the quantiles, over the original's mean distance "
+    "from its median. It is reliable up to 0.1, and rough up to 0.3.";
 
 inline constexpr std::string_view kCombinationNotice =
     "These combinations are common in the release and absent from the original. If one cannot "
@@ -33,6 +38,15 @@ inline constexpr std::string_view kCombinationNotice =
 inline constexpr std::string_view kRiskNotice =
     "These figures describe this pair of tables and a simple attacker. They guarantee nothing: ε "
     "is the guarantee.";
+
+/// "a, b and c", or if there are more than one beyond `most`, "a, b and 3 more".
+[[nodiscard]] std::string ListOf(std::vector<std::string> items, size_t most);
+
+/// `"age" × "job" is rough, with an error of 7.5%.`, for one of an evaluation's `remedies`.
+[[nodiscard]] std::string DescribeFault(const Json& remedy);
+
+/// A paragraph on the public grades that are better than the truth. Empty if there is none.
+[[nodiscard]] std::string DescribeTooKind(const Json& evaluation);
 
 /// Four decimals, or a dash for null.
 [[nodiscard]] std::string Figure(const Json& value);

@@ -97,7 +97,7 @@ Html HeatMap(const std::vector<std::string>& names, const Triangle& shares, doub
       const double share = *shares[i][j];
       const double depth = Depth(share, scale);
       stair.squares[j] = {Shade(depth), depth > 0.68, fmt::format("{:.0f}", 100 * share),
-                          fmt::format("{} × {}: {}", names[j], names[i], Percent(share))};
+                          Percent(share)};
     }
   }
   return Stairs(stairs, caption);

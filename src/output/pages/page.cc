@@ -4,8 +4,6 @@
 
 #include <algorithm>
 
-#include "twofold/version.h"
-
 namespace twofold {
 namespace {
 
@@ -14,33 +12,43 @@ constexpr std::string_view kStyle = R"css(
 * { box-sizing: border-box; }
 body { margin: 0 auto; padding: 1.5rem; max-width: 64rem; background: #fff; color: #1b1f24;
        font: 15px/1.5 system-ui, sans-serif; overflow-wrap: break-word; }
-h1 { font-size: 1.8rem; margin: 1rem 0; }
+h1 { font-size: 1.8rem; line-height: 1.2; margin: 1rem 0 .6rem; }
 h2 { font-size: 1.25rem; margin: 2rem 0 .5rem; border-bottom: 1px solid #c9ced6; }
 h3 { font-size: 1rem; margin: 0 0 .2rem; }
 h2, h3, h2 + p { break-after: avoid; }
 p, li { max-width: 50rem; }
 p { margin: .5rem 0; }
-ul { margin: .3rem 0; padding-left: 1.2rem; }
+ul { margin: .3rem 0; padding-inline-start: 1.2rem; }
 li { margin: .3rem 0; }
 .quiet, footer, figcaption { color: #525a65; font-size: .87rem; }
+td .quiet { font-size: .87em; }
 footer { margin-top: 2rem; }
-.banner, .caution { max-width: none; padding: .5rem .8rem; border-left: 6px solid #d55e00;
-                    background: #fdf0e5; }
+.banner, .caution { max-width: none; padding: .5rem .8rem; background: #fdf0e5;
+                    border-inline-start: 6px solid #d55e00; }
 .banner { border: 2px solid #d55e00; margin: 0; }
-.conclusion { padding: .3rem .9rem; background: #f1f4f8; border-radius: 6px; font-size: 1.1em; }
-.tiles { display: flex; flex-wrap: wrap; gap: .8rem; margin: 1rem 0; }
-.tiles div { flex: 1 1 9rem; padding: .6rem .9rem; background: #f1f4f8; border-radius: 6px; }
-.tiles b { display: block; font-size: 1.6rem; line-height: 1.25; }
+.danger { max-width: none; padding: .6rem .9rem; border: 3px solid #a3190f; border-radius: 6px;
+          background: #fdecea; font-size: 1.1em; }
+.conclusion, blockquote { margin: .6rem 0; padding: .3rem .9rem; background: #f1f4f8;
+                          border-radius: 6px; }
+.opening h2 { font-size: 1.05rem; margin: .7rem 0 .2rem; }
+summary { padding: .4rem 0; color: #0b5394; cursor: pointer; }
+:focus-visible { outline: 3px solid #0b5394; outline-offset: 2px; }
+.finder { min-width: 0; margin: 1rem 0; border: 1px solid #c9ced6; border-radius: 6px; }
+.finder legend { font-weight: bold; }
+.finder select { display: block; width: 100%; padding: .4rem; font: inherit; }
+.found div, .found p { display: none; }
 .scroll { overflow-x: auto; }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums; }
-th, td { padding: .2rem .6rem; text-align: left; border-bottom: 1px solid #e3e6eb; }
+th, td { padding: .2rem .6rem; text-align: start; border-bottom: 1px solid #e3e6eb; }
 th { color: #525a65; font-size: .87rem; vertical-align: bottom; }
-th:first-child, td:first-child { padding-left: 0; }
+th:first-child, td:first-child { padding-inline-start: 0; }
 td.t { overflow-wrap: anywhere; min-width: 6rem; }
-.n { text-align: right; }
+.n { text-align: end; }
 td.n { white-space: nowrap; }
+[dir=rtl] td > svg { transform: scaleX(-1); }
 .wide .c ~ .n, .cards .n { width: 1%; }
-.cards td.c { width: 28%; }
+.cards td.c { width: 28%; min-width: 1.5rem; }
+.cards td.t { min-width: 3rem; }
 td.c { width: 36%; min-width: 6rem; }
 td svg { display: block; width: 100%; overflow: visible; }
 .wide table, .cards table { width: 100%; }
@@ -48,38 +56,39 @@ td svg { display: block; width: 100%; overflow: visible; }
 .cards article { padding: .7rem 0; break-inside: avoid; }
 .cards table { font-size: .85rem; }
 .cards td { padding-block: .1rem; }
+.cards :is(th, td) { padding-inline: .3rem; }
 .cards p { margin: 0 0 .2rem; }
 .side { display: flex; flex-wrap: wrap; gap: .5rem 1.5rem; }
 .side > * { flex: 1 1 18rem; min-width: 0; }
 figure { margin: .6rem 0; break-inside: avoid; }
 figure svg { display: block; max-width: 100%; height: auto; }
 pre { margin: .5rem 0; padding: .5rem .7rem; background: #f1f4f8; font-size: .85rem;
-      white-space: pre-wrap; }
+      white-space: pre-wrap; direction: ltr; break-inside: avoid; }
 pre code { display: block; }
-pre, code, h1, h3, bdi { overflow-wrap: anywhere; }
+pre, code, h1, h3, bdi, li { overflow-wrap: anywhere; }
 .stairs { font-size: .85rem; line-height: 1.75; }
 .stairs div, .key { display: flex; }
 .stairs i, .key i { flex: none; font-style: normal; text-align: center; white-space: nowrap; }
 .stairs i { width: min(26px, (100% - 7rem) / var(--n)); font-size: .9em; align-content: center;
             border: solid #fff; border-width: 0 1px 1px 0; }
-.stairs span { min-width: 0; padding-left: .3em; line-height: 1.2; align-self: center; }
+.stairs span { min-width: 0; padding-inline-start: .3em; line-height: 1.2; align-self: center; }
 .stairs div { min-height: 1.85em; }
-.most { font-size: .75rem; }
-.most div { min-height: 1.25em; }
-.most i { max-width: 16px; }
 .key { gap: .5rem; margin: .25rem 0; }
 .key i { width: 1.5em; height: 1.5em; }
-tr, li, .tiles, .stairs div { break-inside: avoid; }
+tr, li, .stairs div, .caution, .danger, .conclusion { break-inside: avoid; }
 @media screen and (max-width: 40rem) {
-  body { padding: 1rem; }
+  body { padding: .6rem .9rem; font-size: 14px; line-height: 1.4; }
+  h1 { font-size: 1.35rem; margin: .5rem 0; }
+  li { margin: .2rem 0; }
+  .side { row-gap: 0; }
   table { font-size: .8rem; }
   th { font-size: .72rem; }
   th, td { padding-inline: .25rem; }
   td.t { min-width: 4.5rem; }
   td.c { min-width: 3rem; }
   .wide .c { display: none; }
-  .many i { font-size: 0; }
-  .most i { border-right-width: 0; }
+  .many i { font-size: 8px; letter-spacing: -.5px; }
+  .many div { min-height: 1.4em; }
 }
 @media print {
   body { padding: 0; font-size: 10pt; }
@@ -88,20 +97,35 @@ tr, li, .tiles, .stairs div { break-inside: avoid; }
   .headed > header { display: table-header-group; break-inside: avoid; }
   .headed > header p { margin-bottom: .6rem; }
   .scroll { overflow: visible; }
-  .cards { columns: 2; }
+  /* Paper does not scroll, so every table gives way to its width. */
+  table { font-size: 9pt; }
+  th, td { padding-inline: .3rem; }
+  td.t { min-width: 4rem; }
+  td.c { min-width: 3rem; }
+  .finder { display: none; }
+  .stairs { font-size: 8pt; line-height: 1.5; }
+  .stairs div { min-height: 1.5em; }
+  details::details-content { content-visibility: visible; }
+  summary { color: inherit; font-weight: bold; list-style: none; break-after: avoid; }
+  .cards { columns: 2 18rem; column-gap: 1.5rem; }
   .cards table { font-size: 8.5pt; }
-  .cards :is(th, td) { padding-inline: .25rem; }
-  .cards td.c { min-width: 3rem; width: 22%; }
+  .cards td.c { width: 22%; }
+  .cards th { font-size: 7.5pt; }
   .side > * { flex-basis: 12rem; }
 }
 )css";
 
-Html Footer() { return Element("footer", fmt::format("Written by twofold {}.", Version())); }
+}  // namespace
 
-std::string WholePage(std::string_view title, const Html& body) {
+std::string Page(const PageFrame& frame, const Html& body) {
+  Html whole = Element("main", body) + Element("footer", frame.footer);
+  if (!frame.banner.markup().empty()) {
+    whole = Styled("div", "headed",
+                   Element("header", Styled("p", "banner", frame.banner)) + Element("div", whole));
+  }
   return fmt::format(
       R"(<!DOCTYPE html>
-<html lang="en">
+<html{}{}>
 <head>
 <meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy"
@@ -116,23 +140,22 @@ std::string WholePage(std::string_view title, const Html& body) {
 </body>
 </html>
 )",
-      Element("title", title).markup(), kStyle, body.markup());
+      Attribute("lang", frame.language).markup, Attribute("dir", frame.direction).markup,
+      Element("title", frame.title).markup(), kStyle, whole.markup());
 }
 
-}  // namespace
-
-std::string Page(std::string_view title, const Html& body) {
-  return WholePage(title, Element("main", body) + Footer());
-}
-
-std::string BannerPage(std::string_view title, const Html& banner, const Html& body) {
-  return WholePage(title, Styled("div", "headed",
-                                 Element("header", Styled("p", "banner", banner)) +
-                                     Element("div", Element("main", body) + Footer())));
-}
-
-Html Section(std::string_view title, const Html& content) {
+Html Section(const Html& title, const Html& content) {
   return Element("section", Element("h2", title) + content);
+}
+
+Html Fold(const Html& summary, const Html& content) {
+  return Element("details", Element("summary", summary) + content);
+}
+
+Html Bullets(const std::vector<Html>& items) {
+  Html list;
+  for (const Html& item : items) list += Element("li", item);
+  return Element("ul", list);
 }
 
 Html Statement(std::string_view paragraph) {
@@ -142,14 +165,6 @@ Html Statement(std::string_view paragraph) {
 }
 
 Html Label(std::string_view text) { return Element("bdi", text); }
-
-Html Labels(const std::vector<std::string>& texts, size_t most) {
-  const size_t shown = texts.size() > most ? most - 1 : texts.size();
-  Html list;
-  for (size_t i = 0; i < shown; ++i)
-    list += (i == 0 ? "" : i + 1 == texts.size() ? " and " : ", ") + Label(texts[i]);
-  return shown < texts.size() ? list + fmt::format(" and {} more", texts.size() - shown) : list;
-}
 
 Html Listing(std::string_view text) {
   Html lines;
@@ -171,14 +186,6 @@ Html Table(std::string_view kinds, const Row& headings, const std::vector<Row>& 
   for (const Row& row : rows) body += line("td", row);
   const Html head = headings.empty() ? Html() : Element("thead", line("th", headings));
   return Styled("div", "scroll", Element("table", head + Element("tbody", body)));
-}
-
-Html Tiles(const std::vector<std::pair<std::string, std::string>>& figures) {
-  Html tiles;
-  for (const auto& [value, caption] : figures) {
-    tiles += Element("div", Element("b", value) + Styled("span", "quiet", caption));
-  }
-  return Styled("div", "tiles", tiles);
 }
 
 }  // namespace twofold

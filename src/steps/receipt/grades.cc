@@ -28,8 +28,6 @@ constexpr double kMeasuredPart = 0.5;
 constexpr double kReliablePart = 0.8;
 // Errors are bounded for a relation that multiplies the odds by e².
 constexpr double kStrongRelation = 2;
-// With a larger bound, over what it could be at most, a table says little more than a guess.
-constexpr double kUselessError = 0.35;
 // The rarer values of a column are graded as if they had the same share.
 constexpr size_t kDistinctValues = 24;
 
@@ -137,9 +135,8 @@ class Grader {
     ErrorSum error;
     for (const GradedValue& value : values) error.Add(value.count, value.variance);
     const double bound = size > 1 ? error.Bound(Dependence(size), MisfitOf({c})) : 0;
-    json["grade"] = bound <= kReliableError && !IsRaked(c)      ? kReliable
-                    : bound <= kUselessError / Dependence(size) ? kRoughGrade
-                                                                : kNotMeasured;
+    const std::string_view grade = GradeOfError(bound, size);
+    json["grade"] = grade == kReliable && IsRaked(c) ? kRoughGrade : grade;
     if (!IsRaked(c)) json["error_bound"] = bound;
   }
 

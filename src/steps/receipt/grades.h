@@ -6,22 +6,13 @@
 #include <string_view>
 
 #include "base/json_fwd.h"
+#include "steps/receipt/grade_scale.h"
 #include "steps/receipt/released_tables.h"
 
 namespace twofold {
 
 // How far a release can be trusted for each column and pair. A grade follows from the noise of
 // the measurements and the released table's distance from them, all of which is public.
-
-inline constexpr std::string_view kReliable = "reliable";
-inline constexpr std::string_view kRoughGrade = "rough";
-inline constexpr std::string_view kNotMeasured = "not measured";
-
-/// The largest `error_bound`, a total variation distance, of anything that is graded reliable.
-inline constexpr double kReliableError = 0.05;
-
-/// Pairs are graded among so many columns, since the receipt lists each.
-inline constexpr size_t kMostGradedColumns = 200;
 
 /// Gives each protected column in `json["columns"]` its `grade` and `error_bound`, and adds
 /// `pairs`. That list is in the order of the schema, and may leave columns out. Of `columns`, which

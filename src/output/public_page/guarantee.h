@@ -1,0 +1,18 @@
+#pragma once
+
+#include "output/public_page/page_words.h"
+
+namespace twofold {
+
+// A receipt's guarantee, for a reader who does not know differential privacy.
+
+/// In one sentence, with whatever it leaves out.
+[[nodiscard]] Html StateGuarantee(const PageWords& say);
+
+/// In full.
+[[nodiscard]] Html ExplainGuarantee(const PageWords& say);
+
+/// Whether each row was restored from answers of its own person.
+[[nodiscard]] bool RowsComeFromPeople(const Json& receipt);
+
+}  // namespace twofold
