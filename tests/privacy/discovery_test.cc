@@ -9,6 +9,7 @@
 #include "privacy/discovery/census.h"
 #include "privacy/discovery/noisy_counts.h"
 #include "steps/domains/find_domains.h"
+#include "steps/tally/margins.h"
 #include "support/checks.h"
 #include "support/contains.h"
 #include "support/text_table.h"
@@ -115,6 +116,17 @@ TEST(Discovery, StaysWithinItsBudgetAndNamesNoLoneValue) {
     EXPECT_EQ(found.columns[2].column.date_order, DateOrder::kDayMonthYear);
     EXPECT_EQ(found.columns[3].column.digits, 1);
   }
+}
+
+TEST(Discovery, ItsCountsAreAveragedWithTheLaterTablesByPrecision) {
+  const Schema schema{
+      .columns = {{.name = "c", .values = {"a", "b"}, .found = {{50, 8}, {50, 8}}}}};
+  // Less the noise of its total, a cell of this table has a variance of 8 too.
+  NoisyTables tables{.cells = {{70, 30}}};
+  tables.strategy = {{{{0}, Gaussian::Costing(1.0L / 16)}}, {SingleRuns(2)}};
+  const Share share = ColumnsFromTables(schema, tables, 100)[0][0];
+  EXPECT_NEAR(share.value, 0.6, 1e-4);
+  EXPECT_NEAR(share.StandardError(), 0.02, 1e-4);
 }
 
 TEST(Discovery, RefusesAQuestionBeyondItsBudget) {

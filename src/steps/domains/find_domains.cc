@@ -46,6 +46,15 @@ void LookAgain(ColumnCounts& counts, size_t c, double share, Findings& findings)
   if (!findings.scale) {
     // Exact counts have shown all that there is.
     if (counts.Deviation(share) == 0) return;
+    // Noise alone must not give a column a value for rare cells, so a doubtful sign is checked.
+    if (!findings.common.empty() && !findings.Rare().Exceeds(4)) {
+      share /= 2;
+      const std::vector<Count> again = counts.AskKinds(c, findings.common, share);
+      for (size_t k = 0; k < kCellKinds; ++k) findings.rare[k].Refine(again[k]);
+      for (size_t v = 0; v < findings.common.size(); ++v)
+        findings.common[v].count.Refine(again[kCellKinds + v]);
+      if (findings.Rare().people == 0) return;
+    }
     const ColumnCounts::Values values = counts.AskValues(c, findings.common, share);
     findings.missing().Refine(values.missing);
     for (const CommonValue& value : values.common) {

@@ -57,6 +57,9 @@ class DomainMaker {
     column_.missing_as_other =
         column_.other && !column_.nullable && (!exact_ || !options_.missing.empty());
     if (!exact_ && counts_.size() == column_.size()) {
+      // `other` also gets the rare and the missing cells that noise hid.
+      counts_[column_.other.value()].variance +=
+          4 * findings_.rare[static_cast<size_t>(CellKind::kText)].variance;
       for (const Count& count : counts_) column_.found.push_back({count.people, count.variance});
     }
     return std::move(domain_);

@@ -39,6 +39,22 @@ Shares MarginOf(const NoisyTables& tables, size_t t, std::span<const size_t> col
   return shares;
 }
 
+/// Takes in what a curator counted while finding a column's values or bins.
+void AddFound(std::span<const FoundCount> found, double rows, Shares& shares) {
+  Shares earlier;
+  for (const auto& [people, variance] : found)
+    earlier.push_back(CountedShare(people / rows, variance / (rows * rows), rows));
+  shares = Combine(std::move(shares), earlier);
+  // The shares must add up to one again, and the least certain ones move most.
+  double excess = -1;
+  double variance = 0;
+  for (const Share& share : shares) {
+    excess += share.value;
+    variance += share.absent;
+  }
+  for (Share& share : shares) share.value -= excess * share.absent / variance;
+}
+
 /// The shares of a column's runs, less their mean, with their variances.
 Shares CentredRuns(const Shares& shares, const Runs& runs) {
   Shares centred(RunCount(runs), {.value = -1 / static_cast<double>(RunCount(runs))});
@@ -61,6 +77,10 @@ std::vector<Shares> ColumnsFromTables(const Schema& schema, const NoisyTables& t
       if (table.centred || !shows || !schema.columns[c].is_protected()) continue;
       columns[c] = Combine(std::move(columns[c]), MarginOf(tables, t, {&c, 1}, rows));
     }
+  }
+  for (size_t c = 0; c < columns.size() && !tables.cells.empty(); ++c) {
+    if (!columns[c].empty() && schema.columns[c].found.size() == columns[c].size())
+      AddFound(schema.columns[c].found, rows, columns[c]);
   }
   return columns;
 }

@@ -8,8 +8,8 @@
 namespace twofold {
 
 /// What a curator's tables say of each protected column. The margins of all tables that show its
-/// codes are averaged by their precision. Without cells, the shares are even and only their
-/// variances mean anything.
+/// codes, and the counts of any discovery, are averaged by their precision. Without cells, the
+/// shares are even and only their variances mean anything.
 [[nodiscard]] std::vector<Shares> ColumnsFromTables(const Schema& schema, const NoisyTables& tables,
                                                     double rows);
 
