@@ -11,6 +11,7 @@
 #include "base/text_index.h"
 #include "formats/formula.h"
 #include "input/column_match.h"
+#include "schema/column_index.h"
 #include "schema/encoder.h"
 #include "schema/spellings.h"
 #include "verbs/as_original.h"
@@ -87,8 +88,9 @@ class HashingWriter : public TableWriter {
   HashingWriter(std::unique_ptr<TableWriter> next, const Schema& schema, const OutputLayout& layout,
                 std::atomic<uint64_t>& sum)
       : next_(std::move(next)), missing_(layout.missing), sum_(sum) {
+    const ColumnIndex index(schema);
     for (const OutputColumn& output : layout.columns) {
-      const std::optional<size_t> c = schema.Find(output.column.name);
+      const std::optional<size_t> c = index.Find(output.column.name);
       if (!c || !IsHashed(schema.columns[*c])) continue;
       Hashed& hashed = columns_.emplace_back(
           Hashed{output.column.name, output.index, !output.column.is_protected()});

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "formats/typed/stat_codes.h"
 #include "input/typed_match.h"
+#include "steps/plan/group_questions.h"
 
 namespace twofold {
 namespace {
@@ -41,6 +42,15 @@ void CheckKeyForRelease(const Keying& keying, const Budget& budget, const Plan& 
         "the key is from version 1.0, which asked at most two columns in a question.\nPass {} 2 "
         "to repeat its noise. {}",
         Option("question-columns"), kNewKey);
+  }
+  const size_t asked = std::ranges::count_if(plan.schema.columns, &Column::is_protected);
+  if (keying.age != KeyAge::kCurrent && asked > kMostFreelyGrouped &&
+      plan.preset().ask == Preset::Ask::kSubset && budget.epsilon &&
+      plan.budget.question_columns > 2) {
+    FailUsage(
+        "the key is from before version 2.0, which groups the columns of so wide a table "
+        "otherwise, so it cannot repeat its noise.\n{}",
+        kNewKey);
   }
 }
 

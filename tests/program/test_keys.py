@@ -40,6 +40,18 @@ def test_a_curator_refuses_every_older_key(twofold, key, table):
     twofold(*command, "new.key")
 
 
+def test_a_very_wide_table_is_asked_whole_and_refuses_an_older_key(twofold):
+    names = [f"q{c}" for c in range(2001)]
+    write_schema([f'name = "{name}", values = [0, 1]' for name in names])
+    twofold("plan", "--schema", "s.toml", "--epsilon", 4, "-o", "plan.json")
+    questions = load("plan.json")["questions"]
+    assert {name for question in questions for name in question["columns"]} == set(names)
+    assert max(len(question["columns"]) for question in questions) > 2
+    Path("in.csv").write_text(f"{','.join(names)}\n{','.join('0' * len(names))}\n")
+    command = ["release", "in.csv", "--schema", "s.toml", "-o", "out.csv", "--epsilon", 4]
+    assert "so wide" in twofold(*command, "--key", "second.key", status=2).stderr
+
+
 def test_a_key_of_version_one_is_refused_only_where_groups_would_be_asked(twofold):
     command = ["release", *PEOPLE, "--key", "first.key", "--epsilon"]
     assert "--question-columns 2" in twofold(*command, 8, status=2).stderr

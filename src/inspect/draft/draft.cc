@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "input/column_match.h"
 #include "inspect/draft/table_drafter.h"
+#include "schema/column_index.h"
 #include "schema/schema_io.h"
 
 namespace twofold {
@@ -78,8 +79,9 @@ void DraftOpenColumns(const TableSource& source, const Roles& roles, size_t thre
   const TableSource as_described{[&](const Schema*) { return source.open(&schema); }};
   const Schema drafted =
       DraftSchema(as_described, {}, threads, monitor, {schema.missing, person, 1}).schema;
+  const ColumnIndex index(drafted);
   for (Column& column : schema.columns) {
-    const std::optional<size_t> found = column.open ? drafted.Find(column.name) : std::nullopt;
+    const std::optional<size_t> found = column.open ? index.Find(column.name) : std::nullopt;
     if (found) column = drafted.columns[*found];
   }
   schema.missing = drafted.missing;

@@ -29,6 +29,8 @@ constexpr size_t kLeastTimesPaired = 2;
 constexpr size_t kMostGroupSize = 4096;
 constexpr size_t kMostGroupCells = 400'000;
 constexpr size_t kMostGroups = 2048;
+/// Above `kMostFreelyGrouped` columns, each form chooses among so many.
+constexpr size_t kNearbyColumns = 256;
 /// Two columns go together up to this size, whatever the room.
 constexpr size_t kMostSizeOfTwo = 1024;
 
@@ -43,29 +45,40 @@ size_t JointSize(const Group& group, const Schema& schema) {
 class Grouper {
  public:
   Grouper(std::span<const size_t> columns, const Plan& plan, size_t room)
-      : columns_(columns), plan_(plan), room_(room), asked_(columns.size()) {}
+      : columns_(columns), plan_(plan), room_(room), asked_(columns.size()), scores_(asked_) {}
 
   /// Up to `count` groups without a common column.
   std::vector<Group> NextForm(size_t count) {
-    std::vector<size_t> left(columns_.size());
-    std::iota(left.begin(), left.end(), 0);
+    std::vector<size_t> left = Candidates();
     std::vector<Group> form;
     while (form.size() < count && !left.empty()) form.push_back(NextGroup(left));
     std::ranges::sort(form);
+    while (next_ < (turns_ + 1) * columns_.size() && asked_[next_ % columns_.size()] > turns_)
+      ++next_;
+    turns_ = next_ / columns_.size();
     return form;
   }
 
-  [[nodiscard]] bool AskedAll() const { return std::ranges::count(asked_, 0) == 0; }
+  [[nodiscard]] bool AskedAll() const { return turns_ > 0; }
 
  private:
   [[nodiscard]] size_t SizeOf(size_t i) const { return plan_.schema.columns[columns_[i]].size(); }
+
+  /// All columns, or in a wide table those from the next that is due.
+  [[nodiscard]] std::vector<size_t> Candidates() const {
+    const bool wide = columns_.size() > kMostFreelyGrouped;
+    std::vector<size_t> places(wide ? kNearbyColumns : columns_.size());
+    std::iota(places.begin(), places.end(), wide ? next_ : 0);
+    for (size_t& place : places) place %= columns_.size();
+    return places;
+  }
 
   /// Starts with the column least often asked, and takes next the one least often paired with those
   /// in the group.
   Group NextGroup(std::vector<size_t>& left) {
     constexpr size_t kTies = 16;
     std::vector<size_t> members;
-    std::vector<size_t> scores = asked_;
+    for (const size_t i : left) scores_[i] = asked_[i];
     for (size_t size = 1; members.size() < plan_.budget.question_columns;) {
       const size_t room = members.empty()       ? SIZE_MAX
                           : members.size() == 1 ? std::max(room_, kMostSizeOfTwo)
@@ -74,12 +87,14 @@ class Grouper {
       for (const size_t i : left) {
         if (size * SizeOf(i) > room) continue;
         const size_t tie = random_.Below(kTies * std::max<size_t>(members.size(), 1));
-        best = std::min(best, {scores[i] * kTies + tie, i});
+        best = std::min(best, {scores_[i] * kTies + tie, i});
       }
       if (best.first == SIZE_MAX) break;
       const size_t taken = best.second;
-      if (members.empty()) std::ranges::fill(scores, 0);
-      for (const auto& [other, times] : paired_[taken]) scores[other] += times;
+      if (members.empty()) {
+        for (const size_t i : left) scores_[i] = 0;
+      }
+      for (const auto& [other, times] : paired_[taken]) scores_[other] += times;
       members.push_back(taken);
       std::erase(left, taken);
       size *= SizeOf(taken);
@@ -98,6 +113,12 @@ class Grouper {
   const Plan& plan_;
   size_t room_;
   std::vector<size_t> asked_;
+  /// Of the columns that are left for the group in hand.
+  std::vector<size_t> scores_;
+  /// Every column has been asked `turns_` times, and those before `next_`, which counts on around
+  /// the table, once more.
+  size_t turns_ = 0;
+  size_t next_ = 0;
   std::map<size_t, std::map<size_t, size_t>> paired_;
   /// It only breaks ties, so its seed is public.
   RandomStream random_{Key(Key::Bytes{})};

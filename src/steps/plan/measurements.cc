@@ -61,14 +61,25 @@ std::vector<Columns> PairTables(const Schema& schema, size_t room) {
   for (size_t c = 0; c < schema.columns.size(); ++c) {
     if (schema.columns[c].coded() && schema.columns[c].size() > 1) varying.push_back(c);
   }
+  // A heap of the best pairs so far, with some to spare for those that find no room.
+  constexpr size_t kMostRanked = 16 * kMostPairs;
   std::vector<std::tuple<size_t, size_t, size_t>> ranked;
-  for (size_t i = 0; i < varying.size(); ++i) {
-    for (size_t j = i + 1; j < varying.size(); ++j) {
+  for (size_t gap = 1; gap < std::min(varying.size(), kMostPairs); ++gap) {
+    // No table has fewer than four cells.
+    if (ranked.size() == kMostRanked && 4 * gap > std::get<0>(ranked.front())) break;
+    for (size_t i = 0; i + gap < varying.size(); ++i) {
       const Column& first = schema.columns[varying[i]];
-      const Column& second = schema.columns[varying[j]];
+      const Column& second = schema.columns[varying[i + gap]];
       const size_t cells = first.size() * second.size();
       if (cells > kMostCellsInPair || !(first.is_protected() || second.is_protected())) continue;
-      ranked.emplace_back(cells * (j - i), varying[i], varying[j]);
+      const std::tuple pair(cells * gap, varying[i], varying[i + gap]);
+      if (ranked.size() == kMostRanked) {
+        if (pair > ranked.front()) continue;
+        std::ranges::pop_heap(ranked);
+        ranked.pop_back();
+      }
+      ranked.push_back(pair);
+      std::ranges::push_heap(ranked);
     }
   }
   std::ranges::sort(ranked);
@@ -128,10 +139,10 @@ void AddMeasurements(long double rho, Plan& plan) {
   share_out(focus, for_focus);
   share_out(pairs, for_pairs);
   // A column in no pair has only its own table, which then gets what the column's pairs would have.
+  std::vector<bool> paired(schema.columns.size());
+  for (const Columns& pair : pairs) paired[pair[0]] = paired[pair[1]] = true;
   std::vector<Columns> alone = singles;
-  for (const Columns& pair : pairs)
-    std::erase_if(alone,
-                  [&](const Columns& one) { return one[0] == pair[0] || one[0] == pair[1]; });
+  std::erase_if(alone, [&](const Columns& one) { return paired[one[0]]; });
   share_out(singles, kSinglesShare);
   share_out(alone, static_cast<long double>(alone.size()) / singles.size());
   long double total = 0;

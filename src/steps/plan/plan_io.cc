@@ -9,6 +9,7 @@
 #include "privacy/mechanism/accounting.h"
 #include "privacy/random/key.h"
 #include "privacy/random/random.h"
+#include "schema/column_index.h"
 #include "schema/schema_io.h"
 #include "schema/spellings.h"
 #include "steps/plan/make_plan.h"
@@ -48,7 +49,8 @@ Json QuestionToJson(const Question& question, const Schema& schema) {
   return json;
 }
 
-Question QuestionFromJson(const Json& json, const Plan& plan, const std::string& source) {
+Question QuestionFromJson(const Json& json, const Plan& plan, const ColumnIndex& index,
+                          const std::string& source) {
   Question question{.estimate_only = json.value("estimate_only", false)};
   Channel& channel = question.channel;
   channel.size = WholeNumber(json.at("size"), kMaxCodes);
@@ -63,7 +65,7 @@ Question QuestionFromJson(const Json& json, const Plan& plan, const std::string&
   }
   size_t size = 1;
   for (const Json& name : json.at("columns")) {
-    const auto c = plan.schema.Find(name.get<std::string>());
+    const auto c = index.Find(name.get<std::string>());
     size *= c && plan.schema.columns[*c].is_protected() ? plan.schema.columns[*c].size() : 0;
     size = std::min<size_t>(size, kMaxCodes + 1);
     question.columns.push_back(c.value_or(0));
@@ -81,12 +83,13 @@ Question QuestionFromJson(const Json& json, const Plan& plan, const std::string&
   return question;
 }
 
-Measurement MeasurementFromJson(const Json& json, const Plan& plan, const std::string& source) {
+Measurement MeasurementFromJson(const Json& json, const Plan& plan, const ColumnIndex& index,
+                                const std::string& source) {
   Measurement table{.noise = {WholeNumber(json.at("variance"), Gaussian::kMostUnits)}};
   bool sound = table.noise.Valid() && !json.at("columns").empty() &&
                json["columns"].size() <= (plan.preset().mixture() ? 3 : 1);
   for (const Json& name : json["columns"]) {
-    const auto c = plan.schema.Find(name.get<std::string>());
+    const auto c = index.Find(name.get<std::string>());
     sound = sound && c && plan.schema.columns[*c].coded() &&
             (table.columns.empty() || *c > table.columns.back());
     table.columns.push_back(c.value_or(0));
@@ -222,8 +225,9 @@ Plan PlanFromJson(const Json& json, const std::string& source, Claims claims) {
               .epsilon = json.at("epsilon_per_person").get<double>()};
     // Whoever sends a plan has no say in how a file is read.
     read.schema.reading = {};
+    const ColumnIndex index(read.schema);
     for (const Json& question : json.at("questions")) {
-      read.questions.push_back(QuestionFromJson(question, read, source));
+      read.questions.push_back(QuestionFromJson(question, read, index, source));
     }
     for (const Json& item : json.at("forms")) {
       Form& form = read.forms.emplace_back();
@@ -233,7 +237,7 @@ Plan PlanFromJson(const Json& json, const std::string& source, Claims claims) {
         form.questions.push_back(WholeNumber(q, UINT32_MAX));
     }
     for (const Json& table : read.curated() ? json.at("tables") : Json::array()) {
-      read.measurements.push_back(MeasurementFromJson(table, read, source));
+      read.measurements.push_back(MeasurementFromJson(table, read, index, source));
     }
     return read;
   });

@@ -5,10 +5,15 @@
 
 namespace twofold {
 
+FitRows::FitRows(size_t padded, size_t columns)
+    : FitRows(padded, columns, std::vector<size_t>(columns)) {
+  std::iota(needed_.begin(), needed_.end(), 0);
+}
+
 void FitRows::Add(const float* prior, float people, const KnownCodes& known, size_t row) {
   prior_.insert(prior_.end(), prior, prior + padded_);
   people_.push_back(people);
-  for (size_t c = 0; c < known.size(); ++c) {
+  for (const size_t c : needed_) {
     if (known[c] != nullptr) codes_[c].push_back(known[c][row]);
   }
 }

@@ -12,7 +12,10 @@ namespace twofold {
 class FitRows {
  public:
   /// Each row gets a list of `padded` chances, and has codes in some of so many `columns`.
-  FitRows(size_t padded, size_t columns) : padded_(padded), codes_(columns) {}
+  FitRows(size_t padded, size_t columns);
+  /// The same with codes in the `needed` columns only, which spares a wide table's time.
+  FitRows(size_t padded, size_t columns, std::vector<size_t> needed)
+      : padded_(padded), codes_(columns), needed_(std::move(needed)) {}
   virtual ~FitRows() = default;
 
   /// Adds a row that stands for `people`. `prior` has the logarithms of its chances before the
@@ -41,6 +44,7 @@ class FitRows {
   Aligned<float> prior_;
   /// For each tile.
   std::vector<std::vector<uint32_t>> places_;
+  std::vector<size_t> needed_;
 };
 
 using FitParts = std::vector<std::unique_ptr<FitRows>>;

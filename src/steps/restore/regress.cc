@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <set>
 #include <unordered_map>
 
 #include "base/pipeline.h"
@@ -131,11 +132,20 @@ class AlikePeople {
   }
 
   /// One row for each group. `priors` has what ColumnDraw::Hold gave for each part.
-  [[nodiscard]] FitParts Rows(std::span<const float* const> priors, size_t padded) const {
+  [[nodiscard]] FitParts Rows(std::span<const float* const> priors, size_t padded,
+                              std::span<const MeasuredTable* const> tables,
+                              std::span<const size_t> known) const {
+    // In a narrow table, a regression may hold `known` columns that none of its `tables` has.
+    std::set<size_t> needed;
+    if (known.size() <= kMostTerms) needed.insert(known.begin(), known.end());
+    for (const MeasuredTable* table : tables)
+      needed.insert(table->columns.begin(), table->columns.end());
     std::vector<float> sizes(groups_);
     for (const Person& person : people_) ++sizes[person.group];
     FitParts rows(PartCount(groups_));
-    for (auto& part : rows) part = std::make_unique<FitRows>(padded, parts_[0].known().size());
+    for (auto& part : rows)
+      part = std::make_unique<FitRows>(padded, parts_[0].known().size(),
+                                       std::vector(needed.begin(), needed.end()));
     for (const auto& [part, row, group] : people_) {
       if (sizes[group] == 0) continue;
       rows[group * rows.size() / groups_]->Add(
@@ -215,7 +225,8 @@ void FitRegressions(const Tally& tally, const Reports& sample, const Effort& eff
     const std::vector<Context> hold =
         ContextsToHold(*model.plan, regression.column, known, by_turn[turn]);
     if (schema.columns[regression.column].size() > 1) known.push_back(regression.column);
-    const FitParts rows = alike.Rows(priors, Padded(schema.columns[regression.column].size()));
+    const FitParts rows =
+        alike.Rows(priors, Padded(schema.columns[regression.column].size()), by_turn[turn], known);
     regression = FitColumn(schema, by_turn[turn], hold, tally.rows(), rows, effort);
     if (turn + 1 == basis.order.size()) break;
     const DrawStep step(schema, regression, balanced[turn]);

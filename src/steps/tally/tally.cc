@@ -1,6 +1,9 @@
 #include "steps/tally/tally.h"
 
 #include <algorithm>
+#include <iterator>
+#include <map>
+#include <span>
 
 #include "base/fail.h"
 
@@ -60,15 +63,26 @@ std::vector<Crossing> ChooseCrossings(const Plan& plan) {
            plan.schema.columns[crossing.second.column].size();
   };
   const std::vector<View> views = CrossableViews(plan);
+  // The places of each form's views. Kept columns have no form, and are reported with every view.
+  std::map<const Form*, std::vector<size_t>> on_form;
+  for (size_t i = 0; i < views.size(); ++i) on_form[form_of[views[i].source]].push_back(i);
   std::vector<Crossing> crossings;
+  std::vector<size_t> partners;
   for (size_t i = 0; i < views.size() && crossings.size() < 16 * kMaxCrossings; ++i) {
-    for (size_t j = i + 1; j < views.size(); ++j) {
-      const Form* first = form_of[views[i].source];
-      const Form* second = form_of[views[j].source];
-      const bool together =
-          first == nullptr || second == nullptr ||
-          (first == second && first->ask > 1 && views[i].source != views[j].source);
-      if (together) crossings.push_back({views[i], views[j]});
+    const auto later = [&](const Form* form) {
+      const std::vector<size_t>& places = on_form[form];
+      return std::span(std::ranges::upper_bound(places, i), places.end());
+    };
+    const Form* form = form_of[views[i].source];
+    partners.clear();
+    if (form == nullptr) {
+      for (size_t j = i + 1; j < views.size(); ++j) partners.push_back(j);
+    } else {
+      std::ranges::merge(later(nullptr), later(form).first(form->ask > 1 ? later(form).size() : 0),
+                         std::back_inserter(partners));
+    }
+    for (const size_t j : partners) {
+      if (views[i].source != views[j].source) crossings.push_back({views[i], views[j]});
     }
   }
   std::ranges::stable_sort(crossings, {}, cells);
