@@ -1,4 +1,4 @@
-"""Writes docs/report.png: the heat maps of the private report, on the bundled invented people.
+"""Writes docs/report.png: the map of grades in the private report, on the bundled invented people.
 
 Run it as `./dev run python scripts/make_picture.py`. It needs Chromium and chromedriver.
 """
@@ -26,11 +26,11 @@ def main() -> None:
         browser = import_module("support.browser").Browser()
         try:
             browser.open(page)
-            heat_maps = browser.find("section:has(.stairs)")
-            browser.run("arguments[0].style.padding = '1px 16px 8px'", heat_maps)
-            browser.run("arguments[0].firstChild.style.marginTop = '12px'", heat_maps)
-            browser.run("arguments[0].scrollIntoView()", heat_maps)
-            heat_maps.screenshot(str(ROOT / "docs/report.png"))
+            grades = browser.find("section:has(.stairs)")
+            browser.run("arguments[0].style.padding = '1px 16px 8px'", grades)
+            browser.run("arguments[0].firstChild.style.marginTop = '12px'", grades)
+            browser.run("arguments[0].scrollIntoView()", grades)
+            grades.screenshot(str(ROOT / "docs/report.png"))
         finally:
             browser.driver.quit()
 

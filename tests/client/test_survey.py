@@ -252,9 +252,10 @@ def test_a_second_report_that_is_refused_is_not_called_received(twofold, exact_p
         sets = [{"q": q, "set": [0]} for q in range(3)]
         elsewhere = {"format": 1, "plan": exact_plan["id"], "fold": 0, "answers": sets}
         assert post(address, elsewhere | {"kept": {"town": ""}}, Person="ann") == 200
+        # This tab cannot send, so it learns the outcome from the first one.
         other.driver.execute_cdp_cmd("Network.setBlockedURLs", {"urls": ["*reports"]})
         other.fill_in(**ANSWERS)
-        other.press("#send", "Not sent yet")
+        other.press("#send")
         waiting = person.driver.current_window_handle
         person.driver.switch_to.window(first)
         for tab in (first, waiting):

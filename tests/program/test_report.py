@@ -120,6 +120,16 @@ def test_roles_and_weight_come_from_the_receipt(twofold, report):
         assert (found["tvd1"], found["weighted"]) == (told["tvd1"], told["weighted"])
 
 
+def test_a_merged_value_is_not_called_lost_for_want_of_the_schema(twofold, report):
+    write_schema(['name = "job", values = ["Nurse", "Cook"], merge = { Nurse = ["Midwife"] }'])
+    jobs = ["Midwife", "Nurse", "Nurse", "Cook", "Cook"]
+    write_rows("in.csv", "job", [(jobs[i % 5],) for i in range(1000)])
+    twofold("release", "in.csv", "-o", "out.csv", "--schema", "s.toml", "--epsilon", 2)
+    for flags in [(), ("--schema", "s.toml")]:
+        assert report(*flags)["changed_values"] == []
+        assert ("a fair comparison of" in Path("report.html").read_text()) == (not flags)
+
+
 def test_the_unit_comes_from_the_receipt(twofold, report):
     write_schema(['name = "id", role = "drop"', 'name = "ward", values = ["a", "b"]'])
     write_rows("in.csv", "id,ward", [(i // 2, "ab"[i % 3 % 2]) for i in range(600)])

@@ -147,6 +147,7 @@ class Comparison {
     Put(entry, "tvd1", At(tvd1_, last));
     Put(entry, "unchanged", aligned_ ? std::optional(At(unchanged_, last)) : std::nullopt);
     if (original.size() <= kMaxValues + 1) entry["values"] = column.labels;
+    if (column.unlisted > 0) entry["unlisted"] = column.unlisted;
     entry["original"] = Distribution(pair_.original, c, column.original_numbers);
     entry["released"] = Distribution(pair_.released, c, column.released_numbers);
     CompareNumbers(column.original_numbers.sample, column.released_numbers.sample, entry);

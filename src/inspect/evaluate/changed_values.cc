@@ -39,7 +39,9 @@ Json ChangedValues(const Json& columns) {
     const Json& before = column.at("original");
     const Json& after = column["released"];
     const double rows = after.at("rows");
-    for (size_t v = 0; v < column["values"].size(); ++v) {
+    // A value that the receipt does not list was merged into another, and not lost.
+    const size_t listed = column["values"].size() - column.value("unlisted", size_t{0});
+    for (size_t v = 0; v < listed; ++v) {
       const double share = before.at("shares").at(v);
       const double has = std::round(rows * after["shares"].at(v).get<double>());
       const std::optional<size_t> change = ChangeOf(std::round(rows * share), has);

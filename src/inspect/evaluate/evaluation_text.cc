@@ -61,6 +61,8 @@ std::string CombinationsText(const Json& combinations) {
 std::string OpeningText(const Json& evaluation) {
   constexpr size_t kChangesShown = 8;
   std::string text = "\n" + Wrapped(evaluation.at("fitness").get<std::string>());
+  if (const std::string unlisted = DescribeUnlisted(evaluation); !unlisted.empty())
+    text += "\n" + Wrapped(unlisted);
   const Json& changed = evaluation.at("changed_values");
   if (!changed.empty()) text += "\nValues that were lost, halved or doubled\n";
   for (size_t i = 0; i < std::min(changed.size(), kChangesShown); ++i)

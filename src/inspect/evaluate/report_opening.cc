@@ -50,6 +50,8 @@ Html ReportOpening(const Json& evaluation, std::string_view subject) {
                     Statement(danger.get<std::string>()));
   }
   html += Styled("div", "conclusion", Statement(evaluation.at("fitness").get<std::string>()));
+  if (const std::string unlisted = DescribeUnlisted(evaluation); !unlisted.empty())
+    html += Styled("div", "caution", Statement(unlisted));
   html += Changes(evaluation) + WhatWouldHelp(evaluation.at("remedies"));
   if (const std::string kind = DescribeTooKind(evaluation); !kind.empty())
     html += Styled("div", "caution", Statement(kind));

@@ -181,6 +181,8 @@ TablePair ReadPair(const TableSource& original, const TableSource& released,
     ComparedColumn& column = pair.columns[c];
     monitor.Progress("reading the release", c, coders.size());
     column.labels = coders[c].Finish(before[c].codes, after[c].codes);
+    if (open && declared[c]->is_protected())
+      column.unlisted = column.labels.size() - declared[c]->size();
     column.ordered = declared[c]->binned() && column.labels.size() == declared[c]->bin_count();
     column.terms = RuleTerms(*declared[c], schema, column.labels);
     column.original_numbers = std::move(before[c].numbers);

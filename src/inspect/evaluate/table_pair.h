@@ -21,6 +21,8 @@ struct ComparedColumn {
   bool ordered = false;
   /// One for each code.
   std::vector<std::string> labels;
+  /// How many of those, at their end, an `open` schema does not list.
+  size_t unlisted = 0;
   /// How a rule names each code, in TOML; empty for one that no rule can name.
   std::vector<std::string> terms;
   NumberMoments original_numbers;

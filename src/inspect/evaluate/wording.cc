@@ -88,6 +88,18 @@ std::string DescribeTooKind(const Json& evaluation) {
                      ListOf(items, kNamed));
 }
 
+std::string DescribeUnlisted(const Json& evaluation) {
+  std::vector<std::string> names;
+  for (const Json& column : evaluation.at("columns")) {
+    if (column.contains("unlisted")) names.push_back(QuotedName(column));
+  }
+  if (names.empty()) return "";
+  return fmt::format(
+      "Give the release's schema for a fair comparison of {}. The original has values there that "
+      "the receipt does not list, as it lists none that were merged.",
+      ListOf(names, 3));
+}
+
 std::string Figure(const Json& value) {
   return value.is_null() ? "-" : fmt::format("{:.4f}", value.get<double>());
 }

@@ -48,6 +48,9 @@ inline constexpr std::string_view kRiskNotice =
 /// A paragraph on the public grades that are better than the truth. Empty if there is none.
 [[nodiscard]] std::string DescribeTooKind(const Json& evaluation);
 
+/// A paragraph on the columns that were compared without their `merge`. Empty if there is none.
+[[nodiscard]] std::string DescribeUnlisted(const Json& evaluation);
+
 /// Four decimals, or a dash for null.
 [[nodiscard]] std::string Figure(const Json& value);
 

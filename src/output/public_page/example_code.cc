@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <tuple>
 
 #include "base/json.h"
 #include "base/text.h"
@@ -100,23 +101,25 @@ std::pair<Snippet, std::string> FrameOf(const Json& receipt, const std::string& 
   return {{"t", "t"}, ""};
 }
 
-/// Lower is better for an example: a category, and then a well measured column.
-std::pair<int, size_t> Suitability(const Json& column) {
+/// What a column offers as an example, the best first.
+enum class Example { kCategory, kNumber, kDate, kNone };
+
+/// Lower is better: by its kind, and then by its grade.
+std::pair<Example, size_t> Suitability(const Json& column) {
   const std::string type = column.value("type", "");
   const bool is_own = column.contains("shares") && !column.contains("weight") &&
                       !column.contains("since") && !column["values"][0].is_null() &&
                       !column.at("name").get<std::string>().starts_with("count(");
-  const int kind = !is_own                                    ? 3
-                   : type.empty() || column.contains("bands") ? 0
-                   : type == "integer" || type == "decimal"   ? 1
-                                                              : 2;
+  Example kind = type == "integer" || type == "decimal" ? Example::kNumber : Example::kDate;
+  if (type.empty() || column.contains("bands")) kind = Example::kCategory;
+  if (!is_own) kind = Example::kNone;
   return {kind, GradeRank(column.value("grade", ""))};
 }
 
 /// Which rows of `cells` have the commonest value, or lie below the middle edge.
 Snippet Condition(const Json& column, const Snippet& cells) {
-  const int kind = Suitability(column).first;
-  if (kind == 0) {
+  const Example kind = Suitability(column).first;
+  if (kind == Example::kCategory) {
     std::vector<double> shares = column.at("shares");
     for (size_t v = 0; v < shares.size(); ++v) {
       const Json& value = column["values"][v];
@@ -128,7 +131,7 @@ Snippet Condition(const Json& column, const Snippet& cells) {
             fmt::format("{} %in% {}", cells.r, value)};
   }
   const Json& middle = column.at("bins")[column["bins"].size() / 2];
-  if (kind == 1) {
+  if (kind == Example::kNumber) {
     return {fmt::format("pd.to_numeric({}, errors=\"coerce\") < {}", cells.python, middle.dump()),
             fmt::format("(as.numeric({}) < {}) %in% TRUE", cells.r, middle.dump())};
   }
@@ -139,10 +142,16 @@ Snippet Condition(const Json& column, const Snippet& cells) {
 /// The lines of a function of `t` that gives one share, weighted if its table has a weight.
 Snippet ShareFunction(const Json& receipt) {
   const Json& columns = receipt.at("columns");
-  const Json& column = *std::min_element(
-      columns.begin(), columns.end(),
-      [](const Json& a, const Json& b) { return Suitability(a) < Suitability(b); });
-  if (Suitability(column).first == 3) return {"    return len(t)", "  NROW(t)"};
+  // The weighted shares of a raked column are known, so their interval would be a point.
+  const Json totals = receipt.value("totals", Json::object());
+  const auto rank = [&](const Json& one) {
+    const auto [kind, grade] = Suitability(one);
+    return std::tuple(kind == Example::kNone, totals.contains(one.at("name")), kind, grade);
+  };
+  const Json& column =
+      *std::min_element(columns.begin(), columns.end(),
+                        [&](const Json& a, const Json& b) { return rank(a) < rank(b); });
+  if (Suitability(column).first == Example::kNone) return {"    return len(t)", "  NROW(t)"};
   const auto frame = FrameOf(receipt, column.at("name"));
   const auto cells = [&](const Json& one) -> Snippet {
     const std::string name = Quoted(one.at("name").get<std::string>().substr(frame.second.size()));
