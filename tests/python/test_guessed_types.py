@@ -69,3 +69,16 @@ def test_the_order_of_a_kept_category_is_the_schemas_or_sorted(order, shuffle):
         assert (list(town.cat.categories), town.cat.ordered) == (levels, bool(listed))
         assert Counter(town) == Counter(order * 10)
         assert exact(enum, *columns, shuffle=shuffle)["town"].dtype == pl.Enum(levels)
+
+
+@pytest.mark.parametrize("kind", ["str", "category"])
+def test_a_curator_finds_the_same_column_in_numbers_and_in_their_text(key, tmp_path, kind):
+    """One odd cell makes a reader give text, or a category of it."""
+    numbers = pd.Series([1, 2, 3] * 400)
+    texts = pd.Series([*map(str, numbers[1:]), "SECRET"], dtype=kind)
+    for name, cells in [("a.toml", numbers), ("b.toml", texts)]:
+        frame = pd.DataFrame({"area": cells})
+        table = twofold.release(frame, epsilon=4, trust="curator", key=key, schema_out=name).table
+        assert table["area"].dtype == "int64"
+        assert set(table["area"]) == {1, 2, 3}
+        assert "SECRET" not in (tmp_path / name).read_text()

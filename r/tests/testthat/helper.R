@@ -25,9 +25,9 @@ smoker_schema <- list(columns = smoker_columns)
 calmly <- function(code) suppressWarnings(suppressMessages(code), "twofold_privacy_warning")
 
 # At this budget every row keeps its values, except in one run of far more than 10^9.
-exactly <- function(data, schema, ...) {
+exactly <- function(data, schema, ..., shuffle = FALSE) {
   calmly(release(
-    data, column_epsilon = 60, method = "uniform", schema = schema, shuffle = FALSE, ...
+    data, column_epsilon = 60, method = "uniform", schema = schema, shuffle = shuffle, ...
   ))$table
 }
 

@@ -102,7 +102,7 @@ class FrameReader final : public TableReader {
     const bool nominal = column.measure == MeasureLevel::kNominal;
     if (destination != FrameDestination::kFrame) {
       if (nominal) column.measure = MeasureLevel::kUnknown;
-    } else if (wanted != nullptr && wanted->is_protected() && !wanted->binned() &&
+    } else if (wanted != nullptr && wanted->is_protected() && !wanted->open && !wanted->binned() &&
                AreTypedValues(wanted->values, ReadPlainReal)) {
       // A category of numbers is released as one, even if its entries are spelled as text.
       column.storage = Storage::kReal;
