@@ -82,3 +82,11 @@ def test_a_curator_finds_the_same_column_in_numbers_and_in_their_text(key, tmp_p
         assert table["area"].dtype == "int64"
         assert set(table["area"]) == {1, 2, 3}
         assert "SECRET" not in (tmp_path / name).read_text()
+
+
+def test_a_ranking_that_was_not_declared_is_not_replaced_by_the_alphabet(key):
+    levels = ["low", "mid", "high"]
+    frame = pd.DataFrame({"trust": pd.Categorical(levels * 400, levels, ordered=True)})
+    released = twofold.release(frame, epsilon=4, trust="curator", key=key).table["trust"]
+    assert set(released) == set(levels)
+    assert not released.cat.ordered

@@ -65,6 +65,7 @@ void CountTable(const OpenTable& table, const std::vector<uint64_t>* picked,
     // How a file stores a column is no hint here, since a program may have chosen it by the cells.
     opened.columns.push_back({.column = column,
                               .chosen = c < table.listed || FindName(column.name, options.chosen),
+                              .ranked = info.columns[position].measure == MeasureLevel::kOrdinal,
                               .notation = info.notation,
                               .where = fmt::format("{}, {}", info.source, info.Called(position))});
   }

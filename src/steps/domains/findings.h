@@ -20,6 +20,8 @@ struct OpenColumn {
   bool dated = false;
   /// Whether a codebook spells its cells, so that two spellings are two values and none is blank.
   bool labelled = false;
+  /// Whether the table ranks its values, in an order that may not be copied.
+  bool ranked = false;
   Notation notation;
   /// What messages call it.
   std::string where;

@@ -103,6 +103,11 @@ class DomainMaker {
     std::ranges::stable_sort(common, {}, [](const CommonValue& v) { return -v.count.people; });
     for (; common.size() >= kMaxValues; common.pop_back()) rare += common.back().count;
     counts_ = ListValues(common, open_.notation.decimal, open_.labelled, column_);
+    // The order of the alphabet must not pass for a ranking.
+    if (open_.ranked && column_.coding.measure == MeasureLevel::kUnknown &&
+        std::ranges::count(common, CellKind::kText, &CommonValue::kind) > 0) {
+      column_.coding.measure = MeasureLevel::kNominal;
+    }
     domain_.has_rare = rare.people > 0;
     const size_t place =
         std::ranges::find(column_.values, "other", Folded) - column_.values.begin();
