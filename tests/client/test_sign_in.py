@@ -1,7 +1,6 @@
 """The survey behind nginx, with the configuration that the manual gives."""
 
 import os
-import re
 import socket
 import subprocess
 import threading
@@ -67,7 +66,7 @@ def sign_in(twofold, person, monkeypatch) -> Iterator[ThreadingHTTPServer]:
 
 @contextmanager
 def proxy(survey: str, sign_in: ThreadingHTTPServer, *changes: tuple[str, str]) -> Iterator[str]:
-    (config,) = re.findall(r"```nginx\n(.*?)```", (ROOT / "docs/survey.md").read_text(), re.DOTALL)
+    config = (ROOT / "examples/survey.nginx.conf").read_text()
     port = free_port()
     for old, new in [
         ("443 ssl;", f"127.0.0.1:{port};"),
