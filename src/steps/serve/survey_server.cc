@@ -41,7 +41,7 @@ std::string KeyName(const Keying& sign_in, const Plan& plan) {
   return ToHex(std::span(hash.bytes()).first(kBytes));
 }
 
-/// The answer to each request. docs/collecting.md lists them.
+/// The answer to each request. client/README.md lists them.
 class Survey {
  public:
   Survey(const Plan& plan, const SurveyOptions& options, Monitor& monitor)
