@@ -145,8 +145,8 @@ bool Shape::AddDate(std::string_view cell, uint64_t people) {
 }
 
 void Shape::AddDay(Reading reading, int64_t day, uint64_t people) {
-  using namespace std::chrono;
-  const year_month_day date{sys_days(days(day))};
+  using std::chrono::sys_days, std::chrono::year;
+  const std::chrono::year_month_day date{sys_days(std::chrono::days(day))};
   const bool far = date.year() < year(1800) || date.year() >= year(2200);
   if (far && date != date.year() / 12 / 31)
     day = sys_days(date.year() / 1 / 1).time_since_epoch().count();

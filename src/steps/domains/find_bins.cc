@@ -60,6 +60,7 @@ class PointPlacer {
   /// Returns the codes.
   std::vector<CommonValue> Run() {
     std::vector<int64_t> order;
+    order.reserve(points_.size());
     for (const auto& [point, count] : points_) order.push_back(point);
     std::ranges::stable_sort(order, {}, [&](int64_t point) { return Distance(point); });
     std::set<int64_t> codes;
@@ -143,7 +144,7 @@ class PointPlacer {
 /// than the next one. They may be noise alone, and joined to that one they would draw its people
 /// outward.
 template <typename Iterator>
-void SetThinEndApart(Iterator end, Iterator other_end, double few,
+void SetThinEndApart(const Iterator& end, const Iterator& other_end, double few,
                      std::vector<Stretch>& stretches) {
   Stretch thin = *end;
   Iterator inner = std::next(end);

@@ -95,7 +95,7 @@ std::optional<std::string> ChooseMissing(std::span<Findings> all) {
     }
   }
   if (people.empty()) return std::nullopt;
-  const std::string chosen =
+  std::string chosen =
       std::ranges::max_element(people, {}, [](auto& blank) { return blank.second; })->first;
   for (Findings& findings : all) {
     const auto found = std::ranges::find(findings.common, chosen, &CommonValue::text);

@@ -109,13 +109,14 @@ int64_t PowerOfTen(int exponent) {
 }
 
 int64_t Today() {
-  using namespace std::chrono;
-  return floor<days>(system_clock::now()).time_since_epoch().count();
+  return std::chrono::floor<std::chrono::days>(std::chrono::system_clock::now())
+      .time_since_epoch()
+      .count();
 }
 
 int YearOf(int64_t day) {
-  using namespace std::chrono;
-  return static_cast<int>(year_month_day(sys_days(days(day))).year());
+  const std::chrono::year_month_day date{std::chrono::sys_days(std::chrono::days(day))};
+  return static_cast<int>(date.year());
 }
 
 }  // namespace twofold

@@ -64,6 +64,7 @@ class Refiner {
 
   void CountAgain(const std::vector<int64_t>& edges) {
     std::vector<int64_t> points;
+    points.reserve(found_.points.size());
     for (const auto& [point, count] : found_.points) points.push_back(point);
     ColumnCounts::Ranges ranges = counts_.AskRanges(column_, scale_, edges, points, share_);
     found_.missing.Refine(ranges.missing);
@@ -100,7 +101,7 @@ class Refiner {
 
   /// Goes from one `end` toward the `fullest` stretch, and adds those that it passes to `beyond`.
   template <typename Iterator>
-  Iterator FirstKept(Iterator end, Iterator fullest, Count& beyond) const {
+  Iterator FirstKept(Iterator end, const Iterator& fullest, Count& beyond) const {
     Iterator kept =
         std::find_if(end, fullest, [](const Stretch& one) { return one.count.Exceeds(kClear); });
     while (kept != end && std::prev(kept)->count.Exceeds(kLikely)) --kept;
@@ -220,7 +221,8 @@ double NumberLine::people() const {
 int64_t NumberLine::Spread(double tail) const {
   const double outside = tail * people();
   const auto inner = [&](auto end) {
-    for (double passed = end->people(); passed < outside; passed += end->people()) ++end;
+    double passed = end->people();
+    while (passed < outside) passed += (++end)->people();
     return *end;
   };
   return inner(stretches.rbegin()).high - inner(stretches.begin()).low;
