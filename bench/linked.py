@@ -1,6 +1,7 @@
-"""Measures linked tables: accuracy on the clinic data, and memory on invented tables.
+"""Measures linked tables: accuracy on public data, and memory on invented tables.
 
     ./dev run python bench/linked.py accuracy     # needs TWOFOLD_DATA
+    ./dev run python bench/linked.py units        # needs TWOFOLD_DATA
     ./dev run python bench/linked.py memory
 
 Each prints a Markdown table, and exits with status 1 if a target is missed.
@@ -18,6 +19,19 @@ from statistics import mean
 
 FIGURES = ["tvd_children", "tvd_join", "tvd_children_join"]
 TARGETS = {4: [0.020, 0.064, 0.082], 8: [0.010, 0.038, 0.050]}
+# Data set, options, and the ceiling of tvd_next.
+CURATOR = "--trust curator --delta 1e-6 --epsilon"
+UNITS = [
+    (name, options, ceiling)
+    for name, ceilings in {
+        "pslm": (0.095, 0.065),
+        "nlswork": (0.06, 0.032),
+        "biofam": (0.072, 0.039),
+    }.items()
+    for options, ceiling in zip(
+        (f"{CURATOR} 1", f"{CURATOR} 4", "--epsilon 8"), (*ceilings, 0.2), strict=True
+    )
+]
 MOST_BYTES = 2 * 10**9
 CHILDREN_EACH = 10
 SCHEMA = """unit = "people"
@@ -43,10 +57,31 @@ def twofold(*arguments: object) -> str:
     return subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
 
 
-def accuracy(scratch: Path, runs: int) -> bool:
+def public_data() -> Path:
     if "TWOFOLD_DATA" not in os.environ:
         sys.exit("Set TWOFOLD_DATA to the folder of public data sets.")
-    clinic = Path(os.environ["TWOFOLD_DATA"]) / "linked/clinic"
+    return Path(os.environ["TWOFOLD_DATA"])
+
+
+def units(scratch: Path, runs: int) -> bool:
+    figures = ["tvd_next", "tvd_first", "tvd_join"]
+    print(f"| Data | Options | {' | '.join(figures)} | Target |\n|---|---|---|---|---|---|")
+    met = True
+    for name, options, ceiling in UNITS:
+        table, out = public_data() / f"units/{name}.csv", scratch / "out.csv"
+        schema = ["--schema", table.with_suffix(".toml")]
+        results = []
+        for _ in range(runs):
+            twofold("release", table, "-o", out, *schema, *options.split(), "--force")
+            results.append(json.loads(twofold("evaluate", table, out, *schema, "--json")))
+        means = [mean(result[figure] for result in results) for figure in figures]
+        met &= means[0] <= ceiling
+        print(f"| {name} | `{options}` | {' | '.join(f'{m:.3f}' for m in means)} | {ceiling} |")
+    return met
+
+
+def accuracy(scratch: Path, runs: int) -> bool:
+    clinic = public_data() / "linked/clinic"
     schema = ["--schema", clinic.with_suffix(".toml")]
     print(f"| ε | Figure | Mean of {runs} runs | Target |\n|---|---|---|---|")
     met = True
@@ -111,12 +146,14 @@ def main() -> int:
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
     kinds = parser.add_subparsers(dest="kind", required=True)
-    kinds.add_parser("accuracy").add_argument("--runs", type=int, default=5)
+    measures = {"accuracy": accuracy, "units": units}
+    for kind in measures:
+        kinds.add_parser(kind).add_argument("--runs", type=int, default=5)
     kinds.add_parser("memory").add_argument("--people", type=int, default=1_000_000)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        if arguments.kind == "accuracy":
-            return 0 if accuracy(Path(scratch), arguments.runs) else 1
+        if arguments.kind in measures:
+            return 0 if measures[arguments.kind](Path(scratch), arguments.runs) else 1
         return 0 if memory(Path(scratch), arguments.people) else 1
 
 

@@ -39,7 +39,7 @@ def release(
     protect: Columns = None,
     rest: Rest | None = None,
     unit: Hashable = None,
-    person: Hashable = None,
+    person: Columns = None,
     max_rows: int | None = None,
     per_person: Columns = None,
     shuffle: bool = True,
@@ -80,7 +80,7 @@ def release(
         protect: Columns to protect. It needs `rest`.
         rest: What to do with the columns that `protect` does not name.
         unit: For linked tables, the one that holds the people.
-        person: For one table with several rows for a person, the column that identifies people.
+        person: For one table with several rows for a person, the columns that identify people.
         max_rows: With `person`, the most rows that a person has in the release.
         per_person: With `person`, the columns that are the same in all of a person's rows.
         shuffle: Put the rows in random order. Without this, their order is published.
@@ -115,7 +115,7 @@ def release_with(verb: str, keywords: dict[str, Any], original: Any) -> Result:
     listener = Listener()
     outcome = call(verb, keywords, listener)
     receipt = outcome.receipt
-    same_rows = "data" in keywords and "person" not in keywords and not receipt["shuffled"]
+    same_rows = "data" in keywords and not receipt["shuffled"]
     table = frames_like(original, outcome.table, same_rows=same_rows)
     return Result(table, receipt, outcome.summary, tuple(listener.notes))
 
@@ -146,7 +146,7 @@ def evaluate(
     protect: Columns = None,
     rest: Rest | None = None,
     unit: Hashable = None,
-    person: Hashable = None,
+    person: Columns = None,
     max_rows: int | None = None,
     per_person: Columns = None,
     quasi: Columns = None,
@@ -188,7 +188,7 @@ def schema(
     unit: Hashable = None,
     missing: Columns = None,
     min_count: int | None = None,
-    person: Hashable = None,
+    person: Columns = None,
     max_rows: int | None = None,
     output: Path | None = None,
     force: bool = False,

@@ -61,9 +61,19 @@ std::vector<Code> ReadBound(const SchemaNode& node, const Column& column, bool b
   return codes;
 }
 
-ColumnBound ReadColumnBound(const SchemaNode& node, size_t left, bool below, Schema& schema) {
-  node.AllowKeys({"column"});
-  const size_t right = ReadColumnName(node, node.Require("column").String(), schema);
+/// The column `name`, of another row if `node` is a table with `of`.
+size_t ReadCell(const SchemaNode& node, const std::string& name, const Schema& schema,
+                const Borrow& borrow) {
+  const std::optional<SchemaNode> of = node.is_table() ? node.Find("of") : std::nullopt;
+  if (!of) return ReadColumnName(node, name, schema);
+  if (!borrow) of->Fail("only a [[forbid]] rule can name another row with `of`.");
+  return borrow(*of, node, name);
+}
+
+ColumnBound ReadColumnBound(const SchemaNode& node, size_t left, bool below, Schema& schema,
+                            const Borrow& borrow) {
+  node.AllowKeys({"column", "of"});
+  const size_t right = ReadCell(node, node.Require("column").String(), schema, borrow);
   if (right == left) node.Fail("a column cannot be compared with itself.");
   Column& a = schema.columns[left];
   Column& b = schema.columns[right];
@@ -109,16 +119,18 @@ ColumnCodes AtSource(const SchemaNode& node, const Derivation& derived,
 
 /// Adds a range's bounds on other columns to `rule`, and returns the codes that its others allow.
 std::optional<std::vector<Code>> ReadRange(const SchemaNode& node, size_t c, Schema& schema,
-                                           ComparingRule& rule) {
+                                           const Borrow& borrow, ComparingRule& rule) {
   const auto is_known = [](std::string_view key) {
-    return key == "from" || key == "below" || key == "in";
+    return key == "from" || key == "below" || key == "in" || key == "of";
   };
-  if (node.Keys().empty() || !std::ranges::all_of(node.Keys(), is_known))
-    node.Fail("a range needs `from`, `below` or both, and takes no other key but `in`.");
+  if (node.Keys().size() == (node.Find("of") ? 1 : 0) ||
+      !std::ranges::all_of(node.Keys(), is_known))
+    node.Fail("a range needs `from`, `below` or both, and takes no other key but `in` and `of`.");
   std::optional<std::vector<Code>> codes;
   for (const auto& [key, bound] : node.Entries()) {
+    if (key == "of") continue;
     if (bound.is_table() && key != "in") {
-      rule.comparisons.push_back(ReadColumnBound(bound, c, key == "below", schema));
+      rule.comparisons.push_back(ReadColumnBound(bound, c, key == "below", schema, borrow));
     } else if (bound.is_string() && key != "in" && schema.Find(bound.String())) {
       bound.Fail(fmt::format("this bound names a column.\nWrite it as {} = {{ column = {} }}.", key,
                              Quoted(bound.String())));
@@ -132,6 +144,27 @@ std::optional<std::vector<Code>> ReadRange(const SchemaNode& node, size_t c, Sch
     }
   }
   return codes;
+}
+
+void ReadCondition(const SchemaNode& node, size_t c, Schema& schema, const Borrow& borrow,
+                   ComparingRule& rule) {
+  if (!schema.columns[c].references.empty())
+    node.Fail("a rule may not name a column with `references`.");
+  ColumnCodes term{c};
+  if (node.is_table()) {
+    std::optional<std::vector<Code>> codes = ReadRange(node, c, schema, borrow, rule);
+    if (!codes) return;
+    term.codes = std::move(*codes);
+  }
+  const Column& column = schema.columns[c];
+  if (!node.is_table() && (column.present() > 0 || column.coded()))
+    term.codes = ReadList(node, column, schema);
+  if (column.derived) term = AtSource(node, *column.derived, term.codes, schema);
+  if (!Narrow(rule.terms, term) && column.present() > 0) {
+    node.Fail(fmt::format(
+        "no value of column {} meets this, so it would never hold.\nCorrect it, or remove it.",
+        Quoted(column.name)));
+  }
 }
 
 }  // namespace
@@ -175,30 +208,19 @@ Code CodeNames::Read(const SchemaNode& node, const std::string& name) const {
                         Suggest(name, column_.binned() ? column_.bands : column_.values)));
 }
 
-ComparingRule ReadConditions(const SchemaNode& node, Schema& schema) {
+ComparingRule ReadConditions(const SchemaNode& node, Schema& schema, const Borrow& borrow) {
   ComparingRule rule;
   std::vector<size_t> named;
   for (const auto& [name, entry] : node.Entries()) {
-    const size_t c = ReadColumnName(entry, name, schema);
-    if (std::ranges::count(named, c) > 0) {
-      entry.Fail(fmt::format("this rule names column {} twice.", Quoted(name)));
-    }
-    named.push_back(c);
-    const Column& column = schema.columns[c];
-    if (!column.references.empty()) entry.Fail("a rule may not name a column with `references`.");
-    ColumnCodes term{c};
-    if (entry.is_table()) {
-      std::optional<std::vector<Code>> codes = ReadRange(entry, c, schema, rule);
-      if (!codes) continue;
-      term.codes = std::move(*codes);
-    } else if (column.present() > 0 || column.coded()) {
-      term.codes = ReadList(entry, column, schema);
-    }
-    if (column.derived) term = AtSource(entry, *column.derived, term.codes, schema);
-    if (!Narrow(rule.terms, term) && column.present() > 0) {
-      entry.Fail(fmt::format(
-          "no value of column {} meets this, so it would never hold.\nCorrect it, or remove it.",
-          Quoted(column.name)));
+    // A list of tables gives conditions on one column in several rows.
+    std::vector<SchemaNode> parts = entry.OneOrMore();
+    if (parts.empty() || !parts[0].is_table()) parts = {entry};
+    for (const SchemaNode& part : parts) {
+      const size_t c = ReadCell(part, name, schema, borrow);
+      if (std::ranges::count(named, c) > 0)
+        part.Fail(fmt::format("this rule names column {} twice.", Quoted(name)));
+      named.push_back(c);
+      ReadCondition(part, c, schema, borrow, rule);
     }
   }
   return rule;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -27,9 +28,15 @@ class CodeNames {
   Encoder encoder_;
 };
 
+/// Adds to the schema that is being read a copy of the column `name`, which `at` holds or belongs
+/// to, for the row that `of` names. Returns its place.
+using Borrow =
+    std::function<size_t(const SchemaNode& of, const SchemaNode& at, const std::string& name)>;
+
 /// Reads a table of conditions, as a rule or `applies_if` is. A condition on a derived column
 /// becomes one on its source. A kept column without a type takes that of what it is compared with.
-[[nodiscard]] ComparingRule ReadConditions(const SchemaNode& node, Schema& schema);
+[[nodiscard]] ComparingRule ReadConditions(const SchemaNode& node, Schema& schema,
+                                           const Borrow& borrow = {});
 
 /// Gives a kept column that declares nothing the type of `like`.
 void LendType(const Column& like, Column& column);

@@ -56,11 +56,17 @@ struct Masks::Search {
 Masks::Masks(const Schema& schema, std::span<const size_t> order)
     : ranks_(schema.columns.size()), masks_(schema.columns.size()) {
   if (schema.forbid.empty()) return;
+  std::vector<bool> is_drawn(schema.columns.size());
+  for (const size_t c : order) is_drawn[c] = true;
   std::vector<size_t> all;
-  for (size_t c = 0; c < schema.columns.size(); ++c) {
-    if (!schema.columns[c].is_protected()) all.push_back(c);
-  }
+  const auto add_others = [&](bool is_protected) {
+    for (size_t c = 0; c < schema.columns.size(); ++c) {
+      if (!is_drawn[c] && schema.columns[c].is_protected() == is_protected) all.push_back(c);
+    }
+  };
+  add_others(/*is_protected=*/false);
   all.insert(all.end(), order.begin(), order.end());
+  add_others(/*is_protected=*/true);
   for (size_t rank = 0; rank < all.size(); ++rank) ranks_[all[rank]] = rank;
   for (size_t r = 0; r < schema.forbid.size(); ++r) {
     std::vector<ColumnCodes> terms;

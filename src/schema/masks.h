@@ -29,7 +29,7 @@ class Masks {
     std::vector<size_t> rules;
   };
 
-  /// `order` has every protected column.
+  /// Columns that `order` lacks come before it, or after it if they are protected.
   Masks(const Schema& schema, std::span<const size_t> order);
 
   [[nodiscard]] std::span<const Mask> Of(size_t column) const { return masks_[column]; }

@@ -94,6 +94,15 @@ struct Coding {
   }
 };
 
+/// What a column of a unit's record is of. See schema/linked/record.h.
+enum class RecordLevel {
+  kUnit,
+  /// One of the unit's rows.
+  kRow,
+  /// The step to that row from another. Such a column is only measured.
+  kStep
+};
+
 struct Column {
   std::string name;
   Role role = Role::kProtect;
@@ -149,6 +158,9 @@ struct Column {
   std::optional<Derivation> derived;
   bool weight = false;
   Coding coding;
+  /// Only a record has other levels, and gives each step its claim on the budget. Never stored.
+  RecordLevel level = RecordLevel::kUnit;
+  double worth = 0;
 
   [[nodiscard]] bool binned() const { return type != ColumnType::kCategory; }
   [[nodiscard]] bool numeric() const {
@@ -196,6 +208,46 @@ struct ComparingRule {
   std::vector<ColumnBound> comparisons;
 };
 
+/// Which row of a unit a cell is in, as seen from one of them.
+enum class Of { kOwn, kParent, kFirst, kPrevious };
+
+struct RowCell {
+  Of of = Of::kOwn;
+  /// In the table, or for kParent in the one above it.
+  size_t column = 0;
+
+  bool operator==(const RowCell&) const = default;
+};
+
+/// A rule that names a cell of another row.
+struct RowRule {
+  /// Its columns are places in `cells`.
+  ComparingRule rule;
+  std::vector<RowCell> cells;
+  /// As it was written.
+  std::string json;
+};
+
+/// How the rows of one parent belong together. Columns go by their names until all are listed.
+struct Sequence {
+  /// The column that ascends strictly, or nothing.
+  std::string order_by;
+  /// These hold together for the first row, and for no other.
+  std::vector<ColumnCodes> first;
+  /// The parent's column that holds the number of rows, or nothing.
+  std::string size;
+};
+
+/// Several rows of one table that one ε covers.
+struct Unit {
+  std::string name = "person";
+  std::vector<std::string> id;
+  size_t min_rows = 1;
+  std::optional<size_t> max_rows;
+  /// The columns that are the same in all the rows.
+  std::vector<std::string> shared;
+};
+
 /// What the released weights add up to for each code of a column. Zero stands for no total.
 struct Totals {
   size_t column = 0;
@@ -238,6 +290,10 @@ struct Schema {
   /// What these rule out for whole bins is in `forbid` too.
   std::vector<ComparingRule> comparing;
   std::vector<Totals> totals;
+  std::optional<Unit> unit;
+  /// Of the unit, or of a linked table with a parent.
+  Sequence sequence;
+  std::vector<RowRule> row_rules;
 
   [[nodiscard]] std::optional<size_t> Find(std::string_view name) const {
     for (size_t c = 0; c < columns.size(); ++c) {

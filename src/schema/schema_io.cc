@@ -5,27 +5,31 @@
 #include "base/files.h"
 #include "base/names.h"
 #include "base/text.h"
+#include "schema/row_rules.h"
 #include "schema/scalar.h"
 #include "schema/schema_reader.h"
 #include "schema/structure.h"
+#include "schema/unit.h"
 
 namespace twofold {
 namespace {
 
 Schema ReadSchema(const SchemaDocument& document) {
   const SchemaNode root(document);
-  if (root.Find("tables") || root.Find("unit")) {
+  if (DescribesTables(root)) {
     root.Fail(
         "this schema describes linked tables, and a schema of one table is needed here.\n"
         "It goes with a folder or an SQLite file, in `release` and `evaluate`.");
   }
   root.AllowKeys({"format", "title", "description", "language", "header", "missing", "domains",
                   "focus", "reading", "columns", "forbid", "totals", "rows_are_people", "rest",
-                  "discovery"});
+                  "discovery", "unit"});
   Schema schema{.source = document.source};
   ReadSettings(root, schema);
   if (const auto rows = root.Find("rows_are_people")) schema.rows_are_people = rows->Boolean();
   ReadColumns(root, /*linked=*/false, schema);
+  if (const auto unit = root.Find("unit")) ReadUnit(*unit, schema);
+  ReadRowRules(root, schema, &schema);
   if (schema.columns.empty() && !schema.rest) {
     root.Fail("the schema has no [[columns]].\n`twofold schema INPUT` drafts one.");
   }

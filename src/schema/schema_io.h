@@ -21,6 +21,10 @@ namespace twofold {
 [[nodiscard]] Json WholeSchemaToJson(const Schema& schema);
 [[nodiscard]] Schema SchemaFromJson(const Json& json, const std::string& source);
 
+/// As `applies_if` or a rule spells them.
+[[nodiscard]] Json ConditionsToJson(const std::vector<ColumnCodes>& conditions,
+                                    const Schema& schema);
+
 /// The role that the flags give each column, if any. `rest` passes over dropped columns.
 [[nodiscard]] std::vector<std::optional<Role>> RolesByColumn(const Roles& roles,
                                                              const Schema& schema);

@@ -6,6 +6,7 @@
 #include "schema/merge_rules.h"
 #include "schema/scalar.h"
 #include "schema/schema_io.h"
+#include "schema/unit.h"
 
 namespace twofold {
 namespace {
@@ -31,15 +32,6 @@ Json CodeToJson(const Column& column, size_t code) {
   if (code >= column.present()) return "";
   if (code < column.bin_count()) return EdgeToJson(column.bins[code], column);
   return DescribeCode(column, static_cast<Code>(code));
-}
-
-Json ConditionsToJson(const std::vector<ColumnCodes>& conditions, const Schema& schema) {
-  Json json = Json::object();
-  for (const auto& [c, codes] : conditions) {
-    const Column& column = schema.columns[c];
-    for (const Code code : codes) json[column.name].push_back(CodeToJson(column, code));
-  }
-  return json;
 }
 
 Json ColumnToJson(const Column& column, const Schema& schema) {
@@ -124,6 +116,15 @@ Json ComparingToJson(const ComparingRule& rule, const Schema& schema) {
 
 }  // namespace
 
+Json ConditionsToJson(const std::vector<ColumnCodes>& conditions, const Schema& schema) {
+  Json json = Json::object();
+  for (const auto& [c, codes] : conditions) {
+    const Column& column = schema.columns[c];
+    for (const Code code : codes) json[column.name].push_back(CodeToJson(column, code));
+  }
+  return json;
+}
+
 Json SchemaToJson(const Schema& schema) {
   Json json = {{"format", schema.answer_format()},
                {"header", schema.header},
@@ -160,6 +161,8 @@ Json WholeSchemaToJson(const Schema& schema) {
   }
   for (const ComparingRule& rule : schema.comparing)
     json["forbid"].push_back(ComparingToJson(rule, schema));
+  for (const RowRule& rule : schema.row_rules) json["forbid"].push_back(Json::parse(rule.json));
+  if (schema.unit) json["unit"] = UnitToJson(schema);
   for (const auto& [c, sums] : schema.totals) {
     const Column& column = schema.columns[c];
     for (size_t code = 0; code < sums.size(); ++code) {

@@ -50,6 +50,10 @@ class SchemaNode {
   /// The items of a list, or the value itself if it is not one.
   [[nodiscard]] std::vector<SchemaNode> OneOrMore() const;
 
+  /// As the text of JSON.
+  [[nodiscard]] std::string Dump() const {
+    return json_->dump(-1, ' ', false, Json::error_handler_t::replace);
+  }
   [[nodiscard]] std::string String() const;
   /// A string, or a number or Boolean as a cell would spell it.
   [[nodiscard]] std::string Spelling() const;

@@ -63,6 +63,11 @@ DiscoveryCost ReadDiscovery(const SchemaNode& node) {
 
 }  // namespace
 
+bool DescribesTables(const SchemaNode& root) {
+  const std::optional<SchemaNode> unit = root.Find("unit");
+  return root.Find("tables") || (unit && !unit->is_table());
+}
+
 void ReadSettings(const SchemaNode& root, Schema& schema) {
   if (const auto format = root.Find("format")) {
     schema.format = static_cast<int>(format->Integer(1, INT32_MAX));

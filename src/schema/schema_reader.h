@@ -5,6 +5,9 @@
 
 namespace twofold {
 
+/// Whether a schema is one of linked tables.
+[[nodiscard]] bool DescribesTables(const SchemaNode& root);
+
 // The parts that one-table and linked schemas share.
 
 /// Reads the top-level keys that hold for every table.

@@ -6,6 +6,7 @@
 #include "schema/column_reader.h"
 #include "schema/conditions.h"
 #include "schema/derived.h"
+#include "schema/row_rules.h"
 #include "schema/schema_io.h"
 #include "schema/structure.h"
 
@@ -143,7 +144,9 @@ void ReadStructure(const SchemaNode& table, std::span<const SchemaNode> columns,
     }
   }
   if (const auto rules = table.Find("forbid")) {
-    for (const SchemaNode& item : rules->Items()) ReadRule(item, schema);
+    for (const SchemaNode& item : rules->Items()) {
+      if (!NamesOtherRow(item)) ReadRule(item, schema);
+    }
   }
   if (const auto totals = table.Find("totals")) ReadTotals(*totals, schema);
   for (size_t c = 0; c < columns.size(); ++c) {

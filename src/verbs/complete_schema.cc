@@ -11,6 +11,7 @@
 #include "privacy/discovery/discover.h"
 #include "schema/encoder.h"
 #include "schema/linked/settle.h"
+#include "schema/linked/split.h"
 #include "schema/schema_io.h"
 #include "schema/structure.h"
 #include "steps/plan/make_plan.h"
@@ -95,7 +96,7 @@ void Settle(Schema& schema) {
 }  // namespace
 
 CompletedTable CompleteSchema(const TableSource& source, const TableOptions& options,
-                              const Grouping& grouping, Monitor& monitor) {
+                              Monitor& monitor) {
   CompletedTable table{options.schema.value(), source};
   Schema& schema = table.schema;
   Roles roles = options.roles;
@@ -107,7 +108,7 @@ CompletedTable CompleteSchema(const TableSource& source, const TableOptions& opt
     table.source.flags = source.flags;
   };
   std::optional<TableInfo> info;
-  if (schema.rest && (schema.rest != Role::kDrop || names_columns || grouping.person)) {
+  if (schema.rest && (schema.rest != Role::kDrop || names_columns || schema.unit)) {
     hold();
     info = table.source.open(&schema)->info();
     ListRest(*info, schema);
@@ -115,25 +116,24 @@ CompletedTable CompleteSchema(const TableSource& source, const TableOptions& opt
   }
   // Every column is listed now. The table is still read as one that was not described whole.
   if (info) schema.rest = Role::kDrop;
-  if (grouping.person) DropPerson(*grouping.person, schema, roles);
+  const std::vector<std::string> id = schema.unit ? schema.unit->id : std::vector<std::string>();
+  DropId(id, schema, roles);
   ApplyRoles(roles, schema);
 
   std::vector<Domain> found;
   const bool discovers = HasOpenColumn(schema);
   DiscoveryOptions discovery = discovers ? DiscoveryFor(schema, options) : DiscoveryOptions();
   if (discovers) hold();
-  std::optional<size_t> person;
-  if (grouping.person) person = RequireColumn(schema, *grouping.person, Option("person"));
   if (info || discovers) {
     Schema layout = schema;
-    if (person) layout.owner = {{*person}};
+    if (schema.unit) layout.owner = SplitByUnit(schema).tables[0].key;
     table.source = OpenedWith(table.source, std::move(layout));
   }
   if (discovers) {
-    if (person) {
+    if (schema.unit) {
       discovery.pick = [&](const Key& key) {
-        const LinkedSchema split = SplitByPerson(schema, grouping);
-        return PickRows(split, InputByPerson(table.source, split), key, monitor);
+        const LinkedSchema split = SplitByUnit(schema);
+        return PickRows(split, InputOfUnits(table.source, split), key, monitor);
       };
     }
     found = Discover({{{table.source, &schema, listed}}}, discovery, monitor);
@@ -145,12 +145,18 @@ CompletedTable CompleteSchema(const TableSource& source, const TableOptions& opt
   if (!info && !discovers) return table;
   // The names of columns that are not released stay out of the receipt: they may be a person.
   if (info && schema.header) {
-    const std::string kept_name = person ? schema.columns[*person].name : "";
     const auto left_out = std::ranges::remove_if(
         std::span(schema.columns).subspan(listed), [&](const Column& column) {
-          return column.role == Role::kDrop && column.name != kept_name;
+          return column.role == Role::kDrop && !FindName(column.name, id);
         });
     schema.columns.resize(schema.columns.size() - left_out.size());
+  }
+  if (schema.unit) {
+    std::erase_if(schema.unit->shared, [&](const std::string& name) {
+      return std::ranges::none_of(schema.columns, [&](const Column& column) {
+        return Folded(column.name) == Folded(name);
+      });
+    });
   }
   Settle(schema);
   return table;
@@ -179,6 +185,7 @@ LinkedInput CompleteLinked(const LinkedInput& input, const LinkedSchema& given,
   if (std::ranges::none_of(schema.tables, protects)) FailNothingFound(input.source);
   NoteDropped(found, monitor);
   for (PrivateTable& table : schema.tables) Settle(table.schema);
+  for (size_t t = 1; t < schema.tables.size(); ++t) SettleSequence(t, schema);
   return read;
 }
 

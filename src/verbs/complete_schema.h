@@ -3,7 +3,6 @@
 #include "input/linked/linked_tables.h"
 #include "input/reader.h"
 #include "schema/linked/linked_schema.h"
-#include "twofold/grouping.h"
 #include "verbs/release_table.h"
 
 // A schema may leave columns out, or only name them. These complete it before a release: the
@@ -20,7 +19,7 @@ struct CompletedTable {
 
 /// Uses the schema, the roles, the budget and the key of `options`.
 [[nodiscard]] CompletedTable CompleteSchema(const TableSource& source, const TableOptions& options,
-                                            const Grouping& grouping, Monitor& monitor);
+                                            Monitor& monitor);
 
 /// The same for a settled `schema` of linked tables, which was `given` before it got its `rest`.
 /// Returns the input as it was read.

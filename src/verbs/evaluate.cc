@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "formats/file_format.h"
 #include "inspect/evaluate/evaluate_linked.h"
+#include "schema/unit.h"
 #include "steps/receipt/recipe.h"
 #include "steps/receipt/released_tables.h"
 #include "verbs/delivery.h"
@@ -40,11 +41,18 @@ Json Compare(const Job& job, const Provenance& provenance) {
     return EvaluateLinked(original, released, schema, job.Text("unit"), options, job.monitor());
   }
   options.schema = SchemaOfRelease(job.schema(), recipe, options);
-  const Grouping people = job.Has("person") ? job.grouping() : recipe.grouping;
+  // The flags come first, then the schema, and then the receipt.
+  Unit unit = job.unit();
+  const bool is_declared = options.schema && options.schema->unit;
+  if (unit.id.empty() && !is_declared && recipe.schema && recipe.schema->unit)
+    unit = *recipe.schema->unit;
+  Schema none;
+  ApplyUnit(unit, options.schema ? *options.schema : none);
   const TableSource original = job.Table("original", "the original", job.reading());
   const TableSource released = job.Table("released", "the release", of_release);
-  return people.person ? EvaluateByPerson(original, released, people, options, job.monitor())
-                       : Evaluate(original, released, options, job.monitor());
+  return is_declared || !unit.id.empty()
+             ? EvaluateUnits(original, released, unit, options, job.monitor())
+             : Evaluate(original, released, options, job.monitor());
 }
 
 std::string UnitInWords(const Json& receipt) {

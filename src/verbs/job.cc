@@ -13,6 +13,7 @@
 #include "input/typed/frame_reader.h"
 #include "schema/linked/settle.h"
 #include "schema/schema_io.h"
+#include "schema/unit.h"
 #include "steps/fit/model_io.h"
 #include "steps/tally/tally_io.h"
 #include "verbs/key_check.h"
@@ -83,7 +84,9 @@ Roles Job::roles() const {
   return roles;
 }
 
-Grouping Job::grouping() const { return {Text("person"), Count("max-rows"), Names("per-person")}; }
+Unit Job::unit() const {
+  return {.id = Names("person"), .max_rows = Count("max-rows"), .shared = Names("per-person")};
+}
 
 ReadOptions Job::reading() const {
   ReadOptions options{.delimiter = CharacterOf(Text("delimiter")),
@@ -126,7 +129,9 @@ Keying Job::keying() const {
 }
 
 std::optional<Schema> Job::schema() const {
-  return SchemaOf(*this, LoadSchema, ParseSchema, SchemaFromJson);
+  std::optional<Schema> schema = SchemaOf(*this, LoadSchema, ParseSchema, SchemaFromJson);
+  if (schema) ApplyUnit(unit(), *schema);
+  return schema;
 }
 
 std::optional<LinkedSchema> Job::linked_schema() const {
@@ -183,14 +188,15 @@ std::optional<std::pair<Json, std::string>> Job::ReceiptOf(std::string_view tabl
   return StoredAt(ReceiptBeside(*path));
 }
 
-bool Job::IsLinked(std::string_view name, const Grouping& people) const {
-  if (const auto path = Path(name)) {
-    return IsLinkedInput(*path, reading(), Path("schema"), Text("unit"), people);
-  }
-  CheckGrouping(people);
-  const bool several = Get<ArrowTables>(name).has_value();
-  if (several && Has("person")) {
-    FailUsage("{} is for one frame, and these are several.", Option("person"));
+bool Job::IsLinked(std::string_view name) const {
+  const auto path = Path(name);
+  const bool several =
+      path ? IsLinkedInput(*path, reading(), Path("schema"), Text("unit"), Has("person"))
+           : Get<ArrowTables>(name).has_value();
+  for (const char* option : {"person", "max-rows", "per-person"}) {
+    if (!several || !Has(option)) continue;
+    FailUsage("{} is for one table, and these are linked ones.\nTheir schema says who a person is.",
+              Option(option));
   }
   if (!several && Has("unit")) {
     FailUsage("{} is for linked frames, and this is one frame.", Option("unit"));

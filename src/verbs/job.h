@@ -17,7 +17,6 @@
 #include "steps/plan/make_plan.h"
 #include "steps/plan/plan_io.h"
 #include "steps/publish/publish.h"
-#include "twofold/grouping.h"
 #include "twofold/options.h"
 #include "verbs/run.h"
 
@@ -36,7 +35,8 @@ class Job : public Request {
 
   [[nodiscard]] Budget budget() const;
   [[nodiscard]] Roles roles() const;
-  [[nodiscard]] Grouping grouping() const;
+  /// What the flags say of the unit.
+  [[nodiscard]] Unit unit() const;
   [[nodiscard]] ReadOptions reading() const;
   [[nodiscard]] WriteOptions writing() const;
   [[nodiscard]] size_t threads() const;
@@ -62,8 +62,7 @@ class Job : public Request {
   /// The "receipt", or else the one beside the table that an option names, and what to call it.
   [[nodiscard]] std::optional<std::pair<Json, std::string>> ReceiptOf(std::string_view table) const;
   /// Whether an option holds linked tables. Options that do not suit the answer are usage errors.
-  [[nodiscard]] bool IsLinked(std::string_view name) const { return IsLinked(name, grouping()); }
-  [[nodiscard]] bool IsLinked(std::string_view name, const Grouping& people) const;
+  [[nodiscard]] bool IsLinked(std::string_view name) const;
   /// See FileSource for `destination`.
   [[nodiscard]] TableSource Table(std::string_view name, std::string what,
                                   const ReadOptions& reading,

@@ -37,6 +37,12 @@ void CheckKeyForCurator(const Keying& keying) {
 
 void CheckKeyForRelease(const Keying& keying, const Budget& budget, const Plan& plan) {
   if (plan.curated()) CheckKeyForCurator(keying);
+  if (keying.age != KeyAge::kCurrent && plan.records) {
+    FailUsage(
+        "the key is from before version 2.0, which asked people with several rows other questions, "
+        "so it cannot repeat its noise.\n{}",
+        kNewKey);
+  }
   if (keying.age == KeyAge::kVersion1 && !budget.question_columns && plan.grouped()) {
     FailUsage(
         "the key is from version 1.0, which asked at most two columns in a question.\nPass {} 2 "

@@ -56,7 +56,7 @@ ReleaseResult Release(const std::filesystem::path& input, const std::filesystem:
   set("id", options.id);
   set("threads", options.threads);
   set("unit", options.unit);
-  set("person", options.grouping.person);
+  if (const auto& person = options.grouping.person) request.Set("person", std::vector{*person});
   set("max-rows", options.grouping.max_rows);
 
   Context context{monitor};

@@ -82,8 +82,7 @@ std::string FileNameOf(const std::string& table, const std::map<std::string, fs:
 
 bool IsLinkedInput(const fs::path& input, const ReadOptions& reading,
                    const std::optional<fs::path>& schema, const std::optional<std::string>& unit,
-                   const Grouping& grouping) {
-  CheckGrouping(grouping);
+                   bool has_person) {
   std::error_code ignored;
   if (unit && input != "-" && !fs::exists(input, ignored))
     FailInput("{} does not exist.", input.string());
@@ -93,7 +92,7 @@ bool IsLinkedInput(const fs::path& input, const ReadOptions& reading,
     if (schema && fs::is_regular_file(*schema, ignored)) {
       return IsLinkedSchema(ReadSmallFile(*schema, kMaxSchemaBytes), schema->string());
     }
-    return !reading.sheet && !grouping.person && DeclaresLinks(ListTables(input));
+    return !reading.sheet && !has_person && DeclaresLinks(ListTables(input));
   };
   const bool linked = IsFolder(input) || (database && (unit || says_linked()));
   if (!linked && unit) {
@@ -101,10 +100,6 @@ bool IsLinkedInput(const fs::path& input, const ReadOptions& reading,
         "{} is for a folder or an SQLite file of linked tables.\nFor one table with several rows "
         "for a person, `release` takes {} and {}.",
         Option("unit"), Option("person"), Option("max-rows"));
-  }
-  if (linked && grouping.person) {
-    FailUsage("{} is for one table, and {} holds linked ones.\nTheir schema says who a person is.",
-              Option("person"), input.string());
   }
   return linked;
 }

@@ -8,7 +8,6 @@
 #include "output/tables/output_set.h"
 #include "output/tables/writer.h"
 #include "schema/linked/linked_schema.h"
-#include "twofold/grouping.h"
 #include "twofold/monitor.h"
 #include "twofold/options.h"
 
@@ -19,7 +18,7 @@ namespace twofold {
 /// answer are usage errors.
 [[nodiscard]] bool IsLinkedInput(const std::filesystem::path& input, const ReadOptions& reading,
                                  const std::optional<std::filesystem::path>& schema,
-                                 const std::optional<std::string>& unit, const Grouping& grouping);
+                                 const std::optional<std::string>& unit, bool has_person);
 
 [[nodiscard]] LinkedSchema LoadLinkedSchema(const std::filesystem::path& path);
 

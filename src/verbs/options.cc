@@ -72,7 +72,7 @@ std::vector<Verb> MakeVerbs() {
       {"protect", kNames, "COLS", "These are protected; needs --rest"},
       {"rest", kText, "keep|drop", "What to do with the other columns", kOptional,
        Parses<ParseRest>}}};
-  const OptionRow person = {"person", kName, "COL", "Rows with the same COL are one person"};
+  const OptionRow person = {"person", kNames, "COLS", "Rows that agree in COLS are one person"};
   const OptionRow max_rows = {"max-rows", kCount, "N", "The most rows released for a person"};
   const OptionRow per_person = {"per-person", kNames, "COLS",
                                 "These are the same in all of a person's rows"};

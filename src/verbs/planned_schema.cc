@@ -5,8 +5,10 @@
 #include "inspect/prepare/prepare.h"
 #include "schema/linked/record.h"
 #include "schema/linked/settle.h"
+#include "schema/linked/split.h"
 #include "schema/schema_io.h"
 #include "schema/schema_node.h"
+#include "schema/unit.h"
 #include "verbs/release_linked.h"
 
 namespace twofold {
@@ -32,7 +34,9 @@ void GuessPublicKeys(const Job& job, LinkedSchema& schema) {
 Schema RecordSchema(const Job& job, LinkedSchema schema) {
   if (job.Has("tables")) {
     const LinkedInput input = job.Tables("tables", "the frames", {});
-    return RecordOf(PrepareLinked(input, schema, {}, job.roles(), 1, job.monitor())).schema;
+    return RecordOf(PrepareLinked(input, schema, {}, job.roles(), 1, job.monitor()),
+                    job.budget().trust)
+        .schema;
   }
   // Any table that is referenced is taken to exist.
   std::vector<std::string> present;
@@ -41,7 +45,7 @@ Schema RecordSchema(const Job& job, LinkedSchema schema) {
   }
   Settle(job.roles(), present, schema, job.monitor());
   GuessPublicKeys(job, schema);
-  return RecordOf(schema).schema;
+  return RecordOf(schema, job.budget().trust).schema;
 }
 
 }  // namespace
@@ -59,8 +63,11 @@ Schema PlannedSchema(const Job& job) {
   }
   if (job.Has("tables")) FailUsage("{} goes with a schema of linked tables.", Option("tables"));
   Schema schema = toml ? ParseSchema(*toml, source) : SchemaFromJson(json, source);
+  ApplyUnit({}, schema);
   ApplyRoles(job.roles(), schema);
-  return schema;
+  if (!schema.unit) return schema;
+  CheckLinkedBudget(job.budget());
+  return RecordOf(SplitByUnit(std::move(schema)), job.budget().trust).schema;
 }
 
 }  // namespace twofold

@@ -4,6 +4,7 @@
 
 #include "inspect/draft/draft.h"
 #include "schema/schema_io.h"
+#include "schema/unit.h"
 #include "steps/receipt/summary.h"
 #include "steps/tally/tally_io.h"
 #include "verbs/declared.h"
@@ -16,7 +17,7 @@ namespace {
 
 void CheckOptionsOfSeveralRows(const Job& job) {
   if (job.On("rows-are-people")) {
-    FailUsage("{} cannot go with {} or linked tables, in which a person has several rows.",
+    FailUsage("{} cannot go with {}, [unit] or linked tables, in which a person has several rows.",
               Option("rows-are-people"), Option("person"));
   }
   if (!job.shuffle()) job.monitor().Note("people with several rows always come in random order.");
@@ -31,7 +32,7 @@ std::function<Released()> StageTables(const Job& job, Delivery& result) {
                      .full_tally = job.Has("tally"),
                      .threads = job.threads()};
   const bool is_linked = job.IsLinked("data");
-  if (is_linked || job.Has("person")) CheckOptionsOfSeveralRows(job);
+  if (is_linked) CheckOptionsOfSeveralRows(job);
   if (!job.Has("schema") && (is_linked || table.budget.trust != Trust::kCurator))
     RequireDeclared(nullptr, job);
   if (is_linked) {
@@ -46,10 +47,12 @@ std::function<Released()> StageTables(const Job& job, Delivery& result) {
   }
   table.schema =
       job.schema().value_or(Schema{.source = "the table", .rest = Role::kProtect, .format = 2});
+  if (!job.Has("schema")) ApplyUnit(job.unit(), *table.schema);
+  if (table.schema->unit) CheckOptionsOfSeveralRows(job);
   RequireDeclared(&*table.schema, job);
   result.ChooseLanguage(table.schema->language);
   if (job.On("rows-are-people")) table.schema->rows_are_people = true;
-  if (job.Has("ledger") && table.budget.column_epsilon && !job.Has("person") &&
+  if (job.Has("ledger") && table.budget.column_epsilon && !table.schema->unit &&
       !table.schema->rest) {
     // Only the plan tells what the columns add up to.
     Schema schema = *table.schema;
@@ -61,8 +64,8 @@ std::function<Released()> StageTables(const Job& job, Delivery& result) {
   return [=, &job] {
     const TableSource source =
         job.Table("data", "the frame", job.reading(), job.Path("output").value_or(""));
-    return job.Has("person") ? ReleaseByPerson(source, sink, table, job.grouping(), job.monitor())
-                             : ReleaseTable(source, sink, table, job.monitor());
+    return table.schema->unit ? ReleaseUnits(source, sink, table, job.monitor())
+                              : ReleaseTable(source, sink, table, job.monitor());
   };
 }
 

@@ -10,6 +10,7 @@
 #include "privacy/boundary/linked_people.h"
 #include "privacy/boundary/protect.h"
 #include "schema/linked/settle.h"
+#include "schema/linked/split.h"
 #include "steps/plan/make_plan.h"
 #include "steps/plan/plan_io.h"
 #include "steps/publish/linked_rows.h"
@@ -70,7 +71,7 @@ void CopyTable(const TableSource& source, const Schema& reading, const TableSink
 Released ReleasePeople(const LinkedSchema& schema, const LinkedInput& input,
                        std::vector<TableSink> sinks, const Budget& budget, const Keying& keying,
                        size_t threads, Monitor& monitor) {
-  const Record record = RecordOf(schema);
+  const Record record = RecordOf(schema, budget.trust);
   const auto plan = std::make_shared<const Plan>(MakePlan(record.schema, budget));
   CheckKeyForRelease(keying, budget, *plan);
   TrapWatch traps(/*refuse_ids=*/false);
@@ -132,13 +133,12 @@ Released ReleaseLinked(const LinkedInput& given, const LinkedSink& sink,
                        options.threads, monitor);
 }
 
-Released ReleaseByPerson(const TableSource& source, const TableSink& sink,
-                         const TableOptions& options, const Grouping& grouping, Monitor& monitor) {
+Released ReleaseUnits(const TableSource& source, const TableSink& sink, const TableOptions& options,
+                      Monitor& monitor) {
   CheckLinkedOptions(options.budget, options.keying);
-  CheckGrouping(grouping);
-  const CompletedTable table = CompleteSchema(source, options, grouping, monitor);
-  const LinkedSchema schema = SplitByPerson(table.schema, grouping);
-  return ReleasePeople(schema, InputByPerson(table.source, schema), {nullptr, sink}, options.budget,
+  const CompletedTable table = CompleteSchema(source, options, monitor);
+  const LinkedSchema schema = SplitByUnit(table.schema);
+  return ReleasePeople(schema, InputOfUnits(table.source, schema), {nullptr, sink}, options.budget,
                        options.keying, options.threads, monitor);
 }
 

@@ -5,7 +5,6 @@
 
 #include "input/linked/linked_tables.h"
 #include "schema/linked/linked_schema.h"
-#include "twofold/grouping.h"
 #include "twofold/monitor.h"
 #include "twofold/options.h"
 #include "verbs/release_table.h"
@@ -27,12 +26,11 @@ struct LinkedOptions {
 [[nodiscard]] Released ReleaseLinked(const LinkedInput& input, const LinkedSink& sink,
                                      const LinkedOptions& options, Monitor& monitor);
 
-/// The same for one table in which a person has several rows. `grouping.person` is set.
-[[nodiscard]] Released ReleaseByPerson(const TableSource& source, const TableSink& sink,
-                                       const TableOptions& options, const Grouping& grouping,
-                                       Monitor& monitor);
+/// The same for one table whose schema has a unit.
+[[nodiscard]] Released ReleaseUnits(const TableSource& source, const TableSink& sink,
+                                    const TableOptions& options, Monitor& monitor);
 
-/// Refuses a budget that cannot cover a person with several rows.
+/// Refuses a budget or a method that cannot cover a person with several rows.
 void CheckLinkedBudget(const Budget& budget);
 
 }  // namespace twofold

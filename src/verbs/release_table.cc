@@ -19,7 +19,7 @@ namespace {
 std::shared_ptr<const Plan> PlanFor(const TableOptions& options, TableSource& source,
                                     Monitor& monitor) {
   CheckBudget(options.budget);
-  auto [schema, read] = CompleteSchema(source, options, {}, monitor);
+  auto [schema, read] = CompleteSchema(source, options, monitor);
   source = std::move(read);
   auto plan = std::make_shared<const Plan>(MakePlan(std::move(schema), options.budget));
   CheckKeyForRelease(options.keying, options.budget, *plan);

@@ -110,9 +110,8 @@ class Replicator {
                                .shuffle = recipe_.shuffled,
                                .published = true,
                                .threads = threads_};
-    return (recipe_.grouping.person
-                ? ReleaseByPerson(table_, sink, options, recipe_.grouping, monitor_)
-                : ReleaseTable(table_, sink, options, monitor_))
+    return (recipe_.schema && recipe_.schema->unit ? ReleaseUnits(table_, sink, options, monitor_)
+                                                   : ReleaseTable(table_, sink, options, monitor_))
         .receipt;
   }
 

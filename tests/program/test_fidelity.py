@@ -127,6 +127,14 @@ def test_what_a_rule_erases_is_named_and_graded(release):
     assert receipt["columns"][1]["grade"] == "reliable"
 
 
+def test_people_who_break_a_rule_take_no_room_from_those_who_obey_it(release):
+    columns = ['name = "a", values = [0, 1, 2]', 'name = "b", values = [0, 1]']
+    write_schema(columns, "forbid = [{ a = [0], b = [1] }]")
+    write_rows("in.csv", "a,b", [(0, 1), (0, 1), (0, 0), (1, 0), (1, 1)] * 1000)
+    cells = Counter((row["a"], row["b"]) for row in release(*CURATOR, 8)[0])
+    assert cells["1", "0"] == pytest.approx(1000, abs=50)
+
+
 @pytest.mark.parametrize("version", [1, 2])
 def test_rules_that_leave_no_row_are_named_before_the_table_is_read(twofold, version):
     columns = [f'name = "{name}", values = [0, 1]' for name in "abc"]

@@ -1,4 +1,4 @@
-"""Linked tables and --person, on the real program. tests/linked checks the guarantee exactly."""
+"""Linked tables and --person, on the real program. tests/verbs checks the guarantee exactly."""
 
 import csv
 import json
@@ -126,7 +126,6 @@ def test_a_huge_budget_keeps_people_counts_and_relations_in_any_row_order(twofol
         ]
         return shares[0] - shares[1]
 
-    # About half of these rows are picked ones, so more than that needs the siblings to follow too.
     assert statin_gap("out") > 0.75 * statin_gap("hospital") > 0.4
 
 

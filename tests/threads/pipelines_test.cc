@@ -161,7 +161,7 @@ TEST_F(Pipelines, KeyedLinkedTablesAreTheSameOnAnyNumberOfThreads) {
   const auto release = [&](size_t threads) {
     const LinkedSchema schema =
         PrepareLinked(input, ParseLinkedSchema(kLinked, "t.toml"), {}, {}, threads, quiet);
-    const Record record = RecordOf(schema);
+    const Record record = RecordOf(schema, Trust::kNobody);
     TrapWatch traps(/*refuse_ids=*/true);
     LinkedPeople patients(schema, record, input, traps);
     std::array<csv_test::MemoryFile, 2> files;

@@ -2,11 +2,15 @@
 #include <bit>
 #include <cmath>
 #include <map>
+#include <numeric>
 #include <set>
 
 #include "inspect/prepare/prepare.h"
-#include "privacy/boundary/flatten.h"
+#include "privacy/boundary/exact_counts.h"
 #include "privacy/boundary/randomize.h"
+#include "privacy/boundary/read_units.h"
+#include "privacy/mechanism/accounting.h"
+#include "privacy/mechanism/records.h"
 #include "steps/fit/agree.h"
 #include "steps/plan/make_plan.h"
 #include "support/checks.h"
@@ -78,24 +82,30 @@ using Law = std::map<Report, long double>;
 
 class LinkedTest : public testing::Test {
  protected:
-  /// By the definition: each visit is as likely to be picked, and counts are clamped.
-  [[nodiscard]] std::map<Row, double> RecordsOf(const Person& person) const {
+  /// By the definition: each of the first two visits is as likely to be picked, and counts are
+  /// clamped.
+  [[nodiscard]] std::map<Row, double> DefinedRecords(const Person& person) const {
     std::map<Row, double> records;
-    const auto add = [&](Code kind, size_t drugs, double chance) {
+    const size_t visits = std::min<size_t>(person.visits.size(), 2);
+    for (size_t i = 0; i < std::max<size_t>(visits, 1); ++i) {
       Row row(record_.schema.columns.size());
-      const auto set = [&](const char* name, size_t code) {
+      const auto set = [&](const std::string& name, size_t code) {
         row[*record_.schema.Find(name)] = code;
       };
+      const auto set_field = [&](const std::string& name, auto of_visit) {
+        const size_t value = visits == 0 ? 0 : of_visit(person.visits[i]);
+        set(name, visits == 0 ? 2 : value);
+        set("place(" + name + ")", visits == 0 ? 4 : 2 * i + value);
+        set("previous(" + name + ")", visits == 0 ? 6
+                                      : i == 0    ? value
+                                                  : 2 + 2 * of_visit(person.visits[0]) + value);
+      };
       set("people.sex", person.sex);
-      set("count(visits)", std::min<size_t>(person.visits.size(), 2));
-      set("visits.kind", kind);
-      set("count(drugs)", drugs);
-      records[row] += chance;
-    };
-    if (person.visits.empty()) add(/*no row*/ 2, /*no row*/ 2, 1);
-    for (const Visit& visit : person.visits) {
-      add(visit.kind, std::min<size_t>(visit.drugs, 1),
-          1.0 / static_cast<double>(person.visits.size()));
+      set("count(visits)", visits);
+      set_field("visits.kind", [](const Visit& visit) { return size_t{visit.kind}; });
+      set_field("count(drugs)",
+                [](const Visit& visit) { return std::min<size_t>(visit.drugs, 1); });
+      records[row] += 1.0 / static_cast<double>(std::max<size_t>(visits, 1));
     }
     return records;
   }
@@ -136,7 +146,7 @@ class LinkedTest : public testing::Test {
     long double total = 0;
     for (const Form& form : plan.forms) total += form.weight;
     Law law;
-    for (const auto& [row, chance] : RecordsOf(person)) {
+    for (const auto& [row, chance] : DefinedRecords(person)) {
       for (const Form& form : plan.forms)
         Enumerate(plan, form, row, 0, form.ask, {}, chance * form.weight / total, law);
     }
@@ -162,9 +172,11 @@ class LinkedTest : public testing::Test {
     return MakePlan(record_.schema, {.epsilon = epsilon, .question_columns = 2});
   }
 
-  RawBatch Flat(const std::vector<Person>& people, RandomStream& random) {
-    return Flatten(schema_, record_, InputOf(people), std::nullopt, random, nullptr, monitor_)
-        .records;
+  RawBatch Flat(const std::vector<Person>& people, RandomStream& random, uint32_t copies = 1) {
+    std::vector<uint32_t> all(people.size());
+    std::iota(all.begin(), all.end(), 0);
+    const RawUnits units = ReadUnits(schema_, record_, InputOf(people), nullptr, monitor_);
+    return RawBatch(RecordsOf(schema_, record_, units.rows, all, copies, random));
   }
 
   static constexpr size_t kCopies = 40'000;
@@ -194,7 +206,7 @@ class LinkedTest : public testing::Test {
   Monitor monitor_;
   LinkedSchema schema_ = PrepareLinked(InputOf({}), ParseLinkedSchema(kTiny, "tiny.toml"),
                                        std::nullopt, {}, 1, monitor_);
-  Record record_ = RecordOf(schema_);
+  Record record_ = RecordOf(schema_, Trust::kCurator);
   Person childless_{0, {}};
   Person fullest_{0, {{0, 1}, {1, 1}}};
   Person above_the_bound_{1, {{0, 0}, {1, 2}, {1, 1}}};
@@ -220,24 +232,51 @@ TEST_F(LinkedTest, TheExactCheckCatchesAnOverspentQuestion) {
   EXPECT_GT(WorstLoss(Everybody(), plan), plan.epsilon + 1e-3);
 }
 
-TEST_F(LinkedTest, FlatteningGivesEverybodyTheRecordsOfTheDefinition) {
-  // A record of chance 1/3 is missed in 80 runs by any of the 518 people once in 10^11 seeds.
+TEST_F(LinkedTest, ACuratorCountsEverybodysRecordsWithTheWeightsOfTheDefinition) {
   const std::vector<Person> people = Everybody();
-  std::vector<std::set<Row>> seen(people.size());
   RandomStream random(TestKey(2));
-  for (int run = 0; run < 80; ++run) {
-    const RawBatch records = Flat(people, random);
-    for (size_t i = 0; i < people.size(); ++i) {
+  const RawBatch records = Flat(people, random, kRecordsOfUnit);
+  for (size_t i = 0; i < people.size(); ++i) {
+    std::map<Row, double> seen;
+    for (size_t copy = 0; copy < kRecordsOfUnit; ++copy) {
       Row row;
-      for (const auto& codes : records.codes().columns) row.push_back(codes.empty() ? 0 : codes[i]);
-      seen[i].insert(row);
+      for (const auto& codes : records.codes().columns)
+        row.push_back(codes.empty() ? 0 : codes[i * kRecordsOfUnit + copy]);
+      ++seen[row];
+    }
+    for (auto& [row, weight] : seen) weight /= kRecordsOfUnit;
+    EXPECT_EQ(seen, DefinedRecords(people[i])) << i;
+  }
+}
+
+TEST_F(LinkedTest, AnyTwoPeopleMoveTheWeightedTablesByAtMostRho) {
+  const Plan plan = MakePlan(record_.schema, {.epsilon = 1, .trust = Trust::kCurator});
+  const Strategy strategy = StrategyFor(plan, 10'000);
+  RandomStream random(TestKey(3));
+  std::set<std::vector<double>> in_sigmas;
+  for (const Person& person : Everybody()) {
+    if (person.visits.size() > 2) continue;
+    ExactCounts counts(plan);
+    counts.Add(Flat({person}, random, kRecordsOfUnit),
+               {1, std::vector<Row>(plan.schema.columns.size())});
+    ASSERT_EQ(counts.rows(), 1U);
+    std::vector<double> cells;
+    for (size_t t = 0; t < strategy.tables.size(); ++t) {
+      for (const int64_t cell : strategy.Statistic(strategy.tables[t], counts.tables()[t]))
+        cells.push_back(static_cast<double>(cell) / std::sqrt(strategy.tables[t].noise.variance()));
+    }
+    in_sigmas.insert(std::move(cells));
+  }
+  double worst = 0;
+  for (const std::vector<double>& one : in_sigmas) {
+    for (const std::vector<double>& other : in_sigmas) {
+      const auto square = [](double a, double b) { return (a - b) * (a - b) / 2; };
+      worst = std::max(worst, std::inner_product(one.begin(), one.end(), other.begin(), 0.0,
+                                                 std::plus(), square));
     }
   }
-  for (size_t i = 0; i < people.size(); ++i) {
-    std::set<Row> expected;
-    for (const auto& [row, chance] : RecordsOf(people[i])) expected.insert(row);
-    EXPECT_EQ(seen[i], expected) << i;
-  }
+  EXPECT_LE(worst, TablesRho(plan));
+  EXPECT_GT(worst, 0.7 * TablesRho(plan));
 }
 
 TEST_F(LinkedTest, RealReportsFollowTheExactLaw) {
@@ -249,9 +288,9 @@ TEST_F(LinkedTest, RealReportsFollowTheExactLaw) {
   }
 }
 
-TEST_F(LinkedTest, TheCheckCatchesAPickAmongTheFirstRowsOnly) {
+TEST_F(LinkedTest, TheCheckCatchesAPickOfTheFirstRowOnly) {
   Person truncated = above_the_bound_;
-  truncated.visits.pop_back();
+  truncated.visits[1] = truncated.visits[0];
   const Plan plan = PlanAt(40);
   const auto cells = static_cast<double>(12 * LawOf(truncated, plan).size());
   EXPECT_GT(WorstGap(truncated, above_the_bound_, plan), Tolerance(cells, kCopies));

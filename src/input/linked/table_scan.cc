@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "input/column_match.h"
 #include "input/reblock.h"
+#include "schema/linked/split.h"
 
 namespace twofold {
 namespace {
@@ -29,9 +30,11 @@ TableScan::TableScan(const LinkedSchema& schema, const LinkedInput& input, Monit
 TableShape TableScan::Read(size_t t, const std::function<void(const Block&)>& visit) {
   const PrivateTable& declared = schema_.tables[t];
   Table& table = tables_[t];
-  const auto reader = Reblocked(input_.at(declared.name).open(&declared.schema), kScanRows);
+  // In one file, a row's own cells may rest on shared ones.
+  const Schema read = schema_.one_file ? Rejoined(schema_) : declared.schema;
+  const auto reader = Reblocked(input_.at(declared.name).open(&read), kScanRows);
   table.info = reader->info();
-  const RawEncoder encoder(declared.schema, table.info);
+  const RawEncoder encoder(read, table.info);
   std::optional<KeyReader> key;
   if (!declared.key.empty())
     table.key_position = key.emplace(ReaderOf(t, declared.key, encoder)).position();
@@ -140,7 +143,9 @@ uint32_t TableScan::AddRow(size_t t, KeyReader* key, const CellBlock& block, siz
   if (key == nullptr) return table.rows++;
   const auto where = [&] { return table.info.Where(block.positions[row], key->position()); };
   const std::optional<std::string_view> text = key->Read(block, row);
-  if (!text) FailInput("{}: the key is missing.\nFill it in, or remove the row.", where());
+  if (!text)
+    FailInput("{}: the {} is missing.\nFill it in, or remove the row.", where(),
+              schema_.one_file ? "id" : "key");
   if (const uint32_t number = table.keys.Add(*text); number < table.rows) {
     if (schema_.one_file) return number;
     FailInput("{}: an earlier row has the same key{}.\n{}", where(),
@@ -186,11 +191,11 @@ uint32_t TableScan::Ancestor(size_t t, uint32_t row, size_t ancestor) const {
   return row;
 }
 
-void TableScan::CheckMinRows(size_t t) const {
+void TableScan::RefuseChildless(size_t t) const {
   const PrivateTable& declared = schema_.tables[t];
   const std::vector<uint32_t>& found = counts(t);
-  const auto few =
-      std::ranges::find_if(found, [&](uint32_t count) { return count < declared.min_rows(); });
+  const auto few = std::ranges::find_if(
+      found, [&](uint32_t count) { return count == 0 && declared.min_rows() > 0; });
   if (few == found.end()) return;
   const Table& parent = tables_[declared.parent()];
   FailInput("{}: this row has fewer rows in {} than `min_rows`, {}.\nLower `min_rows` in {}.",

@@ -40,8 +40,8 @@ class TableScan {
   [[nodiscard]] uint32_t Ancestor(size_t t, uint32_t row, size_t ancestor) const;
   /// For a child table: how many of its rows each row of its parent has.
   [[nodiscard]] const std::vector<uint32_t>& counts(size_t t) const { return tables_[t].counts; }
-  /// Refuses a row of the parent that has fewer than `min_rows` in the child table `t`.
-  void CheckMinRows(size_t t) const;
+  /// Refuses a row of the parent without any in the child table `t`, if its `min_rows` is above 0.
+  void RefuseChildless(size_t t) const;
   /// What RawEncoder::mended gave for a table that was read.
   [[nodiscard]] const std::vector<uint64_t>& mended(size_t t) const { return tables_[t].mended; }
 

@@ -95,7 +95,10 @@ ExactCounts CountOne(const Plan& plan, std::optional<size_t> change = {}) {
         {static_cast<Code>(last && column.is_protected() ? column.size() - 1 : 0)});
   }
   ExactCounts counts(plan);
-  counts.Add(RawBatch(codes), codes);
+  // The tables move the most if all of the person's records change alike.
+  CodeBatch records{plan.records.value_or(1), codes.columns};
+  for (std::vector<Code>& column : records.columns) column.resize(records.rows, Code{column[0]});
+  counts.Add(RawBatch(std::move(records)), codes);
   return counts;
 }
 

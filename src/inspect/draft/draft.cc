@@ -11,17 +11,14 @@
 
 namespace twofold {
 
-void DropPerson(const std::string& person, const Schema& schema, Roles& roles) {
-  if (FindName(person, roles.keep) || FindName(person, roles.protect) ||
-      FindName(person, roles.drop)) {
-    FailUsage("column {} is {}, so it gets fresh values and takes no role.", Quoted(person),
-              Option("person"));
+void DropId(const std::vector<std::string>& id, const Schema& schema, Roles& roles) {
+  for (const std::string& name : id) {
+    if (FindName(name, roles.keep) || FindName(name, roles.protect) || FindName(name, roles.drop)) {
+      FailUsage("column {} is {} or the unit's `id`, so it gets fresh values and takes no role.",
+                Quoted(name), Option("person"));
+    }
+    roles.drop.push_back(schema.columns[RequireColumn(schema, name, Option("person"))].name);
   }
-  const std::string_view advice = "\nA schema lists that column too, with role = \"drop\".";
-  roles.drop.push_back(schema
-                           .columns[RequireColumn(schema, person, Option("person"),
-                                                  schema.read_from_data ? "" : advice)]
-                           .name);
 }
 
 Draft DraftSchema(const TableSource& source, Roles roles, size_t threads, Monitor& monitor,
@@ -30,7 +27,7 @@ Draft DraftSchema(const TableSource& source, Roles roles, size_t threads, Monito
   const std::string name = reader->info().source;
   Schema outline{.source = name, .read_from_data = true, .rest = Role::kProtect};
   ListRest(reader->info(), outline);
-  if (hints.person) DropPerson(*hints.person, outline, roles);
+  DropId(hints.id, outline, roles);
   const std::vector<std::optional<Role>> given = RolesByColumn(roles, outline);
   const std::vector<std::optional<Role>> named = RolesByColumn({.keep = roles.keep}, outline);
   std::vector<TableDrafter::Task> tasks;
@@ -43,9 +40,7 @@ Draft DraftSchema(const TableSource& source, Roles roles, size_t threads, Monito
   }
 
   TableDrafter drafter(hints, threads, monitor);
-  std::vector<std::string> owner;
-  if (hints.person) owner.push_back(*hints.person);
-  const Census census = drafter.Add(source, std::move(reader), tasks, owner);
+  const Census census = drafter.Add(source, std::move(reader), tasks, hints.id);
   if (census.rows == 0) FailInput("{}: the table has no rows.", name);
   Draft draft = std::move(drafter.Finish()[0]);
   Schema& schema = draft.schema;
@@ -69,16 +64,17 @@ Draft DraftSchema(const TableSource& source, Roles roles, size_t threads, Monito
 }
 
 void DraftOpenColumns(const TableSource& source, const Roles& roles, size_t threads,
-                      Monitor& monitor, const std::optional<std::string>& person, Schema& schema) {
+                      Monitor& monitor, Schema& schema) {
   if (schema.rest && source.repeatable) ListRest(source.open(&schema)->info(), schema);
   if (schema.rest) schema.rest = Role::kDrop;
   Roles all = roles;
-  if (person) DropPerson(*person, schema, all);
+  const std::vector<std::string> id = schema.unit ? schema.unit->id : std::vector<std::string>();
+  DropId(id, schema, all);
   ApplyRoles(all, schema);
   if (std::ranges::none_of(schema.columns, &Column::open)) return;
   const TableSource as_described{[&](const Schema*) { return source.open(&schema); }};
   const Schema drafted =
-      DraftSchema(as_described, {}, threads, monitor, {schema.missing, person, 1}).schema;
+      DraftSchema(as_described, {}, threads, monitor, {schema.missing, id, 1}).schema;
   const ColumnIndex index(drafted);
   for (Column& column : schema.columns) {
     const std::optional<size_t> found = column.open ? index.Find(column.name) : std::nullopt;

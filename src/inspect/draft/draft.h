@@ -26,14 +26,16 @@ struct Draft {
   /// For each column, a remark for whoever reviews the draft, or nothing.
   std::vector<std::string> remarks;
   std::vector<Suggestion> suggestions;
+  /// The [unit] as TOML, or nothing.
+  std::string unit;
 };
 
 /// What the user says of a table, beyond the roles of its columns.
 struct DraftHints {
   /// The spellings of missing.
   std::vector<std::string> missing;
-  /// The column that says whose a row is, which is dropped.
-  std::optional<std::string> person;
+  /// The columns that say whose a row is, which are dropped.
+  std::vector<std::string> id;
   /// The fewest people on whom a listed value, code or edge may rest.
   size_t min_count = 10;
 };
@@ -46,10 +48,10 @@ struct DraftHints {
 /// For a private comparison: gives `schema` its `rest` and the `roles`, and drafts the columns that
 /// it leaves open, with every value.
 void DraftOpenColumns(const TableSource& source, const Roles& roles, size_t threads,
-                      Monitor& monitor, const std::optional<std::string>& person, Schema& schema);
+                      Monitor& monitor, Schema& schema);
 
-/// Refuses roles that name the `person` column, and makes them drop that column of `schema`.
-void DropPerson(const std::string& person, const Schema& schema, Roles& roles);
+/// Refuses roles that name a column of a unit's `id`, and makes them drop those columns.
+void DropId(const std::vector<std::string>& id, const Schema& schema, Roles& roles);
 
 /// The parts of RenderDraft that a linked draft shares: the opening comment and settings, the
 /// `[reading]` table unless it is empty, and the columns, each under `[[heading]]`.

@@ -106,7 +106,7 @@ std::string RenderFound(Json schema, const ReadOptions& reading) {
 }
 
 std::string RenderDraft(const Draft& draft) {
-  return RenderSettings(draft.schema) + RenderReading(draft.schema.reading) +
+  return RenderSettings(draft.schema) + RenderReading(draft.schema.reading) + draft.unit +
          RenderColumns(draft, "columns");
 }
 

@@ -5,6 +5,7 @@
 #include "base/text_index.h"
 #include "input/linked/key_reader.h"
 #include "schema/linked/linked_schema.h"
+#include "schema/unit.h"
 
 namespace twofold {
 
@@ -35,7 +36,7 @@ size_t RoundRowBound(const std::vector<uint64_t>& counts, size_t min_count) {
   // 1 to 6, 8, 10, 15, 20, 30, 40, 50, 60, 80, 100, 150, and so on.
   for (size_t scale = 1;; scale *= 10) {
     for (const size_t tenths : {10, 15, 20, 30, 40, 50, 60, 80}) {
-      if (tenths * scale / 10 >= rows) return std::min(tenths * scale / 10, kMostRowsPerPerson);
+      if (tenths * scale / 10 >= rows) return std::min(tenths * scale / 10, kMostRowsPerUnit);
     }
   }
 }

@@ -9,7 +9,7 @@
 namespace twofold {
 namespace {
 
-Json MomentsToJson(const Moments& moments) {
+Json MomentsToJson(const SpreadOfNumbers& moments) {
   return {{"mean", moments.mean}, {"variance", moments.variance}};
 }
 
@@ -23,8 +23,8 @@ void RunningMoments::Add(double value, double weight) {
   squares_ += weight * before * (value - mean_);
 }
 
-std::optional<Moments> RunningMoments::Result() const {
-  return count_ > 0 ? std::optional(Moments{mean_, squares_ / count_}) : std::nullopt;
+std::optional<SpreadOfNumbers> RunningMoments::Result() const {
+  return count_ > 0 ? std::optional(SpreadOfNumbers{mean_, squares_ / count_}) : std::nullopt;
 }
 
 void NumberMoments::Add(double value, double weight) {

@@ -14,7 +14,7 @@ namespace twofold {
 class RunningMoments {
  public:
   void Add(double value, double weight);
-  [[nodiscard]] std::optional<Moments> Result() const;
+  [[nodiscard]] std::optional<SpreadOfNumbers> Result() const;
 
  private:
   double count_ = 0;

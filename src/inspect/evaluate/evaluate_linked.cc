@@ -59,6 +59,11 @@ LinkedSchema AsFarAsReleased(LinkedSchema schema, const LinkedInput& released) {
     for (size_t c = 0; c < positions.size(); ++c) {
       if (!positions[c]) schema.tables[t].schema.columns[c].role = Role::kDrop;
     }
+    PrivateTable& table = schema.tables[t];
+    const auto lacks = [&](size_t c) { return !positions[c]; };
+    if (table.order_by && lacks(*table.order_by)) table.order_by.reset();
+    if (std::ranges::any_of(table.schema.sequence.first, lacks, &ColumnCodes::column))
+      table.schema.sequence.first.clear();
   }
   return schema;
 }
@@ -88,8 +93,8 @@ class LinkedComparison {
     Json result = StartStored("linked-evaluation");
     result["private"] = true;
     result["unit"] = schema_.tables[0].name;
-    for (const char* key :
-         {"kl", "tvd1", "tvd2", "tvd3", "tvd_children", "tvd_join", "tvd_children_join"}) {
+    for (const char* key : {"kl", "tvd1", "tvd2", "tvd3", "tvd_children", "tvd_join",
+                            "tvd_children_join", "tvd_first", "tvd_next"}) {
       PutMeans(result, key, all_[key]);
     }
     result["tables"] = std::move(tables);
@@ -288,6 +293,40 @@ class LinkedComparison {
     return table;
   }
 
+  /// The first rows, and each column with itself one row earlier. `order_by` is left out of both.
+  void CompareSequence(size_t t, Json& link) {
+    const PrivateTable& child = schema_.tables[t];
+    const std::vector<std::string> names = CodedNames(t);
+    std::vector<Group> alone;
+    std::vector<Group> steps;
+    for (size_t at = 0; at < names.size(); ++at) {
+      if (child.order_by && names[at] == schema_.NameOf(t, *child.order_by)) continue;
+      alone.push_back({at});
+      steps.push_back({at, names.size() + at});
+    }
+    const LinkedSide::Sequenced& was = before_.sequenced(t);
+    const LinkedSide::Sequenced& is = after_.sequenced(t);
+    const CodedTable first = before_.AtRows(t, {&was.first});
+    Record(link, "tvd_first",
+           Between({first,
+                    {after_.AtRows(t, {&is.first}), before_.Resampled(first, t, was.first),
+                     before_.table(t)}},
+                   alone));
+    const CodedTable next = before_.AtRows(t, {&was.previous, &was.later});
+    std::vector<bool> later(names.size());
+    later.resize(2 * names.size(), true);
+    const Distanced figures =
+        Between({next,
+                 {after_.AtRows(t, {&is.previous, &is.later}),
+                  before_.Resampled(next, t, was.later), ColumnsShuffled(next, later)}},
+                steps);
+    Record(link, "tvd_next", figures);
+    link["transitions"] = Json::array();
+    for (size_t i = 0; i < figures[0].size(); ++i)
+      PutOne(link["transitions"].emplace_back(Json{{"column", names[steps[i][0]]}}), "tvd_next",
+             figures, i);
+  }
+
   Json CompareLink(size_t t) {
     const PrivateTable& child = schema_.tables[t];
     const CodedTable original = before_.Counts(t);
@@ -315,6 +354,7 @@ class LinkedComparison {
       std::ranges::copy(CodedNames(from), std::back_inserter(joins.names));
     ComparePairs(joins, with_parent, link, "tvd_join");
     ComparePairs(joins, with_count, link, "tvd_children_join");
+    CompareSequence(t, link);
     link["children"] = {{"bins", child.count.bins},
                         {"original", CountValues(original, 0)},
                         {"released", CountValues(counts.others[0], 0)}};
@@ -363,15 +403,15 @@ Json EvaluateLinked(const LinkedInput& original, const LinkedInput& released,
       .Run();
 }
 
-Json EvaluateByPerson(const TableSource& original, const TableSource& released,
-                      const Grouping& grouping, const EvaluateOptions& options, Monitor& monitor) {
+Json EvaluateUnits(const TableSource& original, const TableSource& released, const Unit& flags,
+                   const EvaluateOptions& options, Monitor& monitor) {
   RefuseRisk(options);
   const size_t threads = ThreadCount(options.threads);
   ProgressOnly quiet(monitor);
   const LinkedSchema schema =
-      PrepareByPerson(original, options.schema, grouping, options.roles, threads, quiet);
-  return LinkedComparison(schema, InputByPerson(original, schema),
-                          InputByPerson(released, AsReleased(schema)), options.receipt, threads,
+      PrepareUnits(original, options.schema, flags, options.roles, threads, quiet);
+  return LinkedComparison(schema, InputOfUnits(original, schema),
+                          InputOfUnits(released, AsReleased(schema)), options.receipt, threads,
                           monitor)
       .Run();
 }

@@ -7,7 +7,6 @@
 #include "input/linked/linked_tables.h"
 #include "inspect/evaluate/evaluate.h"
 #include "schema/linked/linked_schema.h"
-#include "twofold/grouping.h"
 #include "twofold/monitor.h"
 #include "twofold/options.h"
 
@@ -21,9 +20,9 @@ namespace twofold {
                                   const std::optional<std::string>& unit,
                                   const EvaluateOptions& options, Monitor& monitor);
 
-/// The same for one table in which a person has several rows. `grouping.person` is set.
-[[nodiscard]] Json EvaluateByPerson(const TableSource& original, const TableSource& released,
-                                    const Grouping& grouping, const EvaluateOptions& options,
-                                    Monitor& monitor);
+/// The same for one table whose schema has a unit. Without a schema, the `flags` give it.
+[[nodiscard]] Json EvaluateUnits(const TableSource& original, const TableSource& released,
+                                 const Unit& flags, const EvaluateOptions& options,
+                                 Monitor& monitor);
 
 }  // namespace twofold

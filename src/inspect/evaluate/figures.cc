@@ -80,9 +80,9 @@ double KlDivergence(const Histogram& original, const Histogram& released) {
   return std::max(sum, 0.0);
 }
 
-Moments MomentsOf(const Histogram& counts) {
+SpreadOfNumbers MomentsOf(const Histogram& counts) {
   const double rows = Total(counts);
-  Moments moments;
+  SpreadOfNumbers moments;
   for (size_t v = 0; v < counts.size(); ++v) moments.mean += counts[v] / rows * v;
   for (size_t v = 0; v < counts.size(); ++v) {
     moments.variance += counts[v] / rows * (v - moments.mean) * (v - moments.mean);
@@ -91,8 +91,8 @@ Moments MomentsOf(const Histogram& counts) {
 }
 
 double NormalKl(const Histogram& original, const Histogram& released) {
-  const Moments p = MomentsOf(original);
-  const Moments q = MomentsOf(released);
+  const SpreadOfNumbers p = MomentsOf(original);
+  const SpreadOfNumbers q = MomentsOf(released);
   const double least = 0.5 / std::max(Total(original), Total(released));
   const double p_variance = std::max(p.variance, least);
   const double q_variance = std::max(q.variance, least);

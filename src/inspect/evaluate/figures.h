@@ -17,13 +17,13 @@ using Histogram = std::vector<uint32_t>;
 /// either table.
 [[nodiscard]] double KlDivergence(const Histogram& original, const Histogram& released);
 
-struct Moments {
+struct SpreadOfNumbers {
   double mean = 0;
   double variance = 0;  ///< Of the population: divided by the number of rows.
 };
 
 /// Of a column whose values are numbered from 0.
-[[nodiscard]] Moments MomentsOf(const Histogram& counts);
+[[nodiscard]] SpreadOfNumbers MomentsOf(const Histogram& counts);
 
 /// KL between normal distributions with the two columns' moments. So that a constant column has
 /// one, a variance counts as at least 0.5 / rows, about half of what one differing row gives.

@@ -37,7 +37,9 @@ LinkPanel JoinPanel(const Json& link) {
   for (const auto& [name, key] :
        {std::pair("children per parent", "tvd_children"),
         std::pair("parent's column with child's column", "tvd_join"),
-        std::pair("number of children with child's column", "tvd_children_join")}) {
+        std::pair("number of children with child's column", "tvd_children_join"),
+        std::pair("first child's column", "tvd_first"),
+        std::pair("child's column with that of the child before", "tvd_next")}) {
     std::vector<std::string>& row = panel.rows.emplace_back(WithYardsticks(link, key));
     row.insert(row.begin(), name);
   }

@@ -27,9 +27,11 @@ void LinkedSide::Read(size_t t) {
   std::vector<double> weights;
   std::vector<size_t> fresh;
   size_t seen = 0;
+  RowSorter order(schema_.tables[t]);
   const TableShape shape = scan_.Read(t, [&](const TableScan::Block& block) {
     // In one file, a person's own cells come again in each of their rows.
     fresh.clear();
+    order.Add(block);
     for (size_t row = 0; row < block.rows.size(); ++row) {
       if (block.rows[row] == seen + fresh.size()) fresh.push_back(row);
     }
@@ -52,6 +54,8 @@ void LinkedSide::Read(size_t t) {
   });
   if (rows(t) > kMaxCodedRows)
     FailInput("{}: at most {} can be compared.", shape.info.source, Counted(kMaxCodedRows, "row"));
+  sequenced_.emplace_back();
+  if (t > 0) Arrange(t, order);
   CodedTable& table = tables_.emplace_back();
   table.weights = std::move(weights);
   for (size_t c = 0; c < codes.size(); ++c) {
@@ -59,6 +63,31 @@ void LinkedSide::Read(size_t t) {
     table.sizes.push_back(columns[c].size());
     table.columns.emplace_back(std::move(codes[c]));
   }
+}
+
+void LinkedSide::Arrange(size_t t, const RowSorter& order) {
+  const size_t parent = schema_.tables[t].parent();
+  std::vector<uint32_t> parents(rows(t));
+  for (uint32_t row = 0; row < parents.size(); ++row) parents[row] = scan_.Ancestor(t, row, parent);
+  const RowSorter::Arranged arranged = order.Arrange(parents, rows(parent));
+  auto& [first, later, previous] = sequenced_[t];
+  for (size_t p = 0; p < rows(parent); ++p) {
+    for (size_t i = arranged.starts[p]; i < arranged.starts[p + 1]; ++i) {
+      (i == arranged.starts[p] ? first : later).push_back(arranged.rows[i]);
+      if (i > arranged.starts[p]) previous.push_back(arranged.rows[i - 1]);
+    }
+  }
+}
+
+CodedTable LinkedSide::AtRows(size_t t,
+                              std::initializer_list<const std::vector<uint32_t>*> rows) const {
+  CodedTable table;
+  for (const std::vector<uint32_t>* some : rows) {
+    for (const CodedColumn& column : tables_[t].columns)
+      table.columns.push_back(column.Gather(*some));
+    std::ranges::copy(tables_[t].sizes, std::back_inserter(table.sizes));
+  }
+  return table;
 }
 
 void LinkedSide::Weigh(size_t t, const TableScan::Block& block, std::span<const size_t> rows,
@@ -106,13 +135,14 @@ CodedTable LinkedSide::Join(size_t t) const {
   return join;
 }
 
-CodedTable LinkedSide::Resampled(const CodedTable& table, size_t t) const {
+CodedTable LinkedSide::Resampled(const CodedTable& table, size_t t,
+                                 std::span<const uint32_t> some) const {
   RandomStream random(Hasher().Add("people").Finish());
   std::vector<uint32_t> times(rows(0));
   for (size_t drawn = 0; drawn < times.size(); ++drawn) ++times[random.Below(times.size())];
   std::vector<uint32_t> picked;
   for (uint32_t row = 0; row < table.rows(); ++row)
-    picked.insert(picked.end(), times[scan_.Ancestor(t, row, 0)], row);
+    picked.insert(picked.end(), times[scan_.Ancestor(t, some.empty() ? row : some[row], 0)], row);
   CodedTable result{.sizes = table.sizes};
   for (const CodedColumn& column : table.columns) result.columns.push_back(column.Gather(picked));
   if (table.weights.empty()) return result;

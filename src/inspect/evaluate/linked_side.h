@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "input/linked/table_scan.h"
+#include "input/linked/row_sorter.h"
 #include "inspect/evaluate/coded_table.h"
 #include "inspect/evaluate/distribution.h"
 
@@ -29,12 +29,26 @@ class LinkedSide {
   /// A row for each child: its parent's count, its parent's columns, and its own.
   [[nodiscard]] CodedTable Join(size_t t) const;
 
+  /// Some rows of a child table, in their order and cut at `max_rows`, by their numbers.
+  struct Sequenced {
+    std::vector<uint32_t> first;
+    /// Each later row, and the one before it.
+    std::vector<uint32_t> later;
+    std::vector<uint32_t> previous;
+  };
+  [[nodiscard]] const Sequenced& sequenced(size_t t) const { return sequenced_[t]; }
+  /// The columns of table `t` in each of the lists of `rows`, side by side.
+  [[nodiscard]] CodedTable AtRows(size_t t,
+                                  std::initializer_list<const std::vector<uint32_t>*> rows) const;
+
   /// What a second sample of people, each with all their rows, makes of `table`, which has a row
-  /// for each of those of table `t`. It is always the same sample.
-  [[nodiscard]] CodedTable Resampled(const CodedTable& table, size_t t) const;
+  /// for each of those of table `t`, or for each of `some`. It is always the same sample.
+  [[nodiscard]] CodedTable Resampled(const CodedTable& table, size_t t,
+                                     std::span<const uint32_t> some = {}) const;
 
  private:
   void Read(size_t t);
+  void Arrange(size_t t, const RowSorter& order);
   /// Appends the weights of these `rows` of a block, if table `t` has any.
   void Weigh(size_t t, const TableScan::Block& block, std::span<const size_t> rows,
              std::vector<double>& weights) const;
@@ -42,6 +56,7 @@ class LinkedSide {
   const LinkedSchema& schema_;
   TableScan scan_;
   std::vector<CodedTable> tables_;
+  std::vector<Sequenced> sequenced_;
   std::vector<std::vector<NumberMoments>> numbers_;
 };
 

@@ -98,7 +98,7 @@ Schema SchemaOfOriginal(const TableSource& original, const std::optional<Schema>
                         const Roles& roles, size_t threads, Monitor& monitor) {
   if (given) {
     Schema schema = *given;
-    DraftOpenColumns(original, roles, threads, monitor, std::nullopt, schema);
+    DraftOpenColumns(original, roles, threads, monitor, schema);
     return schema;
   }
   if (!original.repeatable) {

@@ -8,7 +8,9 @@
 #include "inspect/draft/draft_linked.h"
 #include "inspect/prepare/public_tables.h"
 #include "schema/linked/settle.h"
+#include "schema/linked/split.h"
 #include "schema/schema_io.h"
+#include "schema/unit.h"
 
 namespace twofold {
 
@@ -35,32 +37,24 @@ LinkedSchema PrepareLinked(const LinkedInput& input, const std::optional<LinkedS
   return schema;
 }
 
-LinkedSchema PrepareByPerson(const TableSource& source, const std::optional<Schema>& given,
-                             const Grouping& grouping, const Roles& roles, size_t threads,
-                             Monitor& monitor) {
-  CheckGrouping(grouping);
+LinkedSchema PrepareUnits(const TableSource& source, const std::optional<Schema>& given,
+                          const Unit& flags, const Roles& roles, size_t threads, Monitor& monitor) {
   Schema schema;
   if (given) {
     schema = *given;
-    DraftOpenColumns(source, roles, threads, monitor, grouping.person, schema);
+    DraftOpenColumns(source, roles, threads, monitor, schema);
   } else if (source.repeatable) {
-    schema =
-        DraftSchema(source, roles, threads, monitor, {.person = grouping.person, .min_count = 1})
-            .schema;
+    schema = DraftSchema(source, roles, threads, monitor, {.id = flags.id, .min_count = 1}).schema;
+    ApplyUnit(flags, schema);
   } else {
     FailUsage("standard input and pipes can be read only once, so they need {}.", Option("schema"));
   }
-  return SplitByPerson(std::move(schema), grouping);
+  return SplitByUnit(std::move(schema));
 }
 
-LinkedInput InputByPerson(const TableSource& source, const LinkedSchema& schema) {
+LinkedInput InputOfUnits(const TableSource& source, const LinkedSchema& schema) {
   // Both passes must find the same rows and read them alike, so they open the file with one schema.
-  Schema whole = schema.tables[1].schema;
-  whole.owner = schema.tables[1].links[0].columns;
-  for (size_t c = 0; c < whole.columns.size(); ++c) {
-    const Column& personal = schema.tables[0].schema.columns[c];
-    if (personal.role != Role::kDrop) whole.columns[c] = personal;
-  }
+  const Schema whole = Rejoined(schema);
   const TableSource table =
       source.repeatable
           ? TableSource{[source, whole](const Schema*) { return source.open(&whole); }}

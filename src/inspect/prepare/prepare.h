@@ -6,7 +6,6 @@
 #include "input/linked/linked_tables.h"
 #include "schema/linked/linked_schema.h"
 #include "schema/schema.h"
-#include "twofold/grouping.h"
 #include "twofold/monitor.h"
 #include "twofold/options.h"
 
@@ -20,13 +19,12 @@ namespace twofold {
                                          const std::optional<std::string>& unit, const Roles& roles,
                                          size_t threads, Monitor& monitor);
 
-/// `given`, or else a draft, as a unit and its child.
-[[nodiscard]] LinkedSchema PrepareByPerson(const TableSource& source,
-                                           const std::optional<Schema>& given,
-                                           const Grouping& grouping, const Roles& roles,
-                                           size_t threads, Monitor& monitor);
+/// `given`, or else a draft with the unit that the `flags` give, as a unit and its child.
+[[nodiscard]] LinkedSchema PrepareUnits(const TableSource& source,
+                                        const std::optional<Schema>& given, const Unit& flags,
+                                        const Roles& roles, size_t threads, Monitor& monitor);
 
 /// One table as the input of both tables of such a schema.
-[[nodiscard]] LinkedInput InputByPerson(const TableSource& source, const LinkedSchema& schema);
+[[nodiscard]] LinkedInput InputOfUnits(const TableSource& source, const LinkedSchema& schema);
 
 }  // namespace twofold

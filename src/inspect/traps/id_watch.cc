@@ -205,7 +205,7 @@ IdWatch::Verdict IdWatch::Judge(const Candidate& candidate) {
   return in_runs ? Verdict::kRepeatedIdInRuns : Verdict::kRepeatedId;
 }
 
-void IdWatch::RefuseRepeats() const {
+const IdWatch::Candidate* IdWatch::FindRepeated() const {
   // A subject's number may start again at each site. Only the whole id then marks runs of rows.
   const Candidate* found = nullptr;
   Verdict strongest = Verdict::kNoRepeatedId;
@@ -215,18 +215,32 @@ void IdWatch::RefuseRepeats() const {
     strongest = verdict;
     found = &candidate;
   }
+  return found;
+}
+
+std::vector<std::string> IdWatch::Repeated() const {
+  std::vector<std::string> names;
+  const Candidate* found = FindRepeated();
+  for (const Part& part : found != nullptr ? found->parts : std::vector<Part>())
+    names.push_back(DistinctNames(table_)[part.position]);
+  return names;
+}
+
+void IdWatch::RefuseRepeats() const {
+  const Candidate* found = FindRepeated();
   if (found == nullptr) return;
   const std::string first = table_.Called(found->parts[0].position);
   const bool two = found->parts.size() > 1;
   FailInput(
       "{}: {} like an id that repeats, so ε would hold for each row and not for each person.\n"
-      "To cover all of a person's rows, {}name {} with {} in `release`, and give {}. If no person "
+      "To cover all of a person's rows, name {} with {} in `release` and give {}, or add [unit] to "
+      "the schema. If no person "
       "has two rows, as where the id is a household's, pass {}.",
       table_.source,
       two ? fmt::format("{} and {} together look", first, table_.Called(found->parts[1].position))
           : first + " looks",
-      two ? "join the two in one column, " : "", two ? "it" : "that column", Option("person"),
-      Option("max-rows"), Option("rows-are-people"));
+      two ? "both" : "that column", Option("person"), Option("max-rows"),
+      Option("rows-are-people"));
 }
 
 std::vector<std::string> IdWatch::Named() const {

@@ -31,6 +31,8 @@ class IdWatch {
   /// Callable from several threads at once; `index` is the block's place in the table.
   void Observe(size_t index, const CellBlock& block);
 
+  /// The columns of an id that repeats, as the table spells them. None if there is no such id.
+  [[nodiscard]] std::vector<std::string> Repeated() const;
   /// Fails with an input error if an id repeats.
   void RefuseRepeats() const;
 
@@ -73,6 +75,7 @@ class IdWatch {
   [[nodiscard]] uint64_t HashOf(const Candidate& candidate, const CellBlock& block,
                                 size_t row) const;
   void Follow(const CellBlock& block, Candidate& candidate) const;
+  [[nodiscard]] const Candidate* FindRepeated() const;
   [[nodiscard]] static Verdict Judge(const Candidate& candidate);
 
   TableInfo table_;

@@ -9,7 +9,6 @@
 #include "output/pages/page.h"
 #include "output/pages/pair_finder.h"
 #include "steps/receipt/grades.h"
-#include "steps/receipt/receipt.h"
 
 namespace twofold {
 namespace {
@@ -70,7 +69,6 @@ Html GradeMap(const PageWords& say) {
     notes += " " + say("map_part",
                        {{"count", say.Count(kMostStairs)}, {"total", say.Count(stairs.size())}});
   }
-  if (HasSeveralRows(receipt)) notes += " " + say("grades_of_units", {{"unit", say.Unit()}});
   Html html = GradeLegend(say) + Styled("p", "quiet", notes) +
               Stairs(SomeStairs(stairs, Heaviest(merits, kMostStairs)), "") +
               PairFinder(stairs, {say("find_pair"), say("first_column"), say("second_column")});

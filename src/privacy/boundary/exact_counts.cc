@@ -32,11 +32,16 @@ std::string ExactCounts::Pack() const {
 }
 
 void ExactCounts::Add(const RawBatch& raw, const CodeBatch& kept) {
-  rows_ += raw.rows();
+  const size_t records = plan_.records.value_or(1);
+  rows_ += raw.rows() / records;
+  std::vector<std::vector<Code>> repeated(plan_.schema.columns.size());
   std::vector<CellCounter::Column> columns;
   for (const Column& column : plan_.schema.columns) {
-    const CodeBatch& batch = column.is_protected() ? raw.codes() : kept;
-    columns.push_back({batch.columns[columns.size()], column.size()});
+    const size_t c = columns.size();
+    columns.push_back({(column.is_protected() ? raw.codes() : kept).columns[c], column.size()});
+    if (column.is_protected() || records == 1) continue;
+    for (const Code code : kept.columns[c]) repeated[c].insert(repeated[c].end(), records, code);
+    columns[c].codes = repeated[c];
   }
   CellCounter counter(std::move(columns));
   for (size_t t = 0; t < tables_.size(); ++t)

@@ -21,8 +21,8 @@ class ExactCounts {
   ExactCounts(const Plan& plan, std::string_view packed);
   ExactCounts(ExactCounts&&) = default;
 
-  /// Each person adds one to exactly one cell of each table. `kept` has the same people's codes in
-  /// the kept columns.
+  /// Each record adds one to exactly one cell of each table. `raw` has as many for each person as
+  /// the plan says, and `kept` each person's codes in the kept columns.
   void Add(const RawBatch& raw, const CodeBatch& kept);
   /// `other` has the same plan.
   ExactCounts& operator+=(const ExactCounts& other);

@@ -6,7 +6,7 @@
 
 namespace twofold {
 
-/// Linked tables as one flat record for each person, in a secret uniform order. The records are
+/// Linked tables as records of their units, in a secret uniform order. The rows' codes are
 /// held in memory. The arguments must outlive it.
 class LinkedPeople : public People {
  public:

@@ -36,6 +36,8 @@ struct PeopleBlock {
   RandomStream& noise;
   /// How the kept cells spell numbers and dates.
   Notation notation;
+  /// Where a curator counts each of them as several records: those, person after person.
+  std::optional<RawBatch> records;
 };
 
 /// One reading of everybody.

@@ -38,7 +38,8 @@ PassResult ProtectAll(People& people, const Pass& pass, Sealed& sealed, ExactCou
   const auto protect = [&](size_t slot, PeopleBlock& block) {
     if (counted.curated()) {
       if (!coders[slot]) coders[slot].emplace(counted.schema, block.notation);
-      counts[slot].Add(block.raw, coders[slot]->CodesOf(block.kept, block.raw.rows()));
+      counts[slot].Add(block.records ? *block.records : block.raw,
+                       coders[slot]->CodesOf(block.kept, block.raw.rows()));
     }
     if (pass.keying.id)
       return RandomizeById(std::move(block.raw), pass.plan, *pass.keying.key, block.ids);

@@ -79,6 +79,8 @@ struct Plan {
   /// The tables that a curator counts, and their parts of ρ. A Strategy spends that ρ once the
   /// number of people is known. Empty unless a curator is trusted.
   std::vector<Measurement> measurements;
+  /// Set where a person has several rows: as how many records a curator counts each person.
+  std::optional<uint32_t> records;
 
   [[nodiscard]] bool curated() const { return budget.trust == Trust::kCurator; }
   /// Whether some question is on three columns or more.

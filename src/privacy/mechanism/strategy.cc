@@ -73,7 +73,7 @@ void CentrePairs(const Plan& plan, Strategy& strategy, std::vector<double>& prec
   for (size_t t = 0; t < precisions.size(); ++t) {
     Measurement& table = strategy.tables[t];
     singles += table.columns.size() == 1;
-    const auto cells = static_cast<long double>(strategy.Cells(table));
+    const auto cells = static_cast<long double>(strategy.Cells(table) * strategy.records);
     // The noise of a large centred table may pass the sampler's range.
     table.centred = table.columns.size() == 2 &&
                     Gaussian::Costing(precisions[t] / (16 * cells * cells)).Valid();
@@ -108,7 +108,7 @@ size_t Strategy::Cells(const Measurement& table) const {
 }
 
 double Strategy::Scale(const Measurement& table) const {
-  return table.centred ? static_cast<double>(Cells(table)) : 1;
+  return records * (table.centred ? static_cast<double>(Cells(table)) : 1);
 }
 
 double Strategy::Variance(const Measurement& table) const {
@@ -136,7 +136,9 @@ std::vector<int64_t> Strategy::Statistic(const Measurement& table,
 }
 
 Strategy PlainStrategy(const Plan& plan) {
-  Strategy strategy{plan.measurements};
+  Strategy strategy{.tables = plan.measurements, .records = plan.records.value_or(1)};
+  for (Measurement& table : strategy.tables)
+    table.noise.units *= uint64_t{strategy.records} * strategy.records;
   for (const Column& column : plan.schema.columns)
     strategy.runs.push_back(SingleRuns(column.coded() ? column.size() : 0));
   return strategy;
@@ -152,7 +154,7 @@ Strategy StrategyFor(const Plan& plan, uint64_t rows) {
   // One over the variance of each table's noise in people, up to a common factor.
   std::vector<double> precisions;
   precisions.reserve(strategy.tables.size());
-  for (const Measurement& table : strategy.tables)
+  for (const Measurement& table : plan.measurements)
     precisions.push_back(static_cast<double>(table.noise.Rho()));
   ShareAmongPairs(plan, strategy, precisions);
   CentrePairs(plan, strategy, precisions);

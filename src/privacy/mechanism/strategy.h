@@ -19,6 +19,8 @@ struct Strategy {
   std::vector<Measurement> tables;
   /// Indexed like the schema's columns, and empty for one without codes.
   std::vector<Runs> runs;
+  /// Each person is counted so many times.
+  uint32_t records = 1;
 
   /// The runs of each column of `table`. A single column is always counted code by code.
   [[nodiscard]] std::vector<Runs> RunsOf(const Measurement& table) const;

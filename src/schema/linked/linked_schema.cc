@@ -1,16 +1,21 @@
 #include "schema/linked/linked_schema.h"
 
 #include <algorithm>
+#include <cmath>
+#include <numeric>
 
 #include "base/fail.h"
 #include "base/names.h"
 #include "base/text.h"
+#include "schema/code_sets.h"
+#include "schema/row_rules.h"
 #include "schema/schema_reader.h"
+#include "schema/unit.h"
 
 namespace twofold {
 namespace {
 
-constexpr auto kMostRows = static_cast<int64_t>(kMostRowsPerPerson);
+constexpr auto kMostRows = static_cast<int64_t>(kMostRowsPerUnit);
 
 /// One of [[tables]], before its place in the tree is known.
 struct Entry {
@@ -58,7 +63,8 @@ Entry ReadEntry(const SchemaNode& node, const std::vector<std::string>& names) {
         "a row with two parents belongs to two people, and no one budget covers it.\n"
         "Keep one parent, and drop the columns that point to the other.");
   }
-  parent->AllowKeys({"table", "columns", "min_rows", "max_rows", "bins"});
+  parent->AllowKeys(
+      {"table", "columns", "min_rows", "max_rows", "bins", "order_by", "first", "size"});
   entry.parent = ReadTableName(parent->Require("table"), names);
   return entry;
 }
@@ -113,7 +119,7 @@ std::vector<size_t> AddJoining(const SchemaNode& node, size_t declared, Schema& 
   return places;
 }
 
-void ReadParent(const SchemaNode& node, size_t parent, size_t declared, const LinkedSchema& schema,
+void ReadParent(const SchemaNode& node, size_t parent, size_t declared, LinkedSchema& schema,
                 PrivateTable& table) {
   const SchemaNode columns = node.Require("columns");
   const Link& link =
@@ -127,6 +133,12 @@ void ReadParent(const SchemaNode& node, size_t parent, size_t declared, const Li
   }
   table.schema.owner = parent == 0 ? link.columns : std::vector<size_t>();
   table.count = ReadCount(node);
+  ReadSequence(node, table.schema);
+  if (const std::string& size = table.schema.sequence.size; !size.empty()) {
+    table.size = AddSizeColumn(size, schema.tables[parent].schema);
+    if (above.Joins(*table.size))
+      node.Require("size").Fail("this column joins tables, so it cannot hold a size.");
+  }
   const auto inherited = [&](size_t column) {
     return std::ranges::count(link.columns, column) > 0;
   };
@@ -136,9 +148,9 @@ void ReadParent(const SchemaNode& node, size_t parent, size_t declared, const Li
   size_t rows = table.max_rows();
   for (size_t t = parent; t != 0; t = schema.tables[t].parent())
     rows *= schema.tables[t].max_rows();
-  if (rows > kMostRowsPerPerson) {
+  if (rows > kMostRowsPerUnit) {
     node.Fail(fmt::format("a person could have more than {} here.\nLower a `max_rows`.",
-                          Counted(kMostRowsPerPerson, "row")));
+                          Counted(kMostRowsPerUnit, "row")));
   }
 }
 
@@ -150,7 +162,9 @@ void AddPrivate(const std::vector<Entry>& entries, size_t index, size_t parent,
   ReadColumns(node, /*linked=*/true, table.schema);
   const size_t declared = table.schema.columns.size();
   if (const auto key = node.Find("key")) table.key = AddJoining(*key, declared, table.schema);
-  if (const auto link = node.Find("parent")) ReadParent(*link, parent, declared, schema, table);
+  const std::optional<SchemaNode> link = node.Find("parent");
+  if (link) ReadParent(*link, parent, declared, schema, table);
+  ReadRowRules(node, table.schema, link ? &schema.tables[parent].schema : nullptr);
   const size_t place = schema.tables.size();
   schema.tables.push_back(std::move(table));
   placed[index] = true;
@@ -158,8 +172,6 @@ void AddPrivate(const std::vector<Entry>& entries, size_t index, size_t parent,
     if (entries[child].parent == index) AddPrivate(entries, child, place, settings, placed, schema);
   }
 }
-
-bool DescribesTables(const SchemaNode& root) { return root.Find("tables") || root.Find("unit"); }
 
 }  // namespace
 
@@ -190,6 +202,27 @@ Column CountBins(size_t min_rows, size_t max_rows) {
   }
   count.bins.push_back(static_cast<int64_t>(max_rows) + 1);
   return count;
+}
+
+std::vector<size_t> RanksOf(const Column& column) {
+  std::vector<double> keys;
+  for (size_t v = 0; v < column.present(); ++v) {
+    if (const std::optional<NumberSpan> span = SpanOf(column, v)) keys.push_back(span->least);
+  }
+  std::vector<size_t> ranks(column.present());
+  std::iota(ranks.begin(), ranks.end(), 0);
+  for (size_t v = 0; v < ranks.size() && keys.size() == ranks.size(); ++v)
+    ranks[v] = std::ranges::count_if(keys, [&](double key) { return key < keys[v]; });
+  return ranks;
+}
+
+size_t OrderedValues(const Column& column) {
+  if (!column.binned()) return column.present();
+  if (!column.bands.empty()) return column.bin_count();
+  const auto width =
+      static_cast<double>(column.bins.back()) - static_cast<double>(column.bins.front());
+  return static_cast<size_t>(
+      std::min(std::ceil(width / static_cast<double>(column.round_to)), 1e18));
 }
 
 bool IsLinkedSchema(std::string_view toml, const std::string& source) {

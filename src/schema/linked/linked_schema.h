@@ -12,8 +12,8 @@
 
 namespace twofold {
 
-/// The most rows of one table that a person may have in a release.
-inline constexpr size_t kMostRowsPerPerson = 1'000'000;
+/// The most codes that the column of `order_by` may have.
+inline constexpr size_t kMostOrderedCodes = 256;
 
 /// Columns that hold the key of an earlier table, in that key's order.
 struct Link {
@@ -31,10 +31,18 @@ struct PrivateTable {
   std::vector<Link> links;
   /// For a child: the bins of the number of its rows that a parent has.
   Column count;
+  /// The places of the columns that its sequence names: one of its own, and one of its parent's.
+  std::optional<size_t> order_by;
+  std::optional<size_t> size;
 
   [[nodiscard]] size_t parent() const { return links[0].table; }
   [[nodiscard]] size_t min_rows() const { return count.bins.front(); }
   [[nodiscard]] size_t max_rows() const { return count.bins.back() - 1; }
+  /// The column that tells the first row from the others, and so each row's part in the unit.
+  [[nodiscard]] std::optional<size_t> role() const {
+    return schema.sequence.first.empty() ? std::nullopt
+                                         : std::optional(schema.sequence.first[0].column);
+  }
   /// Whether a column belongs to the key or to a link.
   [[nodiscard]] bool Joins(size_t column) const;
 };
@@ -56,6 +64,10 @@ struct LinkedSchema {
   /// Whether the unit and its one child are columns of the same file, in which the key repeats.
   bool one_file = false;
 
+  /// What the receipt calls one unit.
+  [[nodiscard]] const std::string& unit_name() const {
+    return one_file ? tables[1].schema.unit->name : tables[0].name;
+  }
   /// The place of a public table in `public_tables`.
   [[nodiscard]] std::optional<size_t> FindPublic(std::string_view name) const;
   /// What a public table is opened with: `[reading]`, and no columns.
@@ -76,5 +88,11 @@ struct LinkedSchema {
 
 /// The count of a child table: a bin for each number, or where they are many, bins that widen.
 [[nodiscard]] Column CountBins(size_t min_rows, size_t max_rows);
+
+/// For each value of a category, how many come before it: by their numbers if all have one, and
+/// else as they are listed.
+[[nodiscard]] std::vector<size_t> RanksOf(const Column& column);
+/// How many rows can ascend strictly in a column.
+[[nodiscard]] size_t OrderedValues(const Column& column);
 
 }  // namespace twofold

@@ -1,9 +1,11 @@
 #include "schema/linked/record.h"
 
 #include <algorithm>
+#include <array>
 
 #include "base/fail.h"
 #include "base/text.h"
+#include "schema/linked/row_schema.h"
 #include "schema/schema_io.h"
 
 namespace twofold {
@@ -27,12 +29,14 @@ Column WithNoRow(Column column) {
   return column;
 }
 
-size_t AddToRecord(Column column, std::string name, bool optional, Schema& record) {
+size_t AddToRecord(Column column, std::string name, bool optional, RecordLevel level,
+                   Schema& record) {
   if (record.Find(name)) {
     FailInput("{}: two columns would both be called {}.\nRename one.", record.source, Quoted(name));
   }
   record.columns.push_back(optional ? WithNoRow(std::move(column)) : std::move(column));
   record.columns.back().name = std::move(name);
+  record.columns.back().level = level;
   return record.columns.size() - 1;
 }
 
@@ -66,9 +70,32 @@ void AddStructure(const Schema& table, const std::vector<size_t>& places, Schema
   }
 }
 
+/// Gives each field of a child table its steps, and the measured ones their columns.
+void AddSteps(const LinkedSchema& schema, size_t t, Trust trust, Record& record) {
+  constexpr std::array kKinds = {"place", "first", "previous"};
+  const PrivateTable& table = schema.tables[t];
+  for (Record::Field& field : record.parts[t].fields) {
+    const size_t counted =
+        std::ranges::find(record.parts, field.place, &Record::Part::count) - record.parts.begin();
+    field.steps = StepsOf(
+        table, field.column ? table.schema.columns[*field.column] : schema.tables[counted].count,
+        field.column, trust);
+    for (Step& step : field.steps) {
+      if (step.worth == 0) continue;
+      Column cells{.worth = step.worth};
+      while (cells.values.size() <= step.none())
+        cells.values.push_back(std::to_string(cells.values.size()));
+      const std::string name = fmt::format("{}({})", kKinds.at(static_cast<size_t>(step.kind)),
+                                           record.schema.columns[field.place].name);
+      step.place = AddToRecord(std::move(cells), name, /*optional=*/false, RecordLevel::kStep,
+                               record.schema);
+    }
+  }
+}
+
 }  // namespace
 
-Record RecordOf(const LinkedSchema& schema) {
+Record RecordOf(const LinkedSchema& schema, Trust trust) {
   const Schema& unit = schema.tables[0].schema;
   Record record{{.source = unit.source,
                  .missing = unit.missing,
@@ -86,7 +113,9 @@ Record RecordOf(const LinkedSchema& schema) {
     if (t > 0) {
       const bool above = record.parts[table.parent()].optional;
       part.count =
-          AddToRecord(table.count, fmt::format("count({})", table.name), above, record.schema);
+          AddToRecord(table.count, fmt::format("count({})", table.name), above,
+                      table.parent() == 0 ? RecordLevel::kUnit : RecordLevel::kRow, record.schema);
+      record.parts[table.parent()].fields.push_back({{}, *part.count, table.count.size()});
       part.optional = above || table.min_rows() == 0;
     }
     std::vector<size_t> places(table.schema.columns.size());
@@ -95,16 +124,21 @@ Record RecordOf(const LinkedSchema& schema) {
       if (t > 0 && schema.one_file) {
         // Both tables have the file's columns, and each drops those of the other.
         places[c] = c;
-        if (column.published()) record.schema.columns[c] = column;
+        if (!column.published()) continue;
+        record.schema.columns[c] = column;
+        record.schema.columns[c].level = RecordLevel::kRow;
       } else {
         places[c] = AddToRecord(column, schema.NameOf(t, c), part.optional && column.is_protected(),
-                                record.schema);
+                                t == 0 ? RecordLevel::kUnit : RecordLevel::kRow, record.schema);
       }
-      if (column.is_protected()) part.cells.push_back({c, places[c]});
     }
+    for (const size_t c : SequenceOrder(table))
+      part.fields.push_back({c, places[c], table.schema.columns[c].size()});
+    if (table.role()) part.role = places[*table.role()];
     AddStructure(table.schema, places, record.schema);
     record.parts.push_back(std::move(part));
   }
+  for (size_t t = 1; t < schema.tables.size(); ++t) AddSteps(schema, t, trust, record);
   return record;
 }
 

@@ -1,10 +1,12 @@
 #include "schema/linked/settle.h"
 
 #include <algorithm>
+#include <tuple>
 
 #include "base/fail.h"
 #include "base/names.h"
 #include "base/text.h"
+#include "schema/linked/row_schema.h"
 #include "schema/schema_io.h"
 #include "schema/structure.h"
 
@@ -112,30 +114,6 @@ void CheckRoles(LinkedSchema& schema, size_t t) {
   }
 }
 
-[[noreturn]] void FailKeptChild(const std::string& name, ErrorKind kind, std::string_view advice) {
-  throw Error(kind, fmt::format("column {} cannot be kept: a kept cell for each of a person's rows "
-                                "would show how many they have.\n{}",
-                                Quoted(name), advice));
-}
-
-/// Leaves each rule to the table that has its columns, and the totals to the people.
-void DivideRules(const std::vector<bool>& personal, Schema& people, Schema& rows) {
-  for (Schema* part : {&people, &rows}) {
-    const auto foreign = [&](size_t c) { return personal[c] != (part == &people); };
-    std::erase_if(part->forbid,
-                  [&](const ForbidRule& rule) { return foreign(rule.terms[0].column); });
-    std::erase_if(part->comparing,
-                  [&](const ComparingRule& rule) { return foreign(rule.comparisons[0].left); });
-  }
-  rows.totals.clear();
-  if (!SettleStructure(people) && !SettleStructure(rows)) return;
-  FailUsage(
-      "{0}: a [[forbid]] rule may name {1} columns or the others, but not both, nor the {2} "
-      "column. The same holds for `applies_if` and `since`, and [totals] and their weight take {1} "
-      "columns only.\nRemove the rule, or change {1}.",
-      people.source, Option("per-person"), Option("person"));
-}
-
 }  // namespace
 
 std::vector<std::vector<std::optional<Role>>> RolesByTable(const Roles& roles,
@@ -179,6 +157,7 @@ void Settle(const Roles& roles, const std::vector<std::string>& present, LinkedS
                     "In a child table, protect it or drop it.");
     }
     CheckRoles(schema, t);
+    if (t > 0) SettleSequence(t, schema);
   }
   if (schema.tables.size() == 1 &&
       std::ranges::none_of(schema.tables[0].schema.columns, &Column::is_protected)) {
@@ -186,50 +165,45 @@ void Settle(const Roles& roles, const std::vector<std::string>& present, LinkedS
   }
 }
 
-void CheckGrouping(const Grouping& grouping) {
-  if (!grouping.person) {
-    if (grouping.max_rows) FailUsage("{} goes with {}.", Option("max-rows"), Option("person"));
-    if (!grouping.per_person.empty())
-      FailUsage("{} goes with {}.", Option("per-person"), Option("person"));
-  } else if (!grouping.max_rows) {
-    FailUsage(
-        "{} needs {} N: the most rows that a person may have in the release.\nChoose it without "
-        "looking at the data, since it is published.",
-        Option("person"), Option("max-rows"));
-  } else if (*grouping.max_rows < 1 || *grouping.max_rows > kMostRowsPerPerson) {
-    FailUsage("{} must be from 1 to {}.", Option("max-rows"), kMostRowsPerPerson);
-  }
+void FailKeptChild(const std::string& name, ErrorKind kind, std::string_view advice) {
+  throw Error(kind, fmt::format("column {} cannot be kept: a kept cell for each of a person's rows "
+                                "would show how many they have.\n{}",
+                                Quoted(name), advice));
 }
 
-LinkedSchema SplitByPerson(Schema schema, const Grouping& grouping) {
-  CheckGrouping(grouping);
-  const std::string& id = *grouping.person;
-  const size_t key = RequireColumn(schema, id, Option("person"));
-  SetRole(Role::kDrop, schema.columns[key]);
-  std::vector<bool> personal(schema.columns.size());
-  for (const std::string& name : grouping.per_person) {
-    const size_t c = RequireColumn(schema, name, Option("per-person"));
-    if (!schema.columns[c].published()) {
-      FailUsage("{} names {}, whose cells are not published.", Option("per-person"), Quoted(name));
+void SettleSequence(size_t t, LinkedSchema& schema) {
+  PrivateTable& table = schema.tables[t];
+  const Schema& own = table.schema;
+  if (std::ranges::any_of(own.columns, &Column::open)) return;
+  const std::string where = schema.one_file
+                                ? schema.source
+                                : fmt::format("{}, table {}", schema.source, Quoted(table.name));
+  const auto require_own = [&](size_t c, std::string_view key) {
+    if (own.columns[c].is_protected() && !own.columns[c].since) return;
+    FailInput(
+        "{}: `{}` names column {}, which must be protected, and be neither shared, derived nor "
+        "counted with `since`.",
+        where, key, Quoted(own.columns[c].name));
+  };
+  for (const ColumnCodes& term : own.sequence.first) require_own(term.column, "first");
+  if (!own.sequence.order_by.empty()) {
+    table.order_by = RequireColumn(own, own.sequence.order_by, "`order_by`");
+    require_own(*table.order_by, "order_by");
+    const Column& column = own.columns[*table.order_by];
+    if (column.size() > kMostOrderedCodes) {
+      FailInput(
+          "{}: column {} is the `order_by`, and may have at most {} values or bins.\nGive it a "
+          "`type` and fewer `bins`.",
+          where, Quoted(column.name), kMostOrderedCodes);
     }
-    personal[c] = true;
+    if (OrderedValues(column) < table.min_rows()) {
+      FailInput(
+          "{}: `min_rows` is {}, but the rows ascend strictly in column {}, which has only "
+          "{}.\nLower `min_rows`, or add values.",
+          where, table.min_rows(), Quoted(column.name), Counted(OrderedValues(column), "value"));
+    }
   }
-  PrivateTable people{.name = "people", .schema = schema, .key = {key}};
-  PrivateTable rows{.name = "rows",
-                    .schema = schema,
-                    .links = {{0, {key}}},
-                    .count = CountBins(1, *grouping.max_rows)};
-  for (size_t c = 0; c < personal.size(); ++c) {
-    const std::optional<Derivation>& derived = schema.columns[c].derived;
-    SetRole(Role::kDrop, (personal[derived ? derived->from : c] ? rows : people).schema.columns[c]);
-    if (rows.schema.columns[c].role != Role::kKeep) continue;
-    FailKeptChild(
-        schema.columns[c].name, ErrorKind::kUsage,
-        fmt::format("If it is the same in all of them, name it in {} too.", Option("per-person")));
-  }
-  DivideRules(personal, people.schema, rows.schema);
-  return {
-      .source = schema.source, .tables = {std::move(people), std::move(rows)}, .one_file = true};
+  std::ignore = RowSchema(schema, t);
 }
 
 }  // namespace twofold

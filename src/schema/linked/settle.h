@@ -6,7 +6,7 @@
 
 #include "schema/linked/linked_schema.h"
 #include "schema/schema.h"
-#include "twofold/grouping.h"
+#include "twofold/error.h"
 #include "twofold/monitor.h"
 #include "twofold/options.h"
 
@@ -23,10 +23,10 @@ namespace twofold {
 void Settle(const Roles& roles, const std::vector<std::string>& present, LinkedSchema& schema,
             Monitor& monitor);
 
-/// One table with several rows for a person, as a unit and its child. `schema` has its roles.
-[[nodiscard]] LinkedSchema SplitByPerson(Schema schema, const Grouping& grouping);
+/// Finds and checks the columns that the sequence of the child table `t` names, and its rules. It
+/// waits until no column of the table is open.
+void SettleSequence(size_t t, LinkedSchema& schema);
 
-/// Refuses a grouping that lacks a part or is out of range, as a usage error.
-void CheckGrouping(const Grouping& grouping);
+[[noreturn]] void FailKeptChild(const std::string& name, ErrorKind kind, std::string_view advice);
 
 }  // namespace twofold

@@ -82,9 +82,8 @@ void AgreeOnRows(const LinkedSchema& schema, const Record& record,
       pools[t].Add(count, {{0, empty}});
     }
     if (!part.optional) continue;
-    for (const auto [column, place] : part.cells) {
-      pools[pool_of[t]].Add(estimates[place],
-                            {{schema.tables[t].schema.columns[column].size(), absent[t]}});
+    for (const Record::Field& field : part.fields) {
+      if (field.column) pools[pool_of[t]].Add(estimates[field.place], {{field.size, absent[t]}});
     }
   }
 
@@ -101,8 +100,9 @@ void AgreeOnRows(const LinkedSchema& schema, const Record& record,
     ScaleTo(present[t], count.first(table.count.size()).subspan(may_be_empty ? 1 : 0));
     if (may_be_empty) count.front() = above - present[t];
     if (record.parts[table.parent()].optional) count.back() = 1 - above;
-    for (const Record::Part::Cell& cell : part.cells) {
-      const std::span<double> shares(model.columns[cell.place].shares);
+    for (const Record::Field& field : part.fields) {
+      if (!field.column) continue;
+      const std::span<double> shares(model.columns[field.place].shares);
       ScaleTo(present[t], shares.first(shares.size() - 1));
       shares.back() = 1 - present[t];
     }

@@ -139,7 +139,9 @@ void AddClasses(const FoldedMoments& moments, const Effort& effort, Model& model
 
 std::vector<Regression> EmptyRegressions(const Schema& schema) {
   std::vector<Regression> regressions;
-  for (const size_t c : DrawOrder(schema)) regressions.push_back({c});
+  for (const size_t c : DrawOrder(schema)) {
+    if (schema.columns[c].level == RecordLevel::kUnit) regressions.push_back({c});
+  }
   return regressions;
 }
 

@@ -55,7 +55,8 @@ struct Model {
   std::vector<double> class_shares = {1};
   /// Indexed like the schema's columns.
   std::vector<ColumnModel> columns;
-  /// One for each protected column, in the order in which they are drawn.
+  /// One for each protected column, in the order in which they are drawn. Of a record, only the
+  /// unit's own columns have one.
   std::vector<Regression> regressions;
   /// What it was fitted to, and what a release is graded against.
   std::vector<MeasuredTable> measured;

@@ -10,6 +10,7 @@
 #include "base/names.h"
 #include "base/text.h"
 #include "privacy/mechanism/accounting.h"
+#include "privacy/mechanism/records.h"
 #include "schema/structure.h"
 #include "steps/plan/focus.h"
 #include "steps/plan/measurements.h"
@@ -197,6 +198,9 @@ void RequireDescribed(const Schema& schema) {
 Plan MakePlan(Schema schema, const Budget& budget) {
   CheckBudget(budget);
   RequireDescribed(schema);
+  if (schema.unit || !schema.row_rules.empty())
+    FailUsage("{}: it describes units of several rows, and here each row must be a person.",
+              schema.source);
   // A stored schema of format 1 opens with such rules, but nothing can be released under it.
   if (const auto problem = schema.format == 1 ? FindContradiction(schema) : std::nullopt)
     FailInput("{}: {}", schema.source, *problem);
@@ -220,7 +224,8 @@ Plan MakePlan(Schema schema, const Budget& budget) {
     const Column& column = plan.schema.columns[c];
     if (!column.is_protected()) continue;
     CheckColumn(plan.schema, column, budget);
-    if (column.size() > 1) asked.push_back(c);
+    if (column.size() > 1 && column.level != RecordLevel::kStep) asked.push_back(c);
+    if (column.level != RecordLevel::kUnit) plan.records = plan.curated() ? kRecordsOfUnit : 1;
   }
   // A mistake in `focus` is named also where the budget has no use for it.
   std::ignore = FocusColumns(plan.schema);

@@ -59,7 +59,9 @@ std::vector<Columns> FocusTables(const Schema& schema) {
 std::vector<Columns> PairTables(const Schema& schema, size_t room) {
   Columns varying;
   for (size_t c = 0; c < schema.columns.size(); ++c) {
-    if (schema.columns[c].coded() && schema.columns[c].size() > 1) varying.push_back(c);
+    const Column& column = schema.columns[c];
+    if (column.coded() && column.size() > 1 && column.level != RecordLevel::kStep)
+      varying.push_back(c);
   }
   // A heap of the best pairs so far, with some to spare for those that find no room.
   constexpr size_t kMostRanked = 16 * kMostPairs;
@@ -95,7 +97,8 @@ std::vector<Columns> PairTables(const Schema& schema, size_t room) {
 
 void Add(Columns columns, long double rho, Plan& plan) {
   plan.measurements.push_back({std::move(columns), Gaussian::Costing(rho)});
-  if (plan.measurements.back().noise.Valid()) return;
+  const uint32_t records = plan.records.value_or(1);
+  if (Gaussian::Costing(rho / (records > 1 ? 2 * records * records : 1)).Valid()) return;
   FailUsage(
       "the curator's part of the budget is too small to share among the tables.\nGive a larger ε, "
       "{} or {}.",
@@ -109,10 +112,13 @@ void AddMeasurement(size_t column, long double rho, Plan& plan) { Add({column}, 
 void AddMeasurements(long double rho, Plan& plan) {
   const Schema& schema = plan.schema;
   std::vector<Columns> singles;
+  std::vector<Columns> steps;
   std::vector<Columns> focus;
   std::vector<Columns> pairs;
   for (size_t c = 0; c < schema.columns.size(); ++c) {
-    if (schema.columns[c].is_protected() && schema.columns[c].size() > 1) singles.push_back({c});
+    const Column& column = schema.columns[c];
+    if (column.is_protected() && column.size() > 1)
+      (column.level == RecordLevel::kStep ? steps : singles).push_back({c});
   }
   if (singles.empty()) return;
   if (plan.preset().mixture()) {
@@ -120,6 +126,8 @@ void AddMeasurements(long double rho, Plan& plan) {
     size_t room = kMostMeasuredCells;
     for (const Columns& table : focus) room -= CellsOf(table, schema);
     pairs = PairTables(schema, room);
+    // The steps between a unit's rows share the part of the pairs.
+    pairs.insert(pairs.end(), steps.begin(), steps.end());
   }
 
   // A table's error grows as its cells over the root of its ρ, if all cells count, and hardly with
@@ -127,7 +135,8 @@ void AddMeasurements(long double rho, Plan& plan) {
   // those.
   std::map<Columns, long double> shares;
   const auto share_out = [&](const std::vector<Columns>& tables, long double share) {
-    const auto weight = [&](const Columns& table) {
+    const auto weight = [&](const Columns& table) -> long double {
+      if (const double worth = schema.columns[table[0]].worth; worth > 0) return worth;
       return std::cbrt(static_cast<long double>(CellsOf(table, schema)));
     };
     long double sum = 0;
@@ -140,7 +149,7 @@ void AddMeasurements(long double rho, Plan& plan) {
   share_out(pairs, for_pairs);
   // A column in no pair has only its own table, which then gets what the column's pairs would have.
   std::vector<bool> paired(schema.columns.size());
-  for (const Columns& pair : pairs) paired[pair[0]] = paired[pair[1]] = true;
+  for (const Columns& pair : pairs) paired[pair[0]] = paired[pair.back()] = true;
   std::vector<Columns> alone = singles;
   std::erase_if(alone, [&](const Columns& one) { return paired[one[0]]; });
   share_out(singles, kSinglesShare);

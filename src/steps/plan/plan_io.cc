@@ -7,6 +7,7 @@
 #include "base/json.h"
 #include "base/names.h"
 #include "privacy/mechanism/accounting.h"
+#include "privacy/mechanism/records.h"
 #include "privacy/random/key.h"
 #include "privacy/random/random.h"
 #include "schema/column_index.h"
@@ -196,6 +197,7 @@ Json PlanToJson(const Plan& plan) {
     json["forms"].push_back(
         {{"weight", form.weight}, {"ask", form.ask}, {"questions", form.questions}});
   }
+  if (plan.records) json["records"] = *plan.records;
   if (plan.curated()) json["tables"] = Json::array();
   for (const auto& [columns, noise, centred] : plan.measurements) {
     Json& table = json["tables"].emplace_back();
@@ -226,6 +228,8 @@ Plan PlanFromJson(const Json& json, const std::string& source, Claims claims) {
     // Whoever sends a plan has no say in how a file is read.
     read.schema.reading = {};
     const ColumnIndex index(read.schema);
+    if (json.contains("records"))
+      read.records = std::max<uint64_t>(WholeNumber(json["records"], kRecordsOfUnit), 1);
     for (const Json& question : json.at("questions")) {
       read.questions.push_back(QuestionFromJson(question, read, index, source));
     }

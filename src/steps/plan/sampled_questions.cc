@@ -174,12 +174,49 @@ void AddSinglesOrPairs(std::span<const size_t> columns, Epsilon epsilon, Plan& p
   }
 }
 
+/// Asks some of the units about one of the `steps` between their rows each. A unit with one row has
+/// nothing to tell of those, so they get less than a curator gives them.
+void AddStepQuestions(std::span<const size_t> columns, std::span<const size_t> steps,
+                      Epsilon epsilon, Plan& plan) {
+  // Chosen with `bench/linked.py`.
+  constexpr double kOfCuratorsShare = 0.35;
+  const std::vector<Column>& all = plan.schema.columns;
+  double claims = 0;
+  for (const size_t c : steps) claims += all[c].worth;
+  double roots = 0;
+  double of_pairs = 0;
+  for (const size_t c : columns) {
+    const double root = std::cbrt(static_cast<double>(all[c].size()));
+    of_pairs += root * std::exchange(roots, roots + root);
+  }
+  const double share = kOfCuratorsShare * claims / (claims + of_pairs);
+  double weights = 0;
+  for (const Form& form : plan.forms) weights += form.weight;
+  for (Form& form : plan.forms)
+    form.weight =
+        static_cast<uint32_t>(std::ceil(form.weight * (1 - share) * kWeightScale / weights));
+  for (const size_t c : steps)
+    AddAlone({c}, all[c].size(), share * all[c].worth / claims, epsilon, plan);
+}
+
 }  // namespace
 
 void AddSampledQuestions(std::span<const size_t> columns, Epsilon epsilon, Plan& plan) {
+  // With so much ε, an answer is all but exact.
+  constexpr double kAmple = 10;
+  // A curator's tables have served `focus` and the steps already.
+  std::vector<size_t> steps;
+  for (size_t c = 0; c < plan.schema.columns.size() && !plan.curated(); ++c) {
+    if (plan.schema.columns[c].level == RecordLevel::kStep) steps.push_back(c);
+  }
+  const double each = epsilon.value() / static_cast<double>(columns.size() + steps.size());
+  if (!steps.empty() && each >= kAmple) {
+    steps.insert(steps.begin(), columns.begin(), columns.end());
+    return AddSingles(steps, steps.size(), Epsilon(each), plan);
+  }
   if (!AddGroupQuestions(columns, epsilon, plan)) AddSinglesOrPairs(columns, epsilon, plan);
-  // A curator's tables have served `focus` already.
   if (!plan.curated()) AddFocusQuestions(epsilon, plan);
+  if (!steps.empty()) AddStepQuestions(columns, steps, epsilon, plan);
 }
 
 }  // namespace twofold

@@ -1,1 +1,1 @@
-twofold_module(COLD USES output/tables steps/lines steps/receipt steps/restore)
+twofold_module(COLD USES output/tables steps/lines steps/receipt steps/sequence)

@@ -41,7 +41,7 @@ std::vector<size_t> InInputOrder(const TableShape& shape) {
 }
 
 CellMaker::CellMaker(const Schema& schema, const RowSink::Setting& setting,
-                     std::span<const size_t> places, std::span<const size_t> order)
+                     std::span<const size_t> places, std::span<const size_t> order, Kept kept)
     : schema_(schema), draws_(schema.columns.size()) {
   for (const size_t c : order) {
     if (!schema.columns[c].is_protected() || !schema.columns[c].binned() ||
@@ -57,13 +57,13 @@ CellMaker::CellMaker(const Schema& schema, const RowSink::Setting& setting,
   }
   const std::vector<TableShape>& shapes = setting.sealed.shapes;
   const Notation notation = shapes.empty() ? Notation() : shapes[0].info.notation;
-  std::vector<bool> sources(schema.columns.size());
+  std::vector<bool> sources(schema.columns.size(), kept == Kept::kAll);
   for (const Column& column : schema.columns) {
     if (column.derived) sources[column.derived->from] = true;
   }
   for (size_t c = 0; c < schema.columns.size(); ++c) {
     const Column& column = schema.columns[c];
-    if (column.role != Role::kKeep) continue;
+    if (column.role != Role::kKeep || kept == Kept::kGiven) continue;
     if (!kept_codes_ && (sources[c] || !schema.comparing.empty() || !schema.totals.empty())) {
       kept_codes_.emplace(schema, notation);
     }
@@ -76,6 +76,13 @@ CellMaker::CellMaker(const Schema& schema, const RowSink::Setting& setting,
 }
 
 void CellMaker::Make(CodeBatch& codes, TextColumns& text, RandomStream& random) const {
+  NumberedRows rows = Number(codes, text, random);
+  ObeyAll(rows, random);
+  Spell(rows, text, random);
+}
+
+NumberedRows CellMaker::Number(CodeBatch& codes, const TextColumns& text,
+                               RandomStream& random) const {
   NumberedRows rows{codes, std::vector<std::vector<int64_t>>(schema_.columns.size())};
   ReadKept(text, rows);
   for (const auto& [c, published] : drawn_) {
@@ -88,16 +95,49 @@ void CellMaker::Make(CodeBatch& codes, TextColumns& text, RandomStream& random) 
     }
   }
   for (const size_t c : times_) SetTimeOfDay(c, rows, random);
-  for (const auto& [c, published] : drawn_) {
-    if (schema_.columns[c].since) DropUncounted(c, rows);
+  return rows;
+}
+
+void CellMaker::ObeyAll(NumberedRows& rows, RandomStream& random) const {
+  constexpr int kMostSteps = 20'000;
+  const auto is_counted = [&](const auto& drawn) {
+    return schema_.columns[drawn.first].since.has_value();
+  };
+  if (!comparisons_ && std::ranges::none_of(drawn_, is_counted)) return;
+  for (size_t row = 0; row < rows.codes.rows; ++row) {
+    if (Obey(rows, row, kMostSteps, random)) continue;
+    FailInput(
+        "{}: the [[forbid]] rules that compare columns cannot be met for a row, given its kept "
+        "cells if it has any.\nRemove a rule, or widen the `bins`.",
+        schema_.source);
   }
-  if (comparisons_) comparisons_->Obey(rows, random);
+}
+
+bool CellMaker::Obey(NumberedRows& rows, size_t row, int steps, RandomStream& random) const {
+  for (const auto& [c, published] : drawn_) {
+    if (schema_.columns[c].since) DropUncounted(c, rows, row);
+  }
+  return !comparisons_ || comparisons_->Obey(rows, row, steps, random);
+}
+
+void CellMaker::Redraw(NumberedRows& rows, size_t row, RandomStream& random) const {
+  std::vector<int64_t> before;
+  for (const auto& [c, published] : drawn_) {
+    int64_t& units = rows.units[c][row];
+    if (before.emplace_back(units) != kNoNumber)
+      units = draws_[c]->Draw(rows.codes.columns[c][row], random);
+  }
+  if (Obey(rows, row, /*steps=*/0, random)) return;
+  for (size_t i = 0; i < before.size(); ++i) rows.units[drawn_[i].first][row] = before[i];
+}
+
+void CellMaker::Spell(NumberedRows& rows, TextColumns& text, RandomStream& random) const {
   for (size_t c = 0; c < schema_.columns.size(); ++c) {
     if (schema_.columns[c].derived) Derive(c, rows);
   }
   if (raking_) raking_->Apply(rows, random);
   for (const auto& [c, published] : drawn_) {
-    if (published.binned()) Spell(c, published, rows, text[c]);
+    if (published.binned()) SpellColumn(c, published, rows, text[c]);
   }
 }
 
@@ -127,19 +167,17 @@ void CellMaker::SetTimeOfDay(size_t c, NumberedRows& rows, RandomStream& random)
   }
 }
 
-void CellMaker::DropUncounted(size_t c, NumberedRows& rows) const {
+void CellMaker::DropUncounted(size_t c, NumberedRows& rows, size_t row) const {
   const Column& column = schema_.columns[c];
-  for (size_t row = 0; row < rows.codes.rows; ++row) {
-    if (rows.units[c][row] == kNoNumber || rows.Published(schema_, c, row) != kNoNumber) continue;
-    if (!column.nullable) {
-      FailInput(
-          "a kept cell that column {} is counted from has no value.\nSet `nullable = true` for "
-          "that column.",
-          Quoted(column.name));
-    }
-    rows.units[c][row] = kNoNumber;
-    rows.codes.columns[c][row] = static_cast<Code>(column.present());
+  if (rows.units[c][row] == kNoNumber || rows.Published(schema_, c, row) != kNoNumber) return;
+  if (!column.nullable) {
+    FailInput(
+        "a kept cell that column {} is counted from has no value.\nSet `nullable = true` for "
+        "that column.",
+        Quoted(column.name));
   }
+  rows.units[c][row] = kNoNumber;
+  rows.codes.columns[c][row] = static_cast<Code>(column.present());
 }
 
 void CellMaker::Derive(size_t c, NumberedRows& rows) const {
@@ -154,8 +192,8 @@ void CellMaker::Derive(size_t c, NumberedRows& rows) const {
   }
 }
 
-void CellMaker::Spell(size_t c, const Column& published, const NumberedRows& rows,
-                      TextColumn& cells) const {
+void CellMaker::SpellColumn(size_t c, const Column& published, const NumberedRows& rows,
+                            TextColumn& cells) const {
   const std::vector<Code>& codes = rows.codes.columns[c];
   const size_t bins = schema_.columns[c].bin_count();
   std::vector<std::string> words = published.special;

@@ -27,16 +27,35 @@ void Declare(const Column& column, const ColumnInfo& input, OutputColumn& output
 /// between threads. `schema` must outlive it.
 class CellMaker {
  public:
+  /// Which kept columns get their codes and numbers from the kept text.
+  enum class Kept {
+    kAsNeeded,
+    kAll,
+    /// None. They are copies of other rows' cells, which the caller fills in.
+    kGiven
+  };
+
   /// `places` says where each protected column is in the model. Numbers are drawn column by column
   /// in the given `order`, on which a keyed release depends.
   CellMaker(const Schema& schema, const RowSink::Setting& setting, std::span<const size_t> places,
-            std::span<const size_t> order);
+            std::span<const size_t> order, Kept kept = Kept::kAsNeeded);
   CellMaker(const CellMaker&) = delete;
   CellMaker& operator=(const CellMaker&) = delete;
 
   /// Both are indexed like the schema's columns, and come with the protected codes and the kept
   /// text. Each published column is left where its OutputColumn expects it.
   void Make(CodeBatch& codes, TextColumns& text, RandomStream& random) const;
+
+  /// The three parts of Make, for rows that must meet rules together.
+  [[nodiscard]] NumberedRows Number(CodeBatch& codes, const TextColumns& text,
+                                    RandomStream& random) const;
+  void ObeyAll(NumberedRows& rows, RandomStream& random) const;
+  void Spell(NumberedRows& rows, TextColumns& text, RandomStream& random) const;
+
+  /// Makes one row meet the comparisons, in at most so many steps. Returns whether it does.
+  [[nodiscard]] bool Obey(NumberedRows& rows, size_t row, int steps, RandomStream& random) const;
+  /// Gives a row other numbers in the same bins, if that breaks no rule.
+  void Redraw(NumberedRows& rows, size_t row, RandomStream& random) const;
 
   /// Null without totals.
   [[nodiscard]] Raking* raking() const { return raking_.get(); }
@@ -46,9 +65,10 @@ class CellMaker {
   /// Draws the time of day in column `c`, and gives it to its timestamp.
   void SetTimeOfDay(size_t c, NumberedRows& rows, RandomStream& random) const;
   /// Makes a cell missing where the one that it is counted from has no number.
-  void DropUncounted(size_t c, NumberedRows& rows) const;
+  void DropUncounted(size_t c, NumberedRows& rows, size_t row) const;
   void Derive(size_t c, NumberedRows& rows) const;
-  void Spell(size_t c, const Column& published, const NumberedRows& rows, TextColumn& cells) const;
+  void SpellColumn(size_t c, const Column& published, const NumberedRows& rows,
+                   TextColumn& cells) const;
 
   const Schema& schema_;
   ColumnDraws draws_;

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "base/fail.h"
+#include "privacy/mechanism/records.h"
 #include "steps/fit/agree.h"
 #include "steps/fit/count_tails.h"
 #include "steps/receipt/linked_receipt.h"
@@ -46,7 +47,7 @@ void LinkedRows::Revise(const Tally& tally, Model& model, Monitor& monitor) cons
 }
 
 void LinkedRows::Start(const Setting& setting) {
-  regrower_.emplace(schema_, record_, setting.model);
+  maker_.emplace(schema_, record_, setting);
   batches_.resize(setting.slots);
   threads_ = setting.threads;
   blocks_.resize(Pipeline::Slots(threads_));
@@ -59,21 +60,7 @@ void LinkedRows::Start(const Setting& setting) {
     } while (!tags.insert(tag).second);
     tables_[t].key_prefix = fmt::format("new-{:06x}-", tag);
     if (sinks_[t]) Open(t, setting.sealed.shapes[t], sinks_[t]);
-    StartCells(t, setting);
   }
-}
-
-void LinkedRows::StartCells(size_t t, const Setting& setting) {
-  const Schema& schema = schema_.tables[t].schema;
-  std::vector<size_t> places(schema.columns.size());
-  for (const auto [column, place] : record_.parts[t].cells) places[column] = place;
-  // The unit's numbers are drawn in the order of the schema, and a child's in that of its file.
-  std::vector<size_t> order(t == 0 ? places.size() : 0);
-  std::iota(order.begin(), order.end(), 0);
-  for (const Origin& origin : tables_[t].origins) {
-    if (t > 0 && origin.table == t && origin.column) order.push_back(*origin.column);
-  }
-  tables_[t].cells = std::make_unique<CellMaker>(schema, setting, places, order);
 }
 
 std::optional<LinkedRows::Origin> LinkedRows::OriginOf(size_t t, size_t column) const {
@@ -84,6 +71,10 @@ std::optional<LinkedRows::Origin> LinkedRows::OriginOf(size_t t, size_t column) 
     return OriginOf(link.table, schema_.tables[link.table].key[found - link.columns.begin()]);
   }
   if (table.Joins(column)) return Origin{t};
+  for (size_t child = t + 1; child < tables_.size(); ++child) {
+    if (schema_.tables[child].parent() == t && schema_.tables[child].size == column)
+      return Origin{t, {}, child};
+  }
   if (table.schema.columns[column].time_of) return std::nullopt;
   if (table.schema.columns[column].published()) return Origin{t, column};
   return schema_.one_file && t > 0 ? OriginOf(0, column) : std::nullopt;
@@ -98,7 +89,10 @@ void LinkedRows::Open(size_t t, const TableShape& shape, const TableSink& sink) 
     if (!origin) continue;
     const std::string& name = schema_.tables[t].schema.columns[c].name;
     OutputColumn output{{name, Role::kKeep}, table.origins.size(), {.name = name}};
-    if (origin->column) {
+    if (origin->counted) {
+      output.column = schema_.tables[*origin->counted].count;
+      output.column.name = name;
+    } else if (origin->column) {
       const Schema& owner = schema_.tables[origin->table].schema;
       output = OutputOf(owner, c, output.index);
       if (const auto at = shape.positions[c])
@@ -110,87 +104,77 @@ void LinkedRows::Open(size_t t, const TableShape& shape, const TableSink& sink) 
   table.writer = sink(table.layout);
 }
 
-void LinkedRows::Render(size_t slot, Restored& people, RandomStream& random) {
-  Batch& batch = batches_[slot];
-  batch.tables = regrower_->Regrow(people.codes, people.classes, random);
-  batch.unit_text.swap(people.kept);
-  tables_[0].cells->Make(batch.tables[0].codes, batch.unit_text, random);
-  batch.key = Hasher().Add(random.Next<uint64_t>()).Add(random.Next<uint64_t>()).Finish();
+void LinkedRows::Complete(size_t slot, Restored& people, const CodeBatch& kept,
+                          RandomStream& random) {
+  for (size_t c = 0; c < kept.columns.size(); ++c) {
+    if (!kept.columns[c].empty()) people.codes.columns[c] = kept.columns[c];
+  }
+  std::vector<uint32_t> units(people.codes.rows);
+  std::iota(units.begin(), units.end(), 0);
+  batches_[slot] = maker_->Make(std::move(people.codes), std::exchange(people.kept, {}), random);
+  people.codes = RecordsOf(schema_, record_, batches_[slot].rows, units, kRecordsOfUnit, random);
 }
 
-void LinkedRows::Fill(const Batch& batch, Piece piece, RandomStream& random,
-                      OutputBlock& block) const {
+void LinkedRows::Fill(const UnitMaker::Made& batch, Piece piece, OutputBlock& block) const {
   // For the piece's table and each one above it: the row there to which each of the rows belongs.
   std::vector<std::vector<uint32_t>> rows(tables_.size());
   rows[piece.table].resize(piece.rows);
   std::iota(rows[piece.table].begin(), rows[piece.table].end(), piece.first);
   for (size_t t = piece.table; t > 0; t = schema_.tables[t].parent()) {
+    const std::vector<uint32_t>& starts = batch.rows[t].starts;
     for (const uint32_t row : rows[t])
-      rows[schema_.tables[t].parent()].push_back(batch.tables[t].parents[row]);
+      rows[schema_.tables[t].parent()].push_back(std::ranges::upper_bound(starts, row) -
+                                                 starts.begin() - 1);
   }
 
   const Table& table = tables_[piece.table];
-  CodeBatch own{piece.rows};
-  TextColumns own_text;
-  if (piece.table > 0) {
-    for (const std::vector<Code>& all : batch.tables[piece.table].codes.columns) {
-      const auto part =
-          all.empty() ? std::span(all) : std::span(all).subspan(piece.first, piece.rows);
-      own.columns.emplace_back(part.begin(), part.end());
-    }
-    own_text.resize(own.columns.size());
-    table.cells->Make(own, own_text, random);
-  }
   block.codes = {piece.rows, std::vector<std::vector<Code>>(table.origins.size())};
   block.text.resize(table.origins.size());
   for (size_t i = 0; i < table.origins.size(); ++i) {
-    const auto& [from, column] = table.origins[i];
-    const OutputColumn& output = table.layout.columns[i];
+    const auto& [from, column, counted] = table.origins[i];
     TextColumn& cells = block.text[i];
     cells.Clear();
-    if (!column) {
-      for (const uint32_t row : rows[from]) {
+    for (const uint32_t row : rows[from]) {
+      if (counted) {
+        const std::vector<uint32_t>& starts = batch.rows[*counted].starts;
+        cells.Add(fmt::format_int(starts[row + 1] - starts[row]).c_str());
+      } else if (!column) {
         cells.bytes().Append(tables_[from].key_prefix);
         cells.Add(fmt::format_int(tables_[from].rows + row + 1).c_str());
+      } else if (table.layout.columns[i].as_codes()) {
+        block.codes.columns[i].push_back(batch.cells[from].codes.columns[*column][row]);
+      } else {
+        cells.Add(batch.cells[from].text[*column][row]);
       }
-    } else if (from > 0) {
-      block.codes.columns[i] = std::move(own.columns[*column]);
-      cells = std::move(own_text[*column]);
-    } else if (output.as_codes()) {
-      for (const uint32_t row : rows[0])
-        block.codes.columns[i].push_back(batch.tables[0].codes.columns[*column][row]);
-    } else {
-      for (const uint32_t row : rows[0]) cells.Add(batch.unit_text[*column][row]);
     }
   }
 }
 
 void LinkedRows::Append(size_t slot) {
-  // Keys are numbered in order, so a batch's text is made only now, and then on every thread.
-  const Batch batch = std::move(batches_[slot]);
+  // Keys are numbered in order, so a batch is rendered only now, and then on every thread.
+  const UnitMaker::Made batch = std::move(batches_[slot]);
   size_t longest = 1;
-  for (const TextColumn& cells : batch.unit_text) {
+  for (const TextColumn& cells : batch.cells[0].text) {
     for (size_t row = 0; row < cells.size(); ++row) longest = std::max(longest, cells[row].size());
   }
   const size_t step = std::clamp<size_t>((size_t{1} << 24) / longest, 1, kPieceRows);
   std::vector<Piece> pieces;
   for (size_t t = 0; t < tables_.size(); ++t) {
-    const size_t rows = tables_[t].writer ? batch.tables[t].codes.rows : 0;
+    const size_t rows = tables_[t].writer ? batch.rows[t].codes.rows : 0;
     for (size_t first = 0; first < rows; first += step)
       pieces.push_back({t, first, std::min(step, rows - first)});
   }
   size_t fetched = 0;
   size_t written = 0;
   const auto render = [&](size_t place, size_t piece, size_t) {
-    RandomStream random(batch.key, piece);
-    Fill(batch, pieces[piece], random, blocks_[place]);
+    Fill(batch, pieces[piece], blocks_[place]);
     tables_[pieces[piece].table].writer->Render(blocks_[place]);
   };
   const auto append = [&](size_t place) {
     tables_[pieces[written++].table].writer->Append(blocks_[place]);
   };
   Pipeline{[&](size_t) { return fetched++ < pieces.size(); }, render, append}.Run(threads_);
-  for (size_t t = 0; t < tables_.size(); ++t) tables_[t].rows += batch.tables[t].codes.rows;
+  for (size_t t = 0; t < tables_.size(); ++t) tables_[t].rows += batch.rows[t].codes.rows;
 }
 
 void LinkedRows::Finish(Json& receipt) {

@@ -6,16 +6,15 @@
 #include <vector>
 
 #include "output/tables/writer.h"
-#include "steps/publish/cell_maker.h"
 #include "steps/publish/row_sink.h"
-#include "steps/restore/regrow.h"
+#include "steps/publish/unit_maker.h"
 
 namespace twofold {
 
 /// The name and keys that a private table has in the release.
 [[nodiscard]] DatabaseTable KeysOfPrivate(const LinkedSchema& schema, size_t t);
 
-/// Writes each person's rows with fresh keys, such as "new-3fa9c2-17": a random tag for each table
+/// Writes each unit's rows with fresh keys, such as "new-3fa9c2-17": a random tag for each table
 /// and release, and the row's number in the output. They owe nothing to the original keys.
 class LinkedRows : public RowSink {
  public:
@@ -25,19 +24,22 @@ class LinkedRows : public RowSink {
       : schema_(schema), record_(record), sinks_(std::move(sinks)), tables_(schema.tables.size()) {}
 
   void Revise(const Tally& tally, Model& model, Monitor& monitor) const override;
-  [[nodiscard]] bool needs_classes() const override { return true; }
   void Start(const Setting& setting) override;
-  [[nodiscard]] Raking* raking() const override { return tables_[0].cells->raking(); }
-  void Render(size_t slot, Restored& people, RandomStream& random) override;
+  [[nodiscard]] Raking* raking() const override { return maker_->raking(); }
+  void Complete(size_t slot, Restored& people, const CodeBatch& kept,
+                RandomStream& random) override;
+  void Render(size_t /*slot*/, Restored& /*people*/, RandomStream& /*random*/) override {}
   void Append(size_t slot) override;
   void Finish(Json& receipt) override;
 
  private:
-  /// Where an output column's cell comes from: the row itself, or its ancestor in `table`.
+  /// Where an output column's cell comes from: the row itself, or its ancestor in `table`. With
+  /// neither of the other two, it is that row's fresh key.
   struct Origin {
     size_t table = 0;
-    /// None for that row's fresh key.
     std::optional<size_t> column;
+    /// The child table in which the row has so many rows.
+    std::optional<size_t> counted;
   };
   struct Table {
     std::string key_prefix;
@@ -45,15 +47,7 @@ class LinkedRows : public RowSink {
     uint64_t rows = 0;
     OutputLayout layout;
     std::vector<Origin> origins;
-    std::unique_ptr<CellMaker> cells;
     std::unique_ptr<TableWriter> writer;
-  };
-  struct Batch {
-    std::vector<GrownRows> tables;
-    /// The unit's kept cells and numbers, which are the same in all of a person's rows.
-    TextColumns unit_text;
-    /// For the numbers of the other tables.
-    Key key = Key({});
   };
   /// Consecutive rows of one table of a batch.
   struct Piece {
@@ -64,15 +58,14 @@ class LinkedRows : public RowSink {
 
   [[nodiscard]] std::optional<Origin> OriginOf(size_t t, size_t column) const;
   void Open(size_t t, const TableShape& shape, const TableSink& sink);
-  void StartCells(size_t t, const Setting& setting);
-  void Fill(const Batch& batch, Piece piece, RandomStream& random, OutputBlock& block) const;
+  void Fill(const UnitMaker::Made& batch, Piece piece, OutputBlock& block) const;
 
   const LinkedSchema& schema_;
   const Record& record_;
   std::vector<TableSink> sinks_;
   std::vector<Table> tables_;
-  std::optional<Regrower> regrower_;
-  std::vector<Batch> batches_;
+  std::optional<UnitMaker> maker_;
+  std::vector<UnitMaker::Made> batches_;
   size_t threads_ = 1;
   std::vector<OutputBlock> blocks_;
 };

@@ -50,7 +50,7 @@ Restoration RestoreAll(const Sealed& sealed, const Model& model, RowSink& rows,
   const size_t threads = options.threads;
   // Starting the output's way to the disk takes as long as restoring a few batches.
   const size_t slots = threads == 1 ? 1 : Pipeline::Slots(threads) + 6;
-  rows.Start({sealed, model, threads, slots});
+  rows.Start({sealed, model, threads, slots, monitor});
   const Restorer restorer(model, options.secret_order ? Order::kSecret : Order::kPublic);
   const Key draws = sealed.key.Derive("draws");
   std::vector<Reports> batches(threads);
@@ -61,16 +61,13 @@ Restoration RestoreAll(const Sealed& sealed, const Model& model, RowSink& rows,
     Reports& reports = batches[thread];
     sealed.reports->Read(batch, reports);
     RandomStream random(draws, batch);
-    Restored people;
-    people.codes =
-        restorer.Restore(reports, random, rows.needs_classes() ? &people.classes : nullptr);
-    if (raking == nullptr || raking->solved()) {
-      RandomStream counted(draws.Derive("counted"), batch);
-      parts[thread].coverage.Add(*model.plan, reports);
-      parts[thread].tables.Add(people.codes, reports.kept_codes, counted);
-      if (hides) parts[thread].groups.Add(model.plan->schema, reports);
-    }
-    people.kept = std::move(reports.kept);
+    const bool counts = raking == nullptr || raking->solved();
+    if (counts) parts[thread].coverage.Add(*model.plan, reports);
+    if (counts && hides) parts[thread].groups.Add(model.plan->schema, reports);
+    Restored people{restorer.Restore(reports, random), std::move(reports.kept)};
+    rows.Complete(slot, people, reports.kept_codes, random);
+    RandomStream counted(draws.Derive("counted"), batch);
+    if (counts) parts[thread].tables.Add(reports.rows(), people.codes, reports.kept_codes, counted);
     rows.Render(slot, people, random);
     reports.kept = std::move(people.kept);
   };
@@ -131,7 +128,7 @@ Json ReceiptOfParts(const Model& model, const Tally& tally, const Sealed& sample
   Reports reports;
   for (size_t batch = 0; batch < sample.reports->batches(); ++batch) {
     sample.reports->Read(batch, reports);
-    tables.Add(restorer.Restore(reports, random), reports.kept_codes, random);
+    tables.Add(reports.rows(), restorer.Restore(reports, random), reports.kept_codes, random);
   }
   Json receipt =
       MakeReceipt(model, Coverage::Of(tally), tables.misfits(), shuffled, Randomness::kCollected);

@@ -6,6 +6,7 @@
 #include "privacy/random/random.h"
 #include "steps/fit/model.h"
 #include "steps/reports/sealed.h"
+#include "twofold/monitor.h"
 
 namespace twofold {
 
@@ -15,8 +16,6 @@ class Raking;
 struct Restored {
   CodeBatch codes;
   TextColumns kept;
-  /// Each person's class, if the sink needs it.
-  std::vector<uint16_t> classes;
 };
 
 /// Turns restored records into what is published: a table, linked tables or codes in memory.
@@ -33,11 +32,14 @@ class RowSink {
     const Model& model;
     size_t threads;
     size_t slots;
+    Monitor& monitor;
   };
   virtual void Start(const Setting& setting) = 0;
 
-  /// Whether Render wants each person's class.
-  [[nodiscard]] virtual bool needs_classes() const { return false; }
+  /// Where a person has several rows, makes them from the restored and the `kept` codes. It leaves
+  /// in `people` equally many records for each person, as a curator would count them.
+  virtual void Complete(size_t /*slot*/, Restored& /*people*/, const CodeBatch& /*kept*/,
+                        RandomStream& /*random*/) {}
 
   /// If there is one after Start, every batch goes to Render alone first, for it to count the rows.
   [[nodiscard]] virtual Raking* raking() const { return nullptr; }

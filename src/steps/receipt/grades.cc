@@ -240,8 +240,8 @@ void AddGrades(const Plan& plan, const Strategy& strategy, std::span<const Colum
   for (size_t c = 0; c < declared.size(); ++c) {
     if (declared[c].role == Role::kDrop) continue;
     values[c] = grader.ValuesOf(c);
-    paired[c] =
-        (!declared[c].coded() || declared[c].size() > 1) && places.size() < kMostGradedColumns;
+    paired[c] = (!declared[c].coded() || declared[c].size() > 1) &&
+                declared[c].level != RecordLevel::kStep && places.size() < kMostGradedColumns;
     if (paired[c]) places.push_back(c);
   }
   size_t next = 0;

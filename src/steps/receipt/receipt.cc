@@ -94,7 +94,8 @@ void Coverage::Add(const Plan& plan, const Reports& reports) {
   rows += reports.rows();
   for (size_t q = 0; q < plan.questions.size(); ++q) {
     const Question& question = plan.questions[q];
-    if (!question.estimate_only)
+    if (!question.estimate_only &&
+        plan.schema.columns[question.columns[0]].level != RecordLevel::kStep)
       asked_cells += reports.answers[q].rows.size() * question.columns.size();
   }
 }
@@ -117,29 +118,35 @@ bool HasSeveralRows(const Json& receipt) {
 
 std::string UnitKey(const Json& receipt) {
   // Before version 2.0, `unit` itself named the column.
-  return receipt.at(receipt.contains("unit_id") ? "unit_id" : "unit");
+  const Json& key = receipt.at(receipt.contains("unit_id") ? "unit_id" : "unit");
+  return key.is_array() ? key.at(0) : key;
+}
+
+std::string UnitName(const Json& receipt) {
+  return receipt.contains("unit_id") ? receipt.at("unit").get<std::string>() : "person";
 }
 
 std::string GuaranteeText(const Json& receipt, bool linked, std::string_view also_public,
                           std::string_view drafted) {
   const bool curated = receipt.contains("delta");
+  const std::string unit = UnitName(receipt);
+  const char* their = unit == "person" ? "their" : "its";
   return fmt::format(
       "{}{}: whatever valid values {}, the probability of any {} differs by a factor of at most "
-      "e^{}{}. {}, the number of people, {}and kept columns are public. Whether a run "
+      "e^{}{}. {}, the number of {}, {}and kept columns are public. Whether a run "
       "stops with an error is not covered.{}",
       curated ? "Central differential privacy, with a trusted curator"
               : "Local differential privacy",
-      !linked   ? ""
-      : curated ? ", for a person with all their rows"
-                : " for a person with all their rows",
-      linked ? "their protected cells have, and however many rows they have"
+      linked ? fmt::format("{} for a {} with all {} rows", curated ? "," : "", unit, their) : "",
+      linked ? fmt::format("{} protected cells have, and however many rows {}", their,
+                           unit == "person" ? "they have" : "it has")
              : "one person's protected cells have",
       curated ? "set of outputs" : "output", receipt.at("epsilon_per_person").get<double>(),
       curated ? fmt::format(", plus δ = {}", receipt["delta"].get<double>()) : "",
       receipt.contains("discovery") ? "This covers the values and bins that were found in the "
                                       "data. The names of the columns, what a schema declares"
                                     : "The schema",
-      also_public,
+      unit == "person" ? "people" : "units", also_public,
       drafted.empty()
           ? ""
           : fmt::format(" {} were read from the data, so this holds only given those.", drafted));
@@ -149,7 +156,7 @@ Json MakeReceipt(const Model& model, const Coverage& coverage, const Misfits& mi
                  bool shuffled, Randomness randomness) {
   const Plan& plan = *model.plan;
   const auto varying = std::ranges::count_if(plan.schema.columns, [](const Column& column) {
-    return column.is_protected() && column.size() > 1;
+    return column.is_protected() && column.size() > 1 && column.level != RecordLevel::kStep;
   });
   const double cells = static_cast<double>(varying) * static_cast<double>(coverage.rows);
   const Json schema = WholeSchemaToJson(plan.schema);

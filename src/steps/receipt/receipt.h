@@ -31,6 +31,8 @@ struct Coverage {
 
 /// For such a release, the table of people or the column that says whose a row is.
 [[nodiscard]] std::string UnitKey(const Json& receipt);
+/// What one ε is for, in a sentence: the name of a [unit], or else "person".
+[[nodiscard]] std::string UnitName(const Json& receipt);
 
 /// The guarantee of a `receipt` in words. `also_public` ends in a space, and
 /// `drafted` says what was read from the data, if anything was.

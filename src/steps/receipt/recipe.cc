@@ -4,8 +4,10 @@
 
 #include "base/json.h"
 #include "base/names.h"
+#include "schema/linked/split.h"
 #include "schema/schema_io.h"
 #include "schema/spellings.h"
+#include "schema/unit.h"
 #include "steps/plan/make_plan.h"
 #include "steps/plan/plan_io.h"
 #include "steps/receipt/receipt.h"
@@ -33,6 +35,7 @@ Json PrivateTableToJson(const LinkedSchema& schema, const PrivateTable& table) {
                       {"min_rows", table.min_rows()},
                       {"max_rows", table.max_rows()},
                       {"bins", table.count.bins}};
+    AddSequence(table.schema, json["parent"]);
   }
   Json whole = WholeSchemaToJson(WithoutMerged(table.schema));
   for (size_t c = 0; c < table.schema.columns.size(); ++c) {
@@ -94,9 +97,13 @@ void ReadRecipe(const Json& receipt, const std::string& source, Recipe& recipe) 
     return;
   }
   recipe.schema = SchemaFromJson(json.at("schema"), source);
-  if (!HasSeveralRows(receipt)) return;
-  recipe.grouping = {UnitKey(receipt), WholeNumber(receipt.at("max_rows"), kMostRowsPerPerson),
-                     receipt.at("per_person").get<std::vector<std::string>>()};
+  ApplyUnit({}, *recipe.schema);
+  if (!HasSeveralRows(receipt) || recipe.schema->unit) return;
+  // Before version 2.0, a schema did not hold its unit.
+  recipe.schema->unit = {
+      .id = {UnitKey(receipt)},
+      .max_rows = std::max<uint64_t>(WholeNumber(receipt.at("max_rows"), kMostRowsPerUnit), 1),
+      .shared = receipt.at("per_person").get<std::vector<std::string>>()};
 }
 
 }  // namespace
@@ -131,18 +138,6 @@ WriteOptions WritingOfRecipe(const Json& recipe) {
     throw Json::out_of_range::create(406, "not a separator", &recipe);
   writing.delimiter = delimiter[0];
   return writing;
-}
-
-Schema Rejoined(const LinkedSchema& schema) {
-  const Schema& people = schema.tables[0].schema;
-  Schema rows = schema.tables[1].schema;
-  for (size_t c = 0; c < rows.columns.size(); ++c) {
-    if (people.columns[c].published()) rows.columns[c] = people.columns[c];
-  }
-  rows.forbid.insert(rows.forbid.begin(), people.forbid.begin(), people.forbid.end());
-  rows.comparing.insert(rows.comparing.begin(), people.comparing.begin(), people.comparing.end());
-  rows.totals = people.totals;
-  return rows;
 }
 
 Json RecipeSchema(const LinkedSchema& schema) {

@@ -8,7 +8,6 @@
 #include "privacy/mechanism/plan.h"
 #include "schema/linked/linked_schema.h"
 #include "schema/scalar.h"
-#include "twofold/grouping.h"
 #include "twofold/options.h"
 
 namespace twofold {
@@ -21,7 +20,6 @@ struct Recipe {
   std::optional<Schema> schema;
   std::optional<LinkedSchema> linked;
   Budget budget;
-  Grouping grouping;
   /// How the kept cells spell numbers and dates.
   Notation notation;
   /// How the table was written, where that is not what its name says.
@@ -36,9 +34,6 @@ struct Recipe {
 void AddWriting(const WriteOptions& writing, Json& recipe);
 /// Reads them back. Call it through ReadStored.
 [[nodiscard]] WriteOptions WritingOfRecipe(const Json& recipe);
-
-/// The one table that SplitByPerson divided.
-[[nodiscard]] Schema Rejoined(const LinkedSchema& schema);
 
 /// What takes the place of its `schema` where people have several rows.
 [[nodiscard]] Json RecipeSchema(const LinkedSchema& schema);

@@ -35,21 +35,27 @@ ReleasedTables::ReleasedTables(const Model& model, uint64_t rows)
     counts_.emplace_back(Measurement{table.columns}.Cells(model.plan->schema));
 }
 
-void ReleasedTables::Add(const CodeBatch& drawn, const CodeBatch& kept, RandomStream& random) {
+void ReleasedTables::Add(size_t people, const CodeBatch& drawn, const CodeBatch& kept,
+                         RandomStream& random) {
   std::vector<uint32_t> taken;
   const auto gap = [&] {
     return rate_ >= 1 ? 0 : static_cast<size_t>(std::log1p(-random.Uniform()) / std::log1p(-rate_));
   };
-  for (size_t row = gap(); row < drawn.rows; row += 1 + gap()) taken.push_back(row);
+  for (size_t row = gap(); row < people; row += 1 + gap()) taken.push_back(row);
+  const size_t copies = drawn.rows / std::max<size_t>(people, 1);
   rows_ += taken.size();
+  records_ += taken.size() * copies;
   const std::vector<Column>& declared = model_.plan->schema.columns;
   std::vector<std::vector<Code>> codes(declared.size());
   std::vector<CellCounter::Column> columns(declared.size());
   for (size_t c = 0; c < declared.size(); ++c) {
     if (!declared[c].coded()) continue;
-    const std::vector<Code>& all = (declared[c].is_protected() ? drawn : kept).columns[c];
-    codes[c].reserve(taken.size());
-    for (const uint32_t row : taken) codes[c].push_back(all[row]);
+    codes[c].reserve(taken.size() * copies);
+    for (const uint32_t row : taken) {
+      for (size_t copy = 0; copy < copies; ++copy)
+        codes[c].push_back(declared[c].is_protected() ? drawn.columns[c][row * copies + copy]
+                                                      : kept.columns[c][row]);
+    }
     columns[c] = {codes[c], declared[c].size()};
   }
   CellCounter counter(std::move(columns));
@@ -58,6 +64,7 @@ void ReleasedTables::Add(const CodeBatch& drawn, const CodeBatch& kept, RandomSt
 
 ReleasedTables& ReleasedTables::operator+=(const ReleasedTables& other) {
   rows_ += other.rows_;
+  records_ += other.records_;
   for (size_t t = 0; t < counts_.size(); ++t)
     std::ranges::transform(counts_[t], other.counts_[t], counts_[t].begin(), std::plus());
   return *this;
@@ -76,7 +83,7 @@ ReleasedTables::Compared ReleasedTables::Compare(size_t t) const {
   const double sampling = std::abs(1 / rows - 1 / static_cast<double>(model_.rows));
   Compared compared{Joined<double>(table.runs, counts_[t])};
   for (size_t i = 0; i < table.shares.size(); ++i) {
-    compared.shares[i] /= rows;
+    compared.shares[i] /= static_cast<double>(std::max<uint64_t>(records_, 1));
     const double share = std::clamp(table.shares[i], 0.0, 1.0);
     compared.variances.push_back(free * table.variances[i] + sampling * share * (1 - share));
   }
@@ -107,7 +114,9 @@ void ReleasedTables::AddLostValues(Json& receipt) const {
   Json lost = Json::array();
   for (size_t t = 0; t < counts_.size(); ++t) {
     const MeasuredTable& table = model_.measured[t];
-    if (table.columns.size() > 1) continue;
+    if (table.columns.size() > 1 ||
+        model_.plan->schema.columns[table.columns[0]].level == RecordLevel::kStep)
+      continue;
     const auto [shares, variances] = Compare(t);
     const Json& column = receipt.at("columns").at(table.columns[0]);
     for (size_t v = 0; v < shares.size(); ++v) {

@@ -20,8 +20,9 @@ class ReleasedTables {
   /// `model` must outlive this. Of a long release of `rows` people it counts a random part.
   ReleasedTables(const Model& model, uint64_t rows);
 
-  /// The protected and the kept codes of the same people.
-  void Add(const CodeBatch& drawn, const CodeBatch& kept, RandomStream& random);
+  /// The protected and the kept codes of so many `people`. `drawn` may have several records for
+  /// each.
+  void Add(size_t people, const CodeBatch& drawn, const CodeBatch& kept, RandomStream& random);
   ReleasedTables& operator+=(const ReleasedTables& other);
 
   [[nodiscard]] Misfits misfits() const;
@@ -42,6 +43,7 @@ class ReleasedTables {
   const Model& model_;
   double rate_;
   uint64_t rows_ = 0;
+  uint64_t records_ = 0;
   std::vector<std::vector<uint64_t>> counts_;
 };
 

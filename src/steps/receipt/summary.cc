@@ -33,6 +33,7 @@ size_t CountRole(const Json& receipt, std::string_view role) {
 }
 
 std::string RowsOrPeople(const Json& receipt) {
+  if (UnitName(receipt) != "person") return Counted(receipt.at("rows"), "unit");
   return HasSeveralRows(receipt) ? Counted(receipt.at("rows"), "person", "people")
                                  : Counted(receipt.at("rows"), "row");
 }
@@ -40,11 +41,13 @@ std::string RowsOrPeople(const Json& receipt) {
 /// Who a person is, and what became of each table, where people have several rows.
 std::string SummarizeLinks(const Json& receipt) {
   if (!HasSeveralRows(receipt)) return "";
-  const std::string unit = Quoted(UnitKey(receipt));
+  std::string unit = Quoted(UnitKey(receipt));
+  const Json id = receipt.value("unit_id", Json());
+  for (size_t i = 1; id.is_array() && i < id.size(); ++i)
+    unit += " and " + Quoted(id[i].get<std::string>());
   if (!receipt.contains("tables")) {
-    return fmt::format(
-        "A person is all rows with the same {}, and has at most {} in the release.\n", unit,
-        receipt.at("max_rows").get<uint64_t>());
+    return fmt::format("A {} is all rows with the same {}, and has at most {} in the release.\n",
+                       UnitName(receipt), unit, receipt.at("max_rows").get<uint64_t>());
   }
   std::string text = fmt::format("A person is a row of {} with all the rows below it.\n", unit);
   for (const Json& table : receipt.at("tables")) {
@@ -113,8 +116,9 @@ double MeanForecastError(const Plan& plan, uint64_t rows) {
 
 }  // namespace
 
-std::string SummarizeBudget(double epsilon, std::optional<double> delta, std::string_view method) {
-  return fmt::format("ε = {} per person{}, method {}.\n", epsilon,
+std::string SummarizeBudget(double epsilon, std::optional<double> delta, std::string_view method,
+                            std::string_view unit) {
+  return fmt::format("ε = {} per {}{}, method {}.\n", epsilon, unit,
                      delta ? fmt::format(" with δ = {}", *delta) : "", method);
 }
 
@@ -127,7 +131,7 @@ std::string Summarize(const Json& receipt) {
   const std::optional<double> delta =
       receipt.contains("delta") ? std::optional(receipt["delta"].get<double>()) : std::nullopt;
   std::string text = SummarizeBudget(receipt.at("epsilon_per_person"), delta,
-                                     receipt.at("method").get<std::string>());
+                                     receipt.at("method").get<std::string>(), UnitName(receipt));
   text += fmt::format("{}; {} protected", RowsOrPeople(receipt),
                       Counted(CountRole(receipt, "protect"), "column"));
   if (const size_t kept = CountRole(receipt, "keep"))

@@ -13,7 +13,8 @@ namespace twofold {
 
 /// The line that every summary starts with.
 [[nodiscard]] std::string SummarizeBudget(double epsilon, std::optional<double> delta,
-                                          std::string_view method);
+                                          std::string_view method,
+                                          std::string_view unit = "person");
 
 /// A line that counts the grades of the `pairs` of a receipt or a forecast, if there are any.
 [[nodiscard]] std::string SummarizePairs(const Json& graded);

@@ -9,11 +9,7 @@ namespace {
 
 /// A larger table has too few people in each cell to be balanced.
 constexpr size_t kMostBalancedCells = 16'384;
-/// How strongly a draw leans toward the mean of its debts. Leaning adds about half of that to the
-/// variance of a chance's logarithm, which blurs each relation that is not balanced. So it is weak
-/// unless every pair is.
-constexpr float kStrongLean = 8;
-constexpr float kWeakLean = 0.4F;
+/// The most that a draw leans toward one debt.
 constexpr float kMostLeanOfOne = 0.5F;
 
 std::vector<size_t> OrderOf(const Model& model) {
@@ -22,8 +18,8 @@ std::vector<size_t> OrderOf(const Model& model) {
   return order;
 }
 
-std::vector<Context> ContextsOf(const Regression& regression) {
-  std::vector<Context> contexts(regression.terms.size());
+std::vector<TermContext> ContextsOf(const Regression& regression) {
+  std::vector<TermContext> contexts(regression.terms.size());
   std::ranges::transform(regression.terms, contexts.begin(), &Regression::Term::given);
   return contexts;
 }
@@ -65,9 +61,9 @@ std::vector<Balance> TablesToBalance(const Model& model, size_t most) {
   }
   std::vector<Balance> all;
   for (const Regression& regression : model.regressions) {
-    std::vector<Context>& contexts = all.emplace_back().tables;
+    std::vector<TermContext>& contexts = all.emplace_back().tables;
     const size_t padded = Padded(schema.columns[regression.column].size());
-    const auto add = [&](Context context) {
+    const auto add = [&](TermContext context) {
       std::ranges::sort(context);
       if (contexts.size() < most && std::ranges::count(contexts, context) == 0 &&
           Measurement{context}.Cells(schema) * padded <= kMostBalancedCells) {
@@ -76,7 +72,7 @@ std::vector<Balance> TablesToBalance(const Model& model, size_t most) {
     };
     add({});
     for (const MeasuredTable* table : measured[regression.column]) {
-      Context context = table->columns;
+      TermContext context = table->columns;
       std::erase(context, regression.column);
       if (std::ranges::all_of(context, [&](size_t c) { return is_earlier[c]; })) add(context);
     }
@@ -85,7 +81,8 @@ std::vector<Balance> TablesToBalance(const Model& model, size_t most) {
     for (size_t j = near.size(); j-- > 0 && contexts.size() < most;) {
       for (size_t i = j; i-- > 0;) add({near[i], near[j]});
     }
-    const bool all_pairs = std::ranges::count(contexts, 1U, &Context::size) == std::ssize(earlier);
+    const bool all_pairs =
+        std::ranges::count(contexts, 1U, &TermContext::size) == std::ssize(earlier);
     const float lean = all_pairs ? kStrongLean : kWeakLean;
     all.back().lean =
         std::min(lean / static_cast<float>(std::max<size_t>(contexts.size(), 1)), kMostLeanOfOne);
@@ -169,20 +166,6 @@ void ColumnDraw::Draw(const DrawStep& step, RandomStream& random) {
     known_[step.column] = codes.data();
     tile.posteriors.Observe(step.column, known_);
   }
-}
-
-std::vector<uint16_t> ColumnDraw::DrawClasses(RandomStream& random) const {
-  std::vector<uint16_t> classes;
-  for (const Tile& tile : tiles_) {
-    for (size_t person = 0; person < tile.rows; ++person) {
-      const std::span<const float> masses = tile.posteriors.Of(person);
-      double point = random.Uniform() * std::reduce(masses.begin(), masses.end(), 0.0);
-      uint16_t z = 0;
-      while (z + 1U < masses.size() && (point -= masses[z]) >= 0) ++z;
-      classes.push_back(z);
-    }
-  }
-  return classes;
 }
 
 }  // namespace twofold

@@ -21,9 +21,15 @@ struct DrawBasis {
   Masks masks;
 };
 
+/// How strongly a draw leans toward the mean of its debts. Leaning adds about half of that to the
+/// variance of a chance's logarithm, which blurs each relation that is not balanced. So it is weak
+/// unless every pair is.
+inline constexpr float kStrongLean = 8;
+inline constexpr float kWeakLean = 0.4F;
+
 /// The tables of one column whose sampling noise is taken out, and how strongly.
 struct Balance {
-  std::vector<Context> tables;
+  std::vector<TermContext> tables;
   float lean = 0;
 };
 
@@ -61,8 +67,6 @@ class ColumnDraw {
   /// Draws the next column.
   void Draw(const DrawStep& step, RandomStream& random);
 
-  /// Draws each person's class, given all that is known of them.
-  [[nodiscard]] std::vector<uint16_t> DrawClasses(RandomStream& random) const;
   [[nodiscard]] CodeBatch TakeCodes() { return std::move(codes_); }
 
  private:

@@ -16,7 +16,6 @@ constexpr Stopping kRoundStopping = {.iterations = 25, .gain = 0.5, .slope = 0.2
 /// A weakened mixture starts far from its targets, so the curvatures are taken again on the way.
 constexpr std::array kWeakStoppings = {Stopping{.iterations = 8, .slope = 0.2},
                                        Stopping{.iterations = 40, .gain = 0.5, .slope = 0.2}};
-constexpr float kWeakPower = 0.2F;
 
 /// A table is fitted if it would move by more than this part of what chance moves it by. The bar is
 /// lower where the table is fitted in any case.
@@ -24,7 +23,7 @@ constexpr double kWorthFitting = 0.75;
 constexpr double kWorthMoving = 0.25;
 
 /// A term on every code of its columns, without a measurement.
-FitTerm FineTerm(const Schema& schema, const Context& given, size_t column) {
+FitTerm FineTerm(const Schema& schema, const TermContext& given, size_t column) {
   const size_t width = schema.columns[column].size();
   FitTerm term{.given = given, .table = {width}, .active = true};
   term.cells.resize(Measurement{given}.Cells(schema) * width);
@@ -33,82 +32,161 @@ FitTerm FineTerm(const Schema& schema, const Context& given, size_t column) {
   return term;
 }
 
-/// Terms on the contexts to `hold`, fitted with the mixture weakened. They give the tables that the
-/// whole mixture gives, each moved as its active term among the `measured` ones would move it.
-std::vector<FitTerm> Weakened(const Schema& schema, size_t column, std::span<const Context> hold,
-                              const std::vector<FitTerm>& measured, const FitParts& people,
-                              const Effort& effort) {
+/// The terms of a column's measured tables, of which the first is its own.
+class MeasuredTerms {
+ public:
+  /// Fits the column's own shares, since the other tables take their margins from them.
+  MeasuredTerms(const Schema& schema, std::span<const MeasuredTable* const> tables, double units,
+                double scale, const FitParts& people, const Effort& effort)
+      : schema_(schema),
+        column_(tables[0]->columns[0]),
+        scale_(scale),
+        people_(people),
+        effort_(effort) {
+    terms.reserve(tables.size());
+    for (const MeasuredTable* table : tables) terms.push_back(FitTerm::Of(*table, column_, units));
+    terms[0].active = true;
+    FitOwnShares();
+  }
+
+  /// Sets the other targets, and makes each term active that would move by more than `worth`.
+  bool Aim(double worth) {
+    if (terms.size() == 1) return false;
+    Passes(/*all=*/true).Expect(/*with_variances=*/true);
+    if (!std::exchange(shifted_, true) && ShiftOwnShares()) {
+      FitOwnShares();
+      Passes(/*all=*/true).Expect(/*with_variances=*/true);
+    }
+    bool moves = false;
+    for (FitTerm& term : std::span(terms).subspan(1)) {
+      if (AimAtRelation(term.table, scale_) > worth) moves = term.active = true;
+    }
+    return moves;
+  }
+
+  TermPasses Passes(bool all) {
+    std::vector<FitTerm*> chosen;
+    for (FitTerm& term : terms) {
+      if (all || term.active) chosen.push_back(&term);
+    }
+    return {schema_, column_, chosen, people_, effort_};
+  }
+
   std::vector<FitTerm> terms;
+
+ private:
+  void FitOwnShares() {
+    for (TermTable::Cell& cell : terms[0].table.cells) cell.effect = 0;
+    TermPasses alone = Passes(/*all=*/false);
+    alone.Expect(/*with_variances=*/true);
+    AimAtShares(terms[0].table);
+    alone.Fit(kRoundStopping);
+  }
+
+  /// Where the table breaks a rule, the column cannot keep its shares but at the cost of the people
+  /// who obey it. So those who break it change the shares, as the table with the most of them
+  /// tells.
+  bool ShiftOwnShares() {
+    std::vector<double> most = {0};
+    for (const FitTerm& term : std::span(terms).subspan(1)) {
+      if (term.table.width < terms[0].table.width) continue;
+      std::vector<double> shift = ShiftByRules(term.table);
+      if (std::ranges::min(shift) < std::ranges::min(most)) most = std::move(shift);
+    }
+    for (size_t v = 0; v < most.size(); ++v) terms[0].table.cells[v].measured += most[v];
+    return most.size() > 1;
+  }
+
+  const Schema& schema_;
+  size_t column_;
+  double scale_;
+  const FitParts& people_;
+  const Effort& effort_;
+  bool shifted_ = false;
+};
+
+std::vector<FitTerm*> AllOf(std::vector<FitTerm>& terms) {
   std::vector<FitTerm*> all;
+  all.reserve(terms.size());
+  for (FitTerm& term : terms) all.push_back(&term);
+  return all;
+}
+
+}  // namespace
+
+Held ContextsToHold(const Schema& schema, size_t column, std::span<const size_t> known,
+                    std::span<const MeasuredTable* const> tables) {
+  constexpr size_t kMostHeldCells = 100'000;
+  Held held;
+  size_t cells = 0;
+  const auto add = [&](TermContext context) {
+    const size_t own = Measurement{context}.Cells(schema) * schema.columns[column].size();
+    const bool fits = held.contexts.size() < kMostTerms && cells + own <= kMostHeldCells;
+    held.all &= fits;
+    if (fits) held.contexts.push_back(std::move(context));
+    if (fits) cells += own;
+  };
+  add({});
+  for (size_t i = known.size(); i-- > 0;) {
+    if (schema.columns[known[i]].size() > 1) add({known[i]});
+    if (held.contexts.size() == kMostTerms && !held.all) break;
+  }
+  for (const MeasuredTable* table : tables) {
+    TermContext others = table->columns;
+    std::erase(others, column);
+    if (others.size() == 2) add(std::move(others));
+  }
+  return held;
+}
+
+std::vector<FitTerm> HeldTerms(const Schema& schema, std::span<const MeasuredTable* const> tables,
+                               std::span<const TermContext> hold, double units, double scale,
+                               float power, const FitParts& people, const Effort& effort) {
+  const size_t column = tables[0]->columns[0];
+  MeasuredTerms measured(schema, tables, units, scale, people, effort);
+  measured.Aim(kWorthMoving);
+  std::vector<FitTerm> terms;
   terms.reserve(hold.size());
-  all.reserve(hold.size());
-  for (const Context& given : hold)
-    all.push_back(&terms.emplace_back(FineTerm(schema, given, column)));
+  for (const TermContext& given : hold) terms.push_back(FineTerm(schema, given, column));
   std::vector<TermTable::Cell>& own = terms[0].table.cells;
-  own = measured[0].table.cells;
-  TermPasses(schema, column, all, people, effort).Expect(/*with_variances=*/true);
+  own = measured.terms[0].table.cells;
+  TermPasses(schema, column, AllOf(terms), people, effort).Expect(/*with_variances=*/true);
   for (FitTerm& term : terms) {
     AimAtExpected(term.table);
-    for (const FitTerm& coarse : std::span(measured).subspan(1)) {
+    for (const FitTerm& coarse : std::span(measured.terms).subspan(1)) {
       if (coarse.active && coarse.given == term.given)
         AimLike(coarse.table, coarse.cells, term.table);
     }
   }
   // The first effects undo what the power does to the column's own shares.
+  const double all = PeopleIn(people) + 1e-9;
   for (TermTable::Cell& cell : own)
-    cell.effect = kWeakPower * cell.effect +
-                  (1 - kWeakPower) * std::log(cell.expected / PeopleIn(people) + 1e-9);
-  TermPasses passes(schema, column, all, people, effort, kWeakPower);
-  for (const Stopping& stopping : kWeakStoppings) {
-    passes.Expect(/*with_variances=*/true);
-    for (FitTerm& term : terms) GuessCurvatures(term.table);
-    passes.Fit(stopping);
-  }
+    cell.effect = power * cell.effect + (1 - power) * std::log(cell.expected / all + 1e-9);
   return terms;
 }
 
-}  // namespace
-
 Regression FitColumn(const Schema& schema, std::span<const MeasuredTable* const> tables,
-                     std::span<const Context> hold, uint64_t rows, const FitParts& people,
+                     std::span<const TermContext> hold, uint64_t rows, const FitParts& people,
                      const Effort& effort) {
   Regression regression{tables[0]->columns[0]};
   if (schema.columns[regression.column].size() == 1) return regression;
   const double fitted = PeopleIn(people);
+  const double scale = fitted / static_cast<double>(rows);
   std::vector<FitTerm> terms;
-  terms.reserve(tables.size());
-  for (const MeasuredTable* table : tables)
-    terms.push_back(FitTerm::Of(*table, regression.column, fitted));
-  const auto passes = [&](bool all) {
-    std::vector<FitTerm*> chosen;
-    for (FitTerm& term : terms) {
-      if (all || term.active) chosen.push_back(&term);
-    }
-    return TermPasses(schema, regression.column, chosen, people, effort);
-  };
-  const auto aim = [&](double worth) {
-    passes(/*all=*/true).Expect(/*with_variances=*/true);
-    bool moves = false;
-    for (FitTerm& term : std::span(terms).subspan(1)) {
-      if (AimAtRelation(term.table, fitted / static_cast<double>(rows)) > worth)
-        moves = term.active = true;
-    }
-    return moves;
-  };
-
-  // The column's own shares come first, since the other tables take their margins from them.
-  terms[0].active = true;
-  TermPasses alone = passes(/*all=*/false);
-  alone.Expect(/*with_variances=*/true);
-  AimAtShares(terms[0].table);
-  alone.Fit(kRoundStopping);
   if (hold.empty()) {
-    for (int round = 0; round < kRounds && terms.size() > 1 && aim(kWorthFitting); ++round)
-      passes(/*all=*/false).Fit(kRoundStopping);
+    MeasuredTerms measured(schema, tables, fitted, scale, people, effort);
+    for (int round = 0; round < kRounds && measured.Aim(kWorthFitting); ++round)
+      measured.Passes(/*all=*/false).Fit(kRoundStopping);
+    terms = std::move(measured.terms);
   } else {
-    aim(kWorthMoving);
-    terms = Weakened(schema, regression.column, hold, terms, people, effort);
     regression.power = kWeakPower;
+    terms = HeldTerms(schema, tables, hold, fitted, scale, kWeakPower, people, effort);
+    TermPasses passes(schema, regression.column, AllOf(terms), people, effort, kWeakPower);
+    for (const Stopping& stopping : kWeakStoppings) {
+      passes.Expect(/*with_variances=*/true);
+      for (FitTerm& term : terms) GuessCurvatures(term.table);
+      passes.Fit(stopping);
+    }
   }
   for (const FitTerm& term : terms) {
     if (term.active) regression.terms.push_back(term.Fitted());

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/fail.h"
 #include "schema/code_sets.h"
 #include "schema/structure.h"
 
@@ -14,7 +13,6 @@ namespace {
 // rule to the next, as in WalkSAT (Selman, Kautz and Cohen, 1994).
 constexpr int kNumberRedraws = 64;
 constexpr int kMovesInBins = 64;
-constexpr int kMostMoves = 20'000;
 
 bool Matches(const std::vector<ColumnCodes>& terms, const NumberedRows& rows, size_t row) {
   return std::ranges::all_of(terms, [&](const ColumnCodes& term) {
@@ -59,23 +57,17 @@ const ComparingRule* ComparisonRules::Broken(const NumberedRows& rows, size_t ro
   return nullptr;
 }
 
-void ComparisonRules::Obey(NumberedRows& rows, RandomStream& random) const {
-  for (size_t row = 0; row < rows.codes.rows; ++row) {
-    for (int step = 0; const ComparingRule* rule = Broken(rows, row); ++step) {
-      if (step == kMostMoves) {
-        FailInput(
-            "{}: the [[forbid]] rules that compare columns cannot be met for a row, given its kept "
-            "cells if it has any.\nRemove a rule, or widen the `bins`.",
-            schema_.source);
-      }
-      if (step < kNumberRedraws) {
-        Redraw(rows, row, random);
-        continue;
-      }
-      Move(rule->comparisons[random.Below(rule->comparisons.size())],
-           step >= kNumberRedraws + kMovesInBins, rows, row, random);
+bool ComparisonRules::Obey(NumberedRows& rows, size_t row, int steps, RandomStream& random) const {
+  for (int step = 0; const ComparingRule* rule = Broken(rows, row); ++step) {
+    if (step == steps) return false;
+    if (step < kNumberRedraws) {
+      Redraw(rows, row, random);
+      continue;
     }
+    Move(rule->comparisons[random.Below(rule->comparisons.size())],
+         step >= kNumberRedraws + kMovesInBins, rows, row, random);
   }
+  return true;
 }
 
 void ComparisonRules::Redraw(NumberedRows& rows, size_t row, RandomStream& random) const {
@@ -85,9 +77,9 @@ void ComparisonRules::Redraw(NumberedRows& rows, size_t row, RandomStream& rando
   }
 }
 
-bool ComparisonRules::AllowsCodes(const NumberedRows& rows, size_t row) const {
+bool AllowsCodes(const Schema& schema, const NumberedRows& rows, size_t row) {
   return std::ranges::none_of(
-      schema_.forbid, [&](const ForbidRule& rule) { return Matches(rule.terms, rows, row); });
+      schema.forbid, [&](const ForbidRule& rule) { return Matches(rule.terms, rows, row); });
 }
 
 void ComparisonRules::Move(const ColumnBound& bound, bool leave_bin, NumberedRows& rows, size_t row,
@@ -100,7 +92,7 @@ void ComparisonRules::Move(const ColumnBound& bound, bool leave_bin, NumberedRow
   const Code old_code = code;
   if (!column.binned()) {
     if (leave_bin) code = static_cast<Code>(random.Below(column.size()));
-    if (Holds(bound, rows, row) || !AllowsCodes(rows, row)) code = old_code;
+    if (Holds(bound, rows, row) || !AllowsCodes(schema_, rows, row)) code = old_code;
     return;
   }
   int64_t& units = rows.units[c][row];
@@ -117,7 +109,8 @@ void ComparisonRules::Move(const ColumnBound& bound, bool leave_bin, NumberedRow
     code = next->bin;
     from = units + (up ? 1 : -1);
   }
-  if (!Holds(bound, rows, row) && (code == old_code || (leave_bin && AllowsCodes(rows, row))))
+  if (!Holds(bound, rows, row) &&
+      (code == old_code || (leave_bin && AllowsCodes(schema_, rows, row))))
     return;
   code = old_code;
   units = old_units;

@@ -8,6 +8,9 @@
 
 namespace twofold {
 
+/// Whether a row's codes break none of the rules that list values.
+[[nodiscard]] bool AllowsCodes(const Schema& schema, const NumberedRows& rows, size_t row);
+
 /// The rules that compare two columns, applied to the numbers of released rows. Their implied rules
 /// have ruled out most bins in which they cannot be met. Safe to share between threads. The
 /// arguments must outlive it.
@@ -16,8 +19,9 @@ class ComparisonRules {
   ComparisonRules(const Schema& schema, const ColumnDraws& draws);
 
   /// Draws the numbers of a row that breaks a rule again. If that does not help, it moves them as
-  /// little as it can, and as a last resort out of their bins. An input error if that fails too.
-  void Obey(NumberedRows& rows, RandomStream& random) const;
+  /// little as it can, and as a last resort out of their bins. Returns whether the row meets the
+  /// rules within so many `steps`.
+  [[nodiscard]] bool Obey(NumberedRows& rows, size_t row, int steps, RandomStream& random) const;
 
  private:
   [[nodiscard]] std::optional<double> ValueOf(const NumberedRows& rows, size_t c, size_t row) const;
@@ -27,7 +31,6 @@ class ComparisonRules {
   /// Changes one side so that `bound` holds no more, if the other rules allow it.
   void Move(const ColumnBound& bound, bool leave_bin, NumberedRows& rows, size_t row,
             RandomStream& random) const;
-  [[nodiscard]] bool AllowsCodes(const NumberedRows& rows, size_t row) const;
 
   const Schema& schema_;
   const ColumnDraws& draws_;

@@ -20,10 +20,15 @@ void FitRows::Add(const float* prior, float people, const KnownCodes& known, siz
 
 double FitRows::people() const { return std::accumulate(people_.begin(), people_.end(), 0.0); }
 
-void FitRows::Locate(const Grids& terms) {
+KnownCodes FitRows::Known() const {
   KnownCodes known;
   known.reserve(codes_.size());
   for (const std::vector<Code>& codes : codes_) known.push_back(codes.data());
+  return known;
+}
+
+void FitRows::Locate(const Grids& terms) {
+  const KnownCodes known = Known();
   places_.resize((rows() + kTilePeople - 1) / kTilePeople);
   for (size_t first = 0; first < rows(); first += kTilePeople)
     terms.Locate(known, first, std::min(kTilePeople, rows() - first), places_[first / kTilePeople]);

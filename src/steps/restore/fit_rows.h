@@ -34,14 +34,15 @@ class FitRows {
   virtual double Expect(float power, const float* effects, float* expected, float* variances);
 
  protected:
+  [[nodiscard]] KnownCodes Known() const;
   [[nodiscard]] TileChances TileAt(size_t first, float power, const float* effects) const;
 
   size_t padded_;
   std::vector<std::vector<Code>> codes_;
   std::vector<float> people_;
+  Aligned<float> prior_;
 
  private:
-  Aligned<float> prior_;
   /// For each tile.
   std::vector<std::vector<uint32_t>> places_;
   std::vector<size_t> needed_;

@@ -14,8 +14,8 @@ TWOFOLD_VECTORIZED void AddSteps(const Code* __restrict codes, size_t rows, uint
 
 }  // namespace
 
-Grids::Grids(const Schema& schema, size_t column, std::vector<Context> contexts) {
-  for (Context& context : contexts) {
+Grids::Grids(const Schema& schema, size_t column, std::vector<TermContext> contexts) {
+  for (TermContext& context : contexts) {
     std::vector<Axis>& axes = contexts_.emplace_back();
     size_t stride = Padded(schema.columns[column].size());
     std::ranges::reverse(context);

@@ -8,14 +8,14 @@
 namespace twofold {
 
 /// The columns that a table has besides the one being drawn: none, one or two.
-using Context = std::vector<size_t>;
+using TermContext = std::vector<size_t>;
 
 /// Where several tables of one column lie in one array. Each has a padded list of the column's
 /// values for every joint value of its context.
 class Grids {
  public:
   Grids() = default;
-  Grids(const Schema& schema, size_t column, std::vector<Context> contexts);
+  Grids(const Schema& schema, size_t column, std::vector<TermContext> contexts);
 
   [[nodiscard]] size_t count() const { return contexts_.size(); }
   /// Where table `t` starts, and for `count()` the size of the array.

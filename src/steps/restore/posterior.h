@@ -28,11 +28,6 @@ class Posteriors {
   /// Takes in the values that were drawn for `column`, which are now among the `known`.
   void Observe(size_t column, const KnownCodes& known);
 
-  /// In proportion to the posterior of the tile's `person`th.
-  [[nodiscard]] std::span<const float> Of(size_t person) const {
-    return {&classes_[person * tables_.lanes], tables_.classes};
-  }
-
   /// The tile's answers to one question.
   struct Run {
     uint32_t question;

@@ -22,8 +22,7 @@ constexpr size_t kMostFitWork = 20'000'000;
 constexpr size_t kMostHeldChances = 8'000'000;
 /// The people are divided into parts of at most so many, for the threads.
 constexpr size_t kPartRows = 8192;
-/// The most tables of one column's regression, and the most that are balanced while fitting.
-constexpr size_t kMostTerms = 64;
+/// The most tables that are balanced while fitting.
 constexpr size_t kBalancedInFit = 32;
 
 /// One, or an even number, which keeps two threads busy.
@@ -87,24 +86,6 @@ std::vector<MeasuredTable> TablesToMeet(const Model& model) {
   std::ranges::copy_if(model.measured, std::back_inserter(tables),
                        [](const MeasuredTable& table) { return table.columns.size() > 1; });
   return tables;
-}
-
-/// What a regression must hold while it weakens the mixture: the column's own table, that with each
-/// `known` column, and the triples among its `tables`. Nothing if it cannot hold them all, or if
-/// the chances also have a report's likelihood in them, which must stay whole.
-std::vector<Context> ContextsToHold(const Plan& plan, size_t column, std::span<const size_t> known,
-                                    std::span<const MeasuredTable* const> tables) {
-  constexpr size_t kMostHeldCells = 100'000;
-  if (!plan.questions.empty() || known.size() < 2 || known.size() >= kMostTerms) return {};
-  std::vector<Context> contexts = {{}};
-  for (const size_t c : known) contexts.push_back({c});
-  for (const MeasuredTable* table : tables) {
-    if (table->columns.size() == 3) std::erase(contexts.emplace_back(table->columns), column);
-  }
-  size_t cells = 0;
-  for (const Context& context : contexts)
-    cells += Measurement{context}.Cells(plan.schema) * plan.schema.columns[column].size();
-  return cells <= kMostHeldCells ? contexts : std::vector<Context>();
 }
 
 /// Without reports, people who agree in all that is known of them have the same chances, so one
@@ -177,7 +158,7 @@ size_t RegressionRows(const Plan& plan) {
   size_t earlier = 0;
   for (const Column& column : plan.schema.columns) {
     earlier += column.coded();
-    if (!column.is_protected()) continue;
+    if (!column.is_protected() || column.level != RecordLevel::kUnit) continue;
     widest = std::max(widest, Padded(column.size()));
     work += Padded(column.size()) / kLaneStep * std::min(earlier + 4, kMostTerms);
   }
@@ -199,7 +180,9 @@ void FitRegressions(const Tally& tally, const Reports& sample, const Effort& eff
   for (const MeasuredTable& table : tables) {
     size_t last = 0;
     for (const size_t c : table.columns) last = std::max(last, turns[c]);
-    if (by_turn[last].size() < kMostTerms) by_turn[last].push_back(&table);
+    const auto of_unit = [&](size_t c) { return schema.columns[c].level == RecordLevel::kUnit; };
+    if (std::ranges::all_of(table.columns, of_unit) && by_turn[last].size() < kMostTerms)
+      by_turn[last].push_back(&table);
   }
 
   const std::vector<Reports> parts = PartsOf(sample, *model.plan);
@@ -222,12 +205,13 @@ void FitRegressions(const Tally& tally, const Reports& sample, const Effort& eff
     };
     std::vector<const float*> priors(people.size());
     for_parts([&](size_t i) { priors[i] = people[i].Hold(regression.column); });
-    const std::vector<Context> hold =
-        ContextsToHold(*model.plan, regression.column, known, by_turn[turn]);
+    // A report's likelihood is part of the chances, and must stay whole.
+    Held held = ContextsToHold(schema, regression.column, known, by_turn[turn]);
+    if (!held.all || known.size() < 2 || !model.plan->questions.empty()) held.contexts.clear();
     if (schema.columns[regression.column].size() > 1) known.push_back(regression.column);
     const FitParts rows =
         alike.Rows(priors, Padded(schema.columns[regression.column].size()), by_turn[turn], known);
-    regression = FitColumn(schema, by_turn[turn], hold, tally.rows(), rows, effort);
+    regression = FitColumn(schema, by_turn[turn], held.contexts, tally.rows(), rows, effort);
     if (turn + 1 == basis.order.size()) break;
     const DrawStep step(schema, regression, balanced[turn]);
     for_parts([&](size_t i) {

@@ -66,17 +66,14 @@ Restorer::Reverse Restorer::ReverseOf(size_t question) const {
   return reverse;
 }
 
-CodeBatch Restorer::Restore(const Reports& reports, RandomStream& random,
-                            std::vector<uint16_t>* classes) const {
+CodeBatch Restorer::Restore(const Reports& reports, RandomStream& random) const {
   if (DrawsByRegression(plan_)) {
     ColumnDraw people(basis_, reports);
     for (const DrawStep& step : steps_) people.Draw(step, random);
-    if (classes != nullptr) *classes = people.DrawClasses(random);
     return people.TakeCodes();
   }
   CodeBatch codes{reports.rows(), std::vector<std::vector<Code>>(plan_.schema.columns.size())};
   for (const size_t c : basis_.order) codes.columns[c].resize(codes.rows);
-  if (classes != nullptr) classes->assign(codes.rows, 0);
   if (plan_.preset().restore == Preset::Restore::kReport) {
     for (size_t q = 0; q < plan_.questions.size(); ++q)
       codes.columns[plan_.questions[q].columns[0]] = reports.answers[q].codes;

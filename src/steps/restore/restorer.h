@@ -18,10 +18,9 @@ class Restorer {
  public:
   explicit Restorer(const Model& model, Order order = Order::kPublic);
 
-  /// Draws each person's protected codes, given their own reports and kept codes, and if asked
-  /// their class. `uniform` publishes the reports as they are.
-  [[nodiscard]] CodeBatch Restore(const Reports& reports, RandomStream& random,
-                                  std::vector<uint16_t>* classes = nullptr) const;
+  /// Draws each person's protected codes, given their own reports and kept codes. `uniform`
+  /// publishes the reports as they are.
+  [[nodiscard]] CodeBatch Restore(const Reports& reports, RandomStream& random) const;
 
  private:
   /// The reverse of one question of a per-column method.

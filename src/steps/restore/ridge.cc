@@ -98,6 +98,23 @@ void AimAtShares(TermTable& table) {
   GuessCurvatures(table);
 }
 
+std::vector<double> ShiftByRules(const TermTable& table) {
+  std::vector<double> shift(table.width);
+  for (size_t first = 0; first < table.cells.size(); first += table.width) {
+    const std::span<const Cell> row = std::span(table.cells).subspan(first, table.width);
+    double room = 0;
+    for (const Cell& cell : row) room += cell.expected > 0 ? SizeOf(cell) : 0;
+    for (size_t v = 0; v < row.size() && room > 0; ++v) {
+      if (row[v].expected > 0 || row[v].measured <= 2 * kClearSigmas * std::sqrt(row[v].noise))
+        continue;
+      shift[v] -= row[v].measured;
+      for (size_t to = 0; to < row.size(); ++to)
+        shift[to] += row[to].expected > 0 ? row[v].measured * SizeOf(row[to]) / room : 0;
+    }
+  }
+  return shift;
+}
+
 void AimAtExpected(TermTable& table) {
   for (Cell& cell : table.cells) {
     cell.target = cell.expected;
@@ -114,6 +131,23 @@ void AimLike(const TermTable& coarse, std::span<const uint32_t> cells, TermTable
     const double part = cell.expected / (whole.expected + 1e-300);
     cell.target = std::max(0.0, cell.expected + part * move);
     cell.ridge += kRidgeForSigma * std::sqrt(whole.noise * gain * part);
+  }
+}
+
+void AimAtSteps(TermTable& table, double spread) {
+  constexpr double kHolding = 1e9;
+  for (Cell& cell : table.cells) {
+    const bool is_free = CanMove(cell) && std::isfinite(cell.noise);
+    cell.target = is_free ? cell.measured : cell.expected;
+    if (!is_free) {
+      cell.ridge = kHolding;
+      cell.target += kHolding * cell.effect;
+      continue;
+    }
+    // A cell that the fit has emptied is still one in which the model could have had people.
+    cell.room = std::max(cell.room, SizeOf(cell));
+    cell.ridge = cell.noise / (1 + cell.room * spread * spread) +
+                 kRidgeForSigma * std::sqrt(cell.noise) + kSharesRidge;
   }
 }
 

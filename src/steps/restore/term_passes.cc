@@ -42,7 +42,7 @@ TermPasses::TermPasses(const Schema& schema, size_t column, std::vector<FitTerm*
       effort_(effort),
       power_(power),
       sums_(people.size()) {
-  std::vector<Context> contexts;
+  std::vector<TermContext> contexts;
   contexts.reserve(terms_.size());
   for (const FitTerm* term : terms_) contexts.push_back(term->given);
   const Grids grids(schema, column, contexts);
@@ -98,9 +98,9 @@ void TermPasses::Fit(Stopping stopping) {
   std::vector<double> curvature;
   for (const FitTerm* term : terms_) {
     const TermTable& table = term->table;
-    const bool relates = term != terms_[0];
+    const bool relates = term != terms_[0] && table.width > 0;
     std::vector<double> totals(table.width, 1e-9);
-    for (size_t i = 0; i < table.cells.size(); ++i)
+    for (size_t i = 0; relates && i < table.cells.size(); ++i)
       totals[i % table.width] += table.cells[i].curvature;
     const auto part = [&](size_t i) {
       return relates ? table.cells[i].variance / totals[i % table.width] : 0;

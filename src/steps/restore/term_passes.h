@@ -10,7 +10,7 @@ namespace twofold {
 
 /// A term of a regression while it is fitted.
 struct FitTerm {
-  Context given;
+  TermContext given;
   /// For each joint value of the context and each value of the column, its cell in `table`.
   std::vector<uint32_t> cells;
   TermTable table;

@@ -26,13 +26,13 @@ Shares MarginOf(const NoisyTables& tables, size_t t, std::span<const size_t> col
     size_t place = 0;
     for (size_t i = sizes.size(), rest = cell; i-- > 0; rest /= sizes[i])
       place += rest % sizes[i] * strides[i];
-    margin[place] += static_cast<double>(tables.cells[t][cell]) / rows;
+    margin[place] += static_cast<double>(tables.cells[t][cell]) / (rows * tables.strategy.records);
   }
   // The number of people is public, so the noise in the total is known and is taken off evenly.
   const double even = 1 / static_cast<double>(cells);
   const double excess = std::reduce(margin.begin(), margin.end()) - 1;
   const double summed = static_cast<double>(tables.strategy.Cells(table)) * even;
-  const double variance = (1 - even) * summed * table.noise.variance() / (rows * rows);
+  const double variance = (1 - even) * summed * tables.strategy.Variance(table) / (rows * rows);
   Shares shares;
   for (const double sum : margin)
     shares.push_back(CountedShare(sum - excess * even, variance, rows));
@@ -113,7 +113,8 @@ Shares SharesOfTable(const Tally& tally, size_t t, const std::vector<Shares>& al
     const size_t b = i % across.size();
     const double centred = static_cast<double>(cells[i]) - row_means[a] - column_means[b] + mean;
     shares.push_back(CountedShare(
-        (centred / rows + 1) / (height * width) + down[a].value / width + across[b].value / height,
+        (centred / (rows * strategy.records) + 1) / (height * width) + down[a].value / width +
+            across[b].value / height,
         variance + down[a].absent / (width * width) + across[b].absent / (height * height), rows));
   }
   return shares;

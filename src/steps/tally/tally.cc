@@ -26,6 +26,7 @@ std::vector<View> CrossableViews(const Plan& plan) {
   std::vector<View> views = Views(plan);
   std::erase_if(views, [&](View view) {
     const Channel* channel = ChannelOf(plan, view.source);
+    if (plan.schema.columns[view.column].level == RecordLevel::kStep) return true;
     if (channel == nullptr) return plan.schema.columns[view.column].size() < 2;
     return !channel->matrix.empty() || plan.questions[view.source].estimate_only;
   });

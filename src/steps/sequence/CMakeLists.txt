@@ -1,0 +1,1 @@
+twofold_module(VECTORIZED USES steps/restore)
