@@ -136,18 +136,24 @@ void AimLike(const TermTable& coarse, std::span<const uint32_t> cells, TermTable
 
 void AimAtSteps(TermTable& table, double spread) {
   constexpr double kHolding = 1e9;
+  for (Cell& cell : table.cells) cell.target = cell.measured;
+  for (size_t first = 0; const size_t end : table.group_ends) {
+    MeetTotal(std::span(table.cells).subspan(first, end - first), 1);
+    first = end;
+  }
   for (Cell& cell : table.cells) {
-    const bool is_free = CanMove(cell) && std::isfinite(cell.noise);
-    cell.target = is_free ? cell.measured : cell.expected;
-    if (!is_free) {
+    if (!CanMove(cell) || !std::isfinite(cell.noise)) {
       cell.ridge = kHolding;
-      cell.target += kHolding * cell.effect;
+      cell.target = cell.expected + kHolding * cell.effect;
       continue;
     }
     // A cell that the fit has emptied is still one in which the model could have had people.
     cell.room = std::max(cell.room, SizeOf(cell));
-    cell.ridge = cell.noise / (1 + cell.room * spread * spread) +
-                 kRidgeForSigma * std::sqrt(cell.noise) + kSharesRidge;
+    // Noise and chance make the tables disagree, so one fit may move an effect only so far.
+    const double damping =
+        kSharesRidge + kRidgeForSigma * std::sqrt(cell.noise + std::max(cell.target, 0.0));
+    cell.ridge = cell.noise / (1 + cell.room * spread * spread) + damping;
+    cell.target += damping * cell.effect;
   }
 }
 

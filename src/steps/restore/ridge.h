@@ -30,6 +30,8 @@ struct TermTable {
   /// Zero for a table of steps, which has no such rows.
   size_t width = 0;
   std::vector<Cell> cells;
+  /// For a table of steps: where each group of cells ends whose total the rows have settled.
+  std::vector<size_t> group_ends;
 };
 
 /// For a fit that starts from what the cells now expect.

@@ -15,7 +15,7 @@ constexpr std::array kStoppings = {Stopping{.iterations = 12, .slope = 0.2},
                                    Stopping{.iterations = 25, .gain = 0.5, .slope = 0.2},
                                    Stopping{.iterations = 150, .gain = 0.2, .slope = 0.1}};
 /// How large the effect of a step is beforehand. Chosen with `bench/linked.py`.
-constexpr double kSpreadOfValues = 2.5;
+constexpr double kSpreadOfValues = 3;
 constexpr double kSpreadOfPlaces = 0.7;
 constexpr size_t kParts = 2;
 constexpr size_t kMostBalanced = 24;
@@ -62,8 +62,6 @@ FitTerm TermOfStep(const TableLayout& layout, size_t field, const Step& step, co
   const auto cell_of = [&](size_t role, size_t list, size_t v) {
     if (v >= step.codes || role >= step.roles) return step.none();
     if (step.kind == Step::Kind::kPrevious && list + 2 >= lists) {
-      // A chain that is not dense has no factor for another value, so that is a term of the later
-      // rows.
       return list + 2 == lists ? step.CellOfFirst(v) : step.none();
     }
     if (step.kind == Step::Kind::kFirst && list == step.codes) return step.none();
@@ -81,6 +79,11 @@ FitTerm TermOfStep(const TableLayout& layout, size_t field, const Step& step, co
   for (size_t i = 0; measured != model.measured.end() && i < step.none(); ++i)
     term.table.cells[i] = {.measured = units * measured->shares[i],
                            .noise = units * units * measured->variances[i]};
+  // A chain that is not dense counts only the repeats, so nothing settles their total.
+  const size_t group = step.kind == Step::Kind::kPlace ? step.codes : step.cells_of_role();
+  for (size_t end = step.first_cells();
+       measured != model.measured.end() && step.dense && end <= step.none(); end += group)
+    term.table.group_ends.push_back(end);
   if (step.coding == Step::Cells::kGaps) JoinUnseenGaps(step, term);
   return term;
 }
