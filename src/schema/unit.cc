@@ -119,7 +119,7 @@ void ApplyUnit(const Unit& flags, Schema& schema) {
   for (const std::string& id : unit.id) {
     // A flag that nearly names a column is more likely a slip than a column that is not listed.
     const std::vector<std::string> names = NamesOf(schema);
-    if (!schema.rest && !FindName(id, names) && (flags.id.empty() || Suggest(id, names).empty()))
+    if (!FindName(id, names) && (flags.id.empty() || (!schema.rest && Suggest(id, names).empty())))
       schema.columns.push_back({id, Role::kDrop});
   }
   if (!schema.sequence.size.empty()) AddSizeColumn(schema.sequence.size, schema);

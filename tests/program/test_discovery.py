@@ -272,3 +272,10 @@ def test_linked_tables_need_their_keys_only(curator):
     assert {row["ward"] for row in read_rows("public/visits.csv")} == {"a", "b"}
     assert tomllib.loads(published())["tables"][0]["columns"][0]["values"] == ["F", "M"]
     curator("--schema", "out.toml", table="db", output="again")
+
+
+def test_a_few_recent_years_are_not_spread_over_a_century(twofold, root):
+    people = ["--person", "person", "--max-rows", 5, "--key", write_key()]
+    table = root / "examples/panel.csv"
+    twofold("release", table, "-o", "out.csv", "--epsilon", 1, "--trust", "curator", *people)
+    assert {row["year"][:3] for row in read_rows("out.csv")} == {"202"}

@@ -64,6 +64,22 @@ def test_the_model_restores_the_reports_with_the_same_receipt(twofold):
         assert field in {"version", "guarantee", "repetition"} or receipt[field] == value
 
 
+def test_the_files_of_version_2_0_open_and_its_key_repeats_the_noise(twofold, root):
+    shutil.copytree(root / "tests/formats-2/version-2.0", "2.0")
+    release = ["release", "2.0/homes.csv", "--schema", "2.0/homes.toml", "--key", "2.0/key.json"]
+    for name, trust in (("curator", "curator"), ("local", "nobody")):
+        stored = f"2.0/{name}.tally.json"
+        twofold(*release, "--epsilon", 4, "--trust", trust, "-o", f"{name}.csv", "--tally", name)
+        for noise in ("strategy", "noisy_tables", "folds"):
+            assert load(name).get(noise) == load(stored).get(noise)
+        shares = json.loads(twofold("estimate", stored, "--by", "region", "--json").stdout)
+        assert len(shares["cells"]) == 2
+    twofold("replicate", "2.0/public.csv", "-o", "copies", "--count", 1)
+    assert lines_of("copies/01.csv")[0] == lines_of("2.0/public.csv")[0]
+    twofold("restore", "2.0/reports.jsonl", "--model", "2.0/model.json", "-o", "restored.csv")
+    assert len(lines_of("restored.csv")) == 1 + len(lines_of("2.0/reports.jsonl"))
+
+
 @pytest.mark.parametrize(
     ("name", "command"),
     [

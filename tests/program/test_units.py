@@ -127,7 +127,7 @@ def test_bad_units_are_mended_and_counted_in_private(release):
     release(*CURATOR)
     clean = Path("out.csv").read_text()
     bad = [
-        (0, "head", "a", "y"),
+        (0, "head", "a", ""),
         (0, "head", "b", "x"),
         (1, "partner", "a", "x"),
         (1, "head", "a", "x"),
@@ -156,6 +156,41 @@ def test_a_repeated_wave_is_left_out(release):
     assert receipt()["unit_id"] == ["site", "id"]
 
 
+def test_kept_cells_that_differ_are_refused(release):
+    write_schema(
+        [WAVE, 'name = "town", role = "keep"'], '[unit]\nid = "id"\nmax_rows = 3\nshared = "town"'
+    )
+    write_rows("in.csv", "id,wave,town", [(1, 1, "a"), (1, 2, "b")])
+    assert "shared and kept, yet differs" in release(*CURATOR, status=3)
+
+
+def test_a_shared_cell_may_stand_in_one_row_only(release):
+    write_schema(
+        [WAVE, f"{ROLE}, nullable = true"], '[unit]\nid = "id"\nmax_rows = 3\nshared = "role"'
+    )
+    write_rows(
+        "in.csv", "id,wave,role", [(i, w, "child" * (w == 2)) for i in range(99) for w in (1, 2, 3)]
+    )
+    release("--trust", "curator", "--epsilon", 1000)
+    assert sum(row["role"] == "child" for row in read_rows("out.csv")) > 290
+    assert {one.get("epsilon_alone") for one in receipt()["columns"]} == {
+        None,
+        receipt()["epsilon_per_person"],
+    }
+
+
+def test_bands_ascend_strictly_and_a_row_without_one_is_left_out(release):
+    age = 'name = "age", type = "integer", bins = [0, 20, 40, 60], bands = ["a", "b", "c"]'
+    write_schema([f"{age}, nullable = true"], '[unit]\nid = "id"\nmax_rows = 4\norder_by = "age"')
+    write_rows("in.csv", "id,age", [(i, age) for i in range(200) for age in (5, "", 10, 50)])
+    said = release(*CURATOR)
+    assert "200 rows without a value" in said
+    assert "200 rows that repeat" in said
+    ages = ["".join(row["age"] for row in rows) for rows in units_of("out.csv", "id")]
+    assert set(ages) <= {"a", "b", "c", "ab", "ac", "bc", "abc"}
+    assert ages.count("ac") > 160
+
+
 def test_a_blank_id_names_its_line(release):
     write_schema([WAVE], '[unit]\nid = "id"\nmax_rows = 3')
     write_rows("in.csv", "id,wave", [(1, 1), (" ", 2)])
@@ -168,6 +203,7 @@ def test_a_blank_id_names_its_line(release):
     ("keys", "cause"),
     [
         ('min_rows = 4\norder_by = "wave"', "which has only 3 values"),
+        ('min_rows = 2\norder_by = "wave"\nfirst = { wave = 3 }', "which has only 1 value"),
         ("min_rows = 6", "`max_rows` is below `min_rows`"),
         ('shared = ["wave"]\norder_by = "wave"', "neither shared"),
         ('first = { role = ["head", "partner", "child"] }', "leaves none for the other rows"),
@@ -269,6 +305,7 @@ def test_linked_tables_take_the_same_keys_and_keep_their_rows(twofold):
 
 def test_no_verb_needs_flags_for_the_unit(twofold, release, example):
     example("households")
+    Path("s.toml").write_text('rest = "drop"\n' + Path("s.toml").read_text())
     release(*CURATOR, "--html", "page.html", "--schema-out", "saved.toml")
     assert "ε = 4 per household" in re.sub("<[^>]*>", "", Path("page.html").read_text())
     assert "warning" not in twofold("replicate", "out.csv", "-o", "copies", "--count", 1).stderr

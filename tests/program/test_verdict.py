@@ -161,3 +161,12 @@ def test_several_rows_for_a_person_get_weighted_figures_and_rules(twofold, linke
     twofold("release", inputs[1], "-o", f"new{inputs[1]}", "--epsilon", 8, *flags)
     rows = read_rows("newout/visits.csv" if linked else "newout.csv")
     assert not any(row["ward"] == "a" and int(row["days"]) >= 5 for row in rows)
+
+
+def test_merged_values_raise_no_alarm_without_the_schema(twofold, root):
+    table = root / "examples/labour.csv"
+    budget = ["--epsilon", 8, "--trust", "curator"]
+    twofold("release", table, "-o", "out.csv", "--schema", table.with_suffix(".toml"), *budget)
+    found = json.loads(twofold("evaluate", table, "out.csv", "--json").stdout)
+    assert "job" not in {one["column"] for one in found["changed_values"]}
+    assert not any("job" in one["columns"] for one in found["too_kind"])

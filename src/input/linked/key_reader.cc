@@ -24,9 +24,13 @@ std::vector<size_t> PositionsOf(const std::vector<std::string>& names, const Tab
 
 std::optional<std::string_view> KeyReader::Read(const CellBlock& block, size_t row) {
   joined_.clear();
+  named_ = positions_[0];
   for (const size_t position : positions_) {
     std::string_view part = Trim(block.at(row, position));
-    if (part.empty() || std::ranges::find(missing_, part) != missing_.end()) return std::nullopt;
+    if (part.empty() || std::ranges::find(missing_, part) != missing_.end()) {
+      named_ = position;
+      return std::nullopt;
+    }
     if (std::ranges::any_of(part, [](char c) { return (c & 0x80) != 0; })) {
       part = normal_ = Normalized(part);
     } else if (part.ends_with(".0") && std::all_of(part.begin(), part.end() - 2, IsDigit)) {

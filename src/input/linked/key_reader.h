@@ -25,12 +25,13 @@ class KeyReader {
   /// A row's key, or nothing if a part of it is missing. It is valid until the next call.
   [[nodiscard]] std::optional<std::string_view> Read(const CellBlock& block, size_t row);
 
-  /// The column that messages name.
-  [[nodiscard]] size_t position() const { return positions_[0]; }
+  /// The column that messages name: the one that the last key lacked, or else the first.
+  [[nodiscard]] size_t position() const { return named_.value_or(positions_[0]); }
 
  private:
   std::vector<size_t> positions_;
   std::vector<std::string> missing_;
+  std::optional<size_t> named_;
   std::string normal_;
   std::string joined_;
 };

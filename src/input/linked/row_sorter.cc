@@ -8,7 +8,7 @@
 namespace twofold {
 
 RowSorter::RowSorter(const PrivateTable& table) : table_(table) {
-  if (table.order_by && !table.schema.columns[*table.order_by].binned())
+  if (table.order_by && !AscendsInNumbers(table.schema.columns[*table.order_by]))
     ranks_ = RanksOf(table.schema.columns[*table.order_by]);
 }
 
@@ -34,7 +34,7 @@ void RowSorter::Add(const TableScan::Block& block) {
     // A row without a value comes last.
     int64_t key = INT64_MAX;
     if (code < ranks_.size()) key = static_cast<int64_t>(ranks_[code]);
-    if (code < column.bin_count())
+    if (ranks_.empty() && code < column.bin_count())
       key = numbers_->Units(block.cells.at(row, *block.encoder.position(c)))
                 .value_or(column.bins[code]);
     keys_.push_back(key);
@@ -63,6 +63,8 @@ RowSorter::Arranged RowSorter::Arrange(std::span<const uint32_t> parents, size_t
     for (size_t i = 0; i < rows.size(); ++i) {
       if (i > 0 && !keys_.empty() && exact_[rows[i]] && keys_[rows[i]] == keys_[rows[i - 1]]) {
         ++arranged.repeated;
+      } else if (i > 0 && table_.order_by && keys_[rows[i]] == INT64_MAX) {
+        ++arranged.unordered;
       } else if (arranged.rows.size() - arranged.starts.back() == table_.max_rows()) {
         ++arranged.cut;
       } else {

@@ -14,7 +14,8 @@ inline constexpr uint32_t kNoRow = UINT32_MAX;
 
 /// Puts the rows of each parent in their order, by a fixed rule on those rows alone. They ascend in
 /// `order_by`, or else a row that meets `first` leads. Ties keep the order of the input. A row that
-/// repeats a value of `order_by` is left out, and so are the rows beyond `max_rows`.
+/// repeats a value of `order_by` is left out. So is a later row without one, and so are the
+/// rows beyond `max_rows`.
 class RowSorter {
  public:
   /// `table` is a child table, and must outlive this.
@@ -28,6 +29,7 @@ class RowSorter {
     std::vector<uint32_t> rows;
     std::vector<uint32_t> starts;
     uint64_t repeated = 0;
+    uint64_t unordered = 0;
     uint64_t cut = 0;
   };
   /// `parents` has each row's parent among `count` of them, or kNoRow.

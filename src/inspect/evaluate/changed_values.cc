@@ -39,13 +39,14 @@ Json ChangedValues(const Json& columns) {
     const Json& before = column.at("original");
     const Json& after = column["released"];
     const double rows = after.at("rows");
-    // A value that the receipt does not list was merged into another, and not lost.
+    // A value that the receipt does not list was merged into another. So it was not lost, and
+    // the other has not grown.
     const size_t listed = column["values"].size() - column.value("unlisted", size_t{0});
     for (size_t v = 0; v < listed; ++v) {
       const double share = before.at("shares").at(v);
       const double has = std::round(rows * after["shares"].at(v).get<double>());
       const std::optional<size_t> change = ChangeOf(std::round(rows * share), has);
-      if (!change) continue;
+      if (!change || (change == 2 && column.contains("unlisted"))) continue;
       found.push_back({*change,
                        std::abs(has - rows * share),
                        {{"column", column.at("name")},

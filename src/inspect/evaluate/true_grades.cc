@@ -43,6 +43,12 @@ void GradePair(double of_columns, Json& pair) {
 
 void CompareWithReceipt(const Json& receipt, Json& evaluation) {
   std::vector<Json> too_kind;
+  // The original may spell values of these as a `merge` does, which only the schema has.
+  std::set<std::string> unlisted;
+  for (const Json& column : evaluation.at("columns")) {
+    if (column.contains("unlisted")) unlisted.insert(column.at("name").get<std::string>());
+  }
+  const auto is_unlisted = [&](const std::string& name) { return unlisted.contains(name); };
   for (const char* key : {"columns", "pairs"}) {
     if (!receipt.contains(key)) continue;
     std::map<std::vector<std::string>, std::string> stated;
@@ -53,6 +59,7 @@ void CompareWithReceipt(const Json& receipt, Json& evaluation) {
       const auto found = stated.find(SortedNames(one));
       if (!one.contains("grade") || found == stated.end()) continue;
       one["public_grade"] = found->second;
+      if (std::ranges::any_of(found->first, is_unlisted)) continue;
       if (GradeRank(found->second) >= GradeRank(one["grade"].get<std::string>())) continue;
       too_kind.push_back(
           {{"columns", one.contains("name") ? Json::array({one["name"]}) : one["columns"]},

@@ -78,6 +78,13 @@ CardShares SharesOfCard(const Json& receipt, const Json& column, const Tally& ta
     low = std::min(1.0, low / std::max(with_row, 1e-9));
     high = std::min(1.0, high / std::max(with_row, 1e-9));
   }
+  // The table counts a large unit more often, so only the width of an interval carries over.
+  const bool of_rows = c && tally.plan->schema.columns[*c].level == RecordLevel::kRow;
+  for (size_t v = 0; of_rows && v < card.intervals.size(); ++v) {
+    const double width = card.intervals[v].high - card.intervals[v].low;
+    card.intervals[v] = {std::max(0.0, card.shares[v] - width / 2),
+                         std::min(1.0, card.shares[v] + width / 2)};
+  }
   return card;
 }
 

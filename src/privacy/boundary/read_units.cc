@@ -40,30 +40,23 @@ class UnitReader {
   }
 
  private:
-  /// In one file, a shared cell is that of the unit's first row in the input. A kept one is the
-  /// least of the unit's, since which row came first is private.
+  /// In one file, a shared cell is the first of the unit's that is not missing. Kept ones must
+  /// agree but for those, since any choice among them would tell of the unit's rows.
   void ReadUnit(RawObserver* observer) {
     const Schema& unit = schema_.tables[0].schema;
     CodeBatch& codes = units_.rows[0].codes;
     size_t blocks = 0;
     TextColumns kept;
-    std::vector<std::map<uint32_t, std::string>> least(unit.columns.size());
+    // The kept cells that take the place of a missing one.
+    std::vector<std::map<uint32_t, std::string>> later(unit.columns.size());
     std::vector<std::vector<bool>> differs(unit.columns.size());
     const auto add = [&](const TableScan::Block& block, size_t c, size_t row, bool known) {
       const uint32_t at = block.rows[row];
-      if (unit.columns[c].is_protected()) {
-        const Code code = block.raw.codes().columns[c][row];
-        if (!known) codes.columns[c].push_back(code);
-        return codes.columns[c][at] != code;
-      }
-      TextColumn& cells = units_.kept[c];
-      if (cells.bytes().size() + kept[c][row].size() > UINT32_MAX)
-        FailInput("column {} has more than 4 GB of kept text.", Quoted(schema_.NameOf(0, c)));
-      if (!known) cells.Add(kept[c][row]);
-      if (cells[at] == kept[c][row]) return false;
-      std::string& so_far = least[c].try_emplace(at, cells[at]).first->second;
-      so_far = std::string(std::min<std::string_view>(so_far, kept[c][row]));
-      return true;
+      if (!unit.columns[c].is_protected()) return AddKept(c, at, kept[c][row], later[c]);
+      const Code code = block.raw.codes().columns[c][row];
+      if (!known) codes.columns[c].push_back(code);
+      Code& held = codes.columns[c][at];
+      return (held == unit.columns[c].present() ? std::exchange(held, code) : held) != code;
     };
     units_.shapes.push_back(scan_.Read(0, [&](const TableScan::Block& block) {
       if (observer != nullptr) {
@@ -85,15 +78,37 @@ class UnitReader {
     std::iota(places_[0].begin(), places_[0].end(), 0);
     for (size_t c = 0; c < differs.size(); ++c) {
       if (differs[c].empty()) continue;
-      monitor_.Note(fmt::format("column {} is shared, yet differs within {}. The {} value is used.",
-                                Quoted(unit.columns[c].name),
-                                Parents(1, std::ranges::count(differs[c], true)),
-                                least[c].empty() ? "first row's" : "least"));
-      if (least[c].empty()) continue;
+      monitor_.Note(fmt::format(
+          "column {} is shared, yet differs within {}. The first value that is not missing is "
+          "used.",
+          Quoted(unit.columns[c].name), Parents(1, std::ranges::count(differs[c], true))));
+      if (later[c].empty()) continue;
       const TextColumn read = std::exchange(units_.kept[c], {});
       for (uint32_t at = 0; at < read.size(); ++at)
-        units_.kept[c].Add(least[c].contains(at) ? std::string_view(least[c][at]) : read[at]);
+        units_.kept[c].Add(later[c].contains(at) ? std::string_view(later[c][at]) : read[at]);
     }
+  }
+
+  /// Takes in a kept cell of unit `at`. Returns whether it differs from the unit's first.
+  bool AddKept(size_t c, uint32_t at, std::string_view cell,
+               std::map<uint32_t, std::string>& later) {
+    const Schema& unit = schema_.tables[0].schema;
+    TextColumn& cells = units_.kept[c];
+    if (cells.bytes().size() + cell.size() > UINT32_MAX)
+      FailInput("column {} has more than 4 GB of kept text.", Quoted(schema_.NameOf(0, c)));
+    if (at == cells.size()) cells.Add(cell);
+    if (cells[at] == cell) return false;
+    const auto is_missing = [&](std::string_view text) {
+      return Trim(text).empty() || std::ranges::count(unit.missing, Trim(text)) > 0;
+    };
+    if (is_missing(cell) ||
+        (is_missing(cells[at]) && later.try_emplace(at, cell).first->second == cell))
+      return true;
+    FailInput(
+        "column {0} is shared and kept, yet differs within a {1}.\nPublishing one of its values "
+        "would "
+        "tell of that {1}'s rows. Protect the column, or make it agree.",
+        Quoted(unit.columns[c].name), schema_.unit_name());
   }
 
   void ReadChild(size_t t) {
@@ -189,6 +204,11 @@ class UnitReader {
     if (arranged.repeated > 0) {
       monitor_.Note(fmt::format("left out {}{} that repeat an earlier row's value of {}.",
                                 Counted(arranged.repeated, "row"), of,
+                                Quoted(table.schema.columns[*table.order_by].name)));
+    }
+    if (arranged.unordered > 0) {
+      monitor_.Note(fmt::format("left out {}{} without a value of {}.",
+                                Counted(arranged.unordered, "row"), of,
                                 Quoted(table.schema.columns[*table.order_by].name)));
     }
     if (few > 0) {

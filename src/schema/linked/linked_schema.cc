@@ -209,7 +209,7 @@ std::vector<size_t> RanksOf(const Column& column) {
   for (size_t v = 0; v < column.present(); ++v) {
     if (const std::optional<NumberSpan> span = SpanOf(column, v)) keys.push_back(span->least);
   }
-  std::vector<size_t> ranks(column.present());
+  std::vector<size_t> ranks(column.binned() ? column.bin_count() : column.present());
   std::iota(ranks.begin(), ranks.end(), 0);
   for (size_t v = 0; v < ranks.size() && keys.size() == ranks.size(); ++v)
     ranks[v] = std::ranges::count_if(keys, [&](double key) { return key < keys[v]; });

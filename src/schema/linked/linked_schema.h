@@ -89,8 +89,12 @@ struct LinkedSchema {
 /// The count of a child table: a bin for each number, or where they are many, bins that widen.
 [[nodiscard]] Column CountBins(size_t min_rows, size_t max_rows);
 
-/// For each value of a category, how many come before it: by their numbers if all have one, and
-/// else as they are listed.
+/// Whether several rows can ascend within one bin of a column.
+[[nodiscard]] inline bool AscendsInNumbers(const Column& column) {
+  return column.binned() && column.bands.empty();
+}
+/// For each band, or each value of a category, how many come before it: by their numbers if all
+/// have one, and else as they are listed.
 [[nodiscard]] std::vector<size_t> RanksOf(const Column& column);
 /// How many rows can ascend strictly in a column.
 [[nodiscard]] size_t OrderedValues(const Column& column);

@@ -127,7 +127,8 @@ class RowSchemaMaker {
     if (ordered < column.size())
       Forbid({{{c, OtherCodes(OtherCodes({}, ordered), column.size())}}});
     const size_t previous = PlaceOf({Of::kPrevious, c});
-    if (column.binned()) return Forbid({{{made_.later, {1}}}, {{previous, c, /*below=*/false}}});
+    if (AscendsInNumbers(column))
+      return Forbid({{{made_.later, {1}}}, {{previous, c, /*below=*/false}}});
     const std::vector<size_t> ranks = RanksOf(column);
     for (size_t v = 0; v < ordered; ++v) {
       std::vector<Code> not_before;

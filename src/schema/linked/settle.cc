@@ -196,11 +196,21 @@ void SettleSequence(size_t t, LinkedSchema& schema) {
           "`type` and fewer `bins`.",
           where, Quoted(column.name), kMostOrderedCodes);
     }
-    if (OrderedValues(column) < table.min_rows()) {
+    // The rows begin no earlier than `first` lets them.
+    size_t values = OrderedValues(column);
+    for (const auto& [c, codes] : own.sequence.first) {
+      if (c != table.order_by || AscendsInNumbers(column)) continue;
+      const std::vector<size_t> ranks = RanksOf(column);
+      size_t earliest = values;
+      for (const Code code : codes)
+        earliest = std::min(earliest, code < ranks.size() ? ranks[code] : values);
+      values -= earliest;
+    }
+    if (values < table.min_rows()) {
       FailInput(
           "{}: `min_rows` is {}, but the rows ascend strictly in column {}, which has only "
           "{}.\nLower `min_rows`, or add values.",
-          where, table.min_rows(), Quoted(column.name), Counted(OrderedValues(column), "value"));
+          where, table.min_rows(), Quoted(column.name), Counted(values, "value") + " for them");
     }
   }
   std::ignore = RowSchema(schema, t);

@@ -140,6 +140,14 @@ class Refiner {
         finest = std::min(finest, std::abs(stretch.low) / 20);
       }
       Divide(stretch, finest, edges);
+      // A few noisy rounds cannot narrow thousands down to recent years, which are a common column.
+      if (deviation_ == 0 || scale_.type != ColumnType::kInteger ||
+          2 * stretch.people() < found_.people())
+        continue;
+      for (const int64_t year : {1900, 2000, 2020, 2030}) {
+        if (stretch.low < year && year < stretch.high && stretch.width() <= 10'000)
+          edges.insert(year);
+      }
     }
     return {edges.begin(), edges.end()};
   }

@@ -138,6 +138,11 @@ class Grader {
     const std::string_view grade = GradeOfError(bound, size);
     json["grade"] = grade == kReliable && IsRaked(c) ? kRoughGrade : grade;
     if (!IsRaked(c)) json["error_bound"] = bound;
+    // Discovery saw no more of this number than a range, and its values are guesses within that.
+    if (plan_.schema.discovery && plan_.schema.columns[c].bin_count() == 1) {
+      json["grade"] = kNotMeasured;
+      json.erase("error_bound");
+    }
   }
 
   [[nodiscard]] Json GradePair(size_t a, size_t b, std::span<const GradedValues> values,

@@ -89,6 +89,11 @@ void DescribeLinks(const LinkedSchema& schema, const Record& record, Json& recei
     if (unit.key.size() == 1) receipt["unit_id"] = Json(receipt["unit_id"][0]);
   }
   GradeByRows(schema, record, receipt);
+  // One cell can decide which row is first or cut, and so move every table.
+  for (Json& column : receipt.at("columns")) {
+    if (column.contains("epsilon_alone"))
+      column["epsilon_alone"] = receipt.at("epsilon_per_person");
+  }
   for (size_t t = 1; t < schema.tables.size(); ++t) {
     const PrivateTable& table = schema.tables[t];
     if (table.size)
@@ -101,6 +106,8 @@ void DescribeLinks(const LinkedSchema& schema, const Record& record, Json& recei
                                  : "");
   receipt["recipe"]["schema"] = RecipeSchema(schema);
   if (schema.one_file) {
+    if (const Json& rules = receipt["recipe"]["schema"]; rules.contains("forbid"))
+      receipt["forbid"] = Json(rules["forbid"]);
     receipt["min_rows"] = schema.tables[1].min_rows();
     receipt["max_rows"] = schema.tables[1].max_rows();
     Json& personal = receipt["per_person"] = Json::array();
