@@ -51,7 +51,7 @@ def test_errors_keep_within_their_bounds_which_are_not_idle(twofold, release, ro
     done = twofold("evaluate", people, "out.csv", "--schema", schema, "--json")
     found = json.loads(done.stdout)
     errors = {tuple(pair["columns"]): pair["tvd2"] for pair in found["pairs"]}
-    errors |= {(column["name"],): column["tvd1"] for column in found["columns"]}
+    errors |= {(column["name"],): column.get("tvd1") for column in found["columns"]}
     graded = [one for one in receipt["pairs"] + receipt["columns"] if "error_bound" in one]
     ratios = [
         errors[tuple(one.get("columns") or [one["name"]])] / one["error_bound"] for one in graded

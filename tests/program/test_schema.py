@@ -194,7 +194,7 @@ def test_a_household_id_is_pointed_out_and_can_be_named(twofold):
     assert "50 of 50 people have more than 2 rows" in done.stderr
     unbounded = twofold("schema", "in.csv", "--person", "hhid", "-o", "s.toml")
     assert "0 of 50 people have more than 3 rows" in unbounded.stderr
-    assert Path("s.toml").read_text() == done.stdout
+    assert Path("s.toml").read_text() == done.stdout.replace("max_rows = 2", "max_rows = 3")
     twofold(
         "release", "in.csv", "-o", "o.csv", "--schema", declare("s.toml"), "--epsilon", 4, *grouping
     )

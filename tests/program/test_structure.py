@@ -103,7 +103,8 @@ def test_so_could_every_row_of_a_person(release):
     write_rows("in.csv", "id,age,job,size,kids,in,out", rows)
     flags = ["--epsilon", 4, "--person", "id", "--max-rows", 2]
     check_everything(release.rows(*flags, "--per-person", "age,job"))
-    assert "but not both" in release.run(*flags, "--per-person", "age", status=2)
+    check_everything(release.rows(*flags, "--per-person", "age"))
+    assert 'rests on column "age"' in release.run(*flags, "--per-person", "job", status=2)
 
 
 def test_so_could_every_row_of_a_child_table(twofold):

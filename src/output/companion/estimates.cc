@@ -212,7 +212,7 @@ Json Forecast(const Plan& plan, uint64_t rows) {
       even[c].shares.push_back(1 / static_cast<double>(size));
       even[c].standard_errors.push_back(forecast[c].empty() ? 0 : forecast[c][v].StandardError());
     }
-    if (forecast[c].empty()) continue;
+    if (forecast[c].empty() || plan.schema.columns[c].level == RecordLevel::kStep) continue;
     const double error = std::ranges::max(forecast[c], {}, &Share::StandardError).StandardError();
     json["columns"].push_back({{"name", plan.schema.columns[c].name},
                                {"values", forecast[c].size()},

@@ -61,7 +61,7 @@ void ThinUnseenCounts(const LinkedSchema& schema, const Record& record,
     monitor.Warn(
         fmt::format("{} is {}, and the noisy counts show nobody with more than {}.\nA tighter "
                     "bound would give a more accurate number of rows.",
-                    schema.one_file ? "`max_rows`, or " + Option("max-rows") + ","
+                    schema.one_file ? "`max_rows` or " + Option("max-rows")
                                     : fmt::format("`max_rows` of table {}", Quoted(table.name)),
                     table.max_rows(), most_seen));
   }

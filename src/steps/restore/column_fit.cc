@@ -46,17 +46,17 @@ class MeasuredTerms {
     terms.reserve(tables.size());
     for (const MeasuredTable* table : tables) terms.push_back(FitTerm::Of(*table, column_, units));
     terms[0].active = true;
-    FitOwnShares();
+    ShiftOwnShares();
+    TermPasses alone = Passes(/*all=*/false);
+    alone.Expect(/*with_variances=*/true);
+    AimAtShares(terms[0].table);
+    alone.Fit(kRoundStopping);
   }
 
   /// Sets the other targets, and makes each term active that would move by more than `worth`.
   bool Aim(double worth) {
     if (terms.size() == 1) return false;
     Passes(/*all=*/true).Expect(/*with_variances=*/true);
-    if (!std::exchange(shifted_, true) && ShiftOwnShares()) {
-      FitOwnShares();
-      Passes(/*all=*/true).Expect(/*with_variances=*/true);
-    }
     bool moves = false;
     for (FitTerm& term : std::span(terms).subspan(1)) {
       if (AimAtRelation(term.table, scale_) > worth) moves = term.active = true;
@@ -75,18 +75,11 @@ class MeasuredTerms {
   std::vector<FitTerm> terms;
 
  private:
-  void FitOwnShares() {
-    for (TermTable::Cell& cell : terms[0].table.cells) cell.effect = 0;
-    TermPasses alone = Passes(/*all=*/false);
-    alone.Expect(/*with_variances=*/true);
-    AimAtShares(terms[0].table);
-    alone.Fit(kRoundStopping);
-  }
-
   /// Where the table breaks a rule, the column cannot keep its shares but at the cost of the people
   /// who obey it. So those who break it change the shares, as the table with the most of them
   /// tells.
-  bool ShiftOwnShares() {
+  void ShiftOwnShares() {
+    Passes(/*all=*/true).Expect(/*with_variances=*/false);
     std::vector<double> most = {0};
     for (const FitTerm& term : std::span(terms).subspan(1)) {
       if (term.table.width < terms[0].table.width) continue;
@@ -94,7 +87,6 @@ class MeasuredTerms {
       if (std::ranges::min(shift) < std::ranges::min(most)) most = std::move(shift);
     }
     for (size_t v = 0; v < most.size(); ++v) terms[0].table.cells[v].measured += most[v];
-    return most.size() > 1;
   }
 
   const Schema& schema_;
@@ -102,7 +94,6 @@ class MeasuredTerms {
   double scale_;
   const FitParts& people_;
   const Effort& effort_;
-  bool shifted_ = false;
 };
 
 std::vector<FitTerm*> AllOf(std::vector<FitTerm>& terms) {
