@@ -289,9 +289,11 @@ def test_the_forecast_is_the_error_that_follows(twofold):
 
 
 def test_estimate_refuses_what_the_tally_cannot_tell(twofold, reports):
-    write_lines("one.jsonl", reports[:1])
+    questions = load("plan.json")["questions"]
+    columns_of = {r: questions[json.loads(r)["answers"][0]["q"]]["columns"] for r in reports}
+    report, asked = next(item for item in columns_of.items() if len(item[1]) <= 2)
+    write_lines("one.jsonl", [report])
     twofold("tally", "one.jsonl", *PLAN, "-o", "tally.json")
-    asked = load("plan.json")["questions"][json.loads(reports[0])["answers"][0]["q"]]["columns"]
     by = ["estimate", "tally.json", "--by"]
     assert twofold(*by, ",".join(asked)).stdout.split()[:3] == [*asked, "share"]
     unasked = "age,sex" if asked != ["age", "sex"] else "job,sex"

@@ -77,8 +77,10 @@ def test_workers_count_and_the_noise_is_added_once(spark, tmp_path):
     stages = [s for job in tracker.getJobIdsForGroup() for s in tracker.getJobInfo(job).stageIds]
     assert sum(tracker.getStageInfo(stage).numFailedTasks for stage in stages) == 1
     # At this budget a cell has noise with a chance below 1e-7.
-    tables = json.loads((tmp_path / "exact/_tally.json").read_text())["tables"]
-    assert sorted(tables, key=len) == [[2000, 4000], [2000, 0, 0, 2000, 0, 2000]]
+    tables = json.loads((tmp_path / "exact/_tally.json").read_text())["noisy_tables"]
+    assert sorted(tables, key=len)[0] == [2000, 4000]
+    # The pair is centred: six times each count, less the means of its row and its column.
+    assert sorted(tables, key=len)[1:] == [[8000, -8000, -4000, 4000, -4000, 4000]]
     assert (result.receipt["trust"], result.receipt["rows"]) == ("curator", ROWS)
     rows = result.table.toArrow().to_pylist()
     assert sum((row["third"] == "0") == (row["half"] == "low") for row in rows) > 0.98 * ROWS
@@ -86,7 +88,7 @@ def test_workers_count_and_the_noise_is_added_once(spark, tmp_path):
     options |= {"epsilon": 0.1, "reports_path": tmp_path / "noisy"}
     with pytest.warns(twofold.PrivacyWarning, match="third"):
         first = twofold.spark.release(people, **options)
-    assert json.loads((tmp_path / "noisy/_tally.json").read_text())["tables"] != tables
+    assert json.loads((tmp_path / "noisy/_tally.json").read_text())["noisy_tables"] != tables
     again = twofold.spark.release(flaky, reuse_reports=True, **options)
     assert again.receipt | {"cells_hash": ANY} == first.receipt
     for part in (tmp_path / "noisy").glob("part-*"):

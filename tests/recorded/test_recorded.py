@@ -13,6 +13,7 @@ import pytest
 
 HERE = Path(__file__).parent
 REPORTS, TALLIES = (json.loads((HERE / f"{n}.json").read_text()) for n in ["reports", "tallies"])
+WITH_UNITS = [case for case in TALLIES if case.startswith("hospital") or "--person" in case]
 PAIRS = ["--question-columns", 2]
 VISITS = """format = 1
 columns = [
@@ -65,9 +66,16 @@ def test_a_key_repeats_its_reports(twofold, inputs, case):
     assert reports_of(twofold, case) == REPORTS[case]
 
 
-@pytest.mark.parametrize("case", TALLIES)
+@pytest.mark.parametrize("case", [case for case in TALLIES if case not in WITH_UNITS])
 def test_a_key_repeats_the_reports_inside_a_release(twofold, inputs, case):
     assert counts_of(twofold, case) == TALLIES[case]
+
+
+@pytest.mark.parametrize("case", WITH_UNITS)
+def test_a_key_that_asked_units_other_questions_is_refused(twofold, inputs, case):
+    done = twofold("release", *case.split(), *PAIRS, "--key", "key.json", "-o", "out", status=2)
+    assert "twofold keygen" in done.stderr
+    assert not Path("out").exists()
 
 
 def test_another_key_gives_other_reports(twofold, inputs):

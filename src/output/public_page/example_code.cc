@@ -65,7 +65,8 @@ Snippet ReadTable(const std::string& path, const std::string& table, const Json&
   return {fmt::format("pd.read_csv({}{}, dtype=str, keep_default_na=False)", file,
                       usual ? "" : ", sep=" + Quoted(delimiter)),
           fmt::format(
-              "read.csv({}{}, colClasses = \"character\", na.strings = NULL, check.names = FALSE)",
+              "read.csv({}{}, colClasses = \"character\", na.strings = NULL,\n"
+              "  check.names = FALSE, blank.lines.skip = FALSE)",
               file, usual ? "" : ", sep = " + Quoted(delimiter))};
 }
 
