@@ -343,3 +343,17 @@ def test_a_draft_proposes_the_unit(twofold, release, example, name, proposed):
     Path("s.toml").write_text("\n".join([settings, "[unit]", *lines, columns]))
     release(*CURATOR)
     assert receipt()["unit_id"] in ("household", "person")
+
+
+def test_a_few_units_keep_both_values_though_their_picked_rows_disagree(twofold):
+    """Everybody goes from a to b, but each reports one row, so the share of b is not a half."""
+    Path("in.csv").write_text("id,x\n" + "".join(f"{i // 2},{'ab'[i % 2]}\n" for i in range(60)))
+    Path("s.toml").write_text(
+        'format = 2\ndomains = "declared"\ncolumns = [{ name = "x", values = ["a", "b"] }]\n'
+        '[unit]\nid = ["id"]\nmax_rows = 2\n'
+    )
+    release = ["release", "in.csv", "--schema", "s.toml", "--epsilon", 200, "-o", "out.csv"]
+    for _ in range(40):
+        twofold(*release, "--force")
+        # Fewer than three of 30 fair picks are a, or b, with a chance of 1e-6.
+        assert 3 <= sum(row["x"] == "b" for row in read_rows("out.csv")) <= 57

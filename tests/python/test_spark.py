@@ -190,7 +190,9 @@ def test_files_of_reports_do_not_show_the_lengths_of_protected_cells(monkeypatch
     plan = json.dumps(twofold.plan(schema, epsilon=1)).encode()
     for first in ("a", "b" * 30_000):
         batches = [pa.record_batch({"job": [job] * 10}) for job in (first, "a", "a")]
-        files = workers.Randomizer(plan, ["job"], "UTC", 25, False, mock.Mock(), mock.Mock())(batches)
+        files = workers.Randomizer(plan, ["job"], "UTC", 25, False, mock.Mock(), mock.Mock())(
+            batches
+        )
         assert [len(file["lines"][0].as_py().splitlines()) for file in files] == [25, 5]
 
 

@@ -64,10 +64,9 @@ Snippet ReadTable(const std::string& path, const std::string& table, const Json&
   const bool usual = delimiter == ",";
   return {fmt::format("pd.read_csv({}{}, dtype=str, keep_default_na=False)", file,
                       usual ? "" : ", sep=" + Quoted(delimiter)),
-          fmt::format(
-              "read.csv({}{}, colClasses = \"character\", na.strings = NULL,\n"
-              "  check.names = FALSE, blank.lines.skip = FALSE)",
-              file, usual ? "" : ", sep = " + Quoted(delimiter))};
+          fmt::format("read.csv({}{}, colClasses = \"character\", na.strings = NULL,\n"
+                      "  check.names = FALSE, blank.lines.skip = FALSE)",
+                      file, usual ? "" : ", sep = " + Quoted(delimiter))};
 }
 
 Snippet ReadRelease(const Json& receipt, const PublishedFiles& files) {

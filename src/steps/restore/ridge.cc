@@ -136,6 +136,7 @@ void AimLike(const TermTable& coarse, std::span<const uint32_t> cells, TermTable
 
 void AimAtSteps(TermTable& table, double spread) {
   constexpr double kHolding = 1e9;
+  constexpr double kFarEffect = 12;
   for (Cell& cell : table.cells) cell.target = cell.measured;
   for (size_t first = 0; const size_t end : table.group_ends) {
     MeetTotal(std::span(table.cells).subspan(first, end - first), 1);
@@ -149,9 +150,11 @@ void AimAtSteps(TermTable& table, double spread) {
     }
     // A cell that the fit has emptied is still one in which the model could have had people.
     cell.room = std::max(cell.room, SizeOf(cell));
-    // Noise and chance make the tables disagree, so one fit may move an effect only so far.
-    const double damping =
-        kSharesRidge + kRidgeForSigma * std::sqrt(cell.noise + std::max(cell.target, 0.0));
+    // Noise and chance make the tables disagree, so one fit may move an effect only so far. Even a
+    // gap that the other tables never let close leaves the effect near kFarEffect.
+    const double damping = std::max(
+        kSharesRidge + kRidgeForSigma * std::sqrt(cell.noise + std::max(cell.target, 0.0)),
+        std::abs(cell.target - cell.expected) / std::max(kFarEffect - std::abs(cell.effect), 1.0));
     cell.ridge = cell.noise / (1 + cell.room * spread * spread) + damping;
     cell.target += damping * cell.effect;
   }
