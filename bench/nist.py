@@ -1,5 +1,6 @@
 """The k-marginal score of NIST's SDNist, for its excerpts of the American Community Survey."""
 
+import json
 from itertools import combinations
 from pathlib import Path
 
@@ -10,6 +11,27 @@ AREA = "PUMA"
 UNSCORED = ["INDP", "WGTP", "PWGTP"]
 # The numbers, each with its codes that are no amounts.
 NUMBERS = {"AGEP": ["N"], "PINCP": ["N"], "POVPIP": ["N", "501"]}
+THOUSANDS = [5, 10, 15, 20, 25, 30, 40, 50, 60, 75, 100, 150, 250]
+EDGES = {
+    "AGEP": [0, 3, 5, 10, 15, 18, *range(20, 81, 5), 100],
+    "PINCP": [-9000, 0, 1, *(1000 * k for k in THOUSANDS), 1_341_001],
+    "POVPIP": [*range(0, 451, 50), 501],
+}
+
+
+def scored_schema(original: Path) -> str:
+    """A schema of the scored columns alone, as an entry to NIST's archive would have."""
+    table = pd.read_csv(original, dtype=str, keep_default_na=False).drop(columns=UNSCORED)
+    lines = ["format = 2", 'domains = "declared"', 'rest = "drop"', 'missing = ["N"]']
+    for name in table.columns:
+        found = set(table[name])
+        lines += ["[[columns]]", f'name = "{name}"', f"nullable = {json.dumps('N' in found)}"]
+        if name in EDGES:
+            special = [int(code) for code in NUMBERS[name] if code != "N"]
+            lines += ['type = "integer"', f"bins = {EDGES[name]}", f"special = {special}"]
+        else:
+            lines.append(f"values = {json.dumps(sorted(found - {'N'}))}")
+    return "\n".join(lines) + "\n"
 
 
 def k_marginal(original: Path, released: Path) -> float:
