@@ -25,8 +25,12 @@ def scored_schema(original: Path) -> str:
     lines = ["format = 2", 'domains = "declared"', 'rest = "drop"', 'missing = ["N"]']
     for name in table.columns:
         found = set(table[name])
-        lines += ["[[columns]]", f'name = "{name}"', f"nullable = {json.dumps('N' in found)}"]
-        if name in EDGES:
+        lines += ["[[columns]]", f'name = "{name}"', *["nullable = true"] * ("N" in found)]
+        if name == "DENSITY":
+            by_area = dict(zip(table[AREA], table[name], strict=True))
+            entries = ", ".join(f'"{area}" = "{density}"' for area, density in by_area.items())
+            lines += [f'from = "{AREA}"', f"map = {{ {entries} }}"]
+        elif name in EDGES:
             special = [int(code) for code in NUMBERS[name] if code != "N"]
             lines += ['type = "integer"', f"bins = {EDGES[name]}", f"special = {special}"]
         else:
