@@ -84,9 +84,9 @@ Masks::Masks(const Schema& schema, std::span<const size_t> order)
 void Masks::Add(std::vector<ColumnCodes> terms, std::vector<size_t> rules) {
   const auto last = std::ranges::max_element(
       terms, {}, [&](const ColumnCodes& term) { return ranks_[term.column]; });
-  const ColumnCodes own = *last;
+  ColumnCodes own = std::move(*last);
   terms.erase(last);
-  masks_[own.column].push_back({std::move(terms), own.codes, std::move(rules)});
+  masks_[own.column].push_back({std::move(terms), std::move(own.codes), std::move(rules)});
 }
 
 void Masks::Cover(Search& search, const std::vector<Code>& open, const Mask& so_far) {

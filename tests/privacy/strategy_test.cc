@@ -32,7 +32,8 @@ void ForAllNeighbours(const Plan& plan, const Strategy& strategy, Visit visit) {
   std::vector<CodeBatch> rows = {{1, {}}};
   for (const Column& column : columns) {
     for (const CodeBatch& before : std::exchange(rows, {})) {
-      for (Code v = 0; v < column.size(); ++v) rows.emplace_back(before).columns.push_back({v});
+      for (size_t v = 0; v < column.size(); ++v)
+        rows.emplace_back(before).columns.push_back({static_cast<Code>(v)});
     }
   }
   std::vector<std::vector<double>> whitened;

@@ -20,7 +20,8 @@ size_t RowsReached(const Schema& schema, const Masks& masks, const std::vector<s
     return 1;
   }
   size_t rows = 0;
-  for (Code v = 0; v < schema.columns[order[turn]].size(); ++v) {
+  const auto size = static_cast<Code>(schema.columns[order[turn]].size());
+  for (Code v = 0; v < size; ++v) {
     const auto forbids = [&](const Masks::Mask& mask) {
       return std::ranges::count(mask.codes, v) > 0 && AllHold(mask.conditions, row);
     };

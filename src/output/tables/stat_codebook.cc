@@ -202,7 +202,7 @@ void StatCodebook::FitMissingToSpss() {
   const std::vector<std::string> cells = ListedCells(column_);
   const auto join = [&](std::span<const MissingRange> run) -> std::optional<MissingRange> {
     const auto end = [&](const MissingRange& range) { return number(range.high); };
-    const MissingRange joined{run.front().low, std::ranges::max(run, {}, end).high};
+    MissingRange joined{run.front().low, std::ranges::max(run, {}, end).high};
     const auto swallowed = [&](const std::string& cell) {
       const std::string& code = CodeOf(cell) != nullptr ? *CodeOf(cell) : cell;
       return Covers(joined, code) && !IsMissingCode(declared_, code);
