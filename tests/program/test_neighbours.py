@@ -4,6 +4,7 @@ At an ε of 40 a release equals its input. Bins of width one keep numbers as the
 """
 
 import csv
+import json
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -146,8 +147,11 @@ def test_two_rows_of_one_person_do_not_show_the_order_of_dates(release):
     table = "id,born\n1,01/07/2000\n2,13/01/2000\n"
     flags = ["--person", "id", "--max-rows", 2]
     assert "--date-order dmy" in release(columns, table + "2,14/01/2000\n", *flags, status=3)
-    rows = release(columns, table + "3,14/01/2000\n", *flags)
-    assert sorted(quarters(rows)) == [False, True, True]
+    assert len(release(columns, table + "3,14/01/2000\n", *flags)) == 3
+    # A unit's rows are drawn from the model, so the receipt tells how the dates were read.
+    (receipt,) = Path().glob("*.receipt.json")
+    born = next(c for c in json.loads(receipt.read_text())["columns"] if c["name"] == "born")
+    assert born["shares"][0] == pytest.approx(2 / 3, abs=1e-3)
 
 
 @pytest.mark.parametrize("others", ["", "Sète,none\n" * 3])

@@ -88,9 +88,12 @@ def test_workers_count_and_the_noise_is_added_once(spark, tmp_path):
     options |= {"epsilon": 0.1, "reports_path": tmp_path / "noisy"}
     with pytest.warns(twofold.PrivacyWarning, match="third"):
         first = twofold.spark.release(people, **options)
-    assert json.loads((tmp_path / "noisy/_tally.json").read_text())["noisy_tables"] != tables
+    noisy = json.loads((tmp_path / "noisy/_tally.json").read_text())["noisy_tables"]
+    assert noisy != tables
     again = twofold.spark.release(flaky, reuse_reports=True, **options)
-    assert again.receipt | {"cells_hash": ANY} == first.receipt
+    # The grades are of the released rows, which are drawn anew from the same noisy tables.
+    assert json.loads((tmp_path / "noisy/_tally.json").read_text())["noisy_tables"] == noisy
+    assert again.receipt | {"cells_hash": ANY, "pairs": ANY, "columns": ANY} == first.receipt
     for part in (tmp_path / "noisy").glob("part-*"):
         assert all(json.loads(line)["answers"] == [] for line in part.read_text().splitlines())
 

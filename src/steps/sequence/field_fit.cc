@@ -76,15 +76,9 @@ FitTerm TermOfStep(const TableLayout& layout, size_t field, const Step& step, co
   const auto measured = std::ranges::find_if(model.measured, [&](const MeasuredTable& table) {
     return table.columns.size() == 1 && table.columns[0] == step.place;
   });
-  // Without a curator a unit answers for one row picked by chance, which blurs the count of a step
-  // however large ε is. Taken as exact, it would fight the column's own shares without end.
-  const double one_unit = model.plan->curated() ? 0 : units / static_cast<double>(model.rows);
-  for (size_t i = 0; measured != model.measured.end() && i < step.none(); ++i) {
-    const double people = units * measured->shares[i];
-    const double by_pick = one_unit * (std::max(people, 0.0) + one_unit);
-    term.table.cells[i] = {.measured = people,
-                           .noise = std::max(units * units * measured->variances[i], by_pick)};
-  }
+  for (size_t i = 0; measured != model.measured.end() && i < step.none(); ++i)
+    term.table.cells[i] = {.measured = units * measured->shares[i],
+                           .noise = units * units * measured->variances[i]};
   // A chain that is not dense counts only the repeats, so nothing settles their total.
   const size_t group = step.kind == Step::Kind::kPlace ? step.codes : step.cells_of_role();
   for (size_t end = step.first_cells();
