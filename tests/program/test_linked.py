@@ -195,6 +195,18 @@ def test_rules_hold_for_siblings_too(twofold):
     assert pairs == {("urgent", False), ("planned", False), ("planned", True)}
 
 
+def test_rows_that_break_a_rule_take_no_room_from_rows_that_obey_it(twofold):
+    def long_and_planned(folder):
+        rows = read(f"{folder}/visits.csv")
+        return sum(row["admission"] == "planned" and int(row["nights"]) >= 3 for row in rows)
+
+    rule = '\n\n[[tables.forbid]]\nadmission = "urgent"\nnights = [0, 1]'
+    edit("hospital.toml", "bins = [0, 1, 3, 7, 30]", "bins = [0, 1, 3, 7, 30]" + rule)
+    twofold(*RELEASE, "--epsilon", 1000, "--trust", "curator")
+    # There are 620 such rows, and four standard deviations of that count are 100.
+    assert long_and_planned("out") == pytest.approx(long_and_planned("hospital"), abs=100)
+
+
 def test_missing_is_not_taken_for_no_row(twofold):
     rows = read("hospital/prescriptions.csv")
     write("hospital/prescriptions.csv", [row | {"drug": ""} for row in rows])

@@ -81,10 +81,19 @@ class MeasuredTerms {
   void ShiftOwnShares() {
     Passes(/*all=*/true).Expect(/*with_variances=*/false);
     std::vector<double> most = {0};
+    double most_lost = 0;
     for (const FitTerm& term : std::span(terms).subspan(1)) {
       if (term.table.width < terms[0].table.width) continue;
       std::vector<double> shift = ShiftByRules(term.table);
-      if (std::ranges::min(shift) < std::ranges::min(most)) most = std::move(shift);
+      // A value that nobody can have, as "no row" among rows, breaks no rule between two columns.
+      double lost = 0;
+      for (size_t v = 0; v < terms[0].table.width; ++v) {
+        if (terms[0].table.cells[v].expected > 0) lost = std::max(lost, -shift[v]);
+      }
+      if (lost > most_lost) {
+        most_lost = lost;
+        most = std::move(shift);
+      }
     }
     for (size_t v = 0; v < most.size(); ++v) terms[0].table.cells[v].measured += most[v];
   }
