@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(twofold VERSION 2.0.0 LANGUAGES C CXX
+project(twofold VERSION 2.1.0 LANGUAGES C CXX
         DESCRIPTION "Publish tables of people under differential privacy")
 
 option(TWOFOLD_PYTHON "Build the Python package" OFF)
@@ -39,13 +39,16 @@ add_custom_target(twofold_products)
 file(GLOB module_files CONFIGURE_DEPENDS src/*/CMakeLists.txt src/*/*/CMakeLists.txt)
 if(TWOFOLD_SANITIZER STREQUAL thread)
   # No threaded test needs these.
-  list(FILTER module_files EXCLUDE REGEX "/src/(verbs|steps/serve)/CMakeLists.txt$")
+  set(unneeded verbs http language boundary/device inspect/experiment inspect/review
+               output/estimates output/ledger output/public_page steps/serve)
+  list(JOIN unneeded | unneeded)
+  list(FILTER module_files EXCLUDE REGEX "/src/(${unneeded})/CMakeLists.txt$")
 endif()
 foreach(file IN LISTS module_files)
   cmake_path(GET file PARENT_PATH folder)
   add_subdirectory(${folder})
 endforeach()
-twofold_check_boundary()
+twofold_check_layers()
 if(TWOFOLD_TESTS)
   enable_testing()
   add_subdirectory(tests)
@@ -57,6 +60,7 @@ if(TWOFOLD_SANITIZER)
   return()
 endif()
 
+add_subdirectory(app)
 add_subdirectory(cli)
 if(NOT SKBUILD)
   include(cmake/Install.cmake)

@@ -55,7 +55,7 @@ Words ParseNames(const std::string& flag, const Words& lists) {
 }
 
 Request::Value ParseValue(const OptionRow& row, const Words& words) {
-  const std::string flag = Option(row.name);
+  const std::string flag = AsFlag(row.name);
   switch (row.type) {
     case OptionType::kNumber:
       return ParseNumber<double>(flag, words[0], "a number");
@@ -84,9 +84,9 @@ void SetSwitch(std::string_view name, Request& request) {
 
 /// Makes `app` put the option of `row` into `request`.
 void Declare(const OptionRow& row, CLI::App& app, Request& request) {
-  const std::string names = row.need == Need::kArgument ? std::string(row.value)
-                            : row.name == "output"      ? "-o,--output"
-                                                        : Option(row.name);
+  const std::string names = row.is_argument()      ? std::string(row.value)
+                            : row.name == "output" ? "-o,--output"
+                                                   : AsFlag(row.name);
   const auto set = [&](const Words& words) { request.Set(row.name, ParseValue(row, words)); };
   CLI::Option* option = nullptr;
   if (row.type == OptionType::kSwitch) {
@@ -98,14 +98,14 @@ void Declare(const OptionRow& row, CLI::App& app, Request& request) {
   } else {
     option = app.add_option_function<std::string>(names, [set](const auto& word) { set({word}); });
   }
-  option->required(row.need != Need::kOptional);
+  option->required(!row.is_optional());
 }
 
 /// Advice on the first flag that `app` did not know.
 std::string SuggestFlag(const CLI::App& app) {
   Words flags;
   for (const CLI::Option* option : app.get_options()) {
-    for (const std::string& name : option->get_lnames()) flags.push_back(Option(name));
+    for (const std::string& name : option->get_lnames()) flags.push_back(AsFlag(name));
   }
   for (const std::string& word : app.remaining()) {
     if (word.starts_with("--")) return Suggest(word.substr(0, word.find('=')), flags);

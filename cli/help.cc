@@ -7,7 +7,8 @@ namespace {
 
 /// "REPORTS...", "--force" or "-o, --output FILE". The `brief` one has a single flag.
 std::string Spelling(const OptionRow& row, bool brief) {
-  if (row.need == Need::kArgument) {
+  if (row.is_argument()) {
+    if (brief && row.is_optional()) return fmt::format("[{}]", row.value);
     return fmt::format("{}{}", row.value, row.type == OptionType::kReports ? "..." : "");
   }
   std::string flag = fmt::format("--{}", row.name);

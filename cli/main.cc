@@ -5,9 +5,10 @@
 #include <malloc.h>
 #endif
 
-#include "base/files.h"
+#include "app/workbench.h"
 #include "command.h"
 #include "console.h"
+#include "files/descriptor.h"
 #include "twofold/error.h"
 #include "verbs/run.h"
 
@@ -18,6 +19,18 @@ int ExitStatus(ErrorKind kind) {
   return kind == ErrorKind::kUsage ? 2 : kind == ErrorKind::kInput ? 3 : 1;
 }
 
+int RunWorkbench(const Request& request, Console& console) {
+  const auto announce = [&](const std::string& address) {
+    console.Print(address + "\n");
+    console.Say("The workbench is at that address, which is for you alone. Stop with Ctrl-C.\n");
+  };
+  app::Serve({.folder = request.Path("folder").value_or("."),
+              .port = request.Count("port").value_or(0),
+              .open_browser = request.Get<bool>("open").value_or(true)},
+             announce, [] { return Console::stop_signal() != 0; });
+  return 0;
+}
+
 int RunCommand(int argc, char** argv, Console& console) {
   const auto command = ParseCommand(argc, argv);
   if (const auto* text = std::get_if<std::string>(&command)) {
@@ -25,21 +38,22 @@ int RunCommand(int argc, char** argv, Console& console) {
     return 0;
   }
   const auto& request = std::get<Request>(command);
+  if (request.verb().name == "app") return RunWorkbench(request, console);
   console.set_quiet(request.On("quiet"));
   const auto show = [&](const Result& result) {
-    console.Say(result.summary);
+    console.Say(Worded(result.summary));
     if (const std::optional<Figures>& figures = result.figures) {
       console.Print(request.On("json") ? FormatJson(figures->json) : figures->text);
     }
   };
   const auto announce = [&](const Result& result) {
     show(result);
-    console.Say(result.closing);
+    console.Say(Worded(result.closing));
   };
   Context context{.monitor = console, .announce = announce, .show_figures = show};
   const Result result = Run(request, context);
   if (!result.figures) show(result);
-  console.Say(result.closing);
+  console.Say(Worded(result.closing));
   return result.failed ? 1 : 0;
 }
 

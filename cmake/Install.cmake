@@ -30,8 +30,8 @@ endfunction()
 # With its headers, the build folder is a prefix that the R package can be built against.
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include SYMBOLIC)
 
-twofold_shared_library(twofold twofold MODULES verbs privacy_device)
-twofold_shared_library(device twofold_device MODULES privacy_device)
+twofold_shared_library(twofold twofold MODULES verbs boundary_device)
+twofold_shared_library(device twofold_device MODULES boundary_device)
 
 # The run paths let the program and libtwofold find the Parquet plug-in, wherever the prefix moves.
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})

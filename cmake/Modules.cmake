@@ -47,11 +47,16 @@ function(twofold_module)
     twofold_optimize(twofold_${name} "" -O1)
   endif()
   set_property(GLOBAL APPEND PROPERTY twofold_modules twofold_${name})
-  # Highway compiles these files several times over, by including them.
+  # Highway compiles these files once for each instruction set, by including them. On x86 those are
+  # the baseline, AVX2 and the AVX-512 of Ice Lake and Zen 4. The kernels keep vectors in arrays,
+  # which rules out the sets whose vectors have no fixed size.
+  set(unused_targets "HWY_SSSE3|HWY_SSE4|HWY_AVX3|(HWY_AVX3_DL-1)")
+  string(APPEND unused_targets "|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV")
   foreach(source IN LISTS sources)
     file(STRINGS ${source} highway REGEX "foreach_target.h")
     if(highway)
-      set_source_files_properties(${source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+      set_source_files_properties(${source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
+                                  COMPILE_DEFINITIONS "HWY_DISABLED_TARGETS=(${unused_targets})")
     endif()
   endforeach()
 endfunction()
@@ -78,32 +83,59 @@ function(twofold_find_plain name header library)
                                            INTERFACE_INCLUDE_DIRECTORIES ${${name}_INCLUDE})
 endfunction()
 
-# Has Highway compile a target's kernels for AVX-512, AVX2 and the baseline only. Floating-point code
-# gains nothing from the instruction sets between and beyond, and each one takes time to compile.
-function(twofold_limit_highway target)
-  target_compile_definitions(${target} PRIVATE
-                             "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|(HWY_AVX3-1))")
+# The top folders of src/, in order. A module may use its own folder and earlier ones.
+set(twofold_public_layers base files http schema formats language privacy steps output)
+# These see true values. They come last, so none of the folders above can reach one.
+set(twofold_raw_layers input boundary inspect verbs)
+
+# Sets `result` to the place of a module's top folder in that order.
+function(twofold_layer_of module result)
+  get_target_property(folder ${module} SOURCE_DIR)
+  file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR}/src ${folder})
+  string(REGEX REPLACE "/.*" "" folder ${folder})
+  set(layers ${twofold_public_layers} ${twofold_raw_layers})
+  list(FIND layers ${folder} place)
+  if(place EQUAL -1)
+    message(FATAL_ERROR "src/${folder} has no place among the layers in cmake/Modules.cmake")
+  endif()
+  set(${result} ${place} PARENT_SCOPE)
 endfunction()
 
-# Enforces the rule of the privacy boundary: only the modules named here may see true values. No
-# other module may link one of them, or get at their headers by a path.
-function(twofold_check_boundary)
-  set(raw_side "twofold_(input|inspect_[a-z]+|privacy_boundary|privacy_device|privacy_discovery|verbs)")
+# Stops the build if a module uses a later layer, or gets at headers by a path. That keeps imports
+# pointing one way, and enforces the privacy boundary.
+function(twofold_check_layers)
   get_property(modules GLOBAL PROPERTY twofold_modules)
-  list(FILTER modules EXCLUDE REGEX "^${raw_side}$")
+  list(LENGTH twofold_public_layers first_raw)
   foreach(module IN LISTS modules)
-    foreach(property LINK_LIBRARIES INTERFACE_LINK_LIBRARIES INCLUDE_DIRECTORIES)
-      get_target_property(uses ${module} ${property})
-      if(uses MATCHES "${raw_side}" OR "${PROJECT_SOURCE_DIR}/src" IN_LIST uses)
-        message(FATAL_ERROR "${module} is after the privacy boundary, and may not use the raw side")
+    twofold_layer_of(${module} own)
+    get_target_property(private ${module} LINK_LIBRARIES)
+    get_target_property(public ${module} INTERFACE_LINK_LIBRARIES)
+    string(REGEX MATCHALL "twofold_[a-z0-9_]+" uses "${private};${public}")
+    foreach(used IN LISTS uses)
+      if(NOT used IN_LIST modules)
+        continue()
+      endif()
+      twofold_layer_of(${used} other)
+      if(own LESS first_raw AND other GREATER_EQUAL first_raw)
+        message(FATAL_ERROR "${module} is after the privacy boundary, and may not use ${used}")
+      elseif(own LESS other)
+        message(FATAL_ERROR "${module} may not use ${used}, which is in a later layer")
       endif()
     endforeach()
+
     get_target_property(folder ${module} SOURCE_DIR)
+    get_target_property(roots ${module} INCLUDE_DIRECTORIES)
+    foreach(root IN LISTS roots)
+      string(FIND "${root}" "${PROJECT_SOURCE_DIR}/src" start)
+      if(start EQUAL 0)
+        message(FATAL_ERROR "${module} may not get around the layers with the include path ${root}")
+      endif()
+    endforeach()
     file(GLOB_RECURSE files ${folder}/*.cc ${folder}/*.h)
     foreach(file IN LISTS files)
       file(STRINGS ${file} climbs REGEX "# *include *[\"<](/|[^\">]*[.][.]/)")
       if(climbs)
-        message(FATAL_ERROR "${file} is after the privacy boundary, and may not include by a path")
+        message(FATAL_ERROR "${file} may not get around the layers by including a path")
       endif()
     endforeach()
   endforeach()

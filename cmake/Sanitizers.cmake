@@ -26,7 +26,5 @@ foreach(level -O0 -O1)
   add_library(${target} OBJECT ${PROJECT_BINARY_DIR}/headers.cc)
   target_compile_options(${target} PRIVATE ${level})
   target_link_libraries(${target} PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
-  target_precompile_headers(${target} PRIVATE <algorithm> <chrono> <filesystem> <functional> <map>
-                            <memory> <mutex> <optional> <set> <span> <vector> <fmt/format.h>
-                            <nlohmann/json.hpp>)
+  target_precompile_headers(${target} PRIVATE ${CMAKE_CURRENT_LIST_DIR}/common_headers.h)
 endforeach()

@@ -21,7 +21,7 @@ struct MemoryFile : StagedFile {
 /// The table as plain CSV, under names of its own.
 std::string Rewrite(std::string_view bytes, const ReadOptions& options, const Schema* schema) {
   const auto reader = CsvReader(std::make_unique<MemoryBytes>(bytes), "fuzz", options, schema,
-                                [](const std::string&) {});
+                                [](const Place&, const Phrase&) {});
   OutputLayout layout;
   layout.columns.resize(reader->info().columns.size());
   for (size_t c = 0; c < layout.columns.size(); ++c) {

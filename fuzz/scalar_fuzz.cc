@@ -6,9 +6,9 @@
 #include <numeric>
 
 #include "base/text.h"
+#include "boundary/discovery/shape.h"
 #include "formats/typed/arrow_format.h"
 #include "formats/typed/time_zone.h"
-#include "privacy/discovery/shape.h"
 #include "schema/scalar.h"
 #include "schema/spellings.h"
 

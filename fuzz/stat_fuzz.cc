@@ -29,7 +29,7 @@ void Check(unsigned choices, std::string_view bytes) {
   try {
     const auto reader =
         OpenStatFile(path, kFormats[choices % 4], {.carry_missing_codes = (choices & 4) != 0},
-                     (choices & 8) != 0 ? &schema : nullptr, [](const std::string&) {});
+                     (choices & 8) != 0 ? &schema : nullptr, [](const Place&, const Phrase&) {});
     for (CellBlock block; reader->Next(block);) {
       if (block.columns != reader->info().columns.size()) std::abort();
       for (size_t row = 0; row < block.rows; ++row) {

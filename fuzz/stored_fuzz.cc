@@ -12,9 +12,9 @@
 #include <tuple>
 
 #include "base/json.h"
+#include "boundary/protect/randomize.h"
 #include "formats/typed/spelling.h"
 #include "output/ledger/ledger.h"
-#include "privacy/boundary/randomize.h"
 #include "privacy/mechanism/accounting.h"
 #include "privacy/random/key_file.h"
 #include "steps/collect/report_source.h"

@@ -60,7 +60,7 @@ void Check(unsigned choices, std::string_view bytes) {
   WriteWorkbook(bytes, file);
   try {
     const auto reader = OpenWorksheet(file.path, options, (choices & 16) != 0 ? &schema : nullptr,
-                                      [](const std::string&) {});
+                                      [](const Place&, const Phrase&) {});
     uint64_t last = 0;
     for (CellBlock block; reader->Next(block);) {
       if (block.columns != reader->info().columns.size()) std::abort();

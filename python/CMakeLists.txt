@@ -7,10 +7,10 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARI
                 OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_package(nanobind CONFIG REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS binding/*.cc)
+file(GLOB sources CONFIGURE_DEPENDS core/*.cc)
 nanobind_add_module(twofold_python STABLE_ABI NB_DOMAIN twofold NB_SUPPRESS_WARNINGS ${sources})
 set(package ${PROJECT_BINARY_DIR}/python/twofold)
-set(exports ${CMAKE_CURRENT_SOURCE_DIR}/binding/exports.map)
+set(exports ${CMAKE_CURRENT_SOURCE_DIR}/core/exports.map)
 set_target_properties(twofold_python PROPERTIES OUTPUT_NAME _core
                       LIBRARY_OUTPUT_DIRECTORY ${package} LINK_DEPENDS ${exports})
 target_link_options(twofold_python PRIVATE LINKER:--version-script=${exports})

@@ -1,6 +1,7 @@
-"""The build's check of the privacy boundary, on small projects that break it."""
+"""The build's check of the layers and of the privacy boundary, on small projects that break it."""
 
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -8,35 +9,46 @@ PROJECT = """
 cmake_minimum_required(VERSION 3.25)
 project(layers LANGUAGES CXX)
 include({modules})
-add_subdirectory(src/input)
+add_subdirectory(src/{used})
 add_subdirectory(src/steps/serve)
-twofold_check_boundary()
+twofold_check_layers()
 """
-INCLUDES_READER = '#include "input/reader.h"'
+PLAIN = "twofold_module()\n"
 
 
 @pytest.mark.parametrize(
-    ("build", "source", "refusal"),
+    ("used", "build", "include", "refusal"),
     [
-        ("twofold_module()", "", None),
-        ("twofold_module()", INCLUDES_READER, "input/reader.h"),
-        ("twofold_module(USES input)", INCLUDES_READER, "privacy boundary"),
+        ("privacy/random", "twofold_module(USES privacy/random)", "privacy/random", None),
+        ("output/tables", "twofold_module(USES output/tables)", "output/tables", "later layer"),
+        ("misc", "twofold_module(USES misc)", "misc", "no place among the layers"),
+        ("input", PLAIN, "input", "input/used.h"),
+        ("input", "twofold_module(USES input)", "input", "privacy boundary"),
         (
-            "twofold_module()\ntarget_link_libraries(twofold_steps_serve PRIVATE twofold_input)",
-            INCLUDES_READER,
+            "boundary/protect",
+            PLAIN + "target_link_libraries(twofold_steps_serve PRIVATE twofold_boundary_protect)",
+            "boundary/protect",
             "privacy boundary",
         ),
-        ("twofold_module()", '#include "../../input/reader.h"', "privacy boundary"),
+        ("input", PLAIN, "../../input", "by including a path"),
+        (
+            "input",
+            PLAIN + "target_include_directories(twofold_steps_serve PRIVATE ../..)",
+            "input",
+            "with the include path",
+        ),
     ],
 )
-def test_a_step_after_the_boundary_cannot_reach_raw_data(root, tmp_path, build, source, refusal):
+def test_a_step_can_use_earlier_layers_only(
+    root: Path, tmp_path: Path, used: str, build: str, include: str, refusal: str | None
+) -> None:
     files = {
-        "CMakeLists.txt": PROJECT.format(modules=root / "cmake/Modules.cmake"),
-        "src/input/CMakeLists.txt": "twofold_module()",
-        "src/input/reader.h": "",
-        "src/input/reader.cc": "",
+        "CMakeLists.txt": PROJECT.format(modules=root / "cmake/Modules.cmake", used=used),
+        f"src/{used}/CMakeLists.txt": PLAIN,
+        f"src/{used}/used.h": "",
+        f"src/{used}/used.cc": "",
         "src/steps/serve/CMakeLists.txt": build,
-        "src/steps/serve/server.cc": source,
+        "src/steps/serve/server.cc": f'#include "{include}/used.h"',
     }
     for name, text in files.items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)

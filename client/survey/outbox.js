@@ -161,14 +161,14 @@ export class Outbox {
   }
 
   /** What became of a person's report, once it no longer waits. */
-  get settled() {
+  get finalState() {
     const entry = this.#entries().get(this.#key);
     return entry?.delivered ? (entry.duplicate ? "duplicate" : "received") : undefined;
   }
 
   /** Lets a person whose report the server has lost answer again. */
   forget() {
-    if (this.settled) this.#save(this.#key, null);
+    if (this.finalState) this.#save(this.#key, null);
   }
 
   /** @returns {[string, Report][]} */

@@ -36,7 +36,7 @@ export function runPersonal(plan, randomizer, { person, answered }, stranded) {
    */
   function tell(report, { state, cause }) {
     // Another tab may have delivered it while this attempt failed.
-    if (outbox.settled && outbox.settled !== state) return showOutcome(outbox.settled);
+    if (outbox.finalState && outbox.finalState !== state) return showOutcome(outbox.finalState);
     const saved = words(outbox.durable ? "saved" : "keep_open");
     aimSignIn("sign-in", outbox.durable);
     const [more, action] = {
@@ -65,7 +65,7 @@ export function runPersonal(plan, randomizer, { person, answered }, stranded) {
       outbox.flush();
     } else {
       const waited = !wasOpen && !byId("outcome").hidden;
-      showOutcome((waited && outbox.settled) || "answered");
+      showOutcome((waited && outbox.finalState) || "answered");
     }
   }
 
@@ -84,9 +84,9 @@ export function runPersonal(plan, randomizer, { person, answered }, stranded) {
     form.open();
   };
   addEventListener("storage", () => {
-    const unsettled = ["sending", "unreachable", "signed_out", "refused", "stranded"];
-    const isWaiting = unsettled.includes(byId("status").dataset.state ?? "");
-    if (outbox.used && (form.isOpen || (isWaiting && outbox.settled))) resume();
+    const pending = ["sending", "unreachable", "signed_out", "refused", "stranded"];
+    const isWaiting = pending.includes(byId("status").dataset.state ?? "");
+    if (outbox.used && (form.isOpen || (isWaiting && outbox.finalState))) resume();
   });
   addEventListener("pagehide", () => {
     drawnHere = false;
@@ -95,7 +95,7 @@ export function runPersonal(plan, randomizer, { person, answered }, stranded) {
 
   // A second report spends ε again, so the form opens only if the person asks for it.
   const again = { more: words("second_report"), action: "answer-again" };
-  if (outbox.settled && answered === false) showOutcome("lost", again);
+  if (outbox.finalState && answered === false) showOutcome("lost", again);
   else if (outbox.used || answered) resume();
   else if (stranded > 0) showOutcome("stranded", again);
   else form.open();

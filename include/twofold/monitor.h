@@ -4,8 +4,14 @@
 #include <string_view>
 
 #include "twofold/export.h"
+#include "twofold/message.h"
 
 namespace twofold {
+
+enum class Severity {
+  kNote,     ///< Something that was detected or decided on the operator's behalf.
+  kWarning,  ///< Something that weakens the release or its guarantee.
+};
 
 /// Receives what the operator should know. None of it may be published: warnings are computed
 /// from the original. The base class ignores everything.
@@ -15,10 +21,13 @@ class TWOFOLD_API Monitor {
  public:
   virtual ~Monitor() = default;
 
-  /// Something that weakens the release or its guarantee.
-  virtual void Warn(std::string_view /*message*/) {}
+  /// Receives each message as data. Unless it is overridden, it words the message as the program
+  /// does, and passes that to `Warn` or `Note`.
+  virtual void Hear(Severity severity, const Message& message) {
+    severity == Severity::kWarning ? Warn(Worded(message)) : Note(Worded(message));
+  }
 
-  /// Something that was detected or decided on the operator's behalf.
+  virtual void Warn(std::string_view /*message*/) {}
   virtual void Note(std::string_view /*message*/) {}
 
   /// Called often during long work; `total` is 0 when unknown. Throw to stop the work: nothing is

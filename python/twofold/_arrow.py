@@ -1,4 +1,4 @@
-"""What the extension module asks of pyarrow: taking its batches, and Parquet files."""
+"""Takes the capsules of the library, and reads and writes its Parquet files, with pyarrow."""
 
 import io
 import os
@@ -29,16 +29,23 @@ class _Exported:
         return self.schema, self.array
 
 
-def import_schema(capsule: object) -> pa.Schema:
-    return pa.schema(_Exported(capsule))
+@dataclass
+class _ExportedStream:
+    stream: object
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        return self.stream
 
 
-def import_batch(schema: pa.Schema, capsule: object) -> pa.RecordBatch:
-    return pa.record_batch(_Exported(schema.__arrow_c_schema__(), capsule))
+def import_stream(capsule: object) -> pa.ChunkedArray:
+    """A table comes as an array of structs."""
+    return pa.chunked_array(_ExportedStream(capsule))
 
 
-def join_batches(batches: list[pa.RecordBatch]) -> pa.Table:
-    return pa.Table.from_batches(batches)
+def as_stream(contents: bytes) -> pa.ChunkedArray:
+    """The bytes as an array of uint8, which shares their memory."""
+    buffers = [None, pa.py_buffer(contents)]
+    return pa.chunked_array([pa.Array.from_buffers(pa.uint8(), len(contents), buffers)])
 
 
 def data_columns(schema: pa.Schema) -> list[int]:
@@ -46,8 +53,8 @@ def data_columns(schema: pa.Schema) -> list[int]:
     return [c for c, name in enumerate(schema.names) if not name.startswith("__index_level_")]
 
 
-def read_parquet(path: bytes, threaded: bool) -> tuple[pa.RecordBatchReader, int] | None:
-    """A stream of the file's rows and their number, or None if it cannot be opened."""
+def read_parquet(path: bytes, threaded: bool) -> tuple[object, int] | None:
+    """A stream of the rows, as a capsule, and their number. None if the file cannot be opened."""
     import pyarrow.parquet as pq
 
     try:
@@ -73,22 +80,24 @@ def read_parquet(path: bytes, threaded: bool) -> tuple[pa.RecordBatchReader, int
             raise
 
     schema = pa.schema([file.schema_arrow.field(c) for c in columns])
-    return pa.RecordBatchReader.from_batches(schema, batches()), file.metadata.num_rows
+    stream = pa.RecordBatchReader.from_batches(schema, batches())
+    return stream.__arrow_c_stream__(), file.metadata.num_rows
 
 
 class ParquetBytes:
-    """Encodes batches as Parquet. Each call returns the next bytes of the file."""
+    """Encodes the capsules of batches as Parquet. Each call returns the next bytes of the file."""
 
-    def __init__(self, schema: pa.Schema) -> None:
+    def __init__(self, schema: object) -> None:
         import pyarrow.parquet as pq
 
-        self.schema = schema
+        self._schema = pa.schema(_Exported(schema))
         self._waiting: list[pa.RecordBatch] = []
         self._waiting_bytes = 0
         self._encoded = io.BytesIO()
-        self._writer = pq.ParquetWriter(self._encoded, schema)
+        self._writer = pq.ParquetWriter(self._encoded, self._schema)
 
-    def append(self, batch: pa.RecordBatch) -> bytes:
+    def append(self, capsule: object) -> bytes:
+        batch = pa.record_batch(_Exported(self._schema.__arrow_c_schema__(), capsule))
         self._waiting.append(batch)
         self._waiting_bytes += batch.nbytes
         if self._waiting_bytes >= _ROW_GROUP_BYTES:
@@ -102,7 +111,7 @@ class ParquetBytes:
 
     def _write_row_group(self) -> None:
         if self._waiting:
-            self._writer.write_table(join_batches(self._waiting))
+            self._writer.write_table(pa.Table.from_batches(self._waiting))
         self._waiting, self._waiting_bytes = [], 0
 
     def _drain(self) -> bytes:

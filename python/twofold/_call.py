@@ -1,16 +1,21 @@
 """Turns the arguments of a public function into a request to the core, and runs it."""
 
 import datetime
+import decimal
 import json
+import math
+import numbers
 import os
 from collections.abc import Hashable, Iterable, Mapping
 from typing import Any, Literal, TypeAlias, TypedDict
 
-from twofold import _core
-from twofold._arrow import interrupted
+import pyarrow as pa
+
+from twofold._arrow import as_stream
+from twofold._entry import Outcome, kinds_of, send
 from twofold._frames import to_arrow
 from twofold._messages import InputError, Listener, UsageError
-from twofold._results import Outcome, Schema
+from twofold._results import Schema
 
 Path: TypeAlias = str | os.PathLike[str]
 SchemaLike: TypeAlias = Path | Schema | Mapping[str, Any]
@@ -59,34 +64,34 @@ def keywords_of(
         if name not in extra.__annotations__:
             raise TypeError(f"unexpected keyword argument {name!r}")
         given[name] = value
-    kinds = _core.keywords(verb)
+    kinds = kinds_of(verb)
     keywords = {
-        name: _converted(kinds[name], name, value)
+        name: _tables(value) if kinds[name] == "table" else value
         for name, value in given.items()
         if value is not None or (kinds[name] == "table" and name != "tables")
     }
-    writes = any(kinds[name] == "output" for name in keywords)
-    if keywords.get("force") and not writes:
-        raise UsageError("`force=True` has no effect without a file to write.")
+    tables = [value for name, value in keywords.items() if kinds[name] == "table"]
+    for name, value in keywords.items():
+        # The library would quote the cells, as names that no column has.
+        if kinds[name] in {"name", "names"} and _are_cells(value, tables):
+            raise UsageError(
+                f"`{name}` was given the cells of a column.\nGive its name, in quotes."
+            )
     return keywords
 
 
-def _converted(kind: str, name: str, value: Any) -> Any:
-    if name == "question_columns":
-        return str(value)
-    match kind:
-        case "name":
-            return str(value)
-        case "names":
-            several = isinstance(value, Iterable) and not isinstance(value, str | bytes)
-            return [str(column) for column in (value if several else [value])]
-        case "table":
-            return _tables(value)
-        case "schema" if isinstance(value, Mapping):
-            return to_json({"format": 1, **value}, name).encode()
-        case "stored" if isinstance(value, Mapping):
-            return to_json(value, name).encode()
-    return value
+def _are_cells(value: Any, tables: Iterable[Any]) -> bool:
+    """Whether `value` is an array with an item for each row of a table, and names no column."""
+    if not hasattr(value, "__array__") or getattr(value, "ndim", 1) == 0:
+        return False
+    return any(
+        _are_cells(value, table.values())
+        if isinstance(table, dict)
+        else isinstance(table, pa.Table)
+        and len(value) == table.num_rows > 1
+        and set(table.column_names).isdisjoint(map(str, value))
+        for table in tables
+    )
 
 
 def _tables(data: Any) -> Any:
@@ -112,14 +117,55 @@ def to_json(value: object, name: str) -> str:
     return json.dumps(value, default=plain)
 
 
-def call(verb: str, keywords: dict[str, Any], listener: Listener | None = None) -> Outcome:
-    try:
-        return _core.run(verb, keywords, listener or Listener())
-    except InputError:
-        if not interrupted.is_set():
-            raise
-    interrupted.clear()
-    raise KeyboardInterrupt
+def _described(kind: str, name: str, value: Any, streams: list[Any]) -> Any:
+    """A value as the request has it. A wrong one stays wrong, for the library to refuse."""
+
+    def place_of(stream: Any) -> int:
+        streams.append(stream)
+        return len(streams) - 1
+
+    match kind, value:
+        case "name", _:
+            return str(value)
+        case "names", Iterable() if not isinstance(value, str | bytes):
+            return [str(column) for column in value]
+        case "names", _:
+            return [str(value)]
+        case "reports", list():
+            return [_described("stored", name, part, streams) for part in value]
+        case "table", dict():
+            return {"tables": {n: _described(kind, name, t, streams) for n, t in value.items()}}
+        case "table", pa.Table():
+            return {"stream": place_of(value)}
+        case "schema", Schema():
+            return {"toml": value.toml}
+        case "schema", Mapping():
+            return {"json": to_json({"format": 1, **value}, name)}
+        case "stored", Mapping():
+            return {"json": to_json(value, name)}
+        case "stored", bytes():
+            return {"bytes": place_of(as_stream(value))}
+        case "table" | "schema" | "stored" | "path", str() | bytes() | os.PathLike():
+            return {"path": list(os.fsencode(value))}
+    return _scalar(value)
+
+
+def _scalar(value: Any) -> Any:
+    """An empty list stands for a value that no option takes."""
+    if getattr(value, "shape", None) == ():
+        value = value.item()
+    if isinstance(value, bool | int | str):
+        return value
+    if not isinstance(value, numbers.Real | decimal.Decimal):
+        return []
+    return float(value) if math.isfinite(value) else repr(float(value))
+
+
+def call(verb: str, keywords: Mapping[str, Any], listener: Listener | None = None) -> Outcome:
+    kinds = kinds_of(verb)
+    streams: list[Any] = []
+    options = {name: _described(kinds[name], name, v, streams) for name, v in keywords.items()}
+    return send(verb, options, streams, listener)
 
 
 def run(verb: str, arguments: Mapping[str, Any], extra: type | None = None) -> Outcome:

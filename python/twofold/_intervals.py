@@ -92,7 +92,7 @@ def replicate(
     """
     outcome = run("replicate", locals())
     same_rows = not outcome.receipt["shuffled"]
-    copies = (frames_like(table, copy.table, same_rows=same_rows) for copy in outcome.copies)
+    copies = (frames_like(table, copy, same_rows=same_rows) for copy in outcome.copies)
     return Replicates((with_levels_of(table, copy) for copy in copies), outcome.receipt)
 
 
@@ -123,9 +123,9 @@ def interval(
         numbers = _numbers(value)
         return [repr(numbers.get(name, math.nan)) for name in names]
 
-    def after(moves: list[dict[str, Any]]) -> list[str]:
+    def after(shuffle: dict[str, Any]) -> list[str]:
         try:
-            return listed(statistic(shuffled(table, moves)))
+            return listed(statistic(shuffled(table, shuffle["moves"], shuffle["seed"])))
         except Exception:
             # It could be computed before, so the shuffle made a difference.
             return []
@@ -138,7 +138,7 @@ def interval(
     statistics = {
         "estimate": listed(estimate),
         "replicates": replicated,
-        "shuffled": {shuffle["name"]: after(shuffle["moves"]) for shuffle in shuffles},
+        "shuffled": [{"name": shuffle["name"], "numbers": after(shuffle)} for shuffle in shuffles],
     }
     found = run("interval", {"statistics": statistics, "receipt": receipt, "level": level})
     low, high = (

@@ -13,7 +13,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from twofold import _core
+from twofold._entry import send
 from twofold._messages import InputError
 
 _SCALARS = (str, int, float, bytes, bytearray, datetime.date, datetime.time, datetime.timedelta)
@@ -100,7 +100,7 @@ def _alike(kind: object, cells: list[Any]) -> list[str]:
     if kind is object:
         return [str(cell) for cell in cells]
     if (array := _typed(cells)) is not None:
-        return _core.spell(pa.table({"cells": array}))
+        return list(send("spell", {"data": {"stream": 0}}, [pa.table({"cells": array})]).figures)
     if len(cells) == 1:
         return [str(cells[0])]
     # A cell that Arrow cannot hold, such as a huge integer, must not change the others.

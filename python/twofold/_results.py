@@ -13,25 +13,6 @@ from typing import IO, Any
 import pyarrow as pa
 
 
-@dataclass(frozen=True)
-class Outcome:
-    """What a verb of the core made. src/verbs/run.h describes the parts."""
-
-    file: bytes
-    summary: str
-    counts: bytes = field(repr=False)
-    # A pyarrow table with its `Kept` columns, or a dict of such pairs.
-    table: Any = None
-    copies: list["Outcome"] = field(default_factory=list)
-    receipt: dict[str, Any] = field(default_factory=dict)
-    figures: dict[str, Any] = field(default_factory=dict)
-    text: str = ""
-    rows: int = 0
-    batch_rows: int = 0
-    sample_rows: int = 0
-    kept: list[str] = field(default_factory=list)
-
-
 @dataclass(frozen=True, eq=False, repr=False)
 class Result:
     """A release.

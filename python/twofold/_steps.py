@@ -61,7 +61,7 @@ def plan(
     With a linked schema, `tables` is the path or the dict of frames that holds its public tables.
     `output` also writes the plan to a file. The other arguments are those of `release`.
     """
-    content = json.loads(run("plan", locals()).file)
+    content = json.loads(run("plan", locals()).file("plan"))
     spent = f"ε = {content['epsilon_per_person']:g} per person"
     if trust == "curator":
         spent += f" with δ = {content['budget']['delta']:g} and a curator"
@@ -100,9 +100,13 @@ def randomize(
     outcome = call("randomize", keywords)
     origin = {}
     if not is_path(data):
-        origin = {"_blank": blank(data), "_types": types_of(keywords["data"].schema, outcome.kept)}
-    if output is None or outcome.file or outcome.rows == 0:
-        return Reports(outcome.file, **origin)
+        origin = {
+            "_blank": blank(data),
+            "_types": types_of(keywords["data"].schema, outcome.facts["kept"]),
+        }
+    lines = outcome.file("reports")
+    if output is None or lines or outcome.facts["rows"] == 0:
+        return Reports(lines, **origin)
     stored = ReportsInFile(output, **origin)
     return (
         Reports(stored.lines, **origin) if os.path.getsize(output) < _LARGE_FILE_BYTES else stored
@@ -129,7 +133,8 @@ def tally(
         threads: All cores by default.
     """
     outcome = run("tally", locals() | {"reports": _sources(_parts(reports))})
-    return Document(json.loads(outcome.file), f"A tally of {outcome.rows:,} reports.")
+    counted = json.loads(outcome.file("tally"))
+    return Document(counted, f"A tally of {outcome.facts['rows']:,} reports.")
 
 
 def estimate(tally: Stored, by: Columns) -> Document:
@@ -157,7 +162,8 @@ def fit(
     Given the `tally` of all reports, `reports` need only be a random sample of them. The other
     arguments are those of the function `tally`.
     """
-    model = json.loads(run("fit", locals() | {"reports": _sources(_parts(reports))}).file)
+    outcome = run("fit", locals() | {"reports": _sources(_parts(reports))})
+    model = json.loads(outcome.file("model"))
     return Document(model, f"A model for plan {model['plan']['id']}.")
 
 

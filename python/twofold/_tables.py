@@ -201,4 +201,4 @@ def schema(
     that fewer than `min_count` people have, which is 10 by default. `output` also writes the
     draft to a file. The other arguments are those of `release`.
     """
-    return Schema(run("schema", locals(), Reading).file.decode(errors="replace"))
+    return Schema(run("schema", locals(), Reading).file("schema").decode())

@@ -5,8 +5,9 @@ with a key of its own, so the rows do not depend on how Spark divides or repeats
 """
 
 import hashlib
+import json
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
@@ -14,24 +15,43 @@ import pyarrow as pa
 from pyspark import TaskContext
 
 from twofold._call import call
-from twofold._messages import Listener
-from twofold._results import Outcome
+from twofold._entry import Outcome
+from twofold._messages import Error, Listener, Message
 
 # Wide rows end a chunk, and long reports a file, before it has its number of rows.
 _CHUNK_BYTES = 64 << 20
+
+# Begins the line of a traceback that holds the place and the options of its error.
+DETAILS = "twofold details: "
 
 Batches = Iterable[pa.RecordBatch]
 
 
 class _Collector(Listener):
-    """Keeps warnings for the driver."""
+    """Hears of some rows of a partition, and keeps the warnings for the driver."""
 
-    def __init__(self) -> None:
+    def __init__(self, rows: str, shuffle: bool) -> None:
         super().__init__()
-        self.warnings: list[str] = []
+        self._rows = rows
+        self._shuffle = shuffle
+        self.warnings: set[str] = set()
 
-    def warn(self, message: str) -> None:
-        self.warnings.append(message)
+    def warn(self, message: Message) -> None:
+        if self._shuffle and "shuffle" in message.options:
+            advice = "The table is shuffled, but the reports are not: keep `reports_path` private."
+            message = replace(message, remedies=(advice,))
+        self.warnings.add(str(message))
+
+    def error(self, message: Message) -> Error:
+        """Its row is counted among these rows, so its place must name them."""
+        if "row" in message.place:
+            within = message.where.removeprefix(message.place["file"])
+            place = {**message.place, "file": self._rows}
+            message = replace(message, where=self._rows + within, place=place)
+        error = super().error(message)
+        # Spark brings an exception to the driver as text.
+        error.add_note(DETAILS + json.dumps([error.place, error.options]))
+        return error
 
 
 def _run(verb: str, listener: Listener | None = None, **keywords: Any) -> Outcome:
@@ -121,6 +141,7 @@ class Randomizer:
     names: list[str]
     time_zone: str
     file_rows: int
+    shuffle: bool
     rows_are_people: bool
     warnings: Any
     counts: Any
@@ -136,22 +157,22 @@ class Randomizer:
         counts = Counts()
         for chunk in _chunks(batches, self.file_rows):
             source = f"partition {task.partitionId()}" + (f" past row {before}" if before else "")
-            heard = _Collector()
+            heard = _Collector(source, self.shuffle)
             data = in_zone(chunk.rename_columns(self.names), self.time_zone)
             # The table is shuffled as a whole, once it is restored.
             options = {"shuffle": False, "rows_are_people": self.rows_are_people}
-            part = _run("randomize", heard, data=data, plan=self.plan, source=source, **options)
-            counts += Counts.unpack(part.counts)
-            self.warnings.add({text.replace(source, "the frame") for text in heard.warnings})
+            part = _run("randomize", heard, data=data, plan=self.plan, **options)
+            counts += Counts.unpack(part.file("counts"))
+            self.warnings.add(heard.warnings)
             before += chunk.num_rows
-            yield from part.file.splitlines()
+            yield from part.file("reports").splitlines()
         counts.partitions, counts.people = [task.partitionId()], {task.partitionId(): before}
         self.counts.add(counts)
 
 
 def merge(plan: bytes, *parts: bytes) -> bytes:
     """The tally of reports and tallies."""
-    return _run("tally", plan=plan, reports=list(parts), disjoint=True).file
+    return _run("tally", plan=plan, reports=list(parts), disjoint=True).file("tally")
 
 
 def count(plan: bytes, batches: Batches) -> Iterator[pa.RecordBatch]:

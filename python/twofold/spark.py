@@ -83,7 +83,7 @@ def release(
     del arguments["frame"], arguments["reports_path"]
     path = os.fspath(reports_path)
     folder = ReportFolder(frame.sparkSession, path)
-    plan = run("plan", arguments).file
+    plan = run("plan", arguments).file("plan")
     # Columns that do not fit the schema are refused here, before any job starts.
     no_rows = _arrow_schema(frame).empty_table()
     step = {"plan": plan, "curated": True}
@@ -110,7 +110,7 @@ def release(
         else:
             if not rows_are_people:
                 _refuse_repeated_ids(frame, plan, no_rows)
-            file_rows = _BATCHES_IN_A_FILE * trial.batch_rows
+            file_rows = _BATCHES_IN_A_FILE * trial.facts["batch_rows"]
             counts = _randomize(frame, plan, folder, zone, file_rows, shuffle, rows_are_people)
             people = sum(counts.people.values())
             tally = _tally(folder, plan)
@@ -123,7 +123,7 @@ def release(
     except Exception as failure:
         raise _translated(failure) from None
     counted = call("tally", step | {"reports": [tally], "disjoint": True})
-    rows, sample_rows = counted.rows, counted.sample_rows
+    rows, sample_rows = counted.facts["rows"], counted.facts["sample_rows"]
     if rows == 0:
         raise InputError(f"the frame has no rows.\nDelete {path} before you use it again.")
 
@@ -131,11 +131,11 @@ def release(
     # A balanced draw needs its people in random order.
     secrets.SystemRandom().shuffle(sample)
     sampled = {"tally": tally, "reports": ["\n".join(sample).encode()]}
-    model = call("fit", step | sampled).file
+    model = call("fit", step | sampled).file("model")
     whole = call("receipt", sampled | {"model": model, "shuffle": shuffle})
 
     order = {name: place for place, name in enumerate(frame.columns)}
-    types = types_of(_workers.in_zone(no_rows, zone).schema, trial.kept)
+    types = types_of(_workers.in_zone(no_rows, zone).schema, trial.facts["kept"])
     restorer = _workers.Restorer(model, types, order, secrets.token_hex(), shuffle)
     partitions = max(
         frame.sparkSession.sparkContext.defaultParallelism, rows // _ROWS_IN_A_PARTITION
@@ -212,14 +212,13 @@ def _randomize(
     # Spark adds the counts of the one attempt that succeeded, and that attempt's files are kept.
     counts = context.accumulator(_workers.Counts(), _Sum())
     randomizer = _workers.Randomizer(
-        plan, frame.columns, zone, file_rows, rows_are_people, warnings, counts
+        plan, frame.columns, zone, file_rows, shuffle, rows_are_people, warnings, counts
     )
     numbered = frame.toDF(*_numbered(len(frame.columns)))
     # No shuffle may come between these two: Spark would rerun some tasks and mix their draws.
     folder.write(numbered.mapInArrow(randomizer, "lines string"))
-    advice = "The table is shuffled, but the reports are not: keep `reports_path` private."
     for text in sorted(warnings.value):
-        _messages.warn(text.replace("Leave `shuffle=False` out.", advice) if shuffle else text)
+        _messages.warn(text)
     # Spark holds an accumulator for as long as the session lasts.
     total, counts.value = counts.value, _workers.Counts()
     return total
@@ -232,7 +231,7 @@ def _with_noisy_tables(plan: bytes, tally: bytes, counts: _workers.Counts) -> by
     if json.loads(tally)["rows"] == 0:
         return tally
     step = {"plan": plan, "curated": True, "reports": [tally], "disjoint": True}
-    return call("tally", step | {"counts": counts.pack()}).file
+    return call("tally", step | {"counts": counts.pack()}).file("tally")
 
 
 def _tally(folder: ReportFolder, plan: bytes) -> bytes:
@@ -282,5 +281,9 @@ def _translated(failure: Exception) -> Exception:
     found = re.search(rf"twofold\.({kinds}): (.+(?:\n\S.*)*)", str(failure))
     if found is None:
         return failure
-    error: Exception = getattr(_messages, found[1])(found[2])
+    text, _, details = found[2].partition(f"\n{_workers.DETAILS}")
+    error: _messages.Error = getattr(_messages, found[1])(text)
+    if details:
+        place, options = json.loads(details.splitlines()[0])
+        error.place, error.options = place, tuple(options)
     return error

@@ -1,7 +1,12 @@
 # No condition shows a cell. None has a call either, since `do.call` puts whole tables into one.
 
-fail <- function(kind, ...) {
-  stop(errorCondition(paste0(...), class = c(paste0("twofold_", kind), "twofold_error")))
+# `data` is the library's message, which says where the error is and which options it names.
+fail <- function(kind, ..., data = NULL) {
+  stop(errorCondition(
+    paste0(...),
+    place = as.list(data$place), options = as.character(data$options),
+    class = c(paste0("twofold_", kind), "twofold_error")
+  ))
 }
 
 fail_usage <- function(...) fail("usage_error", ...)

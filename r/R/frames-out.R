@@ -33,13 +33,17 @@ frame_of <- function(described, streams, model, fit) {
     columns,
     names = names,
     row.names = .set_row_names(length(columns[[1]])),
-    class = intersect(class(model), c("data.table", "tbl_df", "tbl", "data.frame"))
+    class = frame_class(model)
   )
   # `:=` adds columns in place, and needs room for them.
   if (inherits(frame, "data.table") && requireNamespace("data.table", quietly = TRUE)) {
     frame <- data.table::setalloccol(frame)
   }
   frame
+}
+
+frame_class <- function(frame) {
+  intersect(class(frame), c("data.table", "tbl_df", "tbl", "data.frame"))
 }
 
 vector_of <- function(arrays, field) {

@@ -37,13 +37,14 @@ interval <- function(statistic, table, copies, level = 0.95) {
   statistics <- list(estimate = I(unname(estimate)))
   statistics$replicates <- unname(lapply(copies, statistic_of))
   receipt <- attr(copies, "receipt")
-  for (shuffle in if (!is.null(receipt)) run("shuffles", list(receipt = receipt))$figures) {
+  shuffles <- if (!is.null(receipt)) run("shuffles", list(receipt = receipt))$figures
+  statistics$shuffled <- lapply(shuffles, function(shuffle) {
     # It could be computed before, so an error means that the shuffle made a difference.
-    statistics$shuffled[shuffle$name] <- list(tryCatch(
-      suppressWarnings(statistic_of(shuffled(table, shuffle$moves))),
+    list(name = shuffle$name, numbers = tryCatch(
+      suppressWarnings(statistic_of(shuffled(table, shuffle$moves, shuffle$seed))),
       error = function(error) list()
     ))
-  }
+  })
   found <- run("interval", list(statistics = statistics, receipt = receipt, level = level))
   end <- function(which) {
     structure(vapply(found$figures[[which]], as.double, 0), names = names(estimate))
@@ -73,9 +74,9 @@ numbers_of <- function(value) {
 }
 
 # A frame or linked frames, after some `moves` of the verb "shuffles".
-shuffled <- function(table, moves) {
+shuffled <- function(table, moves, seed) {
   shuffled_frame <- function(frame, columns) {
-    rows <- fixed_permutation(nrow(frame))
+    rows <- fixed_permutation(nrow(frame), seed)
     for (name in intersect(unlist(columns), names(frame))) frame[[name]] <- frame[[name]][rows]
     frame
   }
@@ -91,13 +92,13 @@ shuffled <- function(table, moves) {
 }
 
 # The same each time, and the caller's random numbers go on as if nothing had been drawn.
-fixed_permutation <- function(size) {
+fixed_permutation <- function(size, seed) {
   global <- globalenv()
   saved <- global$.Random.seed
   on.exit(
     if (is.null(saved)) rm(".Random.seed", envir = global) else global[[".Random.seed"]] <- saved
   )
-  set.seed(size)
+  set.seed(size + seed)
   sample.int(size)
 }
 

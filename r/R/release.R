@@ -7,8 +7,12 @@ release <- function(data, ..., epsilon = NULL, trust = NULL, schema = NULL, keep
     data = data, epsilon = epsilon, trust = trust, schema = schema, keep = keep, drop = drop,
     output = output, ...
   )
-  result <- run("release", options, quiet)
-  table <- if (!is.null(result$table)) frames_of(result$table, result$streams, data, fit_kept)
+  as_release(run("release", options, quiet), data)
+}
+
+# `model` is the frame, or the linked frames, whose kind and kept types the table gets.
+as_release <- function(result, model) {
+  table <- if (!is.null(result$table)) frames_of(result$table, result$streams, model, fit_kept)
   structure(
     list(
       table = table, receipt = as_receipt(result$receipt), summary = result$summary,
@@ -32,31 +36,32 @@ evaluate <- function(original, released, ..., schema = NULL, quasi = NULL, sensi
     original = original, released = released, schema = schema, quasi = quasi,
     sensitive = sensitive, ...
   )
-  result <- run("evaluate", options, quiet)
-  figures <- jsonlite::parse_json(to_json(result$figures), TRUE, simplifyMatrix = FALSE)
-  structure(figures, text = result$text, class = "twofold_evaluation")
+  as_figures(run("evaluate", options, quiet), "twofold_evaluation")
 }
 
-# Simplifying cannot be undone, so a receipt carries its JSON for the library to read.
-as_receipt <- function(stored) {
-  parsed <- jsonlite::parse_json(stored$json, simplifyVector = TRUE, simplifyMatrix = FALSE)
-  structure(parsed, json = stored$json, class = "twofold_receipt")
+ledger <- function(ledger) {
+  require_arguments("ledger")
+  as_figures(run("ledger", list(ledger = ledger)))
 }
 
-as.character.twofold_receipt <- function(x, ...) trimws(attr(x, "json"))
-
-show_text <- function(text, x) {
-  writeLines(trimws(text, "right"))
-  invisible(x)
+keygen <- function(output, force = FALSE) {
+  require_arguments("output")
+  run("keygen", list(output = output, force = force))
+  invisible(output)
 }
 
-print.twofold_release <- function(x, ...) show_text(x$summary, x)
+sentences <- function(output, language = NULL, force = FALSE) {
+  require_arguments("output")
+  run("sentences", list(output = output, language = language, force = force))
+  invisible(output)
+}
 
-print.twofold_schema <- function(x, ...) show_text(unclass(x), x)
+audit <- function(plan = NULL, ..., quiet = FALSE) {
+  as_figures(run("audit", list(plan = plan, ...), quiet))
+}
 
-print.twofold_evaluation <- function(x, ...) show_text(attr(x, "text"), x)
-
-print.twofold_receipt <- function(x, ...) {
-  utils::str(unclass(x)[names(x)], max.level = 1, no.list = TRUE, give.attr = FALSE)
-  invisible(x)
+experiment <- function(data, output, ..., quiet = FALSE) {
+  require_arguments("data", "output")
+  run("experiment", list(data = data, output = output, ...), quiet)
+  invisible(output)
 }

@@ -6,7 +6,8 @@
 A steward drafts a \code{\link{schema}}, reviews it, calls \code{\link{release}}, and checks the result
 with \code{\link{evaluate}}. A recipient makes \code{\link{replicates}} of the published table, and gets
 an \code{\link{interval}} for any statistic. \code{vignette("twofold")} introduces both to people who
-know sdcMicro.
+know sdcMicro. Where people randomize their own answers, the \link[=plan]{steps of a collection} run
+apart.
 }
 \section{Data frames}{
 Only names, cells and declared labels are read. They reach the library in memory, and never through a
@@ -60,7 +61,8 @@ into its draft. Variable labels stay, and so do the codes and labels of a kept c
 \code{twofold_privacy_warning} \tab Something weakens the release, its guarantee or an interval \cr
 \code{twofold_note} \tab A message: something was detected or decided on your behalf
 }
-The three errors are also of class \code{twofold_error}. No condition shows a cell, but a steward's
+The three errors are also of class \code{twofold_error}. Their \code{place} lists the \code{file},
+\code{line} and \code{column} where they apply, and \code{options} the arguments that they name. No condition shows a cell, but a steward's
 warnings and notes are computed from the original, so do not publish them.
 
 Ctrl-C stops the work with nothing written. So does leaving at a warning, as \code{tryCatch} does.

@@ -43,6 +43,7 @@ static int Listen(void* data, enum twofold_event event, const char* text,
                   struct ArrowArrayStream* table) {
   Listener* listener = data;
   if (listener->jumped) return 1;
+  if (event == TWOFOLD_AMOUNT) return 0;
   listener->event = event;
   listener->text = text;
   listener->table = table;

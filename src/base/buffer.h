@@ -21,8 +21,8 @@ class Buffer {
 
   /// Keeps the first bytes; any new ones have unspecified values.
   void Resize(size_t size) {
-    if (size + kPadding > storage_.size()) {
-      storage_.resize(std::max(size + kPadding, storage_.size() + storage_.size() / 2));
+    if (size + kPadding > storage_.size()) [[unlikely]] {
+      Grow(size + kPadding);
     }
     size_ = size;
   }
@@ -38,6 +38,11 @@ class Buffer {
   }
 
  private:
+  /// It stands apart so that Resize is small enough to be inlined.
+  [[gnu::noinline]] void Grow(size_t least) {
+    storage_.resize(std::max(least, storage_.size() + storage_.size() / 2));
+  }
+
   std::vector<char> storage_ = std::vector<char>(kPadding);
   size_t size_ = 0;
 };

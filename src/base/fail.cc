@@ -1,22 +1,13 @@
 #include "base/fail.h"
 
-#include <atomic>
 #include <cerrno>
 #include <system_error>
 
 namespace twofold {
-namespace {
 
-std::atomic<std::string (*)(std::string_view)> spell_option = nullptr;
-
-}  // namespace
-
-std::string Option(std::string_view name) {
-  const auto spell = spell_option.load();
-  return spell != nullptr ? spell(name) : fmt::format("--{}", name);
+void FailAs(ErrorKind kind, const Place& place, const Phrase& lines) {
+  throw Error(kind, MessageAt(place, lines));
 }
-
-void SpellOptionsWith(std::string (*spell)(std::string_view)) { spell_option = spell; }
 
 void FailErrno(std::string_view action) {
   const std::error_code code(errno, std::generic_category());

@@ -1,37 +1,45 @@
 #pragma once
 
-#include <fmt/format.h>
-
-#include <string>
 #include <string_view>
 #include <utility>
 
+#include "base/message.h"
 #include "twofold/error.h"
+
+// Each kind of error, with and without a place. base/message.h says how to write the format.
 
 namespace twofold {
 
-// A message says where, what, and what to do, and never shows a cell. A line break starts advice.
-
-/// An option as the front end's user types it: Option("max-rows") is `--max-rows` unless
-/// SpellOptionsWith says otherwise. A message names options this way, and never by a literal flag.
-[[nodiscard]] std::string Option(std::string_view name);
-
-/// For a package or the C entry point to call. It holds for all threads; null restores the flags.
-void SpellOptionsWith(std::string (*spell)(std::string_view name));
+[[noreturn]] void FailAs(ErrorKind kind, const Place& place, const Phrase& lines);
 
 template <typename... Args>
-[[noreturn]] void FailInput(fmt::format_string<Args...> format, Args&&... args) {
-  throw Error(ErrorKind::kInput, fmt::format(format, std::forward<Args>(args)...));
+[[noreturn]] void FailInput(const Place& place, PhraseFormat<Args...> format, Args&&... args) {
+  FailAs(ErrorKind::kInput, place, Say(format, std::forward<Args>(args)...));
 }
 
 template <typename... Args>
-[[noreturn]] void FailUsage(fmt::format_string<Args...> format, Args&&... args) {
-  throw Error(ErrorKind::kUsage, fmt::format(format, std::forward<Args>(args)...));
+[[noreturn]] void FailInput(PhraseFormat<Args...> format, Args&&... args) {
+  FailAs(ErrorKind::kInput, {}, Say(format, std::forward<Args>(args)...));
 }
 
 template <typename... Args>
-[[noreturn]] void FailSystem(fmt::format_string<Args...> format, Args&&... args) {
-  throw Error(ErrorKind::kSystem, fmt::format(format, std::forward<Args>(args)...));
+[[noreturn]] void FailUsage(const Place& place, PhraseFormat<Args...> format, Args&&... args) {
+  FailAs(ErrorKind::kUsage, place, Say(format, std::forward<Args>(args)...));
+}
+
+template <typename... Args>
+[[noreturn]] void FailUsage(PhraseFormat<Args...> format, Args&&... args) {
+  FailAs(ErrorKind::kUsage, {}, Say(format, std::forward<Args>(args)...));
+}
+
+template <typename... Args>
+[[noreturn]] void FailSystem(const Place& place, PhraseFormat<Args...> format, Args&&... args) {
+  FailAs(ErrorKind::kSystem, place, Say(format, std::forward<Args>(args)...));
+}
+
+template <typename... Args>
+[[noreturn]] void FailSystem(PhraseFormat<Args...> format, Args&&... args) {
+  FailAs(ErrorKind::kSystem, {}, Say(format, std::forward<Args>(args)...));
 }
 
 /// A system failure that reads "`action`: " and the description of the current `errno`.

@@ -38,7 +38,7 @@ void CheckDepth(std::string_view text, const std::string& source) {
     if (quoted) continue;
     if (c == ']' || c == '}') --depth;
     if ((c == '[' || c == '{') && ++depth > kMaxDepth) {
-      FailInput("{}: the JSON is nested more than {} deep.", source, kMaxDepth);
+      FailInput(In(source), "the JSON is nested more than {} deep.", kMaxDepth);
     }
   }
 }
@@ -51,7 +51,7 @@ Json ParseJson(std::string_view text, const std::string& source) {
   if (json.is_discarded()) {
     const bool reports =
         text.substr(0, text.find('\n')).find("\"answers\"") != std::string_view::npos;
-    FailInput("{}: this is not valid JSON.{}", source,
+    FailInput(In(source), "this is not valid JSON.{}",
               reports ? "\nIt looks like reports, which `twofold tally` counts." : "");
   }
   return json;
@@ -67,12 +67,12 @@ Json StartStored(std::string_view kind, int format) { return {{"format", format}
 
 void CheckStored(const Json& json, std::string_view kind, const std::string& source) {
   if (!json.is_object() || !json.contains("format") || json.value("kind", Json()) != Json(kind)) {
-    FailInput("{}: this is not a twofold {}.", source, kind);
+    FailInput(In(source), "this is not a twofold {}.", kind);
   }
   // A tally and a model have the format of the plan that they carry.
   const int newest = kind == "receipt" ? 1 : 2;
   if (json["format"] != 1 && json["format"] != newest) {
-    FailInput("{}: this version reads a {} of format {} only.\nUpgrade twofold to open it.", source,
+    FailInput(In(source), "this version reads a {} of format {} only.\nUpgrade twofold to open it.",
               kind, newest == 1 ? "1" : "1 or 2");
   }
 }

@@ -33,7 +33,7 @@ auto ReadStored(const Json& json, std::string_view kind, const std::string& sour
   try {
     return read();
   } catch (const Json::exception&) {
-    FailInput("{}: this {} is damaged: a field is missing or has a wrong value.", source, kind);
+    FailInput(In(source), "this {} is damaged: a field is missing or has a wrong value.", kind);
   }
 }
 

@@ -4,7 +4,7 @@
 
 namespace twofold {
 
-/// Keeps keys in the order written. Include "core/json.h" to use one.
+/// Keeps keys in the order written. Include "base/json.h" to use one.
 using Json = nlohmann::ordered_json;
 
 }  // namespace twofold

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "formats/byte_source.h"
+#include "files/byte_source.h"
 
 namespace twofold {
 

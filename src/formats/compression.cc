@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "base/fail.h"
+#include "base/text.h"
 #include "formats/limits.h"
 
 namespace twofold {
@@ -30,8 +31,8 @@ class Decompressor : public ByteSource {
       if (input_.empty() && whole_) break;
       const Step step = Advance(input_, out + done, size - done);
       if (step.consumed == 0 && step.produced == 0 && !step.whole) {
-        FailInput("{}: the compressed data ends too soon.\nCopy or download the file again.",
-                  name_);
+        FailInput(In(name_),
+                  "the compressed data ends too soon.\nCopy or download the file again.");
       }
       source_->Skip(step.consumed);
       input_.remove_prefix(step.consumed);
@@ -61,7 +62,7 @@ class Decompressor : public ByteSource {
   virtual Step Advance(std::string_view input, char* out, size_t size) = 0;
 
   [[noreturn]] void FailDamaged(const char* cause) const {
-    FailInput("{}: the compressed data is damaged ({}).\nCopy or download the file again.", name_,
+    FailInput(In(name_), "the compressed data is damaged ({}).\nCopy or download the file again.",
               cause != nullptr ? cause : "unreadable");
   }
 
@@ -159,6 +160,17 @@ void Zstd(std::string_view bytes, Buffer& out) {
 }
 
 }  // namespace
+
+Compression CompressionOf(const std::filesystem::path& path) {
+  const std::string extension = Folded(path.extension().string());
+  if (extension == ".gz") return Compression::kGzip;
+  return extension == ".zst" ? Compression::kZstd : Compression::kNone;
+}
+
+std::filesystem::path WithoutCompression(std::filesystem::path path) {
+  if (CompressionOf(path) != Compression::kNone) path.replace_extension();
+  return path;
+}
 
 std::unique_ptr<ByteSource> Decompressed(std::unique_ptr<ByteSource> source,
                                          const std::string& name) {

@@ -1,15 +1,22 @@
 #pragma once
 
+#include <filesystem>
 #include <memory>
 #include <string>
 #include <string_view>
 
 #include "base/buffer.h"
-#include "formats/byte_source.h"
+#include "files/byte_source.h"
 
 namespace twofold {
 
 enum class Compression { kNone, kGzip, kZstd };
+
+/// The compression that a file's name asks for, by ".gz" or ".zst".
+[[nodiscard]] Compression CompressionOf(const std::filesystem::path& path);
+
+/// `path` without such an ending: "people.csv" for "people.csv.gz".
+[[nodiscard]] std::filesystem::path WithoutCompression(std::filesystem::path path);
 
 /// The bytes of `source`, decompressed if they begin as gzip or zstd does. Damage, and growth past
 /// the limit, are input errors that name `name`.

@@ -28,7 +28,7 @@ std::optional<Format> FormatByExtension(const fs::path& path) {
   return std::nullopt;
 }
 
-void RefuseIdleOption(bool given, std::string_view option, const fs::path& path) {
+void RefuseIdleOption(bool given, const Phrase& option, const fs::path& path) {
   if (given) FailUsage("{} has no effect on the format of {}.", option, path.string());
 }
 
@@ -44,7 +44,7 @@ bool IsStream(const fs::path& path) {
          fs::is_other(fs::status(path, ignored));
 }
 
-void CheckDelimiter(std::optional<char> delimiter, std::string_view option) {
+void CheckDelimiter(std::optional<char> delimiter, const Phrase& option) {
   if (!delimiter) return;
   if (static_cast<signed char>(*delimiter) <= 0 ||
       std::string_view("\"\r\n").find(*delimiter) != std::string_view::npos) {

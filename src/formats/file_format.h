@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "formats/table_info.h"
+#include "twofold/message.h"
 
 namespace twofold {
 
@@ -21,9 +22,9 @@ enum class Format { kParquet, kStata, kSpss, kSqlite, kXlsx, kSas, kSasTransport
 [[nodiscard]] bool IsStream(const std::filesystem::path& path);
 
 /// Refuses an option that was `given` and cannot take effect on the format of `path`.
-void RefuseIdleOption(bool given, std::string_view option, const std::filesystem::path& path);
+void RefuseIdleOption(bool given, const Phrase& option, const std::filesystem::path& path);
 
 /// Refuses a delimiter that no text file can have.
-void CheckDelimiter(std::optional<char> delimiter, std::string_view option);
+void CheckDelimiter(std::optional<char> delimiter, const Phrase& option);
 
 }  // namespace twofold

@@ -9,7 +9,7 @@
 #include <array>
 
 #include "base/fail.h"
-#include "formats/descriptor.h"
+#include "files/descriptor.h"
 
 namespace twofold {
 namespace {
@@ -35,9 +35,7 @@ std::string Sha256::Finish() {
 }
 
 std::string Sha256::OfFile(const std::filesystem::path& path) {
-  const int number = open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  if (number < 0) FailErrno("cannot read " + path.string());
-  Descriptor file(number, path.string());
+  Descriptor file = Descriptor::Open(path, O_RDONLY, path.string());
   Sha256 sum;
   std::string piece(size_t{1} << 18, '\0');
   while (const size_t size = file.Read(piece.data(), piece.size())) sum.Add({piece.data(), size});

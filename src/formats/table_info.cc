@@ -1,19 +1,24 @@
 #include "formats/table_info.h"
 
-#include <fmt/format.h>
-
-#include "base/text.h"
+#include "base/message.h"
 
 namespace twofold {
 
-std::string TableInfo::Called(size_t column) const {
-  const std::string& name = columns[column].name;
-  if (doubtful_names || name.empty()) return fmt::format("column {}", column + 1);
-  return "column " + Quoted(name);
+Phrase TableInfo::Called(size_t column) const {
+  const Place place = Where(column);
+  return place.column.empty() ? Say("column {}", column + 1) : "column " + Named(place.column);
 }
 
-std::string TableInfo::Where(uint64_t position, size_t column) const {
-  return fmt::format("{}, {} {}, {}", source, has_lines ? "line" : "row", position, Called(column));
+Place TableInfo::Where(size_t column) const {
+  const std::string& name = columns[column].name;
+  if (doubtful_names || name.empty()) return {.file = source, .column_number = column + 1};
+  return AtColumn(source, name);
+}
+
+Place TableInfo::Where(uint64_t position, size_t column) const {
+  Place place = Where(column);
+  (has_lines ? place.line : place.row) = position;
+  return place;
 }
 
 ReadOptions Completed(ReadOptions first, const ReadOptions& second) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "schema/scalar.h"
+#include "twofold/message.h"
 
 namespace twofold {
 
@@ -60,9 +61,10 @@ struct TableInfo {
   bool doubtful_names = false;
 
   /// What a message calls a column: `column "job"`, or `column 3` if the names are doubtful.
-  [[nodiscard]] std::string Called(size_t column) const;
-  /// `people.csv, line 12, column "job"`.
-  [[nodiscard]] std::string Where(uint64_t position, size_t column) const;
+  [[nodiscard]] Phrase Called(size_t column) const;
+  /// The place of a column, and of one cell of it.
+  [[nodiscard]] Place Where(size_t column) const;
+  [[nodiscard]] Place Where(uint64_t position, size_t column) const;
 };
 
 /// `first`, with what it leaves open taken from `second`.

@@ -38,23 +38,29 @@ void Pair(const Schema& schema, const std::vector<std::string>& names,
     if (!positions[c]) {
       absent.push_back(schema.columns[c].name);
     } else if (Folded(name) == Folded(schema.columns[c].name)) {
-      FailInput("{}: the header has column {} twice, as columns {} and {}.\nRename or remove one.",
-                table.source, Quoted(schema.columns[c].name), std::min(*positions[c], at) + 1,
+      FailInput(In(table.source),
+                "the header has column {} twice, as columns {} and {}.\nRename or remove one.",
+                Named(schema.columns[c].name), std::min(*positions[c], at) + 1,
                 std::max(*positions[c], at) + 1);
     }
   }
-  // Unless most of the first row of a text file or worksheet is known, it may be a person, and is
-  // not shown.
-  if (table.columns[at].dialect == Dialect::kNone && 2 * absent.size() > positions.size()) {
-    FailInput(
-        "{}: the header does not match {}: column {} is not among its names.\nIf the file has no "
-        "header, pass {}.",
-        table.source, schema.source, at + 1, Option("no-header"));
+  // Unless most of the names are known, they may be a person's cells, and are not shown.
+  if (2 * absent.size() > positions.size()) {
+    if (table.columns[at].dialect != Dialect::kNone) {
+      FailInput(In(table.source),
+                "the names do not match {}: column {} is not among its names.\nCheck that the "
+                "schema is for this table, and that no person was read as its header.",
+                schema.source, at + 1);
+    }
+    FailInput(In(table.source),
+              "the header does not match {}: column {} is not among its names.\nIf the file has no "
+              "header, pass {}.",
+              schema.source, at + 1, Option("no-header"));
   }
   const std::string shown = DistinctNames(table)[at];
   const std::string advice = Suggest(name, absent);
   FailInput(
-      "{}: column {} is not in {}.{}", table.source, Quoted(shown), schema.source,
+      In(table.source), "column {} is not in {}.{}", Named(shown), schema.source,
       advice.empty()
           ? "\nAdd it there, with `role = \"drop\"` to leave it out, or set `rest = \"drop\"`."
           : advice);
@@ -103,8 +109,9 @@ Positions MatchColumns(const Schema& schema, const TableInfo& table) {
   for (size_t c = 0; c < positions.size(); ++c) {
     if (positions[c] || schema.columns[c].role == Role::kDrop || schema.columns[c].time_of)
       continue;
-    FailInput("{}: there is no column {}, which {} declares.\nRemove it there, or drop it.",
-              table.source, Quoted(schema.columns[c].name), schema.source);
+    FailInput(In(table.source),
+              "there is no column {}, which {} declares.\nRemove it there, or drop it.",
+              Named(schema.columns[c].name), schema.source);
   }
   return positions;
 }
@@ -131,10 +138,9 @@ void RefuseRepeatedHeader(const TableInfo& table, const CellBlock& block, size_t
     if (!cell.empty() && Folded(cell) == Folded(table.columns[c].name)) ++names;
   }
   if (2 * names <= block.columns) return;
-  FailInput(
-      "{}, {} {}: the header occurs again among the rows, as it does when files are joined.\n"
-      "Remove its copies.",
-      table.source, table.has_lines ? "line" : "row", block.positions[row]);
+  FailInput((table.has_lines ? AtLine : AtRow)(table.source, block.positions[row]),
+            "the header occurs again among the rows, as it does when files are joined.\n"
+            "Remove its copies.");
 }
 
 }  // namespace twofold

@@ -5,12 +5,16 @@
 #include <string>
 
 #include "input/reader.h"
+#include "twofold/monitor.h"
 #include "twofold/options.h"
 
 namespace twofold {
 
 /// Receives what a reader detected or passed over.
-using NoteTaker = std::function<void(const std::string&)>;
+using NoteTaker = std::function<void(const Place&, const Phrase&)>;
+
+/// Tells `monitor` of each note once, however often the table is opened.
+[[nodiscard]] NoteTaker NoteOnce(Monitor& monitor);
 
 /// Null for a schema without columns, which says only how a file is read.
 [[nodiscard]] inline const Schema* IfColumns(const Schema* schema) {

@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include "base/fail.h"
+#include "base/short_copy.h"
 #include "input/column_match.h"
 #include "input/typed_match.h"
 
@@ -36,19 +37,10 @@ void CopyRun(const CellBlock& block, size_t position, size_t first, size_t last,
   uint32_t size = ends[first];
   for (size_t row = first; row < last; ++row) ends[row + 1] = size += spans[row * stride].size;
   char* to = out.bytes().Extend(size - ends[first]);
-  constexpr size_t kShort = 32;
-  static_assert(kShort <= kPadding);
-  for (size_t row = first; row < last; ++row) {
-    const CellBlock::Span cell = spans[row * stride];
-    if (cell.size <= kShort) {
-      std::memcpy(to, bytes + cell.offset, kShort);
-    } else {
-      std::memcpy(to, bytes + cell.offset, cell.size);
-    }
-    to += cell.size;
-  }
+  for (size_t row = first; row < last; ++row)
+    to = CopyShort({bytes + spans[row * stride].offset, spans[row * stride].size}, to);
   // The last short copy brought along its neighbours, which may be protected cells.
-  std::memset(to, 0, kShort);
+  std::memset(to, 0, kShortCopyBytes);
 }
 
 }  // namespace
@@ -115,7 +107,7 @@ void RawEncoder::EncodeDifferences(const Difference& counted, const CellBlock& b
     const std::string_view start = block.at(row, *positions_[counted.start]);
     const std::optional<Code> code = counted.encoder.Encode(block.at(row, position), start);
     if (!code) {
-      FailInput("{}: {}", table_.Where(block.positions[row], position),
+      FailInput(table_.Where(block.positions[row], position), "{}",
                 counted.encoder.Explain(start, schema_source_));
     }
     codes[row] = *code;
@@ -144,7 +136,7 @@ void RawEncoder::FailAtFirst(const CellBlock& block, const std::vector<Coded>& c
       const std::string_view cell = block.at(row, *positions_[column]);
       if (encoder.CodeOf(cell) != kNoCode) continue;
       RefuseRepeatedHeader(table_, block, row);
-      FailInput("{}: {}", table_.Where(block.positions[row], *positions_[column]),
+      FailInput(table_.Where(block.positions[row], *positions_[column]), "{}",
                 encoder.Explain(cell, schema_source_));
     }
   }

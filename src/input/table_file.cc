@@ -26,15 +26,20 @@ FileOpener TextOpener(const fs::path& path, const ReadOptions& flags, bool may_b
 
 }  // namespace
 
+NoteTaker NoteOnce(Monitor& monitor) {
+  return [&monitor, told = std::make_shared<std::set<std::string>>()](const Place& place,
+                                                                      const Phrase& lines) {
+    const Message note = MessageAt(place, lines);
+    if (told->insert(Worded(note)).second) monitor.Hear(Severity::kNote, note);
+  };
+}
+
 TableSource FileSource(const fs::path& path, const ReadOptions& options, Monitor& monitor,
                        const fs::path& destination, bool may_be_empty, size_t threads) {
   const bool stream = IsStream(path);
   FileOpener opener = stream ? nullptr : TypedOpener(path, options, destination, threads);
   if (!opener) opener = TextOpener(path, options, may_be_empty);
-  const NoteTaker note =
-      [&monitor, told = std::make_shared<std::set<std::string>>()](const std::string& message) {
-        if (told->insert(message).second) monitor.Note(message);
-      };
+  const NoteTaker note = NoteOnce(monitor);
   const auto open = [opener, options, note](const Schema* schema) {
     if (schema == nullptr) return opener(options, nullptr, note);
     return opener(Completed(options, schema->reading), schema, note);

@@ -43,10 +43,10 @@ void RefuseLostSpellings(const Schema& schema, const Column& column, const Table
     if (!stored) return;
     const auto& [other, other_code] = meanings.try_emplace(*stored, text, code).first->second;
     if (other_code == code) return;
-    FailInput(
-        "{}, {}: the cells are not stored as text, so {} and {}, which {} declares, cannot be told "
-        "apart.\nRead the column as text, or join the two with `merge`.",
-        table.source, table.Called(position), Quoted(other), Quoted(text), schema.source);
+    FailInput(table.Where(position),
+              "the cells are not stored as text, so {} and {}, which {} declares, cannot be told "
+              "apart.\nRead the column as text, or join the two with `merge`.",
+              Quoted(other), Quoted(text), schema.source);
   };
   for (size_t v = 0; v < column.values.size(); ++v) add(column.values[v], v);
   for (const auto& [text, code] : column.merge) add(text, code);

@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "base/fail.h"
-#include "base/files.h"
 #include "base/names.h"
 #include "base/text.h"
+#include "files/small_file.h"
 #include "schema/schema_node.h"
 
 namespace twofold {
@@ -54,8 +54,8 @@ void CheckPlaceholders(const SchemaNode& sentence, const std::string& english) {
   const std::set<std::string> known = Placeholders(english);
   for (const std::string& name : Placeholders(sentence.String())) {
     if (known.contains(name)) continue;
-    sentence.Fail(fmt::format("{} stands for nothing in this sentence.\nIn English it is {}.",
-                              Quoted(name), Quoted(english)));
+    sentence.Fail(Say("{} stands for nothing in this sentence.\nIn English it is {}.", Quoted(name),
+                      Quoted(english)));
   }
 }
 
@@ -82,10 +82,10 @@ void WarnOfEnglish(std::string_view tag, std::vector<std::string> missing, Monit
     missing.resize(kNamed);
     missing.emplace_back("…");
   }
-  monitor.Warn(fmt::format(
-      "the language {} lacks {}, for which English is used: {}.\nGive a translation with {}. "
-      "`twofold sentences` writes a file to start from.",
-      Quoted(tag), Counted(count, "sentence"), fmt::join(missing, ", "), Option("sentences")));
+  Warn(monitor,
+       "the language {} lacks {}, for which English is used: {}.\nGive a translation with {}. "
+       "`twofold sentences` writes a file to start from.",
+       Quoted(tag), Counted(count, "sentence"), fmt::join(missing, ", "), Option("sentences"));
 }
 
 }  // namespace

@@ -1,3 +1,3 @@
 find_path(TOMLPLUSPLUS_INCLUDE toml++/toml.h REQUIRED)
-twofold_module(USES base)
+twofold_module(USES files)
 target_include_directories(twofold_schema SYSTEM PRIVATE ${TOMLPLUSPLUS_INCLUDE})

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <unordered_set>
 
+#include "base/message.h"
 #include "base/text.h"
 #include "schema/schema_node.h"
 #include "schema/spellings.h"
@@ -41,21 +42,20 @@ void ReadStoredCodes(const SchemaNode& node, Column& column) {
   const std::vector<std::string> cells = ListedCells(column);
   const std::vector<SchemaNode> items = node.OneOrMore();
   if (items.size() != cells.size()) {
-    node.Fail(fmt::format("`codes` needs one code for each of {}, so {} and not {}.",
-                          !column.binned()       ? "`values`"
-                          : column.bands.empty() ? "`special`"
-                                                 : "`bands` and `special`",
-                          cells.size(), items.size()));
+    node.Fail(Say("`codes` needs one code for each of {}, so {} and not {}.",
+                  !column.binned()       ? "`values`"
+                  : column.bands.empty() ? "`special`"
+                                         : "`bands` and `special`",
+                  cells.size(), items.size()));
   }
   std::unordered_set<std::string> seen;
   for (size_t i = 0; i < items.size(); ++i) {
     const std::string& code = column.coding.codes.emplace_back(ReadStoredCode(items[i]));
-    if (!seen.insert(code).second)
-      items[i].Fail(fmt::format("{} is in `codes` twice.", Quoted(code)));
+    if (!seen.insert(code).second) items[i].Fail(Say("{} is in `codes` twice.", Quoted(code)));
     if (LiesInBins(code, cells[i], column)) {
-      items[i].Fail(fmt::format(
-          "the code {} lies inside `bins`, where it would pass for a number.\nChoose another.",
-          code));
+      items[i].Fail(
+          Say("the code {} lies inside `bins`, where it would pass for a number.\nChoose another.",
+              code));
     }
   }
 }
@@ -84,10 +84,10 @@ void ReadMissingCodes(const SchemaNode& node, Column& column) {
     }
     const std::string code = ReadStoredCode(item);
     if (!texts && is_text(code)) {
-      item.Fail(fmt::format(
-          "{} is no number, as the column's codes are.\nName a value in `missing_codes` by its "
-          "code.",
-          Quoted(code)));
+      item.Fail(
+          Say("{} is no number, as the column's codes are.\nName a value in `missing_codes` by its "
+              "code.",
+              Quoted(code)));
     }
     // A tag is missing without being declared so.
     if (texts || !IsTag(code)) coding.missing.push_back({code, code});

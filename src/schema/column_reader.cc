@@ -6,6 +6,7 @@
 #include <numeric>
 #include <unordered_map>
 
+#include "base/message.h"
 #include "base/text.h"
 #include "schema/coding.h"
 #include "schema/merge_rules.h"
@@ -30,12 +31,12 @@ class Meanings {
     const auto [known, added] = keys_.emplace(Normalized(text), key);
     if (added) return text;
     if (known->second == "missing") {
-      item.Fail(fmt::format("{} means missing.\nRemove it from `{}`, and set `nullable = true`.",
-                            Quoted(text), key));
+      item.Fail(Say("{} means missing.\nRemove it from `{}`, and set `nullable = true`.",
+                    Quoted(text), key));
     }
-    if (known->second == key) item.Fail(fmt::format("{} is in `{}` twice.", Quoted(text), key));
-    item.Fail(fmt::format("{} is in `{}` and in `{}`.\nRemove it from one of them.", Quoted(text),
-                          known->second, key));
+    if (known->second == key) item.Fail(Say("{} is in `{}` twice.", Quoted(text), key));
+    item.Fail(Say("{} is in `{}` and in `{}`.\nRemove it from one of them.", Quoted(text),
+                  known->second, key));
   }
 
  private:
@@ -46,7 +47,7 @@ class Meanings {
 std::optional<SchemaNode> FindIf(const SchemaNode& node, const std::string& key, bool allowed,
                                  std::string_view needs) {
   std::optional<SchemaNode> found = node.Find(key);
-  if (found && !allowed) found->Fail(fmt::format("`{}` needs {}.", key, needs));
+  if (found && !allowed) found->Fail(Say("`{}` needs {}.", key, needs));
   return found;
 }
 
@@ -81,7 +82,7 @@ void ReadCategory(const SchemaNode& node, Meanings& meanings, Column& column) {
   const auto code_of = [&](const SchemaNode& at, const std::string& value, std::string_view what) {
     const std::optional<size_t> code = FindName(value, column.values);
     if (!code) {
-      at.Fail(fmt::format("{} must be one of `values`.{}", what, Suggest(value, column.values)));
+      at.Fail(Say("{} must be one of `values`.{}", what, Suggest(value, column.values)));
     }
     return static_cast<Code>(*code);
   };
@@ -129,7 +130,7 @@ void RefuseEmptyBins(const SchemaNode& node, const Schema& schema, const Column&
         high - low) {
       continue;
     }
-    node.Fail(fmt::format(
+    node.Fail(Say(
         "every value of the bin {} is special or missing.\nRemove one of its edges from `bins`.",
         DescribeCode(column, static_cast<Code>(bin))));
   }
@@ -197,9 +198,8 @@ void ReadWeight(const SchemaNode& node, const Schema& schema, Column& column) {
   }
   if (const auto other = std::ranges::find_if(schema.columns, &Column::weight);
       other != schema.columns.end()) {
-    node.Fail(
-        fmt::format("column {} is the weight already, and a table has one.\nRemove one `weight`.",
-                    Quoted(other->name)));
+    node.Fail(Say("column {} is the weight already, and a table has one.\nRemove one `weight`.",
+                  Named(other->name)));
   }
 }
 
@@ -207,8 +207,8 @@ void ReadMatrix(const SchemaNode& node, Column& column) {
   const auto items = [&column](const SchemaNode& list) {
     std::vector<SchemaNode> found = list.Items();
     if (found.size() != column.size()) {
-      list.Fail(fmt::format("`matrix` needs {0} rows of {0} numbers, one for each value{1}.",
-                            column.size(), column.nullable ? " and the last for missing" : ""));
+      list.Fail(Say("`matrix` needs {0} rows of {0} numbers, one for each value{1}.", column.size(),
+                    column.nullable ? " and the last for missing" : ""));
     }
     return found;
   };
@@ -221,8 +221,7 @@ void ReadMatrix(const SchemaNode& node, Column& column) {
     }
     const double sum = std::accumulate(row.begin(), row.end(), 0.0);
     if (std::abs(sum - 1) > 1e-6) {
-      row_node.Fail(
-          fmt::format("row {} of `matrix` sums to {:.7g}, not to 1.", column.matrix.size(), sum));
+      row_node.Fail(Say("row {} of `matrix` sums to {:.7g}, not to 1.", column.matrix.size(), sum));
     }
   }
 }
@@ -233,8 +232,8 @@ void CheckDerivedKeys(const SchemaNode& node, const Column& column) {
                                                       "other", "type", "nullable"};
   for (const auto& [key, entry] : node.Entries()) {
     if (std::ranges::count(kKeys, key) + std::ranges::count(kCodingKeys, key) > 0) continue;
-    entry.Fail(fmt::format(
-        "a derived column takes no `{}`.\nSet it on the column that `from` names.", key));
+    entry.Fail(
+        Say("a derived column takes no `{}`.\nSet it on the column that `from` names.", key));
   }
   if (column.role == Role::kKeep) {
     node.Fail(
@@ -283,7 +282,7 @@ Column ReadColumn(const SchemaNode& item, bool linked, const Schema& schema) {
   if (!item.Find("name")) item.AllowKeys(keys);
   Column column{.name = item.Require("name").String()};
   if (Trim(column.name).empty()) item.Fail("a column's `name` may not be empty.");
-  const SchemaNode node = item.About("column " + Quoted(column.name));
+  const SchemaNode node = item.InColumn(column.name);
   node.AllowKeys(keys);
   if (const auto label = node.Find("label")) column.label = label->String();
   if (const auto role = node.Find("role")) {
@@ -307,8 +306,8 @@ Column ReadColumn(const SchemaNode& item, bool linked, const Schema& schema) {
     const auto needs_codes = [&](const char* key) { return node.Find(key).has_value(); };
     if (std::ranges::any_of(std::array{"values", "since", "matrix", "epsilon", "codes"},
                             needs_codes)) {
-      node.Fail(fmt::format("a protected column needs {}.\nAdd them, or set its `role`.",
-                            column.binned() ? "`bins`" : "`values`, or a `type` and `bins`"));
+      node.Fail(Say("a protected column needs {}.\nAdd them, or set its `role`.",
+                    column.binned() ? "`bins`" : "`values`, or a `type` and `bins`"));
     }
   }
   return column;
@@ -335,15 +334,15 @@ int64_t ReadEdge(const SchemaNode& node, const Column& column) {
   }
   const std::optional<Number> number = ParseNumber(text, '.');
   if (!number) {
-    node.Fail(fmt::format("the edge {} is not a number.{}", Quoted(text),
-                          column.since ? "\nWith `since`, the bins are of the difference." : ""));
+    node.Fail(Say("the edge {} is not a number.{}", Quoted(text),
+                  column.since ? "\nWith `since`, the bins are of the difference." : ""));
   }
   if (number->exponent + column.digits < 0) {
     if (!column.numeric()) node.Fail("a difference is in whole days, months or minutes.");
     node.Fail(
-        fmt::format("the edge {} has more decimals than the column.\nSet `type = \"decimal\"` and "
-                    "`digits = {}`.",
-                    text, -number->exponent));
+        Say("the edge {} has more decimals than the column.\nSet `type = \"decimal\"` and "
+            "`digits = {}`.",
+            text, -number->exponent));
   }
   const int64_t units = number->Units(column.digits);
   if (std::abs(units) >= kMaxUnits) node.Fail("an edge may have at most 15 digits.");
@@ -367,8 +366,7 @@ std::vector<int64_t> ReadEdges(const SchemaNode& node, const Column& column) {
 std::vector<SchemaNode> BandsOf(const SchemaNode& node, size_t bins) {
   std::vector<SchemaNode> items = node.Items();
   if (items.size() != bins) {
-    node.Fail(
-        fmt::format("`bands` needs one name for each bin, so {} and not {}.", bins, items.size()));
+    node.Fail(Say("`bands` needs one name for each bin, so {} and not {}.", bins, items.size()));
   }
   return items;
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/message.h"
 #include "base/text.h"
 #include "schema/code_sets.h"
 #include "schema/column_reader.h"
@@ -29,11 +30,11 @@ std::vector<Code> ReadList(const SchemaNode& node, const Column& column, const S
 }
 
 [[noreturn]] void FailCut(const SchemaNode& node, const Column& column, size_t bin, int64_t at) {
-  node.Fail(fmt::format(
+  node.Fail(Say(
       "the bound {} cuts the bin [{}, {}) of column {}, and a condition holds for whole bins.\nAdd "
       "it to that column's `bins`, or use one of the two edges.",
       FormatUnits(at, column), FormatUnits(column.bins[bin], column),
-      FormatUnits(column.bins[bin + 1], column), Quoted(column.name)));
+      FormatUnits(column.bins[bin + 1], column), Named(column.name)));
 }
 
 /// The codes whose numbers are all below a bound, or all at or above it.
@@ -50,9 +51,8 @@ std::vector<Code> ReadBound(const SchemaNode& node, const Column& column, bool b
   }
   const std::optional<Number> bound = ParseNumber(node.Spelling(), '.');
   if (!bound || !HasNumbers(column)) {
-    node.Fail(fmt::format(
-        "a range needs numbers, in the bound and in column {}.\nList the values instead.",
-        Quoted(column.name)));
+    node.Fail(Say("a range needs numbers, in the bound and in column {}.\nList the values instead.",
+                  Named(column.name)));
   }
   for (size_t code = 0; code < column.present(); ++code) {
     const std::optional<NumberSpan> span = SpanOf(column, code);
@@ -81,16 +81,15 @@ ColumnBound ReadColumnBound(const SchemaNode& node, size_t left, bool below, Sch
   LendType(b, a);
   for (const Column* column : {&a, &b}) {
     if (column->derived) {
-      node.Fail(
-          fmt::format("column {} is derived, and cannot be compared.\nCompare its source, {}.",
-                      Quoted(column->name), Quoted(schema.columns[column->derived->from].name)));
+      node.Fail(Say("column {} is derived, and cannot be compared.\nCompare its source, {}.",
+                    Named(column->name), Quoted(schema.columns[column->derived->from].name)));
     }
   }
   const auto numbers = [](const Column& column) {
     return column.numeric() || (!column.binned() && HasNumbers(column));
   };
   if (!(numbers(a) && numbers(b)) && !(a.binned() && a.type == b.type)) {
-    node.Fail(fmt::format(
+    node.Fail(Say(
         "columns {} and {} cannot be compared.\nBoth must hold numbers, or have the same `type`.",
         Quoted(a.name), Quoted(b.name)));
   }
@@ -132,8 +131,8 @@ std::optional<std::vector<Code>> ReadRange(const SchemaNode& node, size_t c, Sch
     if (bound.is_table() && key != "in") {
       rule.comparisons.push_back(ReadColumnBound(bound, c, key == "below", schema, borrow));
     } else if (bound.is_string() && key != "in" && schema.Find(bound.String())) {
-      bound.Fail(fmt::format("this bound names a column.\nWrite it as {} = {{ column = {} }}.", key,
-                             Quoted(bound.String())));
+      bound.Fail(Say("this bound names a column.\nWrite it as {} = {{ column = {} }}.", key,
+                     Quoted(bound.String())));
     } else if (schema.columns[c].size() == 0) {
       codes.emplace();
     } else {
@@ -161,9 +160,9 @@ void ReadCondition(const SchemaNode& node, size_t c, Schema& schema, const Borro
     term.codes = ReadList(node, column, schema);
   if (column.derived) term = AtSource(node, *column.derived, term.codes, schema);
   if (!Narrow(rule.terms, term) && column.present() > 0) {
-    node.Fail(fmt::format(
-        "no value of column {} meets this, so it would never hold.\nCorrect it, or remove it.",
-        Quoted(column.name)));
+    node.Fail(
+        Say("no value of column {} meets this, so it would never hold.\nCorrect it, or remove it.",
+            Named(column.name)));
   }
 }
 
@@ -174,7 +173,7 @@ size_t ReadColumnName(const SchemaNode& node, const std::string& name, const Sch
   std::vector<std::string> names(schema.columns.size());
   std::ranges::transform(schema.columns, names.begin(), &Column::name);
   if (const std::optional<size_t> index = FindName(name, names)) return *index;
-  node.Fail(fmt::format("there is no column {}.{}", Quoted(name), Suggest(name, names)));
+  node.Fail(Say("there is no column {}.{}", Named(name), Suggest(name, names)));
 }
 
 CodeNames::CodeNames(const Column& column, const Schema& schema)
@@ -188,8 +187,8 @@ Code CodeNames::Read(const SchemaNode& node, const std::string& name) const {
         std::ranges::none_of(column_.merge, merged)) {
       return *code;
     }
-    node.Fail(fmt::format("{0} is merged into {1}, and is never released.\nName {1} instead.",
-                          Quoted(name), Quoted(column_.values[*code])));
+    node.Fail(Say("{0} is merged into {1}, and is never released.\nName {1} instead.", Quoted(name),
+                  Quoted(column_.values[*code])));
   }
   const std::optional<int64_t> edge = ExactUnits(
       name,
@@ -201,11 +200,11 @@ Code CodeNames::Read(const SchemaNode& node, const std::string& name) const {
     return static_cast<Code>(*band);
   if (code || (edge && column_.bin_count() > 0)) {
     const Code nearest = edge ? encoder_.BinOf(*edge) : *code;
-    node.Fail(fmt::format("a bin of column {} is named by its lower edge, such as {}.",
-                          Quoted(column_.name), FormatUnits(column_.bins[nearest], column_)));
+    node.Fail(Say("a bin of column {} is named by its lower edge, such as {}.", Named(column_.name),
+                  FormatUnits(column_.bins[nearest], column_)));
   }
-  node.Fail(fmt::format("{} is not a value of column {}.{}", Quoted(name), Quoted(column_.name),
-                        Suggest(name, column_.binned() ? column_.bands : column_.values)));
+  node.Fail(Say("{} is not a value of column {}.{}", Quoted(name), Named(column_.name),
+                Suggest(name, column_.binned() ? column_.bands : column_.values)));
 }
 
 ComparingRule ReadConditions(const SchemaNode& node, Schema& schema, const Borrow& borrow) {
@@ -218,7 +217,7 @@ ComparingRule ReadConditions(const SchemaNode& node, Schema& schema, const Borro
     for (const SchemaNode& part : parts) {
       const size_t c = ReadCell(part, name, schema, borrow);
       if (std::ranges::count(named, c) > 0)
-        part.Fail(fmt::format("this rule names column {} twice.", Quoted(name)));
+        part.Fail(Say("this rule names column {} twice.", Named(name)));
       named.push_back(c);
       ReadCondition(part, c, schema, borrow, rule);
     }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "base/message.h"
 #include "base/text.h"
 #include "schema/column_reader.h"
 #include "schema/conditions.h"
@@ -19,8 +20,8 @@ SlotTexts ReadBands(const SchemaNode& node, const Column& source, Derivation& de
   const std::optional<SchemaNode> bins = node.Find("bins");
   const SchemaNode bands = node.Require("bands");
   if (!source.binned()) {
-    bands.Fail(fmt::format("`bands` divide numbers, and column {} has `values`.\nUse `map`.",
-                           Quoted(source.name)));
+    bands.Fail(
+        Say("`bands` divide numbers, and column {} has `values`.\nUse `map`.", Named(source.name)));
   }
   if (bins) derived.edges = ReadEdges(*bins, source);
   SlotTexts texts;
@@ -52,9 +53,8 @@ SlotTexts ReadTexts(const SchemaNode& node, const Column& source, const Schema& 
   for (size_t slot = 0; slot < texts.size(); ++slot) {
     if (texts[slot]) continue;
     if (!other) {
-      map->Fail(fmt::format("`map` lacks {}, a value of column {}.\nAdd it, or set `other`.",
-                            Quoted(DescribeCode(source, static_cast<Code>(slot))),
-                            Quoted(source.name)));
+      map->Fail(Say("`map` lacks {}, a value of column {}.\nAdd it, or set `other`.",
+                    Quoted(DescribeCode(source, static_cast<Code>(slot))), Named(source.name)));
     }
     texts[slot] = other->Spelling();
   }
@@ -77,8 +77,7 @@ std::vector<Code> CodeTexts(const SchemaNode& node, const SlotTexts& texts, cons
   std::vector<Code> map;
   for (const std::optional<std::string>& text : texts) {
     if (values && !codes.contains(Normalized(*text))) {
-      values->Fail(
-          fmt::format("{} is derived, and is not among `values`.\nAdd it.", Quoted(*text)));
+      values->Fail(Say("{} is derived, and is not among `values`.\nAdd it.", Quoted(*text)));
     }
     map.push_back(add(*text));
   }
@@ -102,8 +101,8 @@ void ReadDerived(const SchemaNode& node, size_t c, Schema& schema) {
   Derivation derived{ReadColumnName(from, from.String(), schema)};
   const Column& source = schema.columns[derived.from];
   if (source.size() == 0 || !source.references.empty()) {
-    from.Fail(fmt::format("column {} has no `values` or `bins` to derive from.\nAdd them.",
-                          Quoted(source.name)));
+    from.Fail(
+        Say("column {} has no `values` or `bins` to derive from.\nAdd them.", Named(source.name)));
   }
   Column& column = schema.columns[c];
   derived.map = CodeTexts(node, ReadTexts(node, source, schema, derived), schema, column);

@@ -42,12 +42,12 @@ bool IsEscapedFormula(std::string_view text) {
          std::string_view("=+-@\t\r").find(text[1]) != std::string_view::npos;
 }
 
-std::string ExplainDate(std::string_view cell, std::string_view kind, std::string_view form,
-                        const Notation& notation) {
+Phrase ExplainDate(std::string_view cell, std::string_view kind, std::string_view form,
+                   const Notation& notation) {
   for (const DateOrder order :
        {DateOrder::kYearMonthDay, DateOrder::kDayMonthYear, DateOrder::kMonthDayYear}) {
     if (ParseDate(cell, order)) {
-      return fmt::format(
+      return Say(
           "the order of day, month and year in this date is unclear, or not the one "
           "expected.\nGive it with {} dmy, mdy or ymd.",
           notation.takes_options ? Option("date-order") : "the column's `date_order`:");
@@ -57,7 +57,7 @@ std::string ExplainDate(std::string_view cell, std::string_view kind, std::strin
                      kind, form);
 }
 
-std::string ExplainNumber(std::string_view cell, const Notation& notation) {
+Phrase ExplainNumber(std::string_view cell, const Notation& notation) {
   const char decimal = notation.decimal;
   const char other = decimal == '.' ? ',' : '.';
   if (!ParseNumber(cell, other)) {
@@ -66,7 +66,7 @@ std::string ExplainNumber(std::string_view cell, const Notation& notation) {
   if (!notation.takes_options) {
     return "the value is text with a decimal comma.\nStore this column as numbers.";
   }
-  return fmt::format(
+  return Say(
       "the value is not a number with \"{0}\" as its decimal mark.\nIf the file uses \"{1}\", say "
       "so with {2} \"{1}\".",
       decimal, other, Option("decimal"));
@@ -228,7 +228,7 @@ std::optional<Code> Encoder::Encode(std::string_view cell) const {
   return code == kNoCode ? std::nullopt : std::optional(code);
 }
 
-std::string Encoder::Explain(std::string_view cell, std::string_view schema_source) const {
+Phrase Encoder::Explain(std::string_view cell, std::string_view schema_source) const {
   const Spellings& known = *spellings_;
   cell = Trim(cell);
   if (Match(cell) == known.missing()) {
@@ -256,14 +256,13 @@ std::string Encoder::Explain(std::string_view cell, std::string_view schema_sour
         schema_source);
   }
   const bool ascii = std::ranges::all_of(cell, [](unsigned char c) { return c < 0x80; });
-  return fmt::format(
+  return Say(
       "the value is not among the {} that {} declares.\n"
       "Add it to `values`, or set `other` for this column.{}",
       known.column.present(), schema_source,
       ascii || !known.notation.takes_encoding
           ? ""
-          : fmt::format(" If it is there already, name the file's encoding with {}.",
-                        Option("encoding")));
+          : Say("\nIf it is there already, name the file's encoding with {}.", Option("encoding")));
 }
 
 }  // namespace twofold

@@ -10,6 +10,7 @@
 #include "base/word_table.h"
 #include "schema/scalar.h"
 #include "schema/schema.h"
+#include "twofold/message.h"
 
 namespace twofold {
 
@@ -72,7 +73,7 @@ class Encoder {
   }
 
   /// Why a cell has no code and what to do about it, without showing the cell.
-  [[nodiscard]] std::string Explain(std::string_view cell, std::string_view schema_source) const;
+  [[nodiscard]] Phrase Explain(std::string_view cell, std::string_view schema_source) const;
 
  private:
   struct Spellings;

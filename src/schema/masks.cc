@@ -121,10 +121,10 @@ void Masks::Cover(Search& search, const std::vector<Code>& open, const Mask& so_
 }
 
 void FailDeadEnd(const Schema& schema, size_t column) {
-  FailInput(
-      "{}: the [[forbid]] rules cannot be met: they leave no value of column {} for a row, given "
-      "its kept cells if it has any.\nRemove a rule, or make it narrower.",
-      schema.source, Quoted(schema.columns[column].name));
+  FailInput(In(schema.source),
+            "the [[forbid]] rules cannot be met: they leave no value of column {} for a row, given "
+            "its kept cells if it has any.\nRemove a rule, or make it narrower.",
+            Named(schema.columns[column].name));
 }
 
 }  // namespace twofold

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/json.h"
+#include "base/message.h"
 #include "base/text.h"
 #include "schema/scalar.h"
 #include "schema/schema_node.h"
@@ -54,8 +55,8 @@ void ReadMergeRule(const SchemaNode& node, Code code, Column& column) {
     node.Fail("`merge` takes at most 1,000 prefixes and ranges.");
   for (const MergeRule& other : column.merge_rules) {
     if (!Clash(rule, other)) continue;
-    node.Fail(fmt::format("this overlaps another entry of `merge`, under {}.\nChange one of them.",
-                          Quoted(column.values[other.code])));
+    node.Fail(Say("this overlaps another entry of `merge`, under {}.\nChange one of them.",
+                  Quoted(column.values[other.code])));
   }
   column.merge_rules.push_back(rule);
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/message.h"
 #include "base/text.h"
 #include "schema/conditions.h"
 
@@ -28,7 +29,7 @@ RowRule ReadRowRule(const SchemaNode& node, Schema& schema, Schema& parent) {
     if (place < rule.cells.size()) return place;
     Column copy = owner(cell).columns[cell.column];
     if (copy.derived)
-      at.Fail(fmt::format("column {} is derived.\nName its source instead.", Quoted(copy.name)));
+      at.Fail(Say("column {} is derived.\nName its source instead.", Named(copy.name)));
     copy.name = NameInRow(copy.name, cell.of);
     wide.columns.push_back(std::move(copy));
     rule.cells.push_back(cell);

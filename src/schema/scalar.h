@@ -15,7 +15,7 @@ struct Notation {
   /// Unset: only dates that can be read in one way are accepted.
   std::optional<DateOrder> date_order;
   /// If set, each protected number is read alone, so that nobody's cell decides how another's is
-  /// read: with either mark, and with this one where its column does not settle the matter.
+  /// read: with either mark, and with this one where its column leaves the mark in doubt.
   std::optional<char> likely_decimal;
   /// The order that several people's protected dates show. It is for protected columns alone.
   std::optional<DateOrder> likely_order;
@@ -47,8 +47,8 @@ inline constexpr int kMaxDigits = 12;
 /// Reads trimmed text, with any sign, currency symbol, thousands separators and exponent.
 [[nodiscard]] std::optional<Number> ParseNumber(std::string_view text, char decimal);
 
-/// Reads trimmed text as days since 1970-01-01, ignoring a time of day. `order` settles dates that
-/// can be read in several ways. A two-digit year is the one within 50 years of `near_year`.
+/// Reads trimmed text as days since 1970-01-01, ignoring a time of day. `order` is used for dates
+/// that can be read in several ways. A two-digit year is the one within 50 years of `near_year`.
 [[nodiscard]] std::optional<int64_t> ParseDate(std::string_view text,
                                                std::optional<DateOrder> order,
                                                int near_year = 1990);

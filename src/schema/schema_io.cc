@@ -2,9 +2,9 @@
 
 #include <array>
 
-#include "base/files.h"
 #include "base/names.h"
 #include "base/text.h"
+#include "files/small_file.h"
 #include "schema/row_rules.h"
 #include "schema/scalar.h"
 #include "schema/schema_reader.h"
@@ -69,7 +69,7 @@ std::string DescribeCode(const Column& column, Code code) {
                      FormatEdge(column.bins[code + 1], column));
 }
 
-size_t RequireColumn(const Schema& schema, std::string_view name, std::string_view option,
+size_t RequireColumn(const Schema& schema, std::string_view name, const Phrase& option,
                      std::string_view advice) {
   std::vector<std::string> names;
   names.reserve(schema.columns.size());
@@ -128,9 +128,9 @@ void ApplyRoles(const Roles& roles, Schema& schema) {
     }
   }
   if (!protects && schema.rest != Role::kProtect)
-    FailUsage("no column is left to protect: every one is kept or dropped.");
-  if (const auto problem = SettleStructure(schema)) {
-    FailUsage("{}: with these roles, {}", schema.source, *problem);
+    FailUsage("no column is left to protect: every one is kept or dropped.\nProtect at least one.");
+  if (const auto problem = ResolveStructure(schema)) {
+    FailUsage(In(schema.source), "with these roles, {}", *problem);
   }
 }
 

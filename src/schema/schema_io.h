@@ -6,6 +6,7 @@
 
 #include "base/json_fwd.h"
 #include "schema/schema.h"
+#include "twofold/message.h"
 #include "twofold/monitor.h"
 
 namespace twofold {
@@ -35,7 +36,7 @@ void ApplyRoles(const Roles& roles, Schema& schema);
 /// The index of the column that `option` (such as Option("by")) names, or a usage error that
 /// suggests the nearest name and ends with `advice`.
 [[nodiscard]] size_t RequireColumn(const Schema& schema, std::string_view name,
-                                   std::string_view option, std::string_view advice = "");
+                                   const Phrase& option, std::string_view advice = "");
 
 /// The word that a schema has for `type`.
 [[nodiscard]] std::string_view TypeName(ColumnType type);

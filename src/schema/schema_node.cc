@@ -5,20 +5,30 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/message.h"
 #include "base/text.h"
 
 namespace twofold {
 
-void SchemaNode::Fail(std::string_view message) const {
+void SchemaNode::Fail(const Phrase& lines) const {
   const auto line = document_->lines.find(path_);
-  FailInput("{}{}{}: {}", document_->source,
-            line == document_->lines.end() ? "" : fmt::format(", line {}", line->second), subject_,
-            message);
+  FailAs(ErrorKind::kInput,
+         {.file = document_->source,
+          .table = table_,
+          .line = line == document_->lines.end() ? 0 : line->second,
+          .column = column_},
+         lines);
 }
 
-SchemaNode SchemaNode::About(const std::string& subject) const {
+SchemaNode SchemaNode::InColumn(const std::string& name) const {
   SchemaNode node = *this;
-  node.subject_ += ", " + subject;
+  node.column_ = name;
+  return node;
+}
+
+SchemaNode SchemaNode::InTable(const std::string& name) const {
+  SchemaNode node = *this;
+  node.table_ = name;
   return node;
 }
 
@@ -56,7 +66,7 @@ void SchemaNode::AllowKeys(const std::vector<std::string>& keys) const {
     if (std::ranges::find(keys, key) != keys.end()) continue;
     std::string advice = Suggest(key, keys);
     if (advice.empty()) advice = fmt::format("\nThe keys here are {}.", fmt::join(keys, ", "));
-    Require(key).Fail(fmt::format("unknown key {}.{}", Quoted(key), advice));
+    Require(key).Fail(Say("unknown key {}.{}", Quoted(key), advice));
   }
 }
 

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "base/json.h"
+#include "base/message.h"
 
 namespace twofold {
 
@@ -33,10 +34,11 @@ class SchemaNode {
   explicit SchemaNode(const SchemaDocument& document)
       : document_(&document), json_(&document.json) {}
 
-  [[noreturn]] void Fail(std::string_view message) const;
+  [[noreturn]] void Fail(const Phrase& lines) const;
 
-  /// The same value, with `subject` (such as `column "age"`) in its errors and those below it.
-  [[nodiscard]] SchemaNode About(const std::string& subject) const;
+  /// The same value, with a column or a table as the place of its errors and of those below it.
+  [[nodiscard]] SchemaNode InColumn(const std::string& name) const;
+  [[nodiscard]] SchemaNode InTable(const std::string& name) const;
 
   void AllowKeys(const std::vector<std::string>& keys) const;
   [[nodiscard]] std::vector<std::string> Keys() const;
@@ -71,7 +73,8 @@ class SchemaNode {
   const Json* json_;
   std::string path_;
   std::string key_;
-  std::string subject_;
+  std::string table_;
+  std::string column_;
 };
 
 }  // namespace twofold

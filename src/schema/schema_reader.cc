@@ -2,6 +2,7 @@
 
 #include <unordered_set>
 
+#include "base/message.h"
 #include "base/names.h"
 #include "base/text.h"
 #include "schema/coding.h"
@@ -106,15 +107,14 @@ void ReadColumns(const SchemaNode& table, bool linked, Schema& schema) {
   if (const auto columns = table.Find("columns")) {
     const std::vector<SchemaNode> items = columns->Items();
     if (items.size() > kMaxColumns) {
-      items[kMaxColumns].Fail(
-          fmt::format("a schema may have at most {}.\nRelease the table in parts.",
-                      Counted(kMaxColumns, "column")));
+      items[kMaxColumns].Fail(Say("a schema may have at most {}.\nRelease the table in parts.",
+                                  Counted(kMaxColumns, "column")));
     }
     for (const SchemaNode& item : items) {
       const std::string& name = schema.columns.emplace_back(ReadColumn(item, linked, schema)).name;
-      nodes.push_back(item.About("column " + Quoted(name)));
+      nodes.push_back(item.InColumn(name));
       if (!seen.insert(Normalized(name)).second) {
-        item.Fail(fmt::format("column {} is declared twice.", Quoted(name)));
+        item.Fail(Say("column {} is declared twice.", Named(name)));
       }
     }
   }

@@ -36,7 +36,7 @@ constexpr size_t kMaxItems = 100'000;
 Json Convert(const toml::node& node, const std::string& path, int depth, SchemaDocument& document) {
   const uint32_t line = node.source().begin.line;
   const auto limit = [&](bool holds, std::string_view what) {
-    if (!holds) FailInput("{}, line {}: {}.", document.source, line, what);
+    if (!holds) FailInput(AtLine(document.source, line), "{}.", what);
   };
   limit(depth <= kMaxDepth, "this is nested too deeply for a schema");
   if (depth > 0) document.lines[path] = line;
@@ -94,7 +94,7 @@ void CheckDottedKeys(std::string_view text, const std::string& source) {
     } else if (c == ',') {
       dots = 0;
     } else if (c == '.' && ++dots > kMaxDots) {
-      FailInput("{}, line {}: this is nested too deeply for a schema.", source, line);
+      FailInput(AtLine(source, line), "this is nested too deeply for a schema.");
     }
   }
 }
@@ -103,10 +103,10 @@ void CheckDottedKeys(std::string_view text, const std::string& source) {
 
 SchemaDocument ParseToml(std::string_view text, const std::string& source) {
   if (text.size() > kMaxSchemaBytes) {
-    FailInput("{}: a schema may have at most {} bytes.", source, kMaxSchemaBytes);
+    FailInput(In(source), "a schema may have at most {} bytes.", kMaxSchemaBytes);
   }
   if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
-    FailInput("{}: this file is in UTF-16.\nSave the schema as UTF-8.", source);
+    FailInput(In(source), "this file is in UTF-16.\nSave the schema as UTF-8.");
   }
   CheckDottedKeys(text, source);
   SchemaDocument document{.source = source};
@@ -117,10 +117,9 @@ SchemaDocument ParseToml(std::string_view text, const std::string& source) {
     std::string_view cause = error.description();
     cause = cause.substr(0, std::min(cause.find(", saw"), cause.find(" '", cause.find("parse"))));
     if (cause.find("utf-8") != std::string_view::npos) {
-      FailInput("{}: this file is not in UTF-8.\nSave the schema as UTF-8.", source);
+      FailInput(In(source), "this file is not in UTF-8.\nSave the schema as UTF-8.");
     }
-    FailInput("{}, line {}: this is not valid TOML.\n{}.{}", source, error.source().begin.line,
-              cause,
+    FailInput(AtLine(source, error.source().begin.line), "this is not valid TOML.\n{}.{}", cause,
               cause.find("existing array") == std::string_view::npos
                   ? ""
                   : "\nA list that was begun as `name = [...]` takes no [[name]]. Add the entry "

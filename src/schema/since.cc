@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/fail.h"
+#include "base/message.h"
 #include "base/text.h"
 
 namespace twofold {
@@ -60,11 +61,11 @@ std::optional<Code> SinceEncoder::Encode(std::string_view cell, std::string_view
   return static_cast<Code>(column_.present());
 }
 
-std::string SinceEncoder::Explain(std::string_view start, std::string_view schema_source) const {
+Phrase SinceEncoder::Explain(std::string_view start, std::string_view schema_source) const {
   const std::string name = Quoted(start_column_.name);
   if (!starts_.Units(start) && !starts_.Encode(start)) {
-    return fmt::format("it is counted from column {}, where {}", name,
-                       starts_.Explain(start, schema_source));
+    return Say("it is counted from column {}, where {}", name,
+               starts_.Explain(start, schema_source));
   }
   return fmt::format(
       "it is counted from column {}, which has no value here.\nSet `nullable = true` for that "

@@ -28,7 +28,7 @@ class SinceEncoder {
   [[nodiscard]] std::optional<Code> Encode(std::string_view cell, std::string_view start) const;
 
   /// Why there is no code and what to do about it, without showing a cell.
-  [[nodiscard]] std::string Explain(std::string_view start, std::string_view schema_source) const;
+  [[nodiscard]] Phrase Explain(std::string_view start, std::string_view schema_source) const;
 
  private:
   Column column_;

@@ -101,8 +101,8 @@ bool NeedsNumber(const Schema& schema, size_t c) {
   return std::ranges::any_of(schema.columns, [c](const Column& other) { return other.since == c; });
 }
 
-std::optional<std::string> SettleStructure(Schema& schema) {
-  SettleTimesOfDay(schema);
+std::optional<std::string> ResolveStructure(Schema& schema) {
+  AddTimesOfDay(schema);
   for (Column& column : schema.columns) {
     if (!column.since || column.is_protected()) continue;
     // Its cells are published as they are, or not at all, and the bins are not of those.

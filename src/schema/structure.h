@@ -8,8 +8,8 @@
 namespace twofold {
 
 /// Checks that the columns' roles suit the rules, the totals and the keys that name other columns,
-/// and then states the implied rules afresh. Returns what is wrong, if anything is.
-[[nodiscard]] std::optional<std::string> SettleStructure(Schema& schema);
+/// and then derives the implied rules again. Returns what is wrong, if anything is.
+[[nodiscard]] std::optional<std::string> ResolveStructure(Schema& schema);
 
 /// Why the columns' roles do not suit `rule`, if they do not.
 [[nodiscard]] std::optional<std::string> RuleProblem(const ComparingRule& rule,

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/message.h"
 #include "base/text.h"
 #include "schema/column_reader.h"
 #include "schema/conditions.h"
@@ -40,9 +41,9 @@ std::vector<size_t> DependencyOrder(std::span<const SchemaNode> columns, const S
       std::string cycle;
       for (const Visit& visit : std::span(again, path.end()))
         cycle += Quoted(schema.columns[visit.column].name) + " rests on ";
-      columns[c].Fail(fmt::format(
-          "this is a cycle: {}{}.\nRemove one `applies_if`, `from` or `since` among them.", cycle,
-          Quoted(schema.columns[c].name)));
+      columns[c].Fail(
+          Say("this is a cycle: {}{}.\nRemove one `applies_if`, `from` or `since` among them.",
+              cycle, Quoted(schema.columns[c].name)));
     }
     if (!seen[c]) path.push_back({c, NamedBy(columns[c], schema)});
     seen[c] = true;
@@ -74,15 +75,15 @@ void ReadSince(const SchemaNode& node, size_t c, Schema& schema) {
   Column& start = schema.columns[*column.since];
   LendType(column, start);
   if (start.type != column.type || start.digits != column.digits) {
-    node.Fail(fmt::format(
-        "column {} must have the same `type`{} as this one, \"{}\".", Quoted(start.name),
-        column.type == ColumnType::kDecimal ? " and `digits`" : "", TypeName(column.type)));
+    node.Fail(Say("column {} must have the same `type`{} as this one, \"{}\".", Named(start.name),
+                  column.type == ColumnType::kDecimal ? " and `digits`" : "",
+                  TypeName(column.type)));
   }
   if (!start.bands.empty()) {
     node.Fail(
-        fmt::format("column {} is published in `bands`, so nothing can be counted from it.\nRemove "
-                    "them, and derive the bands with `from`.",
-                    Quoted(start.name)));
+        Say("column {} is published in `bands`, so nothing can be counted from it.\nRemove "
+            "them, and derive the bands with `from`.",
+            Named(start.name)));
   }
   if (column.type == ColumnType::kTime && !column.bins.empty() &&
       (column.bins.front() < 0 || column.bins.back() > kMinutesInDay)) {
@@ -153,7 +154,7 @@ void ReadStructure(const SchemaNode& table, std::span<const SchemaNode> columns,
     const auto role = columns[c].Find("role");
     if (role && role->String() == "drop") SetRole(Role::kDrop, schema.columns[c]);
   }
-  if (const auto problem = SettleStructure(schema)) table.Fail(*problem);
+  if (const auto problem = ResolveStructure(schema)) table.Fail(*problem);
 }
 
 }  // namespace twofold

@@ -26,7 +26,7 @@ Column TimeOfDay(const Column& timestamp, size_t c) {
 
 }  // namespace
 
-void SettleTimesOfDay(Schema& schema) {
+void AddTimesOfDay(Schema& schema) {
   for (size_t c = 0; c < schema.columns.size(); ++c) {
     Column& column = schema.columns[c];
     if (column.time_of) {

@@ -6,6 +6,6 @@ namespace twofold {
 
 /// Gives each protected timestamp without `since` a further column for its time of day, unless it
 /// has one, and makes the role of that column follow the timestamp's.
-void SettleTimesOfDay(Schema& schema);
+void AddTimesOfDay(Schema& schema);
 
 }  // namespace twofold

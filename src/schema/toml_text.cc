@@ -41,6 +41,12 @@ std::string TomlEntry(const std::string& key, const Json& value) {
 
 }  // namespace
 
+std::string TomlValue(const std::string& key, const Json& value) {
+  std::string entry = TomlEntry(key, value);
+  entry.pop_back();
+  return entry.substr(key.size() + std::string_view(" = ").size());
+}
+
 std::string TomlEntries(const Json& object) {
   std::string out;
   for (const auto& item : object.items()) {

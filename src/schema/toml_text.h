@@ -31,6 +31,9 @@ namespace twofold {
 /// for missing.
 [[nodiscard]] std::string TomlCode(const Column& column, Code code);
 
+/// What follows `key = ` for any value. A long list takes several lines.
+[[nodiscard]] std::string TomlValue(const std::string& key, const Json& value);
+
 /// The keys of a JSON object, each on its lines.
 [[nodiscard]] std::string TomlEntries(const Json& object);
 

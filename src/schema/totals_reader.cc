@@ -2,6 +2,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "base/message.h"
 #include "base/text.h"
 #include "schema/conditions.h"
 #include "schema/schema_io.h"
@@ -17,14 +18,14 @@ constexpr double kMostCombinations = 1e18;
 
 std::vector<double> ReadSums(const SchemaNode& node, const Column& column, const Schema& schema) {
   if (column.size() == 0 || !column.references.empty()) {
-    node.Fail(fmt::format("column {} has no `values` or `bins` to give totals for.\nAdd them.",
-                          Quoted(column.name)));
+    node.Fail(Say("column {} has no `values` or `bins` to give totals for.\nAdd them.",
+                  Named(column.name)));
   }
   const CodeNames names(column, schema);
   std::vector<double> sums(column.size());
   for (const auto& [name, entry] : node.Entries()) {
     double& sum = sums[names.Read(entry, name)];
-    if (sum > 0) entry.Fail(fmt::format("{} has a total already.", Quoted(name)));
+    if (sum > 0) entry.Fail(Say("{} has a total already.", Quoted(name)));
     sum = entry.Real();
     if (!(sum > 0 &&
           sum * std::pow(10.0, schema.weight() ? schema.columns[*schema.weight()].digits : 0) <
@@ -36,9 +37,8 @@ std::vector<double> ReadSums(const SchemaNode& node, const Column& column, const
   }
   const auto lacking = static_cast<size_t>(std::ranges::find(sums, 0) - sums.begin());
   if (lacking < (column.binned() ? column.bin_count() : column.present())) {
-    node.Fail(fmt::format("[totals] lacks {}, a value of column {}.\nGive a total for every value.",
-                          Quoted(DescribeCode(column, static_cast<Code>(lacking))),
-                          Quoted(column.name)));
+    node.Fail(Say("[totals] lacks {}, a value of column {}.\nGive a total for every value.",
+                  Quoted(DescribeCode(column, static_cast<Code>(lacking))), Named(column.name)));
   }
   return sums;
 }
@@ -54,7 +54,7 @@ void ReadTotals(const SchemaNode& node, Schema& schema) {
   for (const auto& [name, entry] : node.Entries()) {
     const size_t c = ReadColumnName(entry, name, schema);
     if (std::ranges::count(schema.totals, c, &Totals::column) > 0) {
-      entry.Fail(fmt::format("[totals] names column {} twice.", Quoted(name)));
+      entry.Fail(Say("[totals] names column {} twice.", Named(name)));
     }
     schema.totals.push_back({c, ReadSums(entry, schema.columns[c], schema)});
     combinations *= static_cast<double>(schema.columns[c].size());
@@ -67,11 +67,11 @@ void ReadTotals(const SchemaNode& node, Schema& schema) {
     for (const Totals& other : schema.totals) {
       if (GrandTotal(other) <= GrandTotal(whole) * (1 + kTotalsSlack)) continue;
       node.Fail(
-          fmt::format("the totals contradict each other: those of {} add up to {}, and those of {} "
-                      "to {}.\nMake "
-                      "them count the same people.",
-                      Quoted(schema.columns[whole.column].name), GrandTotal(whole),
-                      Quoted(schema.columns[other.column].name), GrandTotal(other)));
+          Say("the totals contradict each other: those of {} add up to {}, and those of {} "
+              "to {}.\nMake "
+              "them count the same people.",
+              Quoted(schema.columns[whole.column].name), GrandTotal(whole),
+              Quoted(schema.columns[other.column].name), GrandTotal(other)));
     }
   }
 }

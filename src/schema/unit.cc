@@ -37,12 +37,15 @@ void ReadSequence(const SchemaNode& node, Schema& schema) {
     first->Fail("`first` lists the values of the first row, as in { relation = [\"Head\"] }.");
   for (const auto& [c, codes] : conditions.terms) {
     const Column& column = schema.columns[c];
-    if (!column.coded())
-      first->Fail(fmt::format("column {} needs `values` or `bins`.", Quoted(column.name)));
-    if (codes.size() == column.size()) {
+    if (!column.coded()) {
       first->Fail(
-          fmt::format("this lists every value of column {}, and leaves none for the other rows.",
-                      Quoted(column.name)));
+          Say("`first` names column {}, which needs `values` or `bins`.\nProtect that "
+              "column, or remove `first`.",
+              Named(column.name)));
+    }
+    if (codes.size() == column.size()) {
+      first->Fail(Say("this lists every value of column {}, and leaves none for the other rows.",
+                      Named(column.name)));
     }
   }
   sequence.first = conditions.terms;
@@ -67,7 +70,7 @@ void ReadUnit(const SchemaNode& node, Schema& schema) {
   const SchemaNode id = node.Require("id");
   for (const SchemaNode& item : id.OneOrMore()) {
     if (FindName(item.String(), unit.id))
-      item.Fail(fmt::format("{} is in this list twice.", Quoted(item.String())));
+      item.Fail(Say("{} is in this list twice.", Quoted(item.String())));
     unit.id.push_back(item.String());
   }
   if (unit.id.empty()) id.Fail("this list needs at least one column.");
@@ -99,10 +102,9 @@ void ApplyUnit(const Unit& flags, Schema& schema) {
     if (!flags.shared.empty())
       FailUsage("{} goes with {}.", Option("per-person"), Option("person"));
     if (schema.row_rules.empty()) return;
-    FailInput(
-        "{}: a rule with `of` compares the rows of a unit, and there is none.\nAdd [unit], or "
-        "remove the rule.",
-        schema.source);
+    FailInput(In(schema.source),
+              "a rule with `of` compares the rows of a unit, and there is none.\nAdd [unit], or "
+              "remove the rule.");
   }
   Unit& unit = schema.unit ? *schema.unit : schema.unit.emplace();
   if (!flags.id.empty()) unit.id = flags.id;

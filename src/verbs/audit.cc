@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "boundary/discovery/discover.h"
 #include "verbs/delivery.h"
 #include "verbs/planned_schema.h"
 
@@ -17,29 +18,31 @@ Schema AsIfDiscovered(Schema schema, const Budget& budget) {
     schema.columns.push_back({.name = "(the rest)", .open = true});
     schema.rest.reset();
   }
-  const auto open = static_cast<double>(std::ranges::count_if(schema.columns, &Column::open));
+  const size_t open = std::ranges::count_if(schema.columns, &Column::open);
   if (open == 0) return schema;
-  const auto [rho, delta] = BudgetOfDiscovery(budget);
-  const double part =
-      open / static_cast<double>(std::ranges::count_if(schema.columns, &Column::is_protected));
-  schema.discovery = {static_cast<double>(rho) * ColumnCounts::kMostShare * part, delta};
+  const Account most =
+      DiscoveryAccount(budget, open, std::ranges::count_if(schema.columns, &Column::is_protected));
+  schema.discovery = {static_cast<double>(most.rho()), most.delta()};
   for (Column& column : schema.columns) {
     if (column.open) column = {.name = column.name, .values = {"a", "b"}};
   }
   return schema;
 }
 
-Plan PlanToAudit(const Job& job) {
+/// The plan, and what it calls one protected unit.
+std::pair<Plan, std::string> PlanToAudit(const Job& job) {
   if (!job.Has("plan") && !job.Has("schema") && job.budget().trust == Trust::kCurator) {
     CheckBudget(job.budget());
-    return MakePlan(AsIfDiscovered({.rest = Role::kProtect}, job.budget()), job.budget());
+    return {MakePlan(AsIfDiscovered({.rest = Role::kProtect}, job.budget()), job.budget()),
+            "person"};
   }
   if (job.Has("plan") == job.Has("schema")) {
     FailUsage("give either {}, or {} with a budget.", Option("plan"), Option("schema"));
   }
   if (job.Has("schema")) {
     CheckBudget(job.budget());
-    return MakePlan(AsIfDiscovered(PlannedSchema(job), job.budget()), job.budget());
+    const auto [schema, unit] = SchemaToPlan(job);
+    return {MakePlan(AsIfDiscovered(schema, job.budget()), job.budget()), unit};
   }
   const std::set<std::string_view> with_plan = {"plan", "json", "trials", "threads", "quiet"};
   for (const OptionRow* row : job.verb().rows()) {
@@ -47,15 +50,16 @@ Plan PlanToAudit(const Job& job) {
     FailUsage("{} has no effect with {}: the plan has settled it.", Option(row->name),
               Option("plan"));
   }
-  return *job.plan(Claims::kAudit);
+  return {*job.plan(Claims::kAudit), "person"};
 }
 
 }  // namespace
 
 void AuditVerb(const Job& job, Delivery& result) {
   const AuditOptions options{.trials = job.Count("trials"), .threads = job.Count("threads")};
-  const AuditResult audit = Audit(PlanToAudit(job), options, job.monitor());
-  result.figures = {AuditToJson(audit), AuditText(audit)};
+  const auto [plan, unit] = PlanToAudit(job);
+  const AuditResult audit = Audit(plan, options, job.monitor());
+  result.figures = {AuditToJson(audit), AuditText(audit, unit)};
   result.failed = !audit.failures.empty();
 }
 

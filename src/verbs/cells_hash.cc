@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 #include <cstdlib>
 #include <utility>
@@ -9,6 +10,7 @@
 #include "base/fail.h"
 #include "base/text.h"
 #include "base/text_index.h"
+#include "base/word_table.h"
 #include "formats/formula.h"
 #include "input/column_match.h"
 #include "schema/column_index.h"
@@ -43,20 +45,63 @@ uint64_t HashOfNumber(Number number) {
 /// guesses its type: "007" is 7, "TRUE" is 1, "NA" is missing, and midnight is a date.
 uint64_t HashOfKept(std::string_view cell, std::string_view missing) {
   constexpr auto kMissing = std::to_array<std::string_view>(
-      {"", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "None"});
+      {"NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "None"});
   constexpr auto kTruths =
       std::to_array<std::string_view>({"false", "true", "False", "True", "FALSE", "TRUE"});
   constexpr std::string_view kMidnight = " 00:00:00";
   cell = Trim(Unescaped(cell));
-  if (cell == missing || std::ranges::find(kMissing, cell) != kMissing.end()) return kMissingHash;
-  if (const auto* truth = std::ranges::find(kTruths, cell); truth != kTruths.end())
-    return HashOfNumber({.mantissa = (truth - kTruths.begin()) % 2});
+  if (cell.empty() || cell == missing) return kMissingHash;
   if (IsDigit(cell[0]) || cell[0] == '-' || cell[0] == '+' || cell[0] == '.') {
     if (const std::optional<Number> number = ParseNumber(cell, '.')) return HashOfNumber(*number);
   }
+  if (std::ranges::find(kMissing, cell) != kMissing.end()) return kMissingHash;
+  if (const auto* truth = std::ranges::find(kTruths, cell); truth != kTruths.end())
+    return HashOfNumber({.mantissa = (truth - kTruths.begin()) % 2});
   if (cell.ends_with(kMidnight)) cell.remove_suffix(kMidnight.size());
   return HashOfBytes(cell);
 }
+
+/// What a cell adds to the hash of its row. The salt is the hash of its column's name.
+uint64_t Salted(uint64_t salt, uint64_t hash) { return Scatter(salt ^ hash); }
+
+/// The Salted HashOfKept for the cells of one column of a block. Most cells are short and repeat,
+/// so it remembers the hashes of those of up to 15 bytes.
+class KeptHashes {
+ public:
+  KeptHashes(uint64_t salt, std::string_view missing, size_t rows)
+      : salt_(salt),
+        missing_(missing),
+        slots_(std::bit_ceil(std::min<size_t>(rows, 1024)), {0, 0, Compute("")}) {}
+
+  /// `cell` must be followed by `kPadding` readable bytes.
+  uint64_t operator()(std::string_view cell) {
+    static constexpr std::array<uint64_t, 4> kMasks = {UINT64_MAX, UINT64_MAX, 0, 0};
+    if (cell.size() > 15) return Compute(cell);
+    const char* mask = reinterpret_cast<const char*>(kMasks.data()) + 16 - cell.size();
+    const uint64_t low = LoadWord(cell.data()) & LoadWord(mask);
+    const uint64_t high = (LoadWord(cell.data() + 8) & LoadWord(mask + 8)) | cell.size() << 56;
+    const uint64_t mixed = (low + std::rotl(high, 19)) * 0x9e3779b97f4a7c15;
+    Slot& slot = slots_[(mixed >> 54) & (slots_.size() - 1)];
+    if (slot.low != low || slot.high != high) slot = {low, high, Compute(cell)};
+    return slot.hash;
+  }
+
+ private:
+  /// A cell with its size in the last byte, and its hash. At first that is the empty cell.
+  struct Slot {
+    uint64_t low;
+    uint64_t high;
+    uint64_t hash;
+  };
+
+  [[nodiscard]] uint64_t Compute(std::string_view cell) const {
+    return Salted(salt_, HashOfKept(cell, missing_));
+  }
+
+  uint64_t salt_;
+  std::string_view missing_;
+  std::vector<Slot> slots_;
+};
 
 /// Keys are left out because they are new in each release, and derived columns because they follow
 /// from the others.
@@ -67,10 +112,10 @@ class RowHashes {
  public:
   explicit RowHashes(size_t rows) : rows_(rows) {}
 
-  template <typename HashOfRow>
-  void Add(std::string_view column, HashOfRow hash) {
-    const uint64_t salt = HashOfBytes(column);
-    for (size_t row = 0; row < rows_.size(); ++row) rows_[row] += Scatter(salt ^ hash(row));
+  /// Adds `term(row)` to each row, which is the Salted hash of its cell in one column.
+  template <typename Term>
+  void Add(Term term) {
+    for (size_t row = 0; uint64_t& sum : rows_) sum += term(row++);
   }
 
   [[nodiscard]] uint64_t Sum() const {
@@ -93,24 +138,34 @@ class HashingWriter : public TableWriter {
       const std::optional<size_t> c = index.Find(output.column.name);
       if (!c || !IsHashed(schema.columns[*c])) continue;
       Hashed& hashed = columns_.emplace_back(
-          Hashed{output.column.name, output.index, !output.column.is_protected()});
+          Hashed{HashOfBytes(output.column.name), output.index, !output.column.is_protected()});
       if (!output.as_codes()) continue;
       for (const std::string& value : output.column.values)
-        hashed.of_codes.push_back(HashOfBytes(value));
-      hashed.of_codes.push_back(kMissingHash);
+        hashed.of_codes.push_back(Salted(hashed.salt, HashOfBytes(value)));
+      hashed.of_codes.push_back(Salted(hashed.salt, kMissingHash));
     }
   }
 
   void Render(OutputBlock& block) const override {
     RowHashes rows(block.rows());
     for (const Hashed& column : columns_) {
-      rows.Add(column.name, [&](size_t row) {
-        if (!column.of_codes.empty())
-          return column.of_codes[block.codes.columns[column.index][row]];
-        const std::string_view cell = block.text[column.index][row];
-        if (column.kept) return HashOfKept(cell, missing_);
-        return cell == missing_ ? kMissingHash : HashOfBytes(cell);
-      });
+      if (!column.of_codes.empty()) {
+        rows.Add([hashes = column.of_codes.data(),
+                  codes = block.codes.columns[column.index].data()](size_t row) {
+          return hashes[codes[row]];
+        });
+        continue;
+      }
+      const TextColumn& cells = block.text[column.index];
+      if (column.kept) {
+        KeptHashes hash(column.salt, missing_, block.rows());
+        rows.Add([&](size_t row) { return hash(cells[row]); });
+      } else {
+        rows.Add([&](size_t row) {
+          return Salted(column.salt,
+                        cells[row] == missing_ ? kMissingHash : HashOfBytes(cells[row]));
+        });
+      }
     }
     sum_ += rows.Sum();
     next_->Render(block);
@@ -120,7 +175,7 @@ class HashingWriter : public TableWriter {
 
  private:
   struct Hashed {
-    std::string name;
+    uint64_t salt;
     size_t index;
     bool kept;
     /// Empty for a column that arrives as text.
@@ -177,11 +232,13 @@ void CellsHash::Read(const TableSource& released, const Schema& schema, const Wr
     RowHashes rows(block.rows);
     for (size_t c = 0; c < columns.size(); ++c) {
       if (!IsHashed(schema.columns[c])) continue;
-      rows.Add(columns[c].name, [&](size_t row) {
+      const uint64_t salt = HashOfBytes(columns[c].name);
+      rows.Add([&](size_t row) {
         const std::string_view cell = block.at(row, *positions[c]);
-        if (!encoders[c]) return HashOfKept(cell, missing);
-        if (const auto hash = HashOfProtected(cell, columns[c], *encoders[c])) return *hash;
-        FailInput("{}: {}", info.Where(block.positions[row], *positions[c]),
+        if (!encoders[c]) return Salted(salt, HashOfKept(cell, missing));
+        if (const auto hash = HashOfProtected(cell, columns[c], *encoders[c]))
+          return Salted(salt, *hash);
+        FailInput(info.Where(block.positions[row], *positions[c]), "{}",
                   encoders[c]->Explain(cell, schema.source));
       });
     }

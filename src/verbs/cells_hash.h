@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "formats/table_writer.h"
 #include "input/reader.h"
-#include "output/tables/writer.h"
 #include "twofold/monitor.h"
 
 namespace twofold {

@@ -4,18 +4,18 @@
 
 #include "base/fail.h"
 #include "base/text.h"
+#include "boundary/discovery/discover.h"
 #include "input/column_match.h"
 #include "input/reblock.h"
 #include "inspect/draft/draft.h"
 #include "inspect/prepare/prepare.h"
-#include "privacy/discovery/discover.h"
-#include "schema/encoder.h"
-#include "schema/linked/settle.h"
+#include "schema/linked/resolve.h"
 #include "schema/linked/split.h"
 #include "schema/schema_io.h"
 #include "schema/structure.h"
 #include "steps/plan/make_plan.h"
 #include "verbs/key_check.h"
+#include "verbs/names_like_cells.h"
 
 namespace twofold {
 namespace {
@@ -41,56 +41,37 @@ DiscoveryOptions DiscoveryFor(const Schema& schema, const TableOptions& options)
               Option(options.keying.id ? "id" : "column-epsilon"));
   }
   CheckKeyForCurator(options.keying);
-  const auto [rho, delta] = BudgetOfDiscovery(options.budget);
-  return {.rho = rho,
-          .delta = delta,
+  return {.budget = options.budget,
           .key = options.keying.key,
           .chosen = options.roles.protect,
           .threads = options.threads};
 }
 
-/// A file without a header would publish its first person as the names of columns.
-void RefuseNamesLikeCells(const Schema& schema, size_t listed, const TableInfo& info) {
-  if (info.columns[0].dialect != Dialect::kNone) return;
-  for (size_t c = listed; c < schema.columns.size(); ++c) {
-    Column strict = schema.columns[c];
-    if (!strict.is_protected()) continue;
-    // The stand-in for rare values is no cell.
-    if (strict.other && !strict.binned() && Folded(strict.name) == "other") continue;
-    strict.other.reset();
-    if (!Encoder(strict, schema.missing, info.notation).Encode(strict.name)) continue;
-    FailInput(
-        "{}: the first row looks like a person, since column {} holds cells like its name. As a "
-        "header it would be published unprotected.\nPass {} if it is a person. If it names the "
-        "columns, pass {}.",
-        info.source, *FindColumns(schema, info)[c] + 1, Option("no-header"), Option("header"));
-  }
-}
-
 void NoteDropped(std::span<const Domain> found, Monitor& monitor) {
   for (const Domain& domain : found) {
     if (domain.column.is_protected()) continue;
-    monitor.Note(fmt::format("{}: dropped, because {}", domain.where, domain.reason));
+    Note(monitor, domain.where, "dropped, because {}", domain.reason);
   }
   if (std::ranges::none_of(found, &Domain::too_rare)) return;
-  monitor.Note(fmt::format(
-      "names and free text are meant to be dropped. To release another column, describe it in a "
-      "schema, raise {}, or drop columns that you do not need.\nSplit a \"tick all that apply\" "
-      "column into one yes-or-no column for each answer.",
-      Option("epsilon")));
+  Note(monitor,
+       "names and free text are meant to be dropped. To release another column, describe it in a "
+       "schema, raise {}, or drop columns that you do not need.\nSplit a \"tick all that apply\" "
+       "column into one yes-or-no column for each answer.",
+       Option("epsilon"));
 }
 
 [[noreturn]] void FailNothingFound(const std::string& source) {
   FailInput(
-      "{}: no column has a value that is common enough to be found privately, so there is nothing "
+      In(source),
+      "no column has a value that is common enough to be found privately, so there is nothing "
       "to release.\nMore rows or a larger {} would help, and so would fewer columns. Or declare "
       "the values in a schema, which costs nothing: `twofold schema` drafts one.",
-      source, Option("epsilon"));
+      Option("epsilon"));
 }
 
-void Settle(Schema& schema) {
-  if (const auto problem = SettleStructure(schema))
-    FailInput("{}: with the columns that were found, {}", schema.source, *problem);
+void ResolveFound(Schema& schema) {
+  if (const auto problem = ResolveStructure(schema))
+    FailInput(In(schema.source), "with the columns that were found, {}", *problem);
 }
 
 }  // namespace
@@ -158,7 +139,7 @@ CompletedTable CompleteSchema(const TableSource& source, const TableOptions& opt
       });
     });
   }
-  Settle(schema);
+  ResolveFound(schema);
   return table;
 }
 
@@ -184,8 +165,8 @@ LinkedInput CompleteLinked(const LinkedInput& input, const LinkedSchema& given,
   };
   if (std::ranges::none_of(schema.tables, protects)) FailNothingFound(input.source);
   NoteDropped(found, monitor);
-  for (PrivateTable& table : schema.tables) Settle(table.schema);
-  for (size_t t = 1; t < schema.tables.size(); ++t) SettleSequence(t, schema);
+  for (PrivateTable& table : schema.tables) ResolveFound(table.schema);
+  for (size_t t = 1; t < schema.tables.size(); ++t) ResolveSequence(t, schema);
   return read;
 }
 

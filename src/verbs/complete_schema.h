@@ -21,7 +21,7 @@ struct CompletedTable {
 [[nodiscard]] CompletedTable CompleteSchema(const TableSource& source, const TableOptions& options,
                                             Monitor& monitor);
 
-/// The same for a settled `schema` of linked tables, which was `given` before it got its `rest`.
+/// The same for a resolved `schema` of linked tables, which was `given` before it got its `rest`.
 /// Returns the input as it was read.
 [[nodiscard]] LinkedInput CompleteLinked(const LinkedInput& input, const LinkedSchema& given,
                                          const TableOptions& options, LinkedSchema& schema,

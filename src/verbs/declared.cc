@@ -12,23 +12,20 @@ void RequireDeclared(const Schema* schema, const Job& job) {
                 "{} is not declared: its lists of values were read from the data, and may show "
                 "that somebody has a rare value.",
                 schema->source);
-  const std::string declare =
+  const Phrase declare =
       schema == nullptr
-          ? fmt::format(
-                "Draft a schema with `twofold schema`, review it, set `domains = \"declared\"` in "
+          ? Say("Draft a schema with `twofold schema`, review it, set `domains = \"declared\"` in "
                 "it, and pass it with {}.",
                 Option("schema"))
           : "Review it, and then set `domains = \"declared\"` in it.";
   const bool finds = job.verb().name == "release" && job.budget().trust == Trust::kCurator;
-  const std::string curator =
+  const Phrase curator =
       finds && schema != nullptr
-          ? fmt::format("Or leave {} out, and the curator finds the values privately.",
-                        Option("schema"))
+          ? Say("Or leave {} out, and the curator finds the values privately.", Option("schema"))
       : finds ? "A curator can find the values of linked tables privately, but needs a schema of "
                 "their keys, with `rest = \"protect\"`."
-              : fmt::format(
-                    "Or use {} curator with `twofold release`, which finds the values privately.",
-                    Option("trust"));
+              : Say("Or use {} curator with {}, which finds the values privately.", Option("trust"),
+                    Command("twofold release"));
   FailUsage("{}\n{} {}{}", cause, declare, curator,
             job.Has("key") ? "\nEither makes a new plan, so the key cannot repeat a release that "
                              "had no declared schema."

@@ -50,7 +50,8 @@ StagedFile* Delivery::Stage(std::string_view name, bool secret) {
   return path ? &outputs().Stage(*path, secret) : nullptr;
 }
 
-void Delivery::Store(const std::function<std::string()>& make) {
+void Delivery::Store(std::string_view kind, const std::function<std::string()>& make) {
+  file_kind = kind;
   StagedFile* staged = Stage("output");
   file = make();
   if (staged != nullptr) staged->Write(file);

@@ -25,7 +25,7 @@ class Delivery : public Result {
   /// Stages the file that an option names, or returns null if the option was not given.
   [[nodiscard]] StagedFile* Stage(std::string_view name, bool secret = false);
   /// Sets `file` to what `make` gives, and writes it to any "output", which is staged first.
-  void Store(const std::function<std::string()>& make);
+  void Store(std::string_view kind, const std::function<std::string()>& make);
   /// Fills `frame`. Columns that came from a frame as codes are codes again.
   [[nodiscard]] TableSink Hold(Frame& frame) const;
   /// The "output" if there is one, and otherwise `table` or `tables`.

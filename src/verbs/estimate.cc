@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "output/companion/estimates.h"
+#include "output/estimates/estimates.h"
 #include "verbs/delivery.h"
 
 namespace twofold {
@@ -31,7 +31,7 @@ void RefuseCutName(const Schema& schema, const std::vector<std::string>& by) {
     if (name.find(',') == std::string::npos || FindName(name, by)) continue;
     if (list.find("," + squeezed(name)) == std::string::npos) continue;
     FailUsage("{0} is divided at commas, and column {1} has one.\nQuote it twice: {0} {2}",
-              Option("by"), Quoted(name), QuotedInShell(name));
+              Option("by"), Named(name), QuotedInShell(name));
   }
 }
 

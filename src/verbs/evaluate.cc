@@ -36,8 +36,8 @@ Json Compare(const Job& job, const Provenance& provenance) {
   if (job.IsLinked("original")) {
     const std::optional<LinkedSchema> schema =
         SchemaOfRelease(job.linked_schema(), recipe, options);
-    const LinkedInput original = job.Tables("original", "the original", job.reading());
-    const LinkedInput released = job.Tables("released", "the release", of_release);
+    const LinkedInput original = job.LinkedTables("original", "the original", job.reading());
+    const LinkedInput released = job.LinkedTables("released", "the release", of_release);
     return EvaluateLinked(original, released, schema, job.Text("unit"), options, job.monitor());
   }
   options.schema = SchemaOfRelease(job.schema(), recipe, options);
@@ -75,8 +75,7 @@ std::string BudgetText(const Json& receipt) {
 
 Provenance ReadProvenance(const Job& job) {
   const auto stored = job.ReceiptOf("released");
-  if (!stored)
-    return {fmt::format("Its budget is not known without its receipt: see {}.", Option("receipt"))};
+  if (!stored) return {"Its budget is not known without its receipt."};
   const Json& receipt = stored->first;
   return ReadStored(receipt, "receipt", stored->second, [&]() -> Provenance {
     const auto path = job.Path("released");

@@ -14,7 +14,7 @@ void IdsVerb(const Job& job, Delivery& result) {
   CellBlock block;
   for (size_t index = 0; reader->Next(block); ++index) ids.Observe(index, block);
   ids.RefuseRepeats();
-  result.figures->json = ids.Named();
+  result.figures->json = ids.Columns();
 }
 
 }  // namespace twofold

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/message.h"
 #include "formats/typed/spelling.h"
 #include "steps/receipt/grades.h"
 #include "verbs/delivery.h"
@@ -42,9 +43,9 @@ GivenStatistics ReadStatistics(const Json& json) try {
     for (size_t i = 0; const double number : NumbersIn(replicate))
       given.replicated.at(i++).push_back(number);
   }
-  const Json shuffled = json.value("shuffled", Json::object());
-  for (const auto& [name, numbers] : shuffled.items()) {
-    if (StatisticDiffers(given.estimate, NumbersIn(numbers))) given.rests_on.push_back(name);
+  for (const Json& shuffled : json.value("shuffled", Json::array())) {
+    if (StatisticDiffers(given.estimate, NumbersIn(shuffled.at("numbers"))))
+      given.rests_on.push_back(shuffled.at("name"));
   }
   return given;
 } catch (const std::exception&) {
@@ -96,7 +97,7 @@ void IntervalVerb(const Job& job, Delivery& result) {
     for (const Json& pair : pairs) figures[key].push_back(pair["columns"]);
     if (pairs.empty()) return;
     const std::string named = NamePairs(pairs, grade);
-    job.monitor().Warn(fmt::format("this statistic rests on {}, which the release {}", named, why));
+    Warn(job.monitor(), "this statistic rests on {}, which the release {}", named, why);
     text += fmt::format("{}{}: {}.", text.empty() ? "" : "\n", heading, named);
   };
   caution(kNotMeasured, "not_measured", "Not measured",

@@ -2,16 +2,16 @@
 
 #include <algorithm>
 #include <iterator>
-#include <set>
 #include <tuple>
 #include <utility>
 
-#include "base/files.h"
 #include "base/pipeline.h"
+#include "files/small_file.h"
 #include "formats/file_format.h"
+#include "input/file_opener.h"
 #include "input/table_file.h"
 #include "input/typed/frame_reader.h"
-#include "schema/linked/settle.h"
+#include "schema/linked/resolve.h"
 #include "schema/schema_io.h"
 #include "schema/unit.h"
 #include "steps/fit/model_io.h"
@@ -155,12 +155,12 @@ Tally Job::tally() const {
   const auto [json, source] = StoredOf(*this, "tally");
   Tally tally = TallyFromJson(json, source);
   if (tally.tables.cells.size() < tally.plan->measurements.size()) {
-    FailInput("{}: this tally lacks the tables that its curator measured.", source);
+    FailInput(In(source), "this tally lacks the tables that its curator measured.");
   }
   return tally;
 }
 
-Model Job::model() const { return std::apply(ModelFromJson, StoredOf(*this, "model")); }
+FittedModel Job::model() const { return std::apply(ModelFromJson, StoredOf(*this, "model")); }
 
 Json Job::statistics() const { return StoredOf(*this, "statistics").first; }
 
@@ -170,7 +170,7 @@ ReportSources Job::reports() const {
   ReportSources sources;
   for (size_t place = 0; place < parts.size(); ++place) {
     if (const auto* bytes = std::get_if<Bytes>(&parts[place])) {
-      sources.push_back(ReportBytes(bytes->data, fmt::format("reports[{}]", place)));
+      sources.push_back(ReportBytes(bytes->data, fmt::format("part {} of the reports", place + 1)));
       sources.back().is_file = !On("disjoint");
     } else {
       std::ranges::move(ReportFiles({std::get<fs::path>(parts[place])}),
@@ -216,11 +216,7 @@ TableSource Job::FrameSource(ArrowTable table, std::string what, const ReadOptio
   } else if (verb().name == "release" && DialectOf(FormatByExtension(*output)) != Dialect::kNone) {
     destination = FrameDestination::kPackageFile;
   }
-  const NoteTaker note_once =
-      [&monitor = monitor(),
-       said = std::make_shared<std::set<std::string>>()](const std::string& text) {
-        if (said->insert(text).second) monitor.Note(text);
-      };
+  const NoteTaker note_once = NoteOnce(monitor());
   return {[=, table = std::move(table), what = std::move(what)](const Schema* schema) {
     return ReadFrame(table.open(), what, table.rows, table.codebook, schema, destination,
                      note_once);
@@ -236,8 +232,8 @@ TableSource Job::Table(std::string_view name, std::string what, const ReadOption
   return FrameSource(*table, std::move(what), reading);
 }
 
-LinkedInput Job::Tables(std::string_view name, std::string what, const ReadOptions& reading,
-                        const fs::path& destination) const {
+LinkedInput Job::LinkedTables(std::string_view name, std::string what, const ReadOptions& reading,
+                              const fs::path& destination) const {
   reads_linked_ = true;
   if (const auto path = Path(name)) return OpenLinked(*path, reading, monitor(), destination);
   const auto tables = Get<ArrowTables>(name);
@@ -247,6 +243,14 @@ LinkedInput Job::Tables(std::string_view name, std::string what, const ReadOptio
     input.tables.emplace(table, FrameSource(frame, fmt::format(R"(frame "{}")", table), reading));
   }
   return input;
+}
+
+bool Job::CanFollow(const Phrase& remedy) const {
+  using enum Phrase::Part::Kind;
+  const auto takes = [&](const std::string& option) {
+    return verb().Find(option) != nullptr && !(reads_linked_ && option == "no-header");
+  };
+  return !remedy.Names(kCommand).empty() || std::ranges::all_of(remedy.Names(kOption), takes);
 }
 
 std::vector<fs::path> Job::input_files() const {

@@ -13,7 +13,7 @@
 #include "privacy/random/keying.h"
 #include "schema/linked/linked_schema.h"
 #include "steps/collect/collect.h"
-#include "steps/fit/model.h"
+#include "steps/fit/fitted_model.h"
 #include "steps/plan/make_plan.h"
 #include "steps/plan/plan_io.h"
 #include "steps/publish/publish.h"
@@ -40,7 +40,7 @@ class Job : public Request {
   [[nodiscard]] ReadOptions reading() const;
   [[nodiscard]] WriteOptions writing() const;
   [[nodiscard]] size_t threads() const;
-  [[nodiscard]] Intake intake() const { return {On("skip-invalid"), threads()}; }
+  [[nodiscard]] CollectOptions collect_options() const { return {On("skip-invalid"), threads()}; }
   [[nodiscard]] bool shuffle() const { return Get<bool>("shuffle").value_or(true); }
   [[nodiscard]] Keying keying() const;
   /// Null without a "key".
@@ -56,7 +56,7 @@ class Job : public Request {
   /// Whether the plan that was read has the key kGroupedByDefault.
   [[nodiscard]] bool plan_is_grouped_by_default() const { return plan_is_grouped_by_default_; }
   [[nodiscard]] Tally tally() const;
-  [[nodiscard]] Model model() const;
+  [[nodiscard]] FittedModel model() const;
   [[nodiscard]] Json statistics() const;
   [[nodiscard]] ReportSources reports() const;
   /// The "receipt", or else the one beside the table that an option names, and what to call it.
@@ -67,13 +67,14 @@ class Job : public Request {
   [[nodiscard]] TableSource Table(std::string_view name, std::string what,
                                   const ReadOptions& reading,
                                   const std::filesystem::path& destination = {}) const;
-  [[nodiscard]] LinkedInput Tables(std::string_view name, std::string what,
-                                   const ReadOptions& reading,
-                                   const std::filesystem::path& destination = {}) const;
+  [[nodiscard]] LinkedInput LinkedTables(std::string_view name, std::string what,
+                                         const ReadOptions& reading,
+                                         const std::filesystem::path& destination = {}) const;
   /// Every file that the request reads.
   [[nodiscard]] std::vector<std::filesystem::path> input_files() const;
-  /// Whether Tables was called.
-  [[nodiscard]] bool reads_linked() const { return reads_linked_; }
+  /// Whether the user can follow `remedy` in this job. Verbs share their readers, which advise
+  /// options that some verbs lack.
+  [[nodiscard]] bool CanFollow(const Phrase& remedy) const;
 
  private:
   [[nodiscard]] TableSource FrameSource(ArrowTable table, std::string what,

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "formats/typed/stat_codes.h"
 #include "input/typed_match.h"
+#include "privacy/mechanism/arithmetic.h"
 #include "steps/plan/group_questions.h"
 
 namespace twofold {
@@ -31,7 +32,15 @@ void CheckKeyForCurator(const Keying& keying) {
   if (keying.age == KeyAge::kCurrent) return;
   FailUsage(
       "the key is from before version 2.0, in which a curator measures other tables, so it cannot "
-      "repeat its noise.\n{}",
+      "repeat its noise. {}",
+      kNewKey);
+}
+
+void CheckKeyArithmetic(const StoredKey& key) {
+  if (key.arithmetic.empty() || key.arithmetic == ArithmeticFingerprint()) return;
+  FailUsage(
+      "the key was made on a machine that rounds numbers differently, so a curator's noise might "
+      "not repeat here.\nRelease on a machine like that one.\n{}",
       kNewKey);
 }
 
@@ -40,7 +49,7 @@ void CheckKeyForRelease(const Keying& keying, const Budget& budget, const Plan& 
   if (keying.age != KeyAge::kCurrent && plan.records) {
     FailUsage(
         "the key is from before version 2.0, which asked people with several rows other questions, "
-        "so it cannot repeat its noise.\n{}",
+        "so it cannot repeat its noise. {}",
         kNewKey);
   }
   if (keying.age == KeyAge::kVersion1 && !budget.question_columns && plan.grouped()) {
@@ -55,7 +64,7 @@ void CheckKeyForRelease(const Keying& keying, const Budget& budget, const Plan& 
       plan.budget.question_columns > 2) {
     FailUsage(
         "the key is from before version 2.0, which groups the columns of so wide a table "
-        "otherwise, so it cannot repeat its noise.\n{}",
+        "otherwise, so it cannot repeat its noise. {}",
         kNewKey);
   }
 }
@@ -65,9 +74,8 @@ void CheckKeyForPlan(const Keying& keying, bool grouped_by_default) {
   FailUsage(
       "the key is from before version 2.0, when `plan` asked at most two columns in a question by "
       "default. This plan asks more.\nTo repeat the key's noise, use the plan of that time, or "
-      "make "
-      "it again with {} 2. {}",
-      Option("question-columns"), kNewKey);
+      "make it again with {} and {} 2. {}",
+      Command("twofold plan"), Option("question-columns"), kNewKey);
 }
 
 void CheckKeyForTable(const Keying& keying, const Schema& schema, const TableShape& table) {
@@ -79,15 +87,15 @@ void CheckKeyForTable(const Keying& keying, const Schema& schema, const TableSha
     if (keying.age == KeyAge::kVersion1 && ReadsMissingCodes(column, stored)) {
       FailUsage(
           "the key is from version 1.0, which read the missing codes of column {} in {} as "
-          "missing. They are now values, so it cannot repeat its noise.\n{}",
-          Quoted(column.name), table.info.source, kNewKey);
+          "missing. They are now values, so it cannot repeat its noise. {}",
+          Named(column.name), table.info.source, kNewKey);
     }
     if (stored.read_otherwise_before ||
         MayMatchByType(schema, column, table.info, *table.positions[c])) {
       FailUsage(
           "the key is from before version 2.0, which read column {} in {} otherwise, so it cannot "
-          "repeat its noise.\n{}",
-          Quoted(column.name), table.info.source, kNewKey);
+          "repeat its noise. {}",
+          Named(column.name), table.info.source, kNewKey);
     }
   }
 }

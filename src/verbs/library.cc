@@ -61,7 +61,7 @@ ReleaseResult Release(const std::filesystem::path& input, const std::filesystem:
 
   Context context{monitor};
   const Result result = Run(request, context);
-  return {FormatJson(*result.receipt), result.summary + result.closing};
+  return {FormatJson(*result.receipt), Worded(result.summary + result.closing)};
 }
 
 }  // namespace twofold

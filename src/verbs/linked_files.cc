@@ -3,9 +3,10 @@
 #include <algorithm>
 #include <array>
 
-#include "base/files.h"
 #include "base/json.h"
 #include "base/text.h"
+#include "files/small_file.h"
+#include "formats/compression.h"
 #include "formats/file_format.h"
 #include "formats/sha256.h"
 #include "input/table_file.h"
@@ -13,7 +14,7 @@
 #include "inspect/draft/find_links.h"
 #include "output/tables/table_file.h"
 #include "output/tables/typed_writers.h"
-#include "schema/linked/settle.h"
+#include "schema/linked/resolve.h"
 #include "schema/schema_node.h"
 
 namespace twofold {
@@ -33,7 +34,7 @@ bool IsFolder(const fs::path& path) {
 /// The table that a file holds, if its name is that of a table's file.
 std::optional<std::string> TableNameOf(fs::path file) {
   const auto extension = [&] { return Folded(file.extension().string()); };
-  if (extension() == ".gz" || extension() == ".zst") file = file.stem();
+  file = WithoutCompression(file);
   const std::string name = file.stem().string();
   // Editors and archivers leave such files beside the tables.
   const bool aside =
@@ -98,8 +99,8 @@ bool IsLinkedInput(const fs::path& input, const ReadOptions& reading,
   if (!linked && unit) {
     FailUsage(
         "{} is for a folder or an SQLite file of linked tables.\nFor one table with several rows "
-        "for a person, `release` takes {} and {}.",
-        Option("unit"), Option("person"), Option("max-rows"));
+        "for a person, {} takes {} and {}.",
+        Option("unit"), Command("release"), Option("person"), Option("max-rows"));
   }
   return linked;
 }

@@ -4,9 +4,9 @@
 #include <optional>
 #include <string>
 
+#include "formats/table_writer.h"
 #include "input/linked/linked_tables.h"
 #include "output/tables/output_set.h"
-#include "output/tables/writer.h"
 #include "schema/linked/linked_schema.h"
 #include "twofold/monitor.h"
 #include "twofold/options.h"

@@ -13,13 +13,15 @@
 
 namespace twofold {
 
-// Each is defined in the file of its name; the last three in those of `plan`, `restore` and
-// `interval`.
+// Each is defined in the file of its name, or beside the verb that it serves.
 using VerbFunction = void(const Job&, Delivery&);
 VerbFunction ReleaseVerb, EvaluateVerb, SchemaVerb, ExperimentVerb, AuditVerb, PlanVerb,
     RandomizeVerb, ServeVerb, TallyVerb, EstimateVerb, FitVerb, RestoreVerb, KeygenVerb,
     SentencesVerb, ReplicateVerb, LedgerVerb, IdsVerb, IntervalVerb, ForecastVerb, ReceiptVerb,
-    ShufflesVerb;
+    ShufflesVerb, SpellVerb, OptionsVerb, DraftVerb;
+// These are in the folder `workbench`.
+VerbFunction FormatVerb, PreviewVerb, CellsVerb, HeadcountVerb, EditVerb, CheckVerb, HistogramVerb,
+    PromiseVerb, OutlookVerb, AccountVerb, CommandsVerb;
 
 namespace {
 
@@ -103,6 +105,9 @@ std::vector<Verb> MakeVerbs() {
   const OptionRow tables = {"tables", kTable, "INPUT", "With a linked schema: where its public tables are"};
   const OptionRow curated = {"curated", kSwitch, "", "The caller is the curator of this plan"};
   const OptionRow disjoint = {"disjoint", kSwitch, "", "No part of the reports is a copy of another"};
+  const OptionRow examined = {"data", kTable, "", "A table, or linked tables", kRequired};
+  const OptionRow reviewed = {"schema", kSchema, "", "As TOML", kRequired};
+  const OptionRow spent = {"epsilon", kNumber, "", "For a whole person"};
 
   return {
   {"release", ReleaseVerb, "Publish a table under differential privacy",
@@ -124,6 +129,13 @@ std::vector<Verb> MakeVerbs() {
       key,
       {"id", kName, "COL", "With --key: repeat each person's report across waves"}}},
     reading, writing, running}},
+
+  {"app", nullptr, "Open the workbench, which makes a release in your browser", "examples", {
+    {"Options", kInHelp, {
+      {"folder", kFile, "FOLDER", "Where your tables are; the current one by default", kOptionalArgument},
+      {"port", kCount, "N", "On 127.0.0.1; a free one by default"},
+      {"open", kSwitch, "", "Open the browser (default)"},
+      {"no-open", kSwitch, "", "Only print the address"}}}}},
 
   {"evaluate", EvaluateVerb, "Compare a release with its original (private)",
    "examples/people.csv public.csv --schema examples/people.toml --html report.html", {
@@ -215,7 +227,7 @@ std::vector<Verb> MakeVerbs() {
       key,
       {"id", kName, "COL", "With --key: repeat reports across waves"}}},
     account, reading, running,
-    {"Parts of a table", kNever, {{"source", kText, "", "What messages call this part"}, curated}}}},
+    {"Parts of a table", kNever, {curated}}}},
 
   {"serve", ServeVerb, "Serve a plan as a survey page on this machine",
    "--plan plan.json -o survey.jsonl", {
@@ -301,6 +313,12 @@ std::vector<Verb> MakeVerbs() {
       {"plan", kStored, "", "The plan of a table that is randomized in parts", kRequired},
       {"data", kTable, "", "Some of its columns, with all the rows of some people", kRequired}}}}},
 
+  {"options", OptionsVerb, "", "", {
+    {"Options", kNever, {{"of", kText, "", "The verb whose options are listed", kRequired}}}}},
+
+  {"spell", SpellVerb, "", "", {
+    {"Options", kNever, {{"data", kTable, "", "Its first column is read as text", kRequired}}}}},
+
   {"shuffles", ShufflesVerb, "", "", {
     {"Options", kNever, {
       {"receipt", kStored, "", "Of the release whose statistic is examined", kRequired}}}}},
@@ -310,6 +328,44 @@ std::vector<Verb> MakeVerbs() {
       {"statistics", kStored, "", "Of a release, its replicates and its shuffles", kRequired},
       {"receipt", kStored, "", "Tells which pairs of columns are rough or not measured"},
       {"level", kNumber, "", "The confidence (0.95)"}}}}},
+
+  {"format", FormatVerb, "", "", {{"Options", kNever, {examined}}}},
+
+  {"preview", PreviewVerb, "", "", {
+    {"Options", kNever, {examined, unit, {"schema", kSchema, "", "It may say how to read"}}},
+    reading}},
+
+  {"draft", DraftVerb, "", "", {{"Options", kNever, {examined, person, unit}}, roles, reading}},
+
+  {"cells", CellsVerb, "", "", {{"Options", kNever, {examined, reviewed}}, reading}},
+
+  {"headcount", HeadcountVerb, "", "", {{"Options", kNever, {examined, reviewed}}, reading}},
+
+  {"edit", EditVerb, "", "", {
+    {"Options", kNever, {reviewed, {"edits", kStored, "", "A list of changes to make"}}}}},
+
+  {"check", CheckVerb, "", "", {{"Options", kNever, {reviewed}}}},
+
+  {"histogram", HistogramVerb, "", "", {
+    {"Options", kNever, {
+      reviewed,
+      {"column", kStored, "", "Its path in the schema", kRequired},
+      {"cells", kStored, "", "What the verb `cells` gave for it", kRequired}}}}},
+
+  {"promise", PromiseVerb, "", "", {{"Options", kNever, {spent}}}},
+
+  {"outlook", OutlookVerb, "", "", {
+    {"Options", kNever, {reviewed, tables, {"rows", kCount, "", "How many people", kRequired}}},
+    budget}},
+
+  {"account", AccountVerb, "", "", {
+    {"Options", kNever, {
+      {"ledger", kFile, "", "It need not exist yet", kRequired},
+      {"cap", kNumber, "", "Its new cap"},
+      spent}}}},
+
+  {"commands", CommandsVerb, "", "", {
+    {"Options", kNever, {{"release", kStored, "", "The options of a release", kRequired}}}}},
   };
 }
 // clang-format on

@@ -30,8 +30,9 @@ enum class OptionType {
 enum class Need {
   kOptional,
   kRequired,
-  kArgument,   ///< Required, and given without a flag on the command line.
-  kInProgram,  ///< Required by the program. A package gets the output back instead.
+  kArgument,          ///< Required, and given without a flag on the command line.
+  kOptionalArgument,  ///< The same, but it may be left out.
+  kInProgram,         ///< Required by the program. A package gets the output back instead.
 };
 
 struct OptionRow {
@@ -45,6 +46,13 @@ struct OptionRow {
   Need need = Need::kOptional;
   /// Refuses a wrong text as a usage error.
   void (*check)(std::string_view text) = nullptr;
+
+  [[nodiscard]] bool is_optional() const {
+    return need == Need::kOptional || need == Need::kOptionalArgument;
+  }
+  [[nodiscard]] bool is_argument() const {
+    return need == Need::kArgument || need == Need::kOptionalArgument;
+  }
 };
 
 /// Where the program lists a section. One that it never lists is for packages, and has no flags.
@@ -58,6 +66,7 @@ struct OptionSection {
 
 struct Verb {
   std::string_view name;
+  /// Null for the workbench, which the program runs itself.
   void (*run)(const Job& job, Delivery& result);
   /// Empty for a verb that packages have and the program has not.
   std::string_view summary;

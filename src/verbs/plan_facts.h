@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 
 #include "privacy/mechanism/plan.h"
 #include "verbs/run.h"
@@ -9,7 +10,7 @@
 namespace twofold {
 
 /// The lines of a summary that say what a plan spends, and what it sends unprotected.
-[[nodiscard]] std::string DescribePlan(const Plan& plan);
+[[nodiscard]] std::string DescribePlan(const Plan& plan, std::string_view unit = "person");
 
 [[nodiscard]] ReportFacts FactsOf(const Plan& plan, uint64_t rows);
 

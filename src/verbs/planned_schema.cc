@@ -1,10 +1,11 @@
 #include "verbs/planned_schema.h"
 
-#include "base/files.h"
+#include "base/message.h"
 #include "base/text.h"
+#include "files/small_file.h"
 #include "inspect/prepare/prepare.h"
 #include "schema/linked/record.h"
-#include "schema/linked/settle.h"
+#include "schema/linked/resolve.h"
 #include "schema/linked/split.h"
 #include "schema/schema_io.h"
 #include "schema/schema_node.h"
@@ -21,10 +22,10 @@ void GuessPublicKeys(const Job& job, LinkedSchema& schema) {
     for (size_t c = 0; c < schema.tables[t].schema.columns.size(); ++c) {
       Column& column = schema.tables[t].schema.columns[c];
       if (column.role == Role::kDrop || !schema.FindPublic(column.references)) continue;
-      job.monitor().Warn(fmt::format(
-          "the values of {} are the keys of {}, so {} invented ones stand in for them.\nFor the "
-          "plan that `release` would use, name the tables with {}.",
-          Quoted(schema.NameOf(t, c)), Quoted(column.references), kGuessedKeys, Option("tables")));
+      Warn(job.monitor(),
+           "the values of {} are the keys of {}, so {} invented ones stand in for them.\nFor the "
+           "plan that `release` would use, name the tables with {}.",
+           Quoted(schema.NameOf(t, c)), Quoted(column.references), kGuessedKeys, Option("tables"));
       while (column.values.size() < kGuessedKeys)
         column.values.push_back(fmt::format("key {}", column.values.size() + 1));
     }
@@ -33,24 +34,19 @@ void GuessPublicKeys(const Job& job, LinkedSchema& schema) {
 
 Schema RecordSchema(const Job& job, LinkedSchema schema) {
   if (job.Has("tables")) {
-    const LinkedInput input = job.Tables("tables", "the frames", {});
+    const LinkedInput input = job.LinkedTables("tables", "the frames", {});
     return RecordOf(PrepareLinked(input, schema, {}, job.roles(), 1, job.monitor()),
                     job.budget().trust)
         .schema;
   }
-  // Any table that is referenced is taken to exist.
-  std::vector<std::string> present;
-  for (const PrivateTable& table : schema.tables) {
-    for (const Column& column : table.schema.columns) present.push_back(column.references);
-  }
-  Settle(job.roles(), present, schema, job.monitor());
+  ResolveRoles(job.roles(), schema, job.monitor());
   GuessPublicKeys(job, schema);
   return RecordOf(schema, job.budget().trust).schema;
 }
 
 }  // namespace
 
-Schema PlannedSchema(const Job& job) {
+PlannedSchema SchemaToPlan(const Job& job) {
   // The file may be a pipe, which can be read only once.
   const auto path = job.Path("schema");
   const std::string source = path ? path->string() : Schema().source;
@@ -58,16 +54,17 @@ Schema PlannedSchema(const Job& job) {
   const Json json = toml ? Json() : ParseJson(job.Get<Bytes>("schema")->data, source);
   if (toml ? IsLinkedSchema(*toml, source) : IsLinkedSchemaJson(json, source)) {
     CheckLinkedBudget(job.budget());
-    return RecordSchema(
-        job, toml ? ParseLinkedSchema(*toml, source) : LinkedSchemaFromJson(json, source));
+    return {RecordSchema(
+        job, toml ? ParseLinkedSchema(*toml, source) : LinkedSchemaFromJson(json, source))};
   }
   if (job.Has("tables")) FailUsage("{} goes with a schema of linked tables.", Option("tables"));
   Schema schema = toml ? ParseSchema(*toml, source) : SchemaFromJson(json, source);
   ApplyUnit({}, schema);
   ApplyRoles(job.roles(), schema);
-  if (!schema.unit) return schema;
+  if (!schema.unit) return {std::move(schema)};
   CheckLinkedBudget(job.budget());
-  return RecordOf(SplitByUnit(std::move(schema)), job.budget().trust).schema;
+  const LinkedSchema split = SplitByUnit(std::move(schema));
+  return {RecordOf(split, job.budget().trust).schema, split.unit_name()};
 }
 
 }  // namespace twofold

@@ -16,7 +16,7 @@ std::string HashOfTable(const Job& job, const Recipe& recipe) {
     cells.Read(job.Table("table", "the table", {}), schema, recipe.writing, quiet);
     return cells.Hex();
   }
-  const LinkedInput tables = job.Tables("table", "the frames", {});
+  const LinkedInput tables = job.LinkedTables("table", "the frames", {});
   const LinkedSchema schema = PrepareLinked(tables, recipe.linked, {}, {}, 1, quiet);
   for (const PrivateTable& table : schema.tables)
     cells.Read(tables.at(table.name), table.schema, recipe.writing, quiet);
@@ -46,13 +46,12 @@ void RequirePublished(const Job& job, const Json& receipt, const std::string& so
                     "by repeating the release with its key.");
   }
   // A recipient cannot change the schema, as a reader would advise.
-  std::string cause = "its cells differ.";
+  Phrase cause = "its cells differ.";
   try {
     if (receipt.at(kCellsHash).get<std::string>() == HashOfTable(job, recipe)) return;
   } catch (const Error& error) {
     if (error.kind() != ErrorKind::kInput) throw;
-    cause = error.what();
-    cause.resize(std::min(cause.find('\n'), cause.size()));
+    cause = AsPhrase({error.message().place, error.message().cause});
   }
   FailInput(
       "{} is not the table that {} describes: {}\nGive the whole release, and never the original, "

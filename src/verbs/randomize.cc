@@ -1,8 +1,8 @@
+#include "boundary/protect/protect.h"
+#include "boundary/protect/table_people.h"
 #include "formats/compression.h"
 #include "formats/file_format.h"
 #include "inspect/traps/trap_watch.h"
-#include "privacy/boundary/protect.h"
-#include "privacy/boundary/table_people.h"
 #include "privacy/mechanism/accounting.h"
 #include "steps/publish/report_lines.h"
 #include "steps/reports/shuffle.h"
@@ -36,6 +36,7 @@ void RandomizeVerb(const Job& job, Delivery& result) {
   const Compression compression = CompressionOfReports(output);
   // A package can read the lines back from a file, so memory need not grow with them.
   const bool hold = job.context().in_memory && (file == nullptr || IsStream(output));
+  result.file_kind = "reports";
   const auto write = [&](std::string_view lines) {
     if (hold) result.file += lines;
     if (file == nullptr) return;
@@ -45,8 +46,7 @@ void RandomizeVerb(const Job& job, Delivery& result) {
     Compress(compression, bytes);
     file->Write(bytes.view());
   };
-  const TableSource source =
-      job.Table("data", job.Text("source").value_or("the frame"), job.reading());
+  const TableSource source = job.Table("data", "the frame", job.reading());
   TrapWatch traps(/*refuse_ids=*/!job.On("rows-are-people") && !keying.id);
   TablePeople people(source, shuffle, traps);
   // Only a curator's plan has anything to count.
@@ -61,7 +61,7 @@ void RandomizeVerb(const Job& job, Delivery& result) {
   const uint64_t rows = sealed.rows();
   // In a package, a table without rows may be one part of many.
   if (rows == 0 && !job.context().in_memory) {
-    FailInput("{}: the table has no rows.", InputName(*job.Path("data")));
+    FailInput(In(InputName(*job.Path("data"))), "the table has no rows.");
   }
   result.reports = FactsOf(*plan, rows);
   result.summary = DescribePlan(*plan);

@@ -2,6 +2,7 @@
 #include <cmath>
 #include <tuple>
 
+#include "base/message.h"
 #include "inspect/draft/draft.h"
 #include "schema/schema_io.h"
 #include "schema/unit.h"
@@ -9,6 +10,7 @@
 #include "steps/tally/tally_io.h"
 #include "verbs/declared.h"
 #include "verbs/delivery.h"
+#include "verbs/key_check.h"
 #include "verbs/release_linked.h"
 #include "verbs/release_table.h"
 
@@ -20,7 +22,7 @@ void CheckOptionsOfSeveralRows(const Job& job) {
     FailUsage("{} cannot go with {}, [unit] or linked tables, in which a person has several rows.",
               Option("rows-are-people"), Option("person"));
   }
-  if (!job.shuffle()) job.monitor().Note("people with several rows always come in random order.");
+  if (!job.shuffle()) Note(job.monitor(), "people with several rows always come in random order.");
 }
 
 /// Stages the tables, and returns the long work of filling them.
@@ -31,6 +33,7 @@ std::function<Released()> StageTables(const Job& job, Delivery& result) {
                      .shuffle = job.shuffle(),
                      .full_tally = job.Has("tally"),
                      .threads = job.threads()};
+  if (table.budget.trust == Trust::kCurator && job.key() != nullptr) CheckKeyArithmetic(*job.key());
   const bool is_linked = job.IsLinked("data");
   if (is_linked) CheckOptionsOfSeveralRows(job);
   if (!job.Has("schema") && (is_linked || table.budget.trust != Trust::kCurator))
@@ -41,7 +44,7 @@ std::function<Released()> StageTables(const Job& job, Delivery& result) {
     RequireDeclared(&linked.schema->tables[0].schema, job);
     result.ChooseLanguage(linked.schema->tables[0].schema.language);
     const LinkedInput input =
-        job.Tables("data", "the frames", job.reading(), job.Path("output").value_or(""));
+        job.LinkedTables("data", "the frames", job.reading(), job.Path("output").value_or(""));
     const LinkedSink sink = result.Sinks();
     return [=, &job] { return ReleaseLinked(input, sink, linked, job.monitor()); };
   }
@@ -76,10 +79,10 @@ std::string SchemaOut(const Released& released, const Job& job) {
     return column.is_protected() && !(column.merge.empty() && column.merge_rules.empty());
   };
   if (std::ranges::any_of(used.columns, merges)) {
-    job.monitor().Warn(
-        fmt::format("the file of {} is public, so it lacks the `merge` of protected columns.\nAdd "
-                    "that to a copy before you release with it.",
-                    Option("schema-out")));
+    Warn(job.monitor(),
+         "the file of {} is public, so it lacks the `merge` of protected columns.\nAdd "
+         "that to a copy before you release with it.",
+         Option("schema-out"));
   }
   return RenderFound(released.receipt.at("recipe").at("schema"),
                      Completed(job.reading(), used.reading));

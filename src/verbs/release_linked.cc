@@ -2,14 +2,15 @@
 
 #include <fmt/ranges.h>
 
+#include "base/message.h"
 #include "base/names.h"
 #include "base/text.h"
+#include "boundary/protect/linked_people.h"
+#include "boundary/protect/protect.h"
 #include "inspect/prepare/prepare.h"
 #include "inspect/prepare/public_tables.h"
 #include "inspect/traps/trap_watch.h"
-#include "privacy/boundary/linked_people.h"
-#include "privacy/boundary/protect.h"
-#include "schema/linked/settle.h"
+#include "schema/linked/resolve.h"
 #include "schema/linked/split.h"
 #include "steps/plan/make_plan.h"
 #include "steps/plan/plan_io.h"
@@ -38,8 +39,7 @@ void NoteLeftOut(const LinkedSchema& schema, const LinkedInput& input, Monitor& 
   for (const PublicTable& table : schema.public_tables) named.push_back(table.name);
   for (const std::string& name : input.names()) {
     if (FindName(name, named)) continue;
-    monitor.Note(
-        fmt::format("table {} is not in {}, and is left out.", Quoted(name), schema.source));
+    Note(monitor, "table {} is not in {}, and is left out.", Quoted(name), schema.source);
   }
 }
 

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "boundary/protect/protect.h"
+#include "boundary/protect/table_people.h"
 #include "inspect/traps/trap_watch.h"
-#include "privacy/boundary/protect.h"
-#include "privacy/boundary/table_people.h"
 #include "schema/schema_io.h"
 #include "steps/plan/make_plan.h"
 #include "steps/plan/plan_io.h"
@@ -37,7 +37,7 @@ Released ReleaseTable(TableSource source, const TableSink& sink, const TableOpti
   Sealed sealed = Protect(people, plan, options.keying, threads, monitor);
   CheckKeyForTable(options.keying, plan->schema, sealed.shapes[0]);
   traps.Report(options.shuffle, monitor);
-  if (sealed.rows() == 0) FailInput("{}: the table has no rows.", sealed.shapes[0].info.source);
+  if (sealed.rows() == 0) FailInput(In(sealed.shapes[0].info.source), "the table has no rows.");
   CellsHash cells;
   TableRows rows(cells.Watching(plan->schema, sink));
   const PublishOptions publishing{

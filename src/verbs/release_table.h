@@ -2,8 +2,8 @@
 
 #include <optional>
 
+#include "formats/table_writer.h"
 #include "input/reader.h"
-#include "output/tables/writer.h"
 #include "schema/schema.h"
 #include "steps/publish/publish.h"
 #include "twofold/monitor.h"

@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <tuple>
 
+#include "base/message.h"
 #include "base/text.h"
+#include "formats/compression.h"
 #include "formats/file_format.h"
 #include "output/tables/table_file.h"
 #include "steps/receipt/grades.h"
@@ -41,7 +43,8 @@ class CopyProgress : public Monitor {
 /// "01.csv", "02.csv" and so on for "public.csv"; "01" and "02" for a folder.
 std::vector<std::string> CopyNames(const fs::path& table, size_t count) {
   std::string ending = table.extension().string();
-  if (ending == ".gz" || ending == ".zst") ending.insert(0, table.stem().extension().string());
+  if (CompressionOf(table) != Compression::kNone)
+    ending.insert(0, table.stem().extension().string());
   if (ending.empty()) ending = ".csv";
   if (fs::is_directory(table)) ending.clear();
   std::vector<std::string> names(count);
@@ -76,7 +79,7 @@ class Replicator {
       table_ = AsOriginal(job.Table("table", "the table", {}, like), recipe_);
       return;
     }
-    tables_ = job.Tables("table", "the frames", {}, like);
+    tables_ = job.LinkedTables("table", "the frames", {}, like);
     for (auto& [name, table] : tables_.tables) table = AsOriginal(table, recipe_);
   }
 
@@ -125,22 +128,23 @@ class Replicator {
 void CheckFirstCopy(const Json& copy, const Json& receipt, const std::string& source,
                     Monitor& monitor) {
   if (copy.at("plan") != receipt.at("plan")) {
-    monitor.Warn(fmt::format(
+    Warn(
+        monitor,
         "{} gives another plan than the one that it names, so the intervals may be wrong.\nUse the "
         "receipt as it was published, and the version of twofold that wrote it.",
-        source));
+        source);
   }
 }
 
 void WarnOfUnmeasured(const Json& pairs, Monitor& monitor) {
   const GradeCounts counts(pairs);
   if (counts.not_measured == 0) return;
-  monitor.Warn(fmt::format(
-      "{} of {} of columns {} not measured: {}.\nThe release could not have shown a relation "
-      "there, so an interval may miss it, and one that holds zero does not mean that there is "
-      "none.",
-      counts.not_measured, Counted(counts.total(), "pair"), counts.not_measured == 1 ? "is" : "are",
-      NamePairs(pairs, kNotMeasured)));
+  Warn(monitor,
+       "{} of {} of columns {} not measured: {}.\nThe release could not have shown a relation "
+       "there, so an interval may miss it, and one that holds zero does not mean that there is "
+       "none.",
+       counts.not_measured, Counted(counts.total(), "pair"),
+       counts.not_measured == 1 ? "is" : "are", NamePairs(pairs, kNotMeasured));
 }
 
 }  // namespace
@@ -162,10 +166,9 @@ void ReplicateVerb(const Job& job, Delivery& result) {
   const std::string& source = stored->second;
   Recipe recipe = RecipeOf(receipt, source);
   if (Preset::Of(recipe.budget.method).restore == Preset::Restore::kReport) {
-    FailInput(
-        "{}: method uniform publishes the reports as they are, and replicates cannot tell its "
-        "error.\nCorrect your tables with the matrices in the receipt.",
-        source);
+    FailInput(In(source),
+              "method uniform publishes the reports as they are, and replicates cannot tell its "
+              "error.\nCorrect your tables with the matrices in the receipt.");
   }
   ReadStored(receipt, "receipt", source, [&] {
     std::ignore = WholeNumber(receipt.at("rows"), INT64_MAX);

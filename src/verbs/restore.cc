@@ -2,6 +2,7 @@
 #include <tuple>
 #include <utility>
 
+#include "base/message.h"
 #include "base/progress_only.h"
 #include "steps/fit/model_io.h"
 #include "steps/publish/publish.h"
@@ -27,7 +28,7 @@ TableSink WithKeptTypes(const Job& job, TableSink sink) {
 }
 
 /// The same key, model and reports give the same rows. It tells nothing of the owner's key.
-Key RestoreKey(const Job& job, const Model& model) {
+Key RestoreKey(const Job& job, const FittedModel& model) {
   if (const auto secret = job.Text("part-secret")) return Hasher().Add(*secret).Finish();
   const std::optional<Key> key = job.keying().key;
   return key ? Hasher(*key).Add("restore").Add(ModelToJson(model).dump()).Finish() : Key::Fresh();
@@ -36,9 +37,9 @@ Key RestoreKey(const Job& job, const Model& model) {
 }  // namespace
 
 void RestoreVerb(const Job& job, Delivery& result) {
-  const Intake intake = job.intake();
+  const CollectOptions collecting = job.collect_options();
   std::ignore = result.receipt_path();
-  const Model model = job.model();
+  const FittedModel model = job.model();
   if (!job.On("curated")) RequireLocal(*model.plan, "`restore`");
   result.ChooseLanguage(model.plan->schema.language);
   const Key key = RestoreKey(job, model);
@@ -47,10 +48,10 @@ void RestoreVerb(const Job& job, Delivery& result) {
   StagedFile* receipt = result.Stage("receipt");
   StagedFile* page = result.Stage("html");
 
-  Sealed sealed = Collect(job.reports(), model.plan, intake, job.monitor());
+  Sealed sealed = Collect(job.reports(), model.plan, collecting, job.monitor());
   sealed.key = key;
   PublishOptions options{.shuffle = job.shuffle(),
-                         .threads = intake.threads,
+                         .threads = collecting.threads,
                          .model = &model,
                          .full_tally = page != nullptr};
   if (job.Has("part-secret")) {
@@ -70,10 +71,10 @@ void RestoreVerb(const Job& job, Delivery& result) {
 
 void ReceiptVerb(const Job& job, Delivery& result) {
   const Tally tally = job.tally();
-  const Model model = job.model();
-  const Sealed sample = Collect(job.reports(), model.plan, job.intake(), job.monitor());
+  const FittedModel model = job.model();
+  const Sealed sample = Collect(job.reports(), model.plan, job.collect_options(), job.monitor());
   Released released{ReceiptOfParts(model, tally, sample, job.shuffle())};
-  if (const auto warning = NoiseWarning(released.receipt)) job.monitor().Warn(*warning);
+  if (const auto warning = NoiseWarning(released.receipt)) Warn(job.monitor(), "{}", *warning);
   result.Finish(released, nullptr, nullptr);
   result.summary += WhatACuratorWouldGive(tally);
 }

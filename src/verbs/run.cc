@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "verbs/delivery.h"
-#include "verbs/usable_advice.h"
 
 namespace twofold {
 
@@ -23,7 +22,7 @@ const Request::Value* Request::Find(std::string_view name) const {
 Result Run(const Request& request, Context& context) {
   for (const OptionRow* row : request.verb().rows()) {
     const bool optional =
-        row->need == Need::kOptional || (row->need == Need::kInProgram && context.in_memory);
+        row->is_optional() || (row->need == Need::kInProgram && context.in_memory);
     if (!optional && !request.Has(row->name)) FailUsage("{} is required.", Option(row->name));
   }
   const Job job(request, context);
@@ -31,7 +30,9 @@ Result Run(const Request& request, Context& context) {
   try {
     request.verb().run(job, result);
   } catch (const Error& error) {
-    throw Error(error.kind(), WithUsableAdvice(error.what(), request.verb(), job.reads_linked()));
+    Message message = error.message();
+    std::erase_if(message.remedies, [&](const Phrase& remedy) { return !job.CanFollow(remedy); });
+    throw Error(error.kind(), std::move(message));
   }
   result.Commit();
   return std::move(static_cast<Result&>(result));

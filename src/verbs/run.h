@@ -32,8 +32,10 @@ struct ReportFacts {
 
 /// What a verb made. Each fills the parts that it has.
 struct Result {
-  /// A schema, plan, tally or model, or reports that cannot be read back from an output.
+  /// The contents of a file, and what it is: "schema", "sentences", "plan", "tally", "model", or
+  /// "reports" that cannot be read back from an output.
   std::string file;
+  std::string_view file_kind;
   /// A table that no output was named for, or linked tables by name.
   std::optional<Frame> table;
   std::map<std::string, Frame> tables;
@@ -45,8 +47,8 @@ struct Result {
   /// A curator's exact counts of one part of a table. They are as secret as its rows.
   std::string counts;
   /// For the operator: what was spent, before any figures, and what was written, after them.
-  std::string summary;
-  std::string closing;
+  Phrase summary;
+  Phrase closing;
   /// Whether a test, such as an audit, found a fault.
   bool failed = false;
 };

@@ -20,16 +20,17 @@ std::vector<std::string> RepeatedId(const TableSource& source, const Schema& dra
   return watch.Repeated();
 }
 
-std::string DraftText(const Job& job) {
+std::string DraftText(const Job& job, bool may_drop_all) {
   const size_t threads = job.threads();
   Unit unit = job.unit();
   const bool named = !unit.id.empty();
   DraftHints hints{job.Names("missing"), unit.id};
+  hints.may_drop_all = may_drop_all;
   hints.min_count = job.Count("min-count").value_or(hints.min_count);
   if (hints.min_count == 0) FailUsage("{} must be at least 1.", Option("min-count"));
   if (job.IsLinked("data")) {
-    return DraftLinkedSchema(job.Tables("data", "the frames", job.reading()), job.Text("unit"),
-                             job.roles(), hints, threads, job.monitor());
+    return DraftLinkedSchema(job.LinkedTables("data", "the frames", job.reading()),
+                             job.Text("unit"), job.roles(), hints, threads, job.monitor());
   }
   // Unlike a release, a draft needs no bound: it suggests one.
   if (Schema none; unit.max_rows) ApplyUnit(unit, none);
@@ -51,12 +52,17 @@ std::string DraftText(const Job& job) {
 
 void SchemaVerb(const Job& job, Delivery& result) {
   if (job.On("force") && !job.Has("output")) FailUsage("{} goes with -o.", Option("force"));
-  result.Store([&] { return DraftText(job); });
+  result.Store("schema", [&] { return DraftText(job, /*may_drop_all=*/false); });
   if (!job.Has("output") && !job.context().in_memory)
     result.outputs().Stage("-").Write(result.file);
   if (job.Path("output").value_or("-") == "-") return;
   result.closing = fmt::format(
       "Wrote {}. It was read from the data: review it before you use it.\n", result.output_name());
+}
+
+/// The `toml` of a draft for the workbench, where a column that it drops can be described by hand.
+void DraftVerb(const Job& job, Delivery& result) {
+  result.figures = {{{"toml", DraftText(job, /*may_drop_all=*/true)}}, ""};
 }
 
 }  // namespace twofold

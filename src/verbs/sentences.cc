@@ -12,12 +12,12 @@ void SentencesVerb(const Job& job, Delivery& result) {
     FailUsage("twofold has no sentences in {}.\nTranslate one of these: {}.", Quoted(tag),
               ShippedLanguages());
   }
-  result.Store([&] { return std::string(*text); });
+  result.Store("sentences", [&] { return std::string(*text); });
   if (!job.Has("output") && !job.context().in_memory)
     result.outputs().Stage("-").Write(result.file);
   if (job.Path("output").value_or("-") == "-") return;
-  result.closing = fmt::format("Wrote {}. Keep the lines that you change, and pass it with {}.\n",
-                               result.output_name(), Option("sentences"));
+  result.closing = Say("Wrote {}. Keep the lines that you change, and pass it with {}.\n",
+                       result.output_name(), Option("sentences"));
 }
 
 }  // namespace twofold

@@ -8,7 +8,6 @@ namespace twofold {
 void ServeVerb(const Job& job, Delivery& result) {
   constexpr size_t kDefaultPort = 8080;
   const size_t port = job.Count("port").value_or(kDefaultPort);
-  if (port > UINT16_MAX) FailUsage("{} must be from 0 to {}.", Option("port"), UINT16_MAX);
   const std::string output = *job.Path("output");
   if (output == "-") FailUsage("-o must name a file, to which reports are appended.");
   const Keying sign_in = job.keying();
@@ -21,7 +20,7 @@ void ServeVerb(const Job& job, Delivery& result) {
   }
   const std::shared_ptr<const Plan> plan = job.plan_to_collect();
   CheckKeptQuestions(plan->schema);
-  const SurveyOptions options{output, static_cast<uint16_t>(port), job.On("kiosk"), sign_in,
+  const SurveyOptions options{output, port, job.On("kiosk"), sign_in,
                               Language(plan->schema.language, Language::Use::kSurvey,
                                        job.Path("sentences"), job.monitor())};
   const auto announce = [&](const std::string& address) {

@@ -1,4 +1,4 @@
-#include "privacy/boundary/exact_counts.h"
+#include "boundary/protect/exact_counts.h"
 #include "steps/tally/tally_io.h"
 #include "verbs/delivery.h"
 #include "verbs/plan_facts.h"
@@ -6,10 +6,10 @@
 namespace twofold {
 
 void TallyVerb(const Job& job, Delivery& result) {
-  const Intake intake = job.intake();
+  const CollectOptions options = job.collect_options();
   const std::shared_ptr<const Plan> plan = job.plan_to_collect();
-  result.Store([&] {
-    Tally tally = TallySources(job.reports(), plan, intake, job.monitor());
+  result.Store("tally", [&] {
+    Tally tally = TallySources(job.reports(), plan, options, job.monitor());
     if (const auto packed = job.Get<Bytes>("counts")) {
       ExactCounts counts(*plan, packed->data);
       if (counts.rows() != tally.rows()) {

@@ -178,8 +178,8 @@ TEST(Reader, RefusesATableWithoutRows) {
 }
 
 TEST(Reader, RefusesAValueUnderNoName) {
-  EXPECT_TRUE(Has(Refusal("a,b,\n1,2,3\n" + Repeat("1,2,\n", 9)), "line 2, cell 3"));
-  EXPECT_TRUE(Has(Refusal("a,b,\n" + Repeat("1,2,\n", 2000) + "1,2,3\n"), "line 2002, cell 3"));
+  EXPECT_TRUE(Has(Refusal("a,b,\n1,2,3\n" + Repeat("1,2,\n", 9)), "line 2, column 3"));
+  EXPECT_TRUE(Has(Refusal("a,b,\n" + Repeat("1,2,\n", 2000) + "1,2,3\n"), "line 2002, column 3"));
 }
 
 TEST(Reader, RefusesRowsSwallowedByStrayQuotes) {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "base/files.h"
 #include "base/json.h"
+#include "files/small_file.h"
 #include "input/csv/plain_tokenizer.h"
 #include "input/csv/row_cutter.h"
 #include "input/csv/splitter.h"

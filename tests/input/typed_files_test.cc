@@ -2,7 +2,7 @@
 
 #include <fstream>
 
-#include "base/files.h"
+#include "files/small_file.h"
 #include "input/table_file.h"
 #include "input/typed/sqlite.h"
 #include "output/tables/table_file.h"

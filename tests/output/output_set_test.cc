@@ -3,8 +3,8 @@
 #include <fstream>
 #include <map>
 
-#include "base/files.h"
-#include "output/tables/temporary_file.h"
+#include "files/small_file.h"
+#include "files/temporary_file.h"
 #include "support/csv.h"
 
 namespace twofold::csv_test {

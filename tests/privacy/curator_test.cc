@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "privacy/boundary/exact_counts.h"
+#include "boundary/protect/exact_counts.h"
 #include "privacy/mechanism/accounting.h"
 #include "support/plans.h"
 
@@ -131,7 +131,7 @@ Plan TinyPlan() {
   return MakePlan(schema, {.epsilon = 1, .trust = Trust::kCurator});
 }
 
-TEST(Tables, CostExactlyTheStatedRho) {
+TEST(NoisyTables, CostExactlyTheStatedRho) {
   const Plan plan = TinyPlan();
   EXPECT_EQ(plan.measurements.size(), 2U + 3 + 1);
   EXPECT_NEAR(WorstRho(plan, 1) / TablesRho(plan), 1, 1e-12);
@@ -139,7 +139,7 @@ TEST(Tables, CostExactlyTheStatedRho) {
   EXPECT_LE(EpsilonOfRho(TablesRho(plan), 1e-9), plan.epsilon);
 }
 
-TEST(Tables, PartsAddUpToTheWhole) {
+TEST(NoisyTables, PartsAddUpToTheWhole) {
   const Plan plan = TinyPlan();
   ExactCounts whole(plan);
   ExactCounts sum(plan);
@@ -155,7 +155,7 @@ TEST(Tables, PartsAddUpToTheWhole) {
   ErrorOf(ErrorKind::kInput, [&] { return ExactCounts(plan, "short"); });
 }
 
-TEST(Tables, OneKeyGivesOtherNoiseToOtherCounts) {
+TEST(NoisyTables, OneKeyGivesOtherNoiseToOtherCounts) {
   const Plan plan = TinyPlan();
   const auto noise_of = [&](uint64_t seed) {
     const CodeBatch people = RelatedPeople(plan.schema, 100, 0.5, seed);

@@ -6,8 +6,8 @@
 #include <map>
 
 #include "base/text_index.h"
-#include "privacy/discovery/census.h"
-#include "privacy/discovery/noisy_counts.h"
+#include "boundary/discovery/census.h"
+#include "boundary/discovery/noisy_counts.h"
 #include "steps/domains/find_domains.h"
 #include "steps/tally/margins.h"
 #include "support/checks.h"
@@ -106,10 +106,11 @@ TEST(Discovery, StaysWithinItsBudgetAndNamesNoLoneValue) {
   std::vector<OpenColumn> open;
   for (const std::string& name : table[0]) open.push_back({.column = {name}});
   for (uint64_t seed = 0; seed < 20; ++seed) {
-    constexpr long double kColumnRho = 0.05;
-    NoisyCounts counts(census.columns, kColumnRho, 1e-9, TestKey(seed));
+    const long double rho = ColumnCounts::kMostShare * 0.05L * open.size();
+    NoisyCounts counts(census.columns, Account(rho, 1e-9, ColumnCounts::kValueRounds * open.size()),
+                       TestKey(seed));
     const Domains found = FindDomains(counts, open, {.people = census.rows});
-    EXPECT_LE(counts.spent(), ColumnCounts::kMostShare * kColumnRho * open.size());
+    EXPECT_LE(counts.account().spent(), rho);
     EXPECT_EQ(found.columns[0].column.values, (std::vector<std::string>{"common", "Other"}));
     EXPECT_EQ(found.columns[1].column.type, ColumnType::kInteger);
     EXPECT_EQ(found.columns[2].column.type, ColumnType::kTimestamp);
@@ -130,7 +131,7 @@ TEST(Discovery, ItsCountsAreAveragedWithTheLaterTablesByPrecision) {
 }
 
 TEST(Discovery, RefusesAQuestionBeyondItsBudget) {
-  NoisyCounts counts({{Shape(2000)}}, 1, 1e-9, TestKey(1));
+  NoisyCounts counts({{Shape(2000)}}, Account(1), TestKey(1));
   counts.AskMarks(0, 0.5);
   EXPECT_THROW(counts.AskMarks(0, 0.2), std::logic_error);
 }

@@ -1,4 +1,4 @@
-#include "privacy/boundary/randomize.h"
+#include "boundary/protect/randomize.h"
 
 #include <algorithm>
 #include <bit>
@@ -73,7 +73,7 @@ TEST(Channel, AnOwnMatrixSpendsItsWorstColumn) {
   EXPECT_NEAR(channel.Loss(), std::log(3.5), 1e-9);
 }
 
-TEST(BulkReportsDrawn, ATieIsSettledByTheLowBits) {
+TEST(BulkReportsDrawn, ATieIsBrokenByTheLowBits) {
   std::vector<uint8_t> hits(32'000'000);
   RandomStream random(TestKey(1));
   // Only ties can hit, and a quarter of them do. Hitting always or never is off by 0.001 or more.

@@ -65,5 +65,13 @@ TEST(ShuffledEpsilon, FallsWithThePeopleAndIsAbsentWithoutAGain) {
   EXPECT_EQ(ShuffledEpsilon(1'000'000, 1000), std::nullopt);
 }
 
+TEST(ShuffledEpsilon, BeginsSoonAfterTheFewestPeople) {
+  for (const double local : {0.1, 1.0, 1.23456, 4.0, 8.0}) {
+    const uint64_t fewest = FewestToShuffle(local);
+    EXPECT_EQ(ShuffledEpsilon(fewest - 1, local), std::nullopt) << local;
+    EXPECT_NE(ShuffledEpsilon(4 * fewest + 40, local), std::nullopt) << local;
+  }
+}
+
 }  // namespace
 }  // namespace twofold

@@ -1,6 +1,6 @@
 #include "privacy/mechanism/strategy.h"
 
-#include "privacy/boundary/exact_counts.h"
+#include "boundary/protect/exact_counts.h"
 #include "privacy/mechanism/accounting.h"
 #include "support/plans.h"
 

@@ -77,11 +77,14 @@ def test_only_the_public_api_is_exported(outside):
     )
     names = {line.split(" ", 2)[2].split("twofold::", 1)[-1] for line in symbols.splitlines()}
     assert {name.split("(")[0].split("[")[0].split("::")[0] for name in names} <= {
+        "AsFlag",
         "Error",
         "Monitor",
         "NewDeviceKey",
+        "Phrase",
         "Randomizer",
         "Release",
         "Version",
+        "Worded",
         "twofold_run",
     }

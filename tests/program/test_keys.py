@@ -31,6 +31,22 @@ def test_a_new_key_names_its_version_and_a_later_one_is_refused(twofold):
     assert "later version" in said
 
 
+def test_a_curator_refuses_a_key_from_a_machine_that_rounds_differently(twofold) -> None:
+    stored = load("new.key")
+    Path("moved.key").write_text(json.dumps(stored | {"arithmetic": "0" * 16}))
+    del stored["arithmetic"]
+    Path("earlier.key").write_text(json.dumps(stored))
+    local = ["release", *PEOPLE, "--epsilon", 1, "--key"]
+    curator = ["release", *PEOPLE, "--epsilon", 1, "--trust", "curator", "--key"]
+    assert "rounds numbers differently" in twofold(*curator, "moved.key", status=2).stderr
+    assert not list(Path().glob("out*"))
+    twofold(*local, "moved.key")
+    twofold(*curator, "new.key")
+    released = Path("out.csv").read_bytes()
+    twofold(*curator, "earlier.key")
+    assert Path("out.csv").read_bytes() == released
+
+
 @pytest.mark.parametrize("key", OLDER)
 @pytest.mark.parametrize("table", [PEOPLE, ["hospital", "--schema", "hospital.toml", "-o", "out"]])
 def test_a_curator_refuses_every_older_key(twofold, key, table):

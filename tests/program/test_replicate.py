@@ -197,9 +197,12 @@ def test_rows_may_be_sorted_but_no_cell_may_change(twofold, release):
     command = ("replicate", "out.csv", "-o", "c", "--count", 1, "--force")
     write_rows("out.csv", "a,b", rows)
     twofold(*command)
-    assert (rows[0], rows[-1]) == (("x", "u"), ("y", "w"))
-    swapped = [("x", "w"), *rows[1:-1], ("y", "u")]
-    for changed in (rows[1:], [("y", "u"), *rows[1:]], [("x", "v"), *rows[1:]], swapped):
+    (a, b), rest = rows[0], rows[1:]
+    other_a, other_b = rest.pop(
+        next(i for i, row in enumerate(rest) if row[0] != a and row[1] != b)
+    )
+    swapped = [(a, other_b), (other_a, b), *rest]
+    for changed in (rows[1:], [(other_a, b), *rows[1:]], [(a, other_b), *rows[1:]], swapped):
         write_rows("out.csv", "a,b", changed)
         assert "cells differ" in twofold(*command, status=3).stderr
 

@@ -180,12 +180,14 @@ def test_risk_comes_before_the_rules_of_which_few_are_shown(report, browser):
     assert (
         text.index("Disclosure risk") < text.index("What was measured") < text.index("[[forbid]]")
     )
-    shown = "return [...document.querySelectorAll('pre')].filter(e => e.checkVisibility()).length"
-    assert browser.run(shown) == 3
+    shown = """return ['summary:has(+ pre)', 'pre'].map(tag =>
+        [...document.querySelectorAll(tag)].filter(e => e.checkVisibility()).length)"""
+    assert browser.run(shown) == [3, 0]
     with shown_on(browser, PAPER):
-        assert browser.run(shown) == rules
-    browser.find("details:has(pre) summary").send_keys(Keys.ENTER)
-    assert browser.run(shown) == rules
+        assert browser.run(shown) == [rules, rules]
+    browser.find("details:has(details pre) > summary").send_keys(Keys.ENTER)
+    browser.find("summary:has(+ pre)").send_keys(Keys.ENTER)
+    assert browser.run(shown) == [rules, 1]
 
 
 def test_it_says_how_much_of_the_weights_effect_survived(twofold, report):

@@ -257,6 +257,14 @@ def test_periods_come_out_as_written_and_a_far_zero_is_a_code(twofold):
     assert (list(map(int, draft["height"]["special"])), draft["height"]["bins"][0]) == ([0], 150)
 
 
+def test_a_rare_spelling_of_a_common_value_gives_the_clean_draft(twofold):
+    towns = ["Zürich", "Bern"] * 100
+    clean = draft_of(twofold, {"town": towns, "n": [1, 2] * 100})
+    assert clean["town"] == {"values": ["Bern", "Zürich"]}
+    typed = ["Zu\u0308rich", "BERN", *towns[2:]]
+    assert draft_of(twofold, {"town": typed, "n": [1, 2] * 100}) == clean
+
+
 def test_a_draft_shows_nothing_that_few_people_have(twofold):
     rng = random.Random(1)
     pay = [f"{rng.lognormvariate(10, 0.5):.2f}" for _ in range(592)]

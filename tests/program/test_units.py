@@ -43,6 +43,15 @@ def example(twofold, root):
     return use
 
 
+def test_a_forecast_and_an_audit_name_the_unit(twofold, example):
+    example("households")
+    options = ("--schema", "s.toml", "--epsilon", 4)
+    forecast = twofold("plan", *options, "--rows", 1000)
+    assert "ε = 4 per household" in forecast.stderr
+    assert "Forecast for 1,000 units" in forecast.stdout
+    assert twofold("audit", *options, "--trials", 200).stdout.startswith("ε per household\n")
+
+
 @BOTH_TRUSTS
 def test_every_household_could_exist(release, example, budget):
     example("households")

@@ -24,9 +24,9 @@ def test_the_examples_run_as_written_in_the_order_of_the_help(twofold, program, 
     assert overview.splitlines()[-1] == twofold("release", "--help").stdout.splitlines()[-1]
     for verb in re.findall(r"^  ([a-z]+)  ", overview, re.MULTILINE):
         _, *arguments = twofold(verb, "--help").stdout.splitlines()[-1].split()
-        if verb == "serve":
+        if verb in {"serve", "app"}:
             # Its usual port may be taken.
-            command = [program, *arguments, "--port", "0"]
+            command = [program, *arguments, "--port", "0", *["--no-open"] * (verb == "app")]
             with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
                 address = server.stdout.readline()
                 server.terminate()

@@ -1,6 +1,7 @@
 """`replicate` and `interval`."""
 
 import math
+import random
 
 import numpy as np
 import pandas as pd
@@ -78,6 +79,19 @@ def test_it_names_the_unmeasured_pairs_that_a_statistic_rests_on(kind):
     with pytest.warns(twofold.PrivacyWarning, match='rests on "a" by "b", which'):
         assert twofold.interval(agreement, people, copies[:2]).not_measured == (("a", "b"),)
     assert twofold.interval(lambda t: len(set(pa.table(t)["a"])), people, copies).not_measured == ()
+
+
+def test_a_count_that_one_shuffle_leaves_alone_still_rests_on_its_pair():
+    release = twofold.release(related(400), schema=SCHEMA, epsilon=8)
+    receipt = release.receipt | {"pairs": [{"columns": ["a", "b"], "grade": "not measured"}]}
+    with pytest.warns(twofold.PrivacyWarning):
+        copies = twofold.replicate(release.table, receipt, count=2)
+    # One shuffle gives the same count one time in twelve, so one in six of these would be missed.
+    for seed in range(40):
+        draw = random.Random(seed)
+        table = pd.DataFrame({name: draw.choices(["no", "yes"], k=400) for name in "ab"})
+        with pytest.warns(twofold.PrivacyWarning, match="did not measure"):
+            assert twofold.interval(agreement, table, copies).not_measured == (("a", "b"),)
 
 
 def test_it_names_a_rough_pair():

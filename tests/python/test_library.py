@@ -167,6 +167,19 @@ def test_ctrl_c_inside_pyarrow_is_not_taken_for_a_damaged_file(people, schema, m
         twofold.release("in.parquet", schema=schema, epsilon=4)
 
 
+@pytest.mark.parametrize("step", ["__init__", "write_table", "close"])
+def test_ctrl_c_while_pyarrow_writes_leaves_nothing(people, schema, step):
+    def interrupt(*arguments, **options):
+        monkeypatch.undo()
+        raise KeyboardInterrupt
+
+    with pytest.MonkeyPatch.context() as monkeypatch:
+        monkeypatch.setattr(pq.ParquetWriter, step, interrupt)
+        with pytest.raises(KeyboardInterrupt):
+            twofold.release(people, output="out.parquet", schema=schema, epsilon=4, threads=1)
+    assert list(Path().iterdir()) == []
+
+
 def test_evaluate_gives_the_programs_figures(cli, root, people, schema):
     original = root / "examples/people.csv"
     cli("release", original, "-o", "out.csv", "--schema", schema, "--epsilon", 4)

@@ -130,6 +130,7 @@ def test_errors_and_warnings_reach_the_driver(spark, tmp_path):
         twofold.spark.release(bad, **options)
     assert "SECRET" not in str(caught.value)
     assert len(str(caught.value).splitlines()) == 2
+    assert caught.value.place == {"file": "partition 1", "row": 201, "column": "half"}
     # The failure left nothing behind, so the same folder serves.
     with pytest.warns(twofold.PrivacyWarning, match="the frame is sorted.*\n.*`reports_path`"):
         twofold.spark.release(people.coalesce(1), drop="id", **options)
@@ -190,9 +191,8 @@ def test_files_of_reports_do_not_show_the_lengths_of_protected_cells(monkeypatch
     plan = json.dumps(twofold.plan(schema, epsilon=1)).encode()
     for first in ("a", "b" * 30_000):
         batches = [pa.record_batch({"job": [job] * 10}) for job in (first, "a", "a")]
-        files = workers.Randomizer(plan, ["job"], "UTC", 25, False, mock.Mock(), mock.Mock())(
-            batches
-        )
+        accumulators = mock.Mock(), mock.Mock()
+        files = workers.Randomizer(plan, ["job"], "UTC", 25, True, False, *accumulators)(batches)
         assert [len(file["lines"][0].as_py().splitlines()) for file in files] == [25, 5]
 
 

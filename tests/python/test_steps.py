@@ -86,7 +86,7 @@ def test_bad_plans_and_reports_are_refused(people, schema, plan):
     for twice in ([reports, reports], [tally, dict(tally)]):
         with pytest.raises(twofold.Error, match="twice"):
             twofold.tally(twice, plan)
-    with pytest.raises(twofold.InputError, match="line 1"):
+    with pytest.raises(twofold.InputError, match="part 2 of the reports, line 1"):
         twofold.tally([reports, {"format": 1}], plan)
     with pytest.warns(twofold.PrivacyWarning, match="skipped"):
         assert twofold.tally([reports, {"format": 1}], plan, skip_invalid=True) == tally

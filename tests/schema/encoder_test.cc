@@ -51,7 +51,7 @@ TEST(Encoder, OtherTakesUndeclaredValuesButNotMissingOnes) {
   const Encoder encoder({.values = {"a", "b"}, .other = 1}, {"?"});
   EXPECT_EQ(CodeOf(encoder, "z"), 1);
   EXPECT_EQ(CodeOf(encoder, "?"), -1);
-  EXPECT_TRUE(Contains(encoder.Explain("", "s"), "nullable"));
+  EXPECT_TRUE(Contains(Worded(encoder.Explain("", "s")), "nullable"));
 }
 
 TEST(Encoder, FindsEveryValueOfAnyLengthAndNoNeighbour) {
@@ -146,7 +146,7 @@ TEST(Scalar, ReadsDatesThatHaveOneReading) {
   EXPECT_EQ(read("930107 00:00:00", DateOrder::kYearMonthDay), "1993-01-07");
   const Column births{.type = ColumnType::kDate, .bins = {-18000, 12000}};
   EXPECT_EQ(FormatUnits(*ParseUnits("5 Jan 32", births, {}), births), "1932-01-05");
-  EXPECT_TRUE(Contains(Encoder(births, {}).Explain("01/02/2024", "s"), "--date-order"));
+  EXPECT_TRUE(Contains(Worded(Encoder(births, {}).Explain("01/02/2024", "s")), "--date-order"));
 }
 
 }  // namespace

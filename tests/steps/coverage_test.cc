@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "privacy/boundary/randomize.h"
+#include "boundary/protect/randomize.h"
 #include "schema/schema_io.h"
 #include "steps/plan/make_plan.h"
 #include "steps/tally/counter.h"

@@ -1,7 +1,7 @@
 #include <numeric>
 
 #include "steps/fit/minimize.h"
-#include "steps/fit/mixture.h"
+#include "steps/fit/mixture_loss.h"
 #include "support/plans.h"
 
 namespace twofold {

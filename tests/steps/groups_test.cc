@@ -1,10 +1,10 @@
 #include <map>
 #include <set>
 
-#include "privacy/boundary/randomize.h"
+#include "boundary/protect/randomize.h"
 #include "privacy/mechanism/accounting.h"
-#include "steps/fit/mixture.h"
-#include "steps/fit/model.h"
+#include "steps/fit/fitted_model.h"
+#include "steps/fit/mixture_loss.h"
 #include "steps/reports/report_store.h"
 #include "steps/tally/counter.h"
 #include "steps/tally/estimate.h"
@@ -175,7 +175,7 @@ TEST(Fit, LeavesOutAKeptColumnThatShowsNoRelation) {
   // These two are related to each other, and to nothing else.
   const CodeBatch others = RelatedPeople(schema, people.rows, 0.9, 5);
   for (const size_t c : {3, 4}) people.columns[c] = others.columns[c];
-  const Model model = Fit(TallyOfPeople(SharedPlan(schema, {.epsilon = 4}), people));
+  const FittedModel model = Fit(TallyOfPeople(SharedPlan(schema, {.epsilon = 4}), people));
   const auto tells = [&](size_t c) {
     return model.columns[c].by_class[0] != model.columns[c].by_class[1];
   };

@@ -1,5 +1,5 @@
+#include "boundary/protect/randomize.h"
 #include "inspect/experiment/release_codes.h"
-#include "privacy/boundary/randomize.h"
 #include "steps/publish/learn.h"
 #include "steps/restore/restorer.h"
 #include "support/plans.h"
@@ -41,8 +41,8 @@ TEST(Learn, GivesTheReleaseTheEstimatedSharesOnAnyNumberOfThreads) {
   store.Finish();
   Monitor monitor;
   const Tally tally = TallyOf(sealed, false, 2, monitor);
-  const Model model = Learn(tally, store, TestKey(3), 2, monitor);
-  const Model alone = Learn(tally, store, TestKey(3), 1, monitor);
+  const FittedModel model = Learn(tally, store, TestKey(3), 2, monitor);
+  const FittedModel alone = Learn(tally, store, TestKey(3), 1, monitor);
   const CodeBatch released = Restorer(model).Restore(reports[0], random);
   for (size_t c = 0; c < schema.columns.size(); ++c) {
     EXPECT_EQ(model.columns[c].by_class, alone.columns[c].by_class);

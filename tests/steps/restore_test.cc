@@ -24,7 +24,7 @@ std::shared_ptr<const Plan> PairAndSingle(std::vector<ForbidRule> forbid = {}) {
 
 /// `rows` decides whether restoring balances its draws: it does for few rows, and not for very
 /// many.
-Model SomeModel(const std::shared_ptr<const Plan>& plan, size_t classes, uint64_t rows) {
+FittedModel SomeModel(const std::shared_ptr<const Plan>& plan, size_t classes, uint64_t rows) {
   RandomStream random(TestKey(1));
   const auto distribution = [&](size_t size) {
     std::vector<double> shares(size);
@@ -33,10 +33,10 @@ Model SomeModel(const std::shared_ptr<const Plan>& plan, size_t classes, uint64_
     for (double& share : shares) share /= sum;
     return shares;
   };
-  Model model{.plan = plan,
-              .rows = rows,
-              .class_shares = distribution(classes),
-              .regressions = EmptyRegressions(plan->schema)};
+  FittedModel model{.plan = plan,
+                    .rows = rows,
+                    .class_shares = distribution(classes),
+                    .regressions = EmptyRegressions(plan->schema)};
   for (const Column& declared : plan->schema.columns) {
     const size_t size = declared.size();
     ColumnModel column{.shares = distribution(size),
@@ -66,7 +66,7 @@ Reports SameReports(const Sets& sets, size_t people = kRestored) {
 }
 
 /// In proportion to the posterior of every possible row, by summing over all classes.
-std::vector<double> BruteForce(const Model& model, const Sets& sets) {
+std::vector<double> BruteForce(const FittedModel& model, const Sets& sets) {
   const Plan& plan = *model.plan;
   std::vector<double> posterior(kRows);
   for (size_t cell = 0; cell < kRows; ++cell) {
@@ -94,7 +94,7 @@ std::vector<double> BruteForce(const Model& model, const Sets& sets) {
 
 /// The chance of every possible row if each column is drawn from that posterior in turn, times e to
 /// its effects, among the values for which some allowed row is left.
-std::vector<double> ColumnByColumn(const Model& model, const Sets& sets) {
+std::vector<double> ColumnByColumn(const FittedModel& model, const Sets& sets) {
   const std::vector<double> posterior = BruteForce(model, sets);
   const auto row_of = [](size_t cell) {
     return std::vector<Code>{Code(cell / 8), Code(cell / 4 % 2), Code(cell % 4), 1};
@@ -134,7 +134,7 @@ std::vector<double> ColumnByColumn(const Model& model, const Sets& sets) {
   return chances;
 }
 
-double GapToPosterior(const Model& model, const Sets& given, const Sets& believed) {
+double GapToPosterior(const FittedModel& model, const Sets& given, const Sets& believed) {
   RandomStream random(TestKey(2));
   const CodeBatch codes = Restorer(model).Restore(SameReports(given), random);
   std::vector<double> gaps = ColumnByColumn(model, believed);
@@ -150,7 +150,7 @@ constexpr uint64_t kManyRows = 1'000'000'000;
 TEST(Restorer, DrawsFromThePosteriorThatBruteForceGives) {
   for (const uint64_t rows : {uint64_t{100}, kManyRows}) {
     for (const size_t classes : {3, 40}) {
-      const Model model = SomeModel(PairAndSingle(), classes, rows);
+      const FittedModel model = SomeModel(PairAndSingle(), classes, rows);
       for (const Sets& sets : {Sets{{1, 4}, {}}, Sets{{}, {0, 3}}, Sets{{0, 5}, {1, 2}}}) {
         EXPECT_LT(GapToPosterior(model, sets, sets), Tolerance(12 * kRows, kRestored));
       }
@@ -159,7 +159,7 @@ TEST(Restorer, DrawsFromThePosteriorThatBruteForceGives) {
 }
 
 TEST(Restorer, TheCheckCatchesAnIgnoredReport) {
-  const Model model = SomeModel(PairAndSingle(), 3, kManyRows);
+  const FittedModel model = SomeModel(PairAndSingle(), 3, kManyRows);
   EXPECT_GT(GapToPosterior(model, {{1, 4}, {}}, {{1, 4}, {0, 3}}),
             Tolerance(12 * kRows, kRestored));
 }
@@ -181,7 +181,7 @@ TEST(Restorer, AColumnOfManyValuesIsReversedToo) {
   constexpr Code kReport = 70;
   const auto plan =
       SharedPlan(SchemaOfSizes({kSize}), {.column_epsilon = 4, .method = Method::kInvariant});
-  const Model model = SomeModel(plan, 1, kRestored);
+  const FittedModel model = SomeModel(plan, 1, kRestored);
   std::vector<double> gaps = model.columns[0].by_class;
   gaps[kReport] *= std::exp(plan->questions[0].channel.Loss());
   const double sum = std::accumulate(gaps.begin(), gaps.end(), 0.0);
@@ -192,7 +192,7 @@ TEST(Restorer, AColumnOfManyValuesIsReversedToo) {
 }
 
 TEST(Restorer, ARegressionCorrectsTheChances) {
-  Model model = SomeModel(PairAndSingle(), 3, kManyRows);
+  FittedModel model = SomeModel(PairAndSingle(), 3, kManyRows);
   const Sets sets = {{1, 4}, {1, 2}};
   const std::vector<double> without = ColumnByColumn(model, sets);
   ASSERT_EQ(model.regressions[2].column, 1U);
@@ -208,21 +208,22 @@ TEST(Restorer, ARegressionCorrectsTheChances) {
 }
 
 TEST(Restorer, AValueThatWouldLeaveNothingForALaterColumnIsMasked) {
-  const Model model =
+  const FittedModel model =
       SomeModel(PairAndSingle({{{{1, {0}}, {2, {1, 2}}}}, {{{0, {1}}, {1, {1}}}}}), 3, kManyRows);
   const Sets sets = {{1, 4}, {1, 2}};
   EXPECT_LT(GapToPosterior(model, sets, sets), Tolerance(kRows, kRestored));
 }
 
 TEST(Restorer, ARuleIsAMask) {
-  const Model model =
+  const FittedModel model =
       SomeModel(PairAndSingle({{{{0, {0, 2}}, {2, {1}}}}, {{{1, {0}}, {3, {1}}}}}), 3, 100);
   const Sets sets = {{1, 4}, {1, 2}};
   EXPECT_LT(GapToPosterior(model, sets, sets), Tolerance(kRows, kRestored));
 }
 
 TEST(Restorer, RulesThatLeaveNothingAreAnError) {
-  const Model model = SomeModel(PairAndSingle({{{{1, {0}}}}, {{{1, {1}}, {3, {1}}}}}), 3, 100);
+  const FittedModel model =
+      SomeModel(PairAndSingle({{{{1, {0}}}}, {{{1, {1}}, {3, {1}}}}}), 3, 100);
   RandomStream random(TestKey(1));
   ErrorOf(ErrorKind::kInput,
           [&] { (void)Restorer(model).Restore(SameReports({{}, {0, 1}}, 1), random); });
@@ -233,7 +234,7 @@ TEST(Restorer, BalancingTakesOutMostOfTheSamplingNoise) {
   constexpr size_t kFew = 2000;
   const Sets sets = {{1, 4}, {}};
   const auto noise = [&](uint64_t rows) {
-    const Model model = SomeModel(PairAndSingle(), 3, rows);
+    const FittedModel model = SomeModel(PairAndSingle(), 3, rows);
     const std::vector<double> posterior = ColumnByColumn(model, sets);
     const double share = std::accumulate(posterior.begin(), posterior.begin() + 8, 0.0);
     double squares = 0;
@@ -259,10 +260,10 @@ std::shared_ptr<const Plan> OneGroup(uint32_t width, std::vector<ForbidRule> for
 
 TEST(Restorer, AGroupsReportHasTheLikelihoodThatBruteForceGives) {
   for (const Sets& sets : {Sets{{13}}, Sets{{2, 9, 23}}}) {
-    const Model model = SomeModel(OneGroup(sets[0].size()), 40, kManyRows);
+    const FittedModel model = SomeModel(OneGroup(sets[0].size()), 40, kManyRows);
     EXPECT_LT(GapToPosterior(model, sets, sets), Tolerance(3 * kRows, kRestored));
   }
-  const Model ruled = SomeModel(OneGroup(1, {{{{0, {0, 2}}, {2, {1}}}}}), 3, 100);
+  const FittedModel ruled = SomeModel(OneGroup(1, {{{{0, {0, 2}}, {2, {1}}}}}), 3, 100);
   EXPECT_LT(GapToPosterior(ruled, {{17}}, {{17}}), Tolerance(3 * kRows, kRestored));
   EXPECT_GT(GapToPosterior(ruled, {{13}}, {{14}}), Tolerance(3 * kRows, kRestored));
 }

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "privacy/boundary/randomize.h"
+#include "boundary/protect/randomize.h"
 #include "support/plans.h"
 
 namespace twofold {
@@ -67,7 +67,7 @@ TEST(ShufflePeople, GivesEveryOrderEqually) {
 TEST(ShufflePeople, KeepsEverybodyWholeAndDependsOnNeitherBatchesNorSpooling) {
   constexpr size_t kShuffled = 70'000;
   Described order = AfterShuffle(NumberedPeople(kShuffled, 0, 1000, 1), 1);
-  EXPECT_EQ(order, AfterShuffle(NumberedPeople(kShuffled, 200, 777, 1), 2));
+  EXPECT_EQ(order, AfterShuffle(NumberedPeople(kShuffled, 255, 777, 1), 2));
   // In a uniform order, disjoint pairs of neighbours ascend independently, half of the time.
   double ascents = 0;
   for (size_t i = 0; i < kShuffled; i += 2) ascents += order[i] < order[i + 1] ? 1 : 0;

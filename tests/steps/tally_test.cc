@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "privacy/boundary/randomize.h"
+#include "boundary/protect/randomize.h"
 #include "steps/tally/counter.h"
 #include "steps/tally/estimate.h"
 #include "support/plans.h"

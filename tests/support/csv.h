@@ -4,7 +4,8 @@
 #include <string_view>
 #include <vector>
 
-#include "formats/byte_source.h"
+#include "base/message.h"
+#include "files/byte_source.h"
 #include "input/csv/reader.h"
 #include "output/tables/csv_writer.h"
 #include "support/checks.h"
@@ -27,7 +28,9 @@ inline Table Read(std::string_view bytes, const ReadOptions& options = {},
                   const Schema* schema = nullptr) {
   Table table;
   auto reader = CsvReader(std::make_unique<MemoryBytes>(bytes), "t.csv", options, schema,
-                          [&](const std::string& note) { table.notes += note + "\n"; });
+                          [&](const Place& place, const Phrase& note) {
+                            table.notes += Worded(MessageAt(place, note)) + "\n";
+                          });
   for (const ColumnInfo& column : reader->info().columns) table.names.push_back(column.name);
   table.notation = reader->info().notation;
   for (CellBlock block; reader->Next(block);) {

@@ -4,12 +4,12 @@
 #include <array>
 #include <tuple>
 
+#include "boundary/protect/linked_people.h"
+#include "boundary/protect/protect.h"
+#include "boundary/protect/table_people.h"
 #include "inspect/evaluate/evaluate.h"
 #include "inspect/prepare/prepare.h"
 #include "inspect/traps/trap_watch.h"
-#include "privacy/boundary/linked_people.h"
-#include "privacy/boundary/protect.h"
-#include "privacy/boundary/table_people.h"
 #include "schema/schema_io.h"
 #include "steps/collect/collect.h"
 #include "steps/publish/linked_rows.h"
@@ -53,7 +53,7 @@ columns = [{ name = "kind", values = ["a", "b"] }]
 TableSource CsvSource(std::string_view bytes) {
   return {[bytes](const Schema* schema) {
     return CsvReader(std::make_unique<MemoryBytes>(bytes), "t.csv", {}, schema,
-                     [](const std::string&) {});
+                     [](const Place&, const Phrase&) {});
   }};
 }
 

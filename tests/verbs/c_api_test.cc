@@ -89,18 +89,68 @@ TEST_F(CApi, AListenerStopsTheRunWithNothingWritten) {
   }
 }
 
-TEST_F(CApi, MessagesSpellOptionsTheCallersWayAndOnlyDuringTheRun) {
+TEST_F(CApi, MessagesSpellOptionsTheCallersWay) {
   Caller caller;
   EXPECT_EQ(caller.Call(Releasing({{"force", true}})), TWOFOLD_USAGE_ERROR);
   EXPECT_EQ(caller.heard[TWOFOLD_ERROR], "`force = TRUE` has no effect without a file to write.");
-  EXPECT_EQ(Option("force"), "--force");
+}
+
+TEST_F(CApi, AMessageIsDataToo) {
+  Caller caller;
+  ASSERT_EQ(caller.Call(Releasing(Json::object())), TWOFOLD_OK);
+  Json message = Json::parse(caller.heard[TWOFOLD_MESSAGE]);
+  EXPECT_EQ(message["kind"], "warning");
+  EXPECT_EQ(message["remedies"],
+            Json::parse(R"([["Leave ", {"option": "shuffle", "on": false}, " out."]])"));
+
+  std::ofstream(folder_ / "in.csv", std::ios::app) << "300,peut-être\n";
+  ASSERT_EQ(caller.Call(Releasing(Json::object())), TWOFOLD_INPUT_ERROR);
+  message = Json::parse(caller.heard[TWOFOLD_MESSAGE]);
+  EXPECT_EQ(message["kind"], "input");
+  EXPECT_EQ(message["place"],
+            Json({{"file", folder_ / "in.csv"}, {"line", 302}, {"column", "smoker"}}));
+  EXPECT_EQ(message["options"], Json::array({"encoding"}));
+}
+
+TEST_F(CApi, RunsThatOverlapKeepTheirOwnSpelling) {
+  // The listener of one run makes a second, before the first has worded its warning.
+  struct Outer {
+    std::string inner_request;
+    std::string warning;
+  } outer{Json{{"verb", "options"}, {"options", {{"of", "plan"}}}, {"off", " is off"}}.dump()};
+  const auto hear = [](void* context, twofold_event event, const char* text, ArrowArrayStream*) {
+    auto& self = *static_cast<Outer*>(context);
+    if (event == TWOFOLD_WARNING) self.warning = text;
+    return static_cast<int>(Caller().Call(self.inner_request));
+  };
+  ASSERT_EQ(twofold_run(Releasing(Json::object()).c_str(), nullptr, 0, hear, &outer), TWOFOLD_OK);
+  EXPECT_TRUE(outer.warning.ends_with("Leave `shuffle=false` out.")) << outer.warning;
+}
+
+TEST_F(CApi, TheStepsOfACollectionPassTheirFilesInMemory) {
+  const auto run = [](Caller& caller, const char* verb, const Json& options,
+                      std::vector<ArrowArrayStream*> streams = {}) {
+    return caller.Call(Json{{"verb", verb}, {"options", options}}.dump(), std::move(streams));
+  };
+  Caller planner;
+  Caller device;
+  Caller counter;
+  ASSERT_EQ(run(planner, "plan", {{"schema", folder_ / "s.toml"}, {"epsilon", 4}}), TWOFOLD_OK);
+  const Json plan = planner.result()["plan"];
+  ASSERT_EQ(run(device, "randomize", {{"data", folder_ / "in.csv"}, {"plan", plan}}), TWOFOLD_OK);
+  ASSERT_EQ(run(counter, "tally", {{"reports", device.result()["reports"]}, {"plan", plan}},
+                {device.tables.at(0).get()}),
+            TWOFOLD_OK);
+  EXPECT_EQ(counter.result()["facts"]["rows"], 300);
 }
 
 TEST_F(CApi, AWrongRequestIsAUsageError) {
   const std::vector<std::string> requests = {
       "",
       "[]",
-      R"({"verb": "serve", "options": {}})",
+      R"({"verb": "publish", "options": {}})",
+      Releasing({{"schema", {{"bytes", 0}}}}),
+      Releasing({{"schema", {{"path", {115, 0, 115}}}}}),
       R"({"verb": "release"})",
       R"({"verb": "release", "options": {}, "on": 1})",
       R"({"verb": "interval", "options": {"statistics": {"json": "[]"}}})",

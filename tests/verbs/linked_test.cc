@@ -5,10 +5,10 @@
 #include <numeric>
 #include <set>
 
+#include "boundary/protect/exact_counts.h"
+#include "boundary/protect/randomize.h"
+#include "boundary/protect/read_units.h"
 #include "inspect/prepare/prepare.h"
-#include "privacy/boundary/exact_counts.h"
-#include "privacy/boundary/randomize.h"
-#include "privacy/boundary/read_units.h"
 #include "privacy/mechanism/accounting.h"
 #include "privacy/mechanism/records.h"
 #include "steps/fit/agree.h"
@@ -316,7 +316,7 @@ TEST(CountBins, EveryCountLiesInItsBinOrIsClamped) {
 TEST_F(LinkedTest, SharesAgreeOnWhoHasRows) {
   using ByName = std::map<std::string, std::vector<double>>;
   const auto agreed = [&](const ByName& given, double variance) {
-    Model model{.columns = std::vector<ColumnModel>(record_.schema.columns.size())};
+    FittedModel model{.columns = std::vector<ColumnModel>(record_.schema.columns.size())};
     std::vector<Shares> estimates(model.columns.size());
     for (const auto& [name, shares] : given) {
       const size_t place = *record_.schema.Find(name);

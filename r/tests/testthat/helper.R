@@ -38,9 +38,4 @@ declared_draft <- function(data, path, ...) {
   path
 }
 
-local_key <- function(frame = parent.frame()) {
-  testthat::skip_if(!nzchar(Sys.which("twofold")), "the program makes keys")
-  key <- withr::local_tempfile(.local_envir = frame)
-  system2("twofold", c("keygen", "--quiet", "-o", key))
-  key
-}
+local_key <- function(frame = parent.frame()) keygen(withr::local_tempfile(.local_envir = frame))

@@ -2,8 +2,6 @@
 
 #include <bit>
 
-// Highway compiles this file once for each instruction set. These few cover what matters.
-#define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_SSE4 | HWY_AVX3_DL)
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "formats/csv/classify.cc"
 #include <hwy/foreach_target.h>

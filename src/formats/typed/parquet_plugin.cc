@@ -18,9 +18,10 @@ const ParquetLibrary& LoadParquetLibrary(const std::string& file) {
   void* entry = handle == nullptr ? nullptr : dlsym(handle, "TwofoldParquetLibrary");
   if (entry == nullptr) {
     FailUsage(
-        "{}: this build of twofold has no Parquet support ({}).\n"
+        In(file),
+        "this build of twofold has no Parquet support ({}).\n"
         "Build it where Apache Arrow is installed, or use the Python package or another format.",
-        file, dlerror());
+        dlerror());
   }
   return *reinterpret_cast<decltype(&TwofoldParquetLibrary)>(entry)();
 }

@@ -71,7 +71,7 @@ void SqliteConnection::Check(int result) const {
   if (result == SQLITE_NOMEM || result == SQLITE_IOERR || result == SQLITE_BUSY) {
     FailSystem("cannot read {}: {}.", name_, cause);
   }
-  FailInput("{}: cannot be read as a SQLite database: {}.", name_, cause);
+  FailInput(In(name_), "cannot be read as a SQLite database: {}.", cause);
 }
 
 void SqliteConnection::Enter() {

@@ -1,7 +1,5 @@
 #include "input/csv/reader.h"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <atomic>
 #include <exception>
@@ -58,7 +56,7 @@ class Reader : public TableReader {
         note_(std::move(note)),
         needs_line_end_(info().columns.size() == 1 && AllowsBlankPerson(schema)) {
     NoteFindings(layout_.findings);
-    for (const std::string& message : layout_.notes) note_(message);
+    for (const auto& [place, text] : layout_.notes) note_(place, text);
     // The first rows are split here too, so that a table without any is refused at once.
     while (first_.rows == 0) {
       if (!Cut(first_)) {
@@ -76,12 +74,12 @@ class Reader : public TableReader {
       NoteFindings({});
       if (std::uncaught_exceptions() > 0) return;
       if (footer_line_ > 0) {
-        note_(fmt::format("{}, line {}: passed over totals or notes from here to the end.",
-                          info().source, footer_line_));
+        note_(AtLine(info().source, footer_line_),
+              "passed over totals or notes from here to the end.");
       }
       if (blank_rows_ == 0) return;
-      note_(fmt::format("{}: passed over {} without any value.", info().source,
-                        Counted(blank_rows_, "row")));
+      note_(In(info().source),
+            Say("passed over {} without any value.", Counted(blank_rows_, "row")));
     } catch (...) {  // NOLINT(bugprone-empty-catch): a destructor cannot fail for want of a note.
     }
   }
@@ -125,10 +123,9 @@ class Reader : public TableReader {
     if (!layout_.people.IsPerson({.cells = {"\x1A"}})) RemoveEndMark(block.bytes);
     if (const std::string_view end = block.bytes.view();
         needs_line_end_ && !end.empty() && !end.ends_with('\n') && !end.ends_with('\r')) {
-      FailInput(
-          "{}: the last line has no line end, so a last person with a missing value would go "
-          "unseen.\nEnd every line of a table with one column.",
-          info().source);
+      FailInput(In(info().source),
+                "the last line has no line end, so a last person with a missing value would go "
+                "unseen.\nEnd every line of a table with one column.");
     }
     RemoveFooter(block.bytes, block.positions[0]);
     cutter_.PutBack(block.bytes.view(), block.positions[0]);
@@ -167,13 +164,13 @@ class Reader : public TableReader {
     footer_line_ = line + CountLineEnds(bytes.view());
   }
 
-  void NoteFindings(std::vector<std::string> findings) {
+  void NoteFindings(std::vector<Phrase> findings) {
     if (!decoder_.detected().empty() && !std::exchange(encoding_told_, true)) {
       findings.insert(findings.begin(),
-                      decoder_.detected() + fmt::format(" text ({})", Option("encoding")));
+                      decoder_.detected() + Say(" text ({})", Option("encoding")));
     }
     if (findings.empty()) return;
-    note_(fmt::format("{}: detected {}.", info().source, fmt::join(findings, ", ")));
+    note_(In(info().source), Say("detected {}.", WithCommas(findings)));
   }
 
   const Decoder& decoder_;

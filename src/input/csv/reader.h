@@ -3,7 +3,7 @@
 #include <memory>
 #include <string>
 
-#include "formats/byte_source.h"
+#include "files/byte_source.h"
 #include "input/file_opener.h"
 #include "input/reader.h"
 #include "twofold/options.h"

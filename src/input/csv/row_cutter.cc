@@ -59,7 +59,7 @@ bool RowCutter::Next(Buffer& bytes) {
     if (ended && !rows.full()) return bytes.size() > 0;
     if (rows.end > 0) break;
     if (wanted == kMaxRowBytes) {
-      FailLongRow(fmt::format("{}, line {}", name_, line_), scanner.in_quotes());
+      FailLongRow(AtLine(name_, line_), scanner.in_quotes());
     }
   }
   text_.Unread(bytes.view().substr(rows.end));

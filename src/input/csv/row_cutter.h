@@ -4,7 +4,7 @@
 #include <string>
 
 #include "base/buffer.h"
-#include "formats/byte_source.h"
+#include "files/byte_source.h"
 #include "formats/csv/dialect.h"
 #include "formats/limits.h"
 

@@ -79,7 +79,7 @@ class Sniffer {
     if (!options_.delimiter && dialect.delimiter != ',') {
       layout_.table.detected.delimiter = dialect.delimiter;
       layout_.findings.push_back(Describe(dialect.delimiter) +
-                                 fmt::format(" between cells ({})", Option("delimiter")));
+                                 Say(" between cells ({})", Option("delimiter")));
     }
     TextSample sample = Sample(dialect, kSampleRows);
     Check(sample);
@@ -96,7 +96,7 @@ class Sniffer {
     if (dialect.padded && std::ranges::any_of(sample.gaps, [](const TextSample::Gap& gap) {
           return gap.space_before || gap.space_after;
         })) {
-      layout_.notes.push_back(name_ + ": detected spaces around cells.");
+      layout_.notes.emplace_back(In(name_), "detected spaces around cells.");
     }
     if (IsDeclared(schema_)) layout_.people = RowCheck(schema_, header);
     if (has_sep_line && !header.named) RefusePersonAsSepLine(opening);
@@ -145,16 +145,17 @@ class Sniffer {
     const TextSample first = Tokenize(opening, /*whole=*/true, layout_.shape.dialect, 1, 1);
     if (options_.skip_rows.value_or(0) > 0 || !layout_.people.IsPerson(first.rows[0])) return;
     FailInput(
-        "{}: this line could name the separator, or be a person.\nPass over it with {} 1, or add a "
+        Where(1),
+        "this line could name the separator, or be a person.\nPass over it with {} 1, or add a "
         "header.",
-        Where(1), Option("skip-rows"));
+        Option("skip-rows"));
   }
 
   /// Quotes have no meaning in what is skipped.
   void SkipLines(size_t count) {
     while (count > 0) {
       const std::string_view top = text_.Peek(4096);
-      if (top.empty()) FailInput("{}: there is nothing below line {}.", name_, line_ - 1);
+      if (top.empty()) FailInput(In(name_), "there is nothing below line {}.", line_ - 1);
       const size_t end = std::min(top.find_first_of("\r\n"), top.size());
       text_.Skip(end);
       if (end == top.size()) continue;
@@ -227,7 +228,7 @@ class Sniffer {
   }
 
   [[noreturn]] void FailTwoDelimiters(char first, char second) const {
-    FailInput("{}: both {} and {} divide the rows evenly.\nName the separator with {}.", name_,
+    FailInput(In(name_), "both {} and {} divide the rows evenly.\nName the separator with {}.",
               Describe(first), Describe(second), Option("delimiter"));
   }
 
@@ -282,19 +283,19 @@ class Sniffer {
           !std::all_of(rows.begin() + 1, rows.end() - 1, regular)) {
         continue;
       }
-      FailInput(
-          "{0}: the cells seem to be separated by {1}.\nIf so, pass {2} {1}; if the table has one "
-          "column, pass {2} \",\".",
-          name_, Quoted({&delimiter, 1}), Option("delimiter"));
+      FailInput(In(name_),
+                "the cells seem to be separated by {0}.\nIf so, pass {1} {0}; if the table has one "
+                "column, pass {1} \",\".",
+                Quoted({&delimiter, 1}), Option("delimiter"));
     }
   }
 
   void RefuseFixedWidth() {
     if (!HasFixedWidth(Sample({','}, kDelimiterRows).rows, schema_ != nullptr)) return;
-    FailInput(
-        "{}: this seems to be a file of fixed width, which twofold does not read.\nConvert it to "
-        "CSV by its record layout. If the table has one column, pass {} \",\".",
-        name_, Option("delimiter"));
+    FailInput(In(name_),
+              "this seems to be a file of fixed width, which twofold does not read.\nConvert it to "
+              "CSV by its record layout.\nIf the table has one column, pass {} \",\".",
+              Option("delimiter"));
   }
 
   /// Refuses what is not a text table before its first row is judged.
@@ -327,9 +328,7 @@ class Sniffer {
     }
   }
 
-  [[nodiscard]] std::string Where(uint64_t line) const {
-    return fmt::format("{}, line {}", name_, line);
-  }
+  [[nodiscard]] Place Where(uint64_t line) const { return AtLine(name_, line); }
 
   Lookahead& text_;
   const ReadOptions& options_;

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "formats/byte_source.h"
+#include "files/byte_source.h"
 #include "input/csv/splitter.h"
 #include "input/text/row_check.h"
 #include "twofold/options.h"
@@ -22,9 +22,9 @@ struct CsvLayout {
   /// The rows that are never a footer.
   RowCheck people;
   /// What differs from plain CSV, each as a phrase.
-  std::vector<std::string> findings;
+  std::vector<Phrase> findings;
   /// What was decided about the header, each as a message.
-  std::vector<std::string> notes;
+  std::vector<std::pair<Place, Phrase>> notes;
 };
 
 /// Finds the dialect and the header, and leaves `text` at the first row. `schema` may be null.

@@ -184,19 +184,19 @@ class Splitter {
       if (column < block_.columns && shape_.places[column] == place) {
         cells[column++] = cells[place];
       } else if (!IsBlank(cells.subspan(place, 1))) {
-        FailInput("{}: there is a value under no column name.\nName the column, or remove it.",
-                  Where(line, place));
+        FailInput(Where(line, place),
+                  "there is a value under no column name.\nName the column, or remove it.");
       }
     }
   }
 
   [[noreturn]] void FailWidth(size_t count, uint64_t line) const {
     FailInput(
-        "{}, line {}: the row has {}, and the table has {}.\n{}", table_.source, line,
+        AtLine(table_.source, line), "the row has {}, and the table has {}.\n{}",
         Counted(count, "cell"), Counted(shape_.places.back() + 1, "column"),
         count > shape_.places.back()
-            ? fmt::format("Quote any cell that holds the separator, or name the separator with {}.",
-                          Option("delimiter"))
+            ? Say("Quote any cell that holds the separator, or name the separator with {}.",
+                  Option("delimiter"))
             : "Complete the row, or remove it if it is a note. If it is the last, the file may "
               "be cut short.");
   }
@@ -218,15 +218,13 @@ class Splitter {
 
   [[nodiscard]] std::string_view View(Span cell) const { return {text_ + cell.offset, cell.size}; }
 
-  [[nodiscard]] std::string WhereRow() const {
-    return fmt::format("{}, line {}", table_.source, line_);
-  }
+  [[nodiscard]] Place WhereRow() const { return AtLine(table_.source, line_); }
 
-  [[nodiscard]] std::string Where(uint64_t line, size_t place) const {
+  [[nodiscard]] Place Where(uint64_t line, size_t place) const {
     const auto column = std::ranges::lower_bound(shape_.places, place);
     return column != shape_.places.end() && *column == place
                ? table_.Where(line, column - shape_.places.begin())
-               : fmt::format("{}, line {}, cell {}", table_.source, line, place + 1);
+               : Place{.file = table_.source, .line = line, .column_number = place + 1};
   }
 
   const RowShape& shape_;
@@ -250,25 +248,24 @@ uint64_t SplitRows(const RowShape& shape, const TableInfo& table, uint64_t first
   return Splitter(shape, table, first_line, block).Run();
 }
 
-void FailMisquoted(const std::string& where) {
-  FailInput(
-      "{}: a quote opens the cell, and is not closed where the cell ends.\nClose it, and write a "
-      "quote inside a quoted cell as two quotes.",
-      where);
+void FailMisquoted(const Place& where) {
+  FailInput(where,
+            "a quote opens the cell, and is not closed where the cell ends.\nClose it, and write a "
+            "quote inside a quoted cell as two quotes.");
 }
 
-void FailTooWide(const std::string& where) {
-  FailInput("{}: the row has more than {}, which is the limit.\nCheck the file's line ends.", where,
+void FailTooWide(const Place& where) {
+  FailInput(where, "the row has more than {}, which is the limit.\nCheck the file's line ends.",
             Counted(kMaxColumns, "column"));
 }
 
-void FailLongCell(const std::string& where) {
-  FailInput("{}: a cell is longer than {} MB, which is the limit.\nLook for a stray quote.", where,
+void FailLongCell(const Place& where) {
+  FailInput(where, "a cell is longer than {} MB, which is the limit.\nLook for a stray quote.",
             kMaxCellBytes >> 20);
 }
 
-void FailLongRow(const std::string& where, bool in_quotes) {
-  FailInput("{}: the row is longer than {} MB, which is the limit.\n{}", where, kMaxRowBytes >> 20,
+void FailLongRow(const Place& where, bool in_quotes) {
+  FailInput(where, "the row is longer than {} MB, which is the limit.\n{}", kMaxRowBytes >> 20,
             in_quotes ? "A quote in it is never closed." : "Check the file's line ends.");
 }
 

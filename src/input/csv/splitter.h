@@ -6,6 +6,7 @@
 #include "formats/csv/dialect.h"
 #include "formats/table_info.h"
 #include "input/cell_block.h"
+#include "twofold/message.h"
 
 namespace twofold {
 
@@ -26,9 +27,9 @@ uint64_t SplitRows(const RowShape& shape, const TableInfo& table, uint64_t first
                    CellBlock& block);
 
 /// Errors that the header and the rows have in common. `where` begins the message.
-[[noreturn]] void FailMisquoted(const std::string& where);
-[[noreturn]] void FailTooWide(const std::string& where);
-[[noreturn]] void FailLongCell(const std::string& where);
-[[noreturn]] void FailLongRow(const std::string& where, bool in_quotes);
+[[noreturn]] void FailMisquoted(const Place& where);
+[[noreturn]] void FailTooWide(const Place& where);
+[[noreturn]] void FailLongCell(const Place& where);
+[[noreturn]] void FailLongRow(const Place& where, bool in_quotes);
 
 }  // namespace twofold

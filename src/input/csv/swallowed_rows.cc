@@ -33,7 +33,7 @@ bool IsProse(std::string_view cell, const CsvDialect& dialect) {
 }  // namespace
 
 void RefuseSwallowedRows(std::string_view cell, size_t column, size_t width,
-                         const CsvDialect& dialect, const std::string& where) {
+                         const CsvDialect& dialect, const Place& where) {
   if (width < 2 || IsProse(cell, dialect)) return;
   const std::vector<size_t> lines = DelimitersByLine(cell, dialect.delimiter);
   if (lines.size() < 2) return;
@@ -41,11 +41,11 @@ void RefuseSwallowedRows(std::string_view cell, size_t column, size_t width,
   const bool ends_fit = lines.front() + column + 1 >= width && lines.back() >= column;
   const auto whole_rows = static_cast<size_t>(std::ranges::count(lines, width - 1));
   if (!ends_fit && (width == 2 || whole_rows < 2)) return;
-  FailInput(
-      "{}: a quoted cell runs over {} lines that look like rows of the table, which would be "
-      "published unprotected.\nLook for a stray quote. If the cell is right, remove its line "
-      "breaks.",
-      where, lines.size());
+  FailInput(where,
+            "a quoted cell runs over {} lines that look like rows of the table, which would be "
+            "published unprotected.\nLook for a stray quote. If the cell is right, remove its line "
+            "breaks.",
+            lines.size());
 }
 
 }  // namespace twofold

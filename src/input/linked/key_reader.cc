@@ -14,7 +14,7 @@ std::vector<size_t> PositionsOf(const std::vector<std::string>& names, const Tab
   for (const std::string& name : names) {
     const std::optional<size_t> position = FindName(name, known);
     if (!position) {
-      FailInput("{}: there is no column {}, which is named as a key.{}", table.source, Quoted(name),
+      FailInput(In(table.source), "there is no column {}, which is named as a key.{}", Named(name),
                 Suggest(name, known));
     }
     positions.push_back(*position);

@@ -16,7 +16,7 @@ std::vector<std::string> LinkedInput::names() const {
 const TableSource& LinkedInput::at(const std::string& name) const {
   const std::vector<std::string> known = names();
   if (const std::optional<size_t> index = FindName(name, known)) return tables.at(known[*index]);
-  FailInput("{}: there is no table {}, which the schema declares.{}", source, Quoted(name),
+  FailInput(In(source), "there is no table {}, which the schema declares.{}", Quoted(name),
             Suggest(name, known));
 }
 

@@ -59,14 +59,13 @@ TableShape TableScan::Read(size_t t, const std::function<void(const Block&)>& vi
     monitor_.Progress(stage, static_cast<uint64_t>(1000 * reader->progress()), 1000);
   }
   table.mended = encoder.mended();
-  if (t == 0 && table.rows == 0) FailInput("{}: the table has no rows.", table.info.source);
+  if (t == 0 && table.rows == 0) FailInput(In(table.info.source), "the table has no rows.");
   if (!has_children_[t]) table.keys = TextIndex();
   if (left_out > 0) {
-    monitor_.Note(
-        fmt::format("{}: left out {} without a parent in {}, since a link is empty.\nTo keep them, "
-                    "take for their parent a table that they all name.",
-                    table.info.source, Counted(left_out, "row"),
-                    Quoted(schema_.tables[declared.parent()].name)));
+    Note(monitor_, In(table.info.source),
+         "left out {} without a parent in {}, since a link is empty.\nTo keep them, "
+         "take for their parent a table that they all name.",
+         Counted(left_out, "row"), Quoted(schema_.tables[declared.parent()].name));
   }
 
   TableShape shape{table.info};
@@ -102,8 +101,8 @@ KeyReader TableScan::ReaderOf(size_t t, const std::vector<size_t>& columns,
   std::vector<size_t> positions;
   for (const size_t c : columns) {
     if (!encoder.position(c)) {
-      FailInput("{}: there is no column {}, which says whose a row is.", tables_[t].info.source,
-                Quoted(schema.columns[c].name));
+      FailInput(In(tables_[t].info.source), "there is no column {}, which says whose a row is.",
+                Named(schema.columns[c].name));
     }
     positions.push_back(*encoder.position(c));
   }
@@ -125,8 +124,8 @@ RawBatch TableScan::Encode(size_t t, const RawEncoder& encoder, const CellBlock&
         if (keys.Encode(block.at(row, *encoder.position(c)))) continue;
         RefuseRepeatedHeader(tables_[t].info, block, row);
         FailInput(
-            "{}: the value is not a key of the public table {}.\nCorrect it, or add its row there.",
             tables_[t].info.Where(block.positions[row], *encoder.position(c)),
+            "the value is not a key of the public table {}.\nCorrect it, or add its row there.",
             Quoted(column.references));
       }
     }
@@ -137,18 +136,18 @@ RawBatch TableScan::Encode(size_t t, const RawEncoder& encoder, const CellBlock&
 uint32_t TableScan::AddRow(size_t t, KeyReader* key, const CellBlock& block, size_t row) {
   Table& table = tables_[t];
   if (table.rows == kMostScannedRows) {
-    FailInput("{}: a linked table may have at most {}.", table.info.source,
+    FailInput(In(table.info.source), "a linked table may have at most {}.",
               Counted(kMostScannedRows, "row"));
   }
   if (key == nullptr) return table.rows++;
   const auto where = [&] { return table.info.Where(block.positions[row], key->position()); };
   const std::optional<std::string_view> text = key->Read(block, row);
   if (!text)
-    FailInput("{}: the {} is missing.\nFill it in, or remove the row.", where(),
+    FailInput(where(), "the {} is missing.\nFill it in, or remove the row.",
               schema_.one_file ? "id" : "key");
   if (const uint32_t number = table.keys.Add(*text); number < table.rows) {
     if (schema_.one_file) return number;
-    FailInput("{}: an earlier row has the same key{}.\n{}", where(),
+    FailInput(where(), "an earlier row has the same key{}.\n{}",
               t > 0 && has_children_[t] ? ", so its children could belong to two people" : "",
               t == 0 ? "The unit has one row for each person: merge the rows, or correct `key`."
                      : "Remove one, or name in `key` every column that tells rows apart.");
@@ -170,18 +169,20 @@ void TableScan::Attach(size_t t, std::vector<KeyReader>& links, const CellBlock&
     if (!found) {
       RefuseRepeatedHeader(table.info, block, row);
       FailInput(
-          "{}: this row is an orphan: no parent has this key, so it belongs to nobody.\nRemove it, "
+          where(),
+          "this row is an orphan: no parent has this key, so it belongs to nobody.\nRemove it, "
           "or give it a parent in {}.",
-          where(), Quoted(schema_.tables[target].name));
+          Quoted(schema_.tables[target].name));
     }
     if (i == 0) {
       table.parents.push_back(*found);
       ++table.counts[*found];
     } else if (*found != Ancestor(declared.parent(), table.parents.back(), target)) {
       FailInput(
-          "{}: this names another row of {} than its parent does, so it can belong to two people.\n"
+          where(),
+          "this names another row of {} than its parent does, so it can belong to two people.\n"
           "Correct it, or drop this column.",
-          where(), Quoted(schema_.tables[target].name));
+          Quoted(schema_.tables[target].name));
     }
   }
 }
@@ -198,8 +199,8 @@ void TableScan::RefuseChildless(size_t t) const {
       found, [&](uint32_t count) { return count == 0 && declared.min_rows() > 0; });
   if (few == found.end()) return;
   const Table& parent = tables_[declared.parent()];
-  FailInput("{}: this row has fewer rows in {} than `min_rows`, {}.\nLower `min_rows` in {}.",
-            parent.info.Where(parent.lines[few - found.begin()], parent.key_position),
+  FailInput(parent.info.Where(parent.lines[few - found.begin()], parent.key_position),
+            "this row has fewer rows in {} than `min_rows`, {}.\nLower `min_rows` in {}.",
             Quoted(declared.name), declared.min_rows(), schema_.source);
 }
 

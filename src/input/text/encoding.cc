@@ -130,11 +130,11 @@ void Decoder::CheckUtf8() {
   const std::string guess = GuessEncoding(lead_ + std::string(ahead));
   if (guess == "UTF-8") return;
   if (!drafting_ || !Converter(guess).known()) {
-    FailInput(
-        "{0}: the text is not in UTF-8, and seems to be in {1}.\nIf that is right, pass {2} {1}, "
-        "or "
-        "set `encoding` under [reading] in the schema.",
-        name_, guess, Option("encoding"));
+    FailInput(In(name_),
+              "the text is not in UTF-8, and seems to be in {0}.\nIf that is right, pass {1} {0}, "
+              "or "
+              "set `encoding` under [reading] in the schema.",
+              guess, Option("encoding"));
   }
   guessed_ = true;
   Use(detected_ = guess);
@@ -149,14 +149,13 @@ void RequireText(std::string_view text, const std::string& name, uint64_t line) 
   const size_t nul = text.find('\0');
   const size_t bad = std::min(nul, Utf8Length(text));
   if (bad == text.size()) return;
-  FailInput("{}, line {}: {}", name, line + CountLineEnds(text.substr(0, bad)),
-            bad == nul
-                ? fmt::format("there is a zero byte, so this is not a text table.\nIf it is one, "
-                              "name its encoding with {}, such as utf-16le.",
-                              Option("encoding"))
-                : fmt::format("the text is not in the encoding of the rest of the file, or the one "
-                              "given.\nName the right one with {}, or save the file as UTF-8.",
-                              Option("encoding")));
+  FailInput(AtLine(name, line + CountLineEnds(text.substr(0, bad))), "{}",
+            bad == nul ? Say("there is a zero byte, so this is not a text table.\nIf it is one, "
+                             "name its encoding with {}, such as utf-16le.",
+                             Option("encoding"))
+                       : Say("the text is not in the encoding of the rest of the file, or the one "
+                             "given.\nName the right one with {}, or save the file as UTF-8.",
+                             Option("encoding")));
 }
 
 }  // namespace twofold

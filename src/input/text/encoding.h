@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "formats/byte_source.h"
+#include "files/byte_source.h"
 #include "schema/schema.h"
 
 namespace twofold {

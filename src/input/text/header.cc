@@ -81,9 +81,10 @@ class HeaderFinder {
     const bool known = listed > 0 && CountNames(row, *schema_) == listed;
     if (const size_t below = known ? header_.top : FirstBelowTitles(); below != header_.top) {
       FailInput(
-          "{}: the table seems to begin here, below titles or comments.\nIf so, pass {} {}. Unless "
+          Where(below),
+          "the table seems to begin here, below titles or comments.\nIf so, pass {} {}.\nUnless "
           "a schema lists every column, the header must be the first row that is read.",
-          Where(below), Option("skip-rows"), rows_[below].position - 1);
+          Option("skip-rows"), rows_[below].position - 1);
     }
     if (!known) RefusePersonAsHeader();
     ++header_.body;
@@ -99,10 +100,10 @@ class HeaderFinder {
 
   void RefusePersonAsHeader() const {
     if (options_.header || !LikenessOf(header_.top).like_person()) return;
-    FailInput(
-        "{}: the first row looks like a person, and as a header it would be published "
-        "unprotected.\nPass {} if it is a person. If it names the columns, pass {}.",
-        Where(header_.top), Option("no-header"), Option("header"));
+    FailInput(Where(header_.top),
+              "the first row looks like a person, and as a header it would be published "
+              "unprotected.\nPass {} if it is a person.\nIf it names the columns, pass {}.",
+              Option("no-header"), Option("header"));
   }
 
   /// Sets `top` to the header, or returns false if the table has none.
@@ -136,11 +137,12 @@ class HeaderFinder {
     }
     if (2 * most > Filled(best) || (most > 0 && LikenessOf(header_.top).like_header())) return true;
     FailInput(
-        "{}: the first row does not hold the column names of {}, and is not clearly a person with "
-        "its {}.\nCheck that the schema is for this file. If it has no header, pass {}. {}{} and "
+        Where(FirstBelowTitles()),
+        "the first row does not hold the column names of {}, and is not clearly a person with "
+        "its {}.\nCheck that the schema is for this file.\nIf it has no header, pass {}.\n{}{} and "
         "{} say how it is laid out.",
-        Where(FirstBelowTitles()), schema_->source, Counted(columns, "column"), Option("no-header"),
-        Option("header"), unit_ == "line" ? ", " + Option("delimiter") : "", Option("skip-rows"));
+        schema_->source, Counted(columns, "column"), Option("no-header"), Option("header"),
+        unit_ == "line" ? ", " + Option("delimiter") : "", Option("skip-rows"));
   }
 
   /// With no header to stop at, only a comment too short to be a person is passed over.
@@ -198,10 +200,10 @@ class HeaderFinder {
       if (by_name.HasValues(rows_[r]) ||
           (2 * Filled(rows_[r]) > width_ && !IsComment(rows_[r]) &&
            rows_[r].cells.size() >= width_ && IsPerson(LikenessOf(r)))) {
-        FailInput(
-            "{}: this row looks like a person, and lies above the header on {} {}.\nMove the "
-            "header to the top, or pass over the rows above it with {}.",
-            Where(r), unit_, rows_[header_.top].position, Option("skip-rows"));
+        FailInput(Where(r),
+                  "this row looks like a person, and lies above the header on {} {}.\nMove the "
+                  "header to the top, or pass over the rows above it with {}.",
+                  unit_, rows_[header_.top].position, Option("skip-rows"));
       }
     }
   }
@@ -230,8 +232,7 @@ class HeaderFinder {
         continue;
       }
       Note(header_.body++,
-           fmt::format(
-               "this is a second header, and was passed over; with {} it is read as a person.",
+           Say("this is a second header, and was passed over; with {} it is read as a person.",
                Option("header")));
       ReadNames();
     }
@@ -275,10 +276,10 @@ class HeaderFinder {
     for (size_t c = 0; c < header_.names.size(); ++c) {
       const auto [first, fresh] = seen.emplace(Normalized(header_.names[c]), header_.places[c]);
       if (fresh) continue;
-      FailInput(
-          "{}: columns {} and {} have the same name.\nRename one. If this row is a person, pass "
-          "{}.",
-          Where(header_.top), first->second + 1, header_.places[c] + 1, Option("no-header"));
+      FailInput(Where(header_.top),
+                "columns {} and {} have the same name.\nRename one.\nIf this row is a person, pass "
+                "{}.",
+                first->second + 1, header_.places[c] + 1, Option("no-header"));
     }
   }
 
@@ -298,13 +299,11 @@ class HeaderFinder {
     return Compare(rows_[r], rows_.subspan(r + 1 + gap));
   }
 
-  [[nodiscard]] std::string Where(size_t r) const {
-    return fmt::format("{}, {} {}", source_, unit_, rows_[r].position);
+  [[nodiscard]] Place Where(size_t r) const {
+    return (unit_ == "line" ? AtLine : AtRow)(source_, rows_[r].position);
   }
 
-  void Note(size_t r, std::string_view text) {
-    header_.notes.push_back(fmt::format("{}: {}", Where(r), text));
-  }
+  void Note(size_t r, const Phrase& text) { header_.notes.emplace_back(Where(r), text); }
 
   std::span<const SampleRow> rows_;
   const ReadOptions& options_;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "schema/schema.h"
+#include "twofold/message.h"
 #include "twofold/options.h"
 
 namespace twofold {
@@ -35,7 +36,7 @@ struct Header {
   /// Whether they are a first row that only a lack of evidence made the header.
   bool doubtful = false;
   /// What was decided, for Monitor::Note.
-  std::vector<std::string> notes;
+  std::vector<std::pair<Place, Phrase>> notes;
 };
 
 /// What a table without a header has in its place: the schema's columns, in order.

@@ -101,17 +101,18 @@ std::optional<DateOrder> OrderOfProtected(std::span<const SampleRow> rows, const
   if (day_first.size() + month_first.size() > 1) return order;
   if (!unclear) return std::nullopt;
   FailInput(
-      "{0}: the order of day and month seems to be {1}, but that may rest on one person's "
-      "protected dates.\nIf it is right, pass {2} {1}, or set `date_order` under [reading] in the "
+      In(source),
+      "the order of day and month seems to be {0}, but that may rest on one person's "
+      "protected dates.\nIf it is right, pass {1} {0}, or set `date_order` under [reading] in the "
       "schema.",
-      source, Name(order), Option("date-order"));
+      Name(order), Option("date-order"));
 }
 
 }  // namespace
 
 void DetectNotation(std::span<const SampleRow> rows, const Header& header,
                     const ReadOptions& options, const Schema* schema, char likely_decimal,
-                    TableInfo& table, std::vector<std::string>& findings) {
+                    TableInfo& table, std::vector<Phrase>& findings) {
   // A draft's columns count as they did when it was drafted, without a schema.
   const bool declared = IsDeclared(schema);
   std::vector<size_t> places = header.places;
@@ -130,7 +131,7 @@ void DetectNotation(std::span<const SampleRow> rows, const Header& header,
   notation = {.decimal = options.decimal.value_or('.'), .date_order = options.date_order};
   if (!options.decimal && PreferComma(votes, likely_decimal)) {
     table.detected.decimal = notation.decimal = ',';
-    findings.emplace_back(fmt::format("decimal commas ({})", Option("decimal")));
+    findings.emplace_back(Say("decimal commas ({})", Option("decimal")));
   }
   if (!options.decimal && declared) {
     notation.likely_decimal = votes.comma != votes.point ? notation.decimal : likely_decimal;
@@ -144,9 +145,9 @@ void DetectNotation(std::span<const SampleRow> rows, const Header& header,
     notation.likely_order = OrderOfProtected(rows, header, *schema, table.source);
   }
   if (const auto order = notation.date_order ? notation.date_order : notation.likely_order) {
-    findings.push_back(fmt::format("dates with the {} first ({})",
-                                   order == DateOrder::kDayMonthYear ? "day" : "month",
-                                   Option("date-order")));
+    findings.push_back(Say("dates with the {} first ({})",
+                           order == DateOrder::kDayMonthYear ? "day" : "month",
+                           Option("date-order")));
   }
 }
 

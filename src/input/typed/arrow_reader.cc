@@ -23,7 +23,7 @@ class ArrowReader final : public TableReader {
     ArrowOwned<ArrowSchema> schema;
     Check(stream_->get_schema(stream_.get(), schema.get()));
     if (std::string_view(schema->format) != "+s") {
-      FailInput("{}: this is a single column, not a table.", info_.source);
+      FailInput(In(info_.source), "this is a single column, not a table.");
     }
     const std::set<std::string> nominals(nominal.begin(), nominal.end());
     for (int64_t c = 0; c < schema->n_children; ++c) AddColumn(*schema->children[c], nominals);
@@ -115,14 +115,14 @@ class ArrowReader final : public TableReader {
     auto cells = ArrowCells::For(field);
     const char* type = (field.dictionary != nullptr ? *field.dictionary : field).format;
     if (const std::string_view zone = ArrowFormat::ZoneName(type); !cells && !zone.empty()) {
-      FailInput(
-          "{}, column {}: this system does not know its time zone, {}.\nInstall tzdata, or convert "
-          "the column to a zone with a name such as \"Europe/Berlin\".",
-          info_.source, Quoted(name), Quoted(zone));
+      FailInput(AtColumn(info_.source, name),
+                "this system does not know its time zone, {}.\nInstall tzdata, or convert "
+                "the column to a zone with a name such as \"Europe/Berlin\".",
+                Quoted(zone));
     }
     if (!cells) {
-      FailInput("{}, column \"{}\": twofold cannot read its Arrow type.\nConvert it, or remove it.",
-                info_.source, name);
+      FailInput(AtColumn(info_.source, name),
+                "twofold cannot read its Arrow type.\nConvert it, or remove it.");
     }
     MeasureLevel measure = MeasureLevel::kUnknown;
     if (field.dictionary != nullptr) {
@@ -154,7 +154,7 @@ class ArrowReader final : public TableReader {
   void Check(int error) const {
     if (error == ENOMEM) FailSystem("cannot read {}: out of memory.", info_.source);
     if (error != 0) {
-      FailInput("{}: the data is damaged or cannot be decoded, after {} rows.", info_.source,
+      FailInput(In(info_.source), "the data is damaged or cannot be decoded, after {} rows.",
                 row_.load());
     }
   }

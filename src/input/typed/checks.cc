@@ -9,24 +9,24 @@
 namespace twofold {
 
 void CheckColumns(const TableInfo& table) {
-  if (table.columns.empty()) FailInput("{}: the table has no columns.", table.source);
+  if (table.columns.empty()) FailInput(In(table.source), "the table has no columns.");
   if (table.columns.size() > kMaxColumns) {
-    FailInput("{}: the table has more than {}.", table.source, Counted(kMaxColumns, "column"));
+    FailInput(In(table.source), "the table has more than {}.", Counted(kMaxColumns, "column"));
   }
   std::unordered_set<std::string_view> names;
   for (const ColumnInfo& column : table.columns) {
     if (!IsUtf8(column.name)) {
-      FailInput("{}: the name of column {} is not UTF-8.", table.source, names.size() + 1);
+      FailInput(In(table.source), "the name of column {} is not UTF-8.", names.size() + 1);
     }
     if (!names.insert(column.name).second) {
-      FailInput("{}: two columns are named \"{}\".\nRename one of them.", table.source,
+      FailInput(In(table.source), "two columns are named \"{}\".\nRename one of them.",
                 column.name);
     }
   }
 }
 
 void FailLongCell(const TableInfo& table, uint64_t row, size_t column) {
-  FailInput("{}: the cell is longer than {} MB.", table.Where(row, column), kMaxCellBytes >> 20);
+  FailInput(table.Where(row, column), "the cell is longer than {} MB.", kMaxCellBytes >> 20);
 }
 
 }  // namespace twofold

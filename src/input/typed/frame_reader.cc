@@ -122,17 +122,16 @@ class FrameReader final : public TableReader {
       info_.columns[c].read_otherwise_before = true;
       in_days_.push_back(c);
     } else if (numbers) {
-      FailInput(
-          "{}, {}: the schema has numbers, and these are durations in a unit that their cells may "
-          "have chosen.\nConvert them to numbers in a unit of your choice.",
-          info_.source, info_.Called(c));
+      FailInput(info_.Where(c),
+                "the schema has numbers, and these are durations in a unit that their cells may "
+                "have chosen.\nConvert them to numbers in a unit of your choice.");
     }
   }
 
   void Decode(size_t i, uint64_t position, std::string& cell) const {
     const ColumnInfo& column = info_.columns[coded_[i]];
     if (!RespellCode(column, cell))
-      FailInput("{}: the code is not a number.", info_.Where(position, coded_[i]));
+      FailInput(info_.Where(position, coded_[i]), "the code is not a number.");
     if (!cell.empty()) decoders_[i].Decode(cell, NAN, IsMissingCode(column, cell));
   }
 
@@ -141,9 +140,9 @@ class FrameReader final : public TableReader {
   void RequireMadeOnPurpose(size_t c) const {
     if (AreTypedValues(cells_->Order(c), ReadReal)) return;
     FailInput(
-        "{}, {}: this category has a level that is text, and the schema lists none. The released "
-        "type would tell of that level.\nConvert the column to plain text, or remove the level.",
-        info_.source, info_.Called(c));
+        info_.Where(c),
+        "this category has a level that is text, and the schema lists none. The released "
+        "type would tell of that level.\nConvert the column to plain text, or remove the level.");
   }
 
   std::unique_ptr<TableReader> cells_;

@@ -44,10 +44,10 @@ void AddCatalogueLabels(const StatParser& file, TableInfo& table, const NoteTake
   const auto path =
       std::filesystem::exists(named, ignored) ? named : named.parent_path() / "formats.sas7bcat";
   if (!std::filesystem::exists(path, ignored)) {
-    note(fmt::format(
-        "{}: formats such as {} have no labels here, so their codes are read.\nIf a catalogue has "
-        "the labels, put it beside the file as {}.",
-        file.path, Quoted(own->format), named.filename().string()));
+    note(In(file.path),
+         Say("formats such as {} have no labels here, so their codes are read.\nIf a catalogue has "
+             "the labels, put it beside the file as {}.",
+             Quoted(own->format), named.filename().string()));
     return;
   }
   LabelSets sets;
@@ -62,7 +62,7 @@ void AddCatalogueLabels(const StatParser& file, TableInfo& table, const NoteTake
     const auto found = sets.find(SasFormatName(column.format));
     if (found != sets.end()) column.value_labels = found->second;
   }
-  note(fmt::format("{}: its value labels are read from {}.", file.path, path.string()));
+  note(In(file.path), Say("its value labels are read from {}.", path.string()));
 }
 
 void RefuseDeletedRows(const std::string& path) {
@@ -79,10 +79,9 @@ void RefuseDeletedRows(const std::string& path) {
   const uint64_t rows = file.At(counts + 6 * word).Number(word);
   const uint64_t deleted = file.Number(word);
   if (deleted == 0 || deleted > rows) return;
-  FailInput(
-      "{}: the data set still holds rows that were deleted, and they would be read as people.\n"
-      "Copy it in SAS with a DATA step, which leaves them out.",
-      path);
+  FailInput(In(path),
+            "the data set still holds rows that were deleted, and they would be read as people.\n"
+            "Copy it in SAS with a DATA step, which leaves them out.");
 }
 
 void CheckTransportFile(const StatDescription& file) {
@@ -95,9 +94,8 @@ void CheckTransportFile(const StatDescription& file) {
   std::optional<uint64_t> row_bytes;
   while (bytes.read(record.data(), kRecord)) {
     if (record.starts_with("HEADER RECORD*******MEMB") && ++members > 1) {
-      FailInput(
-          "{}: the transport file holds several data sets.\nExport each to a file of its own.",
-          path);
+      FailInput(In(path),
+                "the transport file holds several data sets.\nExport each to a file of its own.");
     }
     if (row_bytes) *row_bytes += kRecord;
     if (!row_bytes && record.starts_with("HEADER RECORD*******OBS")) row_bytes = 0;
@@ -108,7 +106,7 @@ void CheckTransportFile(const StatDescription& file) {
   const size_t rest = width == 0 ? 0 : row_bytes.value_or(0) % width;
   if (bytes.gcount() != 0 || rest > last.size() ||
       last.find_first_not_of(std::string_view(" \0", 2), last.size() - rest) != std::string::npos) {
-    FailInput("{}: the file is damaged or ends early.\nCopy or download it again.", path);
+    FailInput(In(path), "the file is damaged or ends early.\nCopy or download it again.");
   }
 }
 

@@ -67,10 +67,10 @@ void CheckLongTexts(const StatDescription& file) {
   const std::optional<uint64_t> variables = CountWithLongTexts(BinaryFile(file.table.source));
   if (!variables || file.table.columns.size() <= *variables) return;
   FailInput(
-      "{}: a long text would be cut into several columns, because its hidden name is not unique.\n"
+      In(file.table.source),
+      "a long text would be cut into several columns, because its hidden name is not unique.\n"
       "Write the file again with other names for its long texts. None should be the start of "
-      "another's and one more character, as Q11 is of Q1.",
-      file.table.source);
+      "another's and one more character, as Q11 is of Q1.");
 }
 
 }  // namespace twofold

@@ -86,15 +86,16 @@ std::string ChooseTable(const SqliteConnection& database, const std::optional<st
   Row names = Names(database, "table");
   if (!name && names.size() == 1) return names[0];
   for (const std::string& view : Names(database, "view")) names.push_back(view);
-  if (names.empty()) FailInput("{}: the database has no tables.", database.name());
+  if (names.empty()) FailInput(In(database.name()), "the database has no tables.");
   if (!name) {
     FailInput(
-        "{}: the database holds several tables: {}.\nChoose one with {}. For linked tables, name "
+        In(database.name()),
+        "the database holds several tables: {}.\nChoose one with {}.\nFor linked tables, name "
         "the people's with {}.",
-        database.name(), fmt::join(names, ", "), Option("sheet"), Option("unit"));
+        fmt::join(names, ", "), Option("sheet"), Option("unit"));
   }
   if (const auto declared = Declared(names, *name)) return *declared;
-  FailInput("{}: there is no table \"{}\". It holds: {}.", database.name(), *name,
+  FailInput(In(database.name()), "there is no table \"{}\". It holds: {}.", *name,
             fmt::join(names, ", "));
 }
 
@@ -285,7 +286,7 @@ class SqliteReader final : public TableReader {
       case SQLITE_TEXT: {
         const std::string_view text = TextAt(select_, column);
         CheckCellSize(info_, row_, column, text.size());
-        if (!IsUtf8(text)) FailInput("{}: the text is not UTF-8.", info_.Where(row_, column));
+        if (!IsUtf8(text)) FailInput(info_.Where(row_, column), "the text is not UTF-8.");
         return text;
       }
       default:

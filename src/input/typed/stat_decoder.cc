@@ -162,7 +162,7 @@ void StatDecoder::RefuseLabelsLikeCodes(const ColumnInfo& column) const {
     FailInput(
         "column {}: the schema's `values` could be this column's codes or its labels.\nAdd "
         "`value_labels` if they are the codes, or `codes` if they are the labels.",
-        Quoted(column.name));
+        Named(column.name));
   }
 }
 
@@ -263,9 +263,9 @@ void NoteMissingCodes(const TableInfo& table, std::span<const StatDecoder> decod
     const auto first = std::ranges::find_if(decoders, which);
     if (first == decoders.end()) return;
     const size_t others = std::ranges::count_if(decoders, which) - 1;
-    note(fmt::format("{}: missing codes of {}{} are read as {}", table.source,
-                     table.Called(columns[first - decoders.begin()]),
-                     others == 0 ? "" : " and of " + Counted(others, "other"), fate));
+    note(In(table.source), Say("missing codes of {}{} are read as {}",
+                               table.Called(columns[first - decoders.begin()]),
+                               others == 0 ? "" : " and of " + Counted(others, "other"), fate));
   };
   tell(&StatDecoder::joins_missing,
        "plain missing.\nTo keep them apart, list them in the schema's `values` or `special`.");

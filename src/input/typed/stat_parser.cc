@@ -108,10 +108,10 @@ void Check(readstat_error_t error, const StatParser& file) {
     case READSTAT_ERROR_CONVERT:
     case READSTAT_ERROR_CONVERT_BAD_STRING:
     case READSTAT_ERROR_CONVERT_SHORT_STRING:
-      FailInput("{}: its text is not in the encoding expected.\nName it with {}.", file.path,
+      FailInput(In(file.path), "its text is not in the encoding expected.\nName it with {}.",
                 Option("encoding"));
     default:
-      FailInput("{}: not a file of {}, or a damaged one ({}).", file.path,
+      FailInput(In(file.path), "not a file of {}, or a damaged one ({}).",
                 PackageName(DialectOf(file.format)), readstat_error_message(error));
   }
 }

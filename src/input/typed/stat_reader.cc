@@ -77,8 +77,8 @@ void CheckLabels(const TableInfo& table) {
   for (size_t c = 0; c < table.columns.size(); ++c) {
     const ColumnInfo& column = table.columns[c];
     if (IsUtf8(column.label) && std::ranges::all_of(column.value_labels, is_text)) continue;
-    FailInput("{}, {}: a label is not UTF-8.\nName its encoding with {}.", table.source,
-              table.Called(c), Option("encoding"));
+    FailInput(table.Where(c), "a label is not UTF-8.\nName its encoding with {}.",
+              Option("encoding"));
   }
 }
 
@@ -86,10 +86,10 @@ void CheckLabels(const TableInfo& table) {
 void RefuseLongTexts(const StatDescription& file, const std::vector<const Column*>& wanted) {
   for (size_t c = 0; file.version > 118 && c < wanted.size(); ++c) {
     if (file.widths[c] > 0 || (wanted[c] != nullptr && wanted[c]->role == Role::kDrop)) continue;
-    FailInput(
-        "{}, {}: long strings (strL) cannot be read from Stata's format {}.\nSave the file in "
-        "format 118, as Stata does up to 32,767 variables, or `recast` them to str2045.",
-        file.table.source, file.table.Called(c), file.version);
+    FailInput(file.table.Where(c),
+              "long strings (strL) cannot be read from Stata's format {}.\nSave the file in "
+              "format 118, as Stata does up to 32,767 variables, or `recast` them to str2045.",
+              file.version);
   }
 }
 
@@ -160,8 +160,8 @@ class StatReader final : public TableReader {
       }
       CheckCellSize(info_, row, column, cell.size());
       if (!IsUtf8(cell)) {
-        FailInput("{}: the text is not UTF-8.\nName its encoding with {}.",
-                  info_.Where(row, column), Option("encoding"));
+        FailInput(info_.Where(row, column), "the text is not UTF-8.\nName its encoding with {}.",
+                  Option("encoding"));
       }
       block.AddCell(cell);
       if (++column < decoders_.size()) return;
@@ -173,16 +173,15 @@ class StatReader final : public TableReader {
     });
     if (column != 0 || row <= total_) Damaged(row);
     if (may_lose_last_ && marked + 1 < row) {
-      FailInput(
-          "{}: a transport file of text alone does not show a last person whose cells are all "
-          "missing.\nGive every row a number, and drop that column.",
-          info_.source);
+      FailInput(In(info_.source),
+                "a transport file of text alone does not show a last person whose cells are all "
+                "missing.\nGive every row a number, and drop that column.");
     }
     if (block.rows > 0) channel.Put(block);
   }
 
   [[noreturn]] void Damaged(uint64_t row) const {
-    FailInput("{}, row {}: the file is damaged or ends early.", info_.source, row);
+    FailInput(AtRow(info_.source, row), "the file is damaged or ends early.");
   }
 
   StatParser parser_;

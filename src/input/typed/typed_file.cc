@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "base/fail.h"
-#include "formats/byte_source.h"
+#include "files/byte_source.h"
 #include "formats/file_format.h"
 #include "formats/typed/parquet_plugin.h"
 #include "input/signatures.h"
@@ -23,7 +23,7 @@ TableSource ParquetSource(const fs::path& path, size_t threads) {
       [&library = LoadParquetLibrary(path.string()), name = path.string(), threads](const Schema*) {
         uint64_t rows = 0;
         auto stream = library.Read(name, threads, rows);
-        if (!stream) FailInput("{}: not a Parquet file, or a damaged or encrypted one.", name);
+        if (!stream) FailInput(In(name), "not a Parquet file, or a damaged or encrypted one.");
         return ReadArrow(std::move(stream), name, rows);
       }};
 }

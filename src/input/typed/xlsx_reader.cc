@@ -42,12 +42,12 @@ const Workbook::Sheet& ChooseSheet(const std::filesystem::path& path, const Work
   }
   if (wanted) {
     if (const auto index = FindName(*wanted, names)) return book.sheets[*index];
-    FailInput("{}: there is no sheet {}. It holds: {}.", path.string(), Quoted(*wanted),
+    FailInput(In(path.string()), "there is no sheet {}. It holds: {}.", Quoted(*wanted),
               fmt::join(names, ", "));
   }
-  if (filled.empty()) FailInput("{}: no visible sheet has any cells.", path.string());
+  if (filled.empty()) FailInput(In(path.string()), "no visible sheet has any cells.");
   if (filled.size() == 1) return *filled[0];
-  FailInput("{}: the workbook holds several sheets: {}.\nChoose one with {}.", path.string(),
+  FailInput(In(path.string()), "the workbook holds several sheets: {}.\nChoose one with {}.",
             fmt::join(names, ", "), Option("sheet"));
 }
 
@@ -69,7 +69,7 @@ class XlsxReader final : public TableReader {
     for (const SampleRow& row : sample) width = std::max(width, row.cells.size());
     for (SampleRow& row : sample) row.cells.resize(width);
     const Header header = FindHeader(sample, options, schema, info_.source, "row");
-    for (const std::string& message : header.notes) note_(message);
+    for (const auto& [place, text] : header.notes) note_(place, text);
     for (const std::string& name : header.names) info_.columns.push_back({.name = name});
     info_.doubtful_names = header.doubtful;
     places_ = header.places;
@@ -78,12 +78,12 @@ class XlsxReader final : public TableReader {
     if (!sheet_.Fill(1)) FailInput("{} has a header and no rows.", info_.source);
 
     const auto body = std::span<const SampleRow>(sample).subspan(header.body);
-    std::vector<std::string> findings;
+    std::vector<Phrase> findings;
     options.decimal = '.';
     DetectNotation(body, header, options, schema, '.', info_, findings);
     info_.notation.takes_encoding = false;
     if (!findings.empty()) {
-      note_(fmt::format("{}: detected {}.", info_.source, fmt::join(findings, ", ")));
+      note_(In(info_.source), Say("detected {}.", WithCommas(findings)));
     }
     totals_stand_out_ = TotalsStandOut(body, schema);
     blank_is_person_ = BlankIsPerson(schema, places_.size());
@@ -95,12 +95,12 @@ class XlsxReader final : public TableReader {
     try {
       if (std::uncaught_exceptions() > 0) return;
       if (blank_people_ > 0) {
-        note_(fmt::format("{}: read {} without any value, since a person may lack them all.",
-                          info_.source, Counted(blank_people_, "row")));
+        note_(In(info_.source), Say("read {} without any value, since a person may lack them all.",
+                                    Counted(blank_people_, "row")));
       }
       if (footer_rows_ == 0) return;
-      note_(fmt::format("{}: passed over {} of notes or totals at the end.", info_.source,
-                        Counted(footer_rows_, "row")));
+      note_(In(info_.source),
+            Say("passed over {} of notes or totals at the end.", Counted(footer_rows_, "row")));
     } catch (...) {  // NOLINT(bugprone-empty-catch): a destructor cannot fail for want of a note.
     }
   }

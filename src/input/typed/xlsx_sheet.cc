@@ -88,8 +88,8 @@ void SheetRows::EndCell() {
   if (next_column_ <= row_.cells.size()) Damaged();
   held_bytes_ += (next_column_ - row_.cells.size()) * sizeof(std::string) + text.size();
   if (held_bytes_ > kMaxHeldBytes) {
-    FailInput("{}, row {}: the rows are too large to read.\nSave the sheet as CSV.", source_,
-              row_.position);
+    FailInput(AtRow(source_, row_.position),
+              "the rows are too large to read.\nSave the sheet as CSV.");
   }
   row_.cells.resize(next_column_);
   row_.cells.back() = text;
@@ -118,7 +118,7 @@ void SheetRows::SpellNumber(std::string& text) const {
 }
 
 void SheetRows::Damaged() const {
-  FailInput("{}, row {}: the worksheet is damaged.", source_, row_.position);
+  FailInput(AtRow(source_, row_.position), "the worksheet is damaged.");
 }
 
 }  // namespace twofold

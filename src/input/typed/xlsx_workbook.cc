@@ -71,8 +71,8 @@ class StringsHandler final : public XmlHandler {
     strings_.Add(cell_.text());
     cell_.text().clear();
     if (strings_.bytes().size() + 4 * strings_.size() > kMaxStringBytes) {
-      FailInput("{}: the workbook holds more than 1 GB of distinct text.\nSave it as CSV.",
-                source_);
+      FailInput(In(source_),
+                "the workbook holds more than 1 GB of distinct text.\nSave it as CSV.");
     }
   }
 
@@ -122,7 +122,7 @@ void CellText::End(std::string_view element) {
 void CellText::Text(std::string_view text, const std::string& source) {
   if (inside_) text_ += text;
   if (text_.size() > kMaxCellBytes) {
-    FailInput("{}: a cell is longer than {} MB.", source, kMaxCellBytes >> 20);
+    FailInput(In(source), "a cell is longer than {} MB.", kMaxCellBytes >> 20);
   }
 }
 

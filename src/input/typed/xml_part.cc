@@ -60,7 +60,7 @@ XmlPart::XmlPart(const std::filesystem::path& archive, const std::string& part, 
   }
   size_ = entry.uncompressed_size;
   if (size_ > kFreeExpansion && size_ / kMaxExpansion > std::filesystem::file_size(archive)) {
-    FailInput("{}: the workbook expands to more than {} times its size.", source_, kMaxExpansion);
+    FailInput(In(source_), "the workbook expands to more than {} times its size.", kMaxExpansion);
   }
   XML_SetUserData(parser_.get(), this);
   XML_SetStartElementHandler(parser_.get(), [](void* context, const char* name, const char** all) {
@@ -114,7 +114,7 @@ void XmlPart::Parse(const std::filesystem::path& archive, const std::string& par
 }
 
 void XmlPart::Damaged() const {
-  FailInput("{}: not an xlsx workbook, or a damaged or encrypted one.", source_);
+  FailInput(In(source_), "not an xlsx workbook, or a damaged or encrypted one.");
 }
 
 }  // namespace twofold

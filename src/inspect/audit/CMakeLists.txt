@@ -1,1 +1,1 @@
-twofold_module(USES output/pages privacy/boundary privacy/discovery)
+twofold_module(USES output/pages boundary/protect boundary/discovery)

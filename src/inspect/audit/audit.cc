@@ -151,12 +151,12 @@ AuditResult Audit(const Plan& plan, const AuditOptions& options, Monitor& monito
   }
   Judge(malformed, audit);
   if (plan.id != PlanId(plan)) {
-    monitor.Warn("the plan was changed after it was made, so the other commands will refuse it.");
+    Warn(monitor, "the plan was changed after it was made, so the other commands will refuse it.");
   }
   if (plan.schema.read_from_data) {
-    monitor.Warn(fmt::format(
-        "the value lists and bounds in {} were read from the data, so ε holds only given them.",
-        plan.schema.source));
+    Warn(monitor,
+         "the value lists and bounds in {} were read from the data, so ε holds only given them.",
+         plan.schema.source);
   }
   return audit;
 }

@@ -7,10 +7,10 @@
 #include <vector>
 
 #include "base/json_fwd.h"
+#include "boundary/protect/randomize.h"
 #include "inspect/audit/attack.h"
 #include "inspect/audit/discovery.h"
 #include "inspect/audit/tables.h"
-#include "privacy/boundary/randomize.h"
 #include "privacy/mechanism/plan.h"
 #include "privacy/random/key.h"
 #include "twofold/monitor.h"
@@ -72,6 +72,6 @@ struct AuditResult {
 [[nodiscard]] AuditResult Audit(const Plan& plan, const AuditOptions& options, Monitor& monitor);
 
 [[nodiscard]] Json AuditToJson(const AuditResult& audit);
-[[nodiscard]] std::string AuditText(const AuditResult& audit);
+[[nodiscard]] std::string AuditText(const AuditResult& audit, std::string_view unit);
 
 }  // namespace twofold

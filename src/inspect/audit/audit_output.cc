@@ -56,10 +56,10 @@ Json AuditToJson(const AuditResult& audit) {
   return json;
 }
 
-std::string AuditText(const AuditResult& audit) {
+std::string AuditText(const AuditResult& audit, std::string_view unit) {
   std::string text = audit.delta
-                         ? fmt::format("ε per person with a curator, at δ = {}\n", *audit.delta)
-                         : "ε per person\n";
+                         ? fmt::format("ε per {} with a curator, at δ = {}\n", unit, *audit.delta)
+                         : fmt::format("ε per {}\n", unit);
   const auto line = [&text](const char* name, const auto& figure, const std::string& remark) {
     text += fmt::format("  {:<16} {:<13} {}\n", name, figure, remark);
   };
@@ -91,7 +91,8 @@ std::string AuditText(const AuditResult& audit) {
     text += Wrapped("FAILED. " + audit.failures[i]);
   }
   if (audit.failures.size() > kFailuresShown) {
-    text += fmt::format("--json lists {} more.\n", audit.failures.size() - kFailuresShown);
+    text += fmt::format("The full figures, which are JSON, list {} more.\n",
+                        audit.failures.size() - kFailuresShown);
   }
   if (!audit.failures.empty()) return text;
   text += Wrapped(audit.delta ? "Passed. The noise follows its law, and neither it nor the plan's "
@@ -106,7 +107,7 @@ std::string AuditText(const AuditResult& audit) {
         "rests on the thresholds.");
   } else if (audit.lower_bound() < audit.exact / 1.1) {
     text += Wrapped(
-        "The lower bound is loose, and would miss a small overspend. More --trials tighten it.");
+        "The lower bound is loose, and would miss a small overspend. More trials tighten it.");
   }
   return text;
 }

@@ -1,16 +1,17 @@
 #include "inspect/audit/bounds.h"
 
 #include <algorithm>
-#include <boost/math/special_functions/beta.hpp>
 #include <cmath>
+
+#include "privacy/mechanism/distributions.h"
 
 namespace twofold {
 
 std::pair<double, double> ChanceLimits(uint64_t count, uint64_t trials, double risk) {
   const auto hits = static_cast<double>(count);
   const auto misses = static_cast<double>(trials - count);
-  return {hits == 0 ? 0 : boost::math::ibeta_inv(hits, misses + 1, risk / 2),
-          misses == 0 ? 1 : boost::math::ibetac_inv(hits + 1, misses, risk / 2)};
+  return {hits == 0 ? 0 : BetaLowerQuantile(hits, misses + 1, risk / 2),
+          misses == 0 ? 1 : BetaUpperQuantile(hits + 1, misses, risk / 2)};
 }
 
 double LossLowerBound(const Occurrences& counts, double risk) {

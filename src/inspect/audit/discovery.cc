@@ -6,8 +6,8 @@
 #include <numeric>
 
 #include "base/fail.h"
+#include "boundary/discovery/noisy_counts.h"
 #include "inspect/audit/bounds.h"
-#include "privacy/discovery/noisy_counts.h"
 #include "steps/domains/grid.h"
 
 namespace twofold {
@@ -121,7 +121,9 @@ void TestThreshold(double rho, const CountsMaker& make, double risk, const Key& 
 std::unique_ptr<ColumnCounts> MakeNoisyCounts(std::vector<ColumnCensus> columns,
                                               long double column_rho, double delta,
                                               const Key& key) {
-  return std::make_unique<NoisyCounts>(std::move(columns), column_rho, delta, key);
+  Account account(ColumnCounts::kMostShare * column_rho * columns.size(), delta,
+                  ColumnCounts::kValueRounds * columns.size());
+  return std::make_unique<NoisyCounts>(std::move(columns), std::move(account), key);
 }
 
 DiscoveryTest TestDiscovery(double rho, const CountsMaker& make, double risk, const Key& key) {

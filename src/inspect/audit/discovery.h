@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "privacy/discovery/census.h"
+#include "boundary/discovery/census.h"
 #include "privacy/random/key.h"
 #include "steps/domains/counts.h"
 

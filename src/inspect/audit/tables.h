@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "privacy/boundary/exact_counts.h"
+#include "boundary/protect/exact_counts.h"
 
 namespace twofold {
 

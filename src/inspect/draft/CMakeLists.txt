@@ -1,1 +1,1 @@
-twofold_module(COLD USES privacy/discovery)
+twofold_module(COLD USES boundary/discovery)

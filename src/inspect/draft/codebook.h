@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "boundary/discovery/census.h"
 #include "formats/table_info.h"
-#include "privacy/discovery/census.h"
 #include "schema/schema.h"
 
 // What a draft takes from the codebook of a file of Stata, SPSS or SAS.

@@ -15,7 +15,7 @@ void DropId(const std::vector<std::string>& id, const Schema& schema, Roles& rol
   for (const std::string& name : id) {
     if (FindName(name, roles.keep) || FindName(name, roles.protect) || FindName(name, roles.drop)) {
       FailUsage("column {} is {} or the unit's `id`, so it gets fresh values and takes no role.",
-                Quoted(name), Option("person"));
+                Named(name), Option("person"));
     }
     roles.drop.push_back(schema.columns[RequireColumn(schema, name, Option("person"))].name);
   }
@@ -35,13 +35,13 @@ Draft DraftSchema(const TableSource& source, Roles roles, size_t threads, Monito
     tasks.push_back(given[c] == Role::kKeep && !named[c] ? TableDrafter::Task::kCheckKept
                                                          : TableDrafter::TaskFor(given[c]));
     if (outline.columns[c].name == Normalized(reader->info().columns[c].name)) continue;
-    monitor.Note(fmt::format("{}: column {} has no name of its own, and is called {}.", name, c + 1,
-                             Quoted(outline.columns[c].name)));
+    Note(monitor, In(name), "column {} has no name of its own, and is called {}.", c + 1,
+         Quoted(outline.columns[c].name));
   }
 
   TableDrafter drafter(hints, threads, monitor);
   const Census census = drafter.Add(source, std::move(reader), tasks, hints.id);
-  if (census.rows == 0) FailInput("{}: the table has no rows.", name);
+  if (census.rows == 0) FailInput(In(name), "the table has no rows.");
   Draft draft = std::move(drafter.Finish()[0]);
   Schema& schema = draft.schema;
   schema.read_from_data = true;
@@ -52,13 +52,15 @@ Draft DraftSchema(const TableSource& source, Roles roles, size_t threads, Monito
   }
   const bool dropped =
       std::ranges::any_of(draft.remarks, [](auto& remark) { return !remark.empty(); });
-  if (dropped && std::ranges::none_of(schema.columns, &Column::is_protected)) {
+  const bool protects = std::ranges::any_of(schema.columns, &Column::is_protected);
+  if (dropped && !protects && !hints.may_drop_all) {
     FailInput(
-        "{}: no column is left to protect once identifiers and rare values are dropped.\nName one "
-        "with {}, lower {} in `twofold schema`, or write a schema.",
-        name, Option("protect"), Option("min-count"));
+        In(name),
+        "no column is left to protect once identifiers and rare values are dropped.\nName one "
+        "with {}, lower {} in {}, or write a schema.",
+        Option("protect"), Option("min-count"), Command("twofold schema"));
   }
-  ApplyRoles({}, schema);
+  if (protects || !hints.may_drop_all) ApplyRoles({}, schema);
   schema.source = "the drafted schema";
   return draft;
 }

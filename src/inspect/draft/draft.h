@@ -38,6 +38,8 @@ struct DraftHints {
   std::vector<std::string> id;
   /// The fewest people on whom a listed value, code or edge may rest.
   size_t min_count = 10;
+  /// A draft that drops every column is not refused, since its owner will describe some by hand.
+  bool may_drop_all = false;
 };
 
 /// Reads the whole table, in bounded memory. `roles` are applied. A column that no role names and

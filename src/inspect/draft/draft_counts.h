@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "privacy/discovery/census_counts.h"
+#include "boundary/discovery/census_counts.h"
 
 namespace twofold {
 
@@ -10,8 +10,7 @@ namespace twofold {
 /// private until somebody has reviewed it.
 class DraftCounts final : public CensusCounts {
  public:
-  DraftCounts(std::vector<ColumnCensus> columns, size_t min_count)
-      : CensusCounts(std::move(columns)), min_count_(min_count) {}
+  DraftCounts(std::vector<ColumnCensus> columns, size_t min_count);
 
   using CensusCounts::columns;
   [[nodiscard]] double Deviation(double /*share*/) const override { return 0; }

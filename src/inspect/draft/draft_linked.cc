@@ -13,7 +13,7 @@
 #include "inspect/draft/find_links.h"
 #include "inspect/draft/row_bound.h"
 #include "inspect/draft/table_drafter.h"
-#include "schema/linked/settle.h"
+#include "schema/linked/resolve.h"
 #include "steps/domains/hints.h"
 #include "steps/domains/value_list.h"
 
@@ -78,7 +78,7 @@ class LinkedDrafter {
       }
       const Census census = drafter.Add(input_.tables.at(table.name), Open(b), tasks,
                                         b > 0 ? tree_[b].link->columns : Names());
-      if (b == 0 && census.rows == 0) FailInput("{}: the table has no rows.", census.info.source);
+      if (b == 0 && census.rows == 0) FailInput(In(census.info.source), "the table has no rows.");
       rows_.push_back(census.rows);
     }
     drafts_ = drafter.Finish();
@@ -189,10 +189,10 @@ class LinkedDrafter {
     if (IsAboveParent(tree_, b, key.parent))
       return "It gets the fresh key of the row's own ancestor.";
     if (column.role == Role::kDrop) return "";
-    monitor_.Warn(
-        fmt::format("column {} points to {}, and so can tie two people together. `release` refuses "
-                    "it until it is dropped.",
-                    Quoted(outline_.NameOf(b, c)), Quoted(key.parent)));
+    Warn(monitor_,
+         "column {} points to {}, and so can tie two people together. `release` refuses "
+         "it until it is dropped.",
+         Named(outline_.NameOf(b, c)), Quoted(key.parent));
     return "This can tie two people together, so it is refused until it has role = \"drop\".";
   }
 

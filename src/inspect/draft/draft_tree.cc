@@ -30,12 +30,12 @@ const DatabaseTable& ChooseUnit(const std::vector<DatabaseTable>& tables,
   if (people.size() != 1) {
     for (std::string& name : names) name = Quoted(name);
     FailUsage(
-        "{} holds the tables {}.\nSay with {} which has one row for each person, or read one table "
-        "alone ({} picks one of a database).",
+        "{} holds the tables {}.\nSay with {} which has one row for each person.\nOr read one "
+        "table alone ({} picks one of a database).",
         source, fmt::join(names, ", "), Option("unit"), Option("sheet"));
   }
-  monitor.Note(fmt::format("table {} is taken to hold the people ({}).", Quoted(people[0]->name),
-                           Option("unit")));
+  Note(monitor, "table {} is taken to hold the people ({}).", Quoted(people[0]->name),
+       Option("unit"));
   return *people[0];
 }
 

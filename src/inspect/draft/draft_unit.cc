@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/message.h"
 #include "base/names.h"
 #include "base/text.h"
 #include "base/text_index.h"
@@ -43,7 +44,9 @@ Courses Follow(const TableSource& source, const Schema& drafted, const Unit& uni
   TextIndex keys;
   Courses courses;
   for (const Column& column : drafted.columns) {
-    const std::vector<size_t> none(column.is_protected() && !column.time_of ? column.size() : 0);
+    const bool followed =
+        column.is_protected() && !column.time_of && !FindName(column.name, unit.id);
+    const std::vector<size_t> none(followed ? column.size() : 0);
     courses.columns.push_back({{}, none, none});
   }
   for (CellBlock block; reader->Next(block);) {
@@ -122,13 +125,13 @@ std::string DraftUnit(const TableSource& source, const Schema& drafted, const Un
                       bool named, size_t min_count, Monitor& monitor) {
   const std::vector<uint64_t> counts = RowsOfEachKey(source, unit.id, drafted.missing, monitor);
   const size_t bound = unit.max_rows.value_or(RoundRowBound(counts, min_count));
-  monitor.Note(fmt::format(
-      "{}{} of {} have more than {}.",
+  Note(
+      monitor, "{}{} of {} have more than {}.",
       named
           ? ""
           : "an id repeats, so the draft proposes a [unit]. Accept it, or set `rows_are_people`.\n",
       counts.end() - std::ranges::upper_bound(counts, bound),
-      Counted(counts.size(), "person", "people"), Counted(bound, "row")));
+      Counted(counts.size(), "person", "people"), Counted(bound, "row"));
   const std::string keys =
       fmt::format("[unit]\nname = \"person\"\nid = {}\nmax_rows = {}\n", ListOf(unit.id), bound);
   const std::string suggested =

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/message.h"
 #include "base/text.h"
 #include "base/text_index.h"
 #include "input/column_match.h"
@@ -172,9 +173,9 @@ std::vector<DatabaseTable> DeclaredLinks(std::vector<DatabaseTable> tables, Moni
       if (!pointed_to[p]) tables[p].primary_key = key.parent_columns;
       pointed_to[p] = true;
       if (!std::ranges::is_permutation(key.parent_columns, tables[p].primary_key)) {
-        monitor.Warn(fmt::format(
-            "column {} of {} points to a second key of {}. The draft does not link it: drop it.",
-            Quoted(key.columns[0]), Quoted(table.name), Quoted(key.parent)));
+        Warn(monitor,
+             "column {} of {} points to a second key of {}. The draft does not link it: drop it.",
+             Named(key.columns[0]), Quoted(table.name), Quoted(key.parent));
         continue;
       }
       ForeignKey& ordered = usable.emplace_back(ForeignKey{{}, key.parent, tables[p].primary_key});

@@ -15,10 +15,12 @@ constexpr size_t kLongestSampled = 96;
 
 }  // namespace
 
-RowSample::RowSample(std::vector<size_t> positions) : positions_(std::move(positions)) {
-  if (positions_.size() > kMostSampledColumns) positions_.clear();
-  cells_.resize(positions_.size() + 1);
-}
+RowSample::RowSample(const std::vector<size_t>& positions)
+    : RowSample(positions.size() > kMostSampledColumns ? std::vector<size_t>() : positions,
+                kMostSampledRows) {}
+
+RowSample::RowSample(std::vector<size_t> positions, size_t most_rows)
+    : positions_(std::move(positions)), most_rows_(most_rows), cells_(positions_.size() + 1) {}
 
 void RowSample::Add(const CellBlock& block) {
   for (size_t row = 0; row < block.rows; ++row) {
@@ -27,7 +29,7 @@ void RowSample::Add(const CellBlock& block) {
     levels_.push_back(level);
     for (size_t i = 0; i < positions_.size(); ++i)
       cells_[i].Add(Trim(block.at(row, positions_[i])).substr(0, kLongestSampled));
-    if (levels_.size() > kMostSampledRows) Halve();
+    if (levels_.size() > most_rows_) Halve();
   }
 }
 

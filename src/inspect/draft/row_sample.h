@@ -13,7 +13,9 @@ namespace twofold {
 class RowSample {
  public:
   /// A table of more than 250 columns is not sampled.
-  explicit RowSample(std::vector<size_t> positions);
+  explicit RowSample(const std::vector<size_t>& positions);
+  /// Of any number of columns.
+  RowSample(std::vector<size_t> positions, size_t most_rows);
 
   /// Takes the blocks in order.
   void Add(const CellBlock& block);
@@ -26,6 +28,7 @@ class RowSample {
   void Halve();
 
   std::vector<size_t> positions_;
+  size_t most_rows_;
   uint64_t seen_ = 0;
   int level_ = 0;
   std::vector<int> levels_;

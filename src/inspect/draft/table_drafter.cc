@@ -48,20 +48,19 @@ void RefuseRepeatedHeader(const Census& census, const CensusOptions& options) {
     ++named;
   }
   if (named < 2) return;
-  FailInput(
-      "{}: the header occurs again among the rows, as it does when files are joined.\nRemove its "
-      "copies{}.",
-      census.info.source,
-      census.info.columns[0].dialect == Dialect::kNone
-          ? fmt::format(". If it is a person, pass {}", Option("no-header"))
-          : "");
+  FailInput(In(census.info.source),
+            "the header occurs again among the rows, as it does when files are joined.\nRemove its "
+            "copies.{}",
+            census.info.columns[0].dialect == Dialect::kNone
+                ? Say("\nIf it is a person, pass {}.", Option("no-header"))
+                : "");
 }
 
 std::string RemarkOn(const Domain& domain, size_t min_count, Monitor& monitor) {
   const Column& column = domain.column;
   if (!column.is_protected()) {
-    monitor.Note(fmt::format("{}: dropped, because {}", domain.where, domain.reason));
-    std::string remark = "Dropped, because " + domain.reason;
+    Note(monitor, domain.where, "dropped, because {}", domain.reason);
+    std::string remark = "Dropped, because " + Worded(domain.reason);
     std::ranges::replace(remark, '\n', ' ');
     return remark;
   }
@@ -71,7 +70,7 @@ std::string RemarkOn(const Domain& domain, size_t min_count, Monitor& monitor) {
         column.binned()
             ? "Some cells cannot be read, and count as missing. "
             : fmt::format("Values that fewer than {} people have count as `other`. ", min_count);
-    monitor.Note(fmt::format("{}: {}", domain.where, Trim(remark)));
+    Note(monitor, domain.where, "{}", Trim(remark));
   }
   if (!column.special.empty()) {
     remark +=
@@ -110,7 +109,7 @@ Census TableDrafter::Add(const TableSource& source, std::unique_ptr<TableReader>
                      .dated = dated && !ShowsMonths(stored),
                      .labelled = options.columns.back().is_code != nullptr,
                      .notation = info.notation,
-                     .where = fmt::format("{}, {}", info.source, info.Called(c))});
+                     .where = info.Where(c)});
   }
   Table& table = tables_.emplace_back(Table{info, tasks, RowSample(positions)});
   table.orders.resize(tasks.size());
@@ -144,10 +143,9 @@ std::vector<Draft> TableDrafter::Finish() {
       Domain& domain = found.columns[next++];
       if (table.tasks[c] == Task::kCheckKept) {
         if (domain.column.is_protected()) continue;
-        monitor_.Warn(
-            fmt::format("{0} keep publishes {1} as it is, although {2}\nUse {3} to leave it out.",
-                        Option("rest"), table.info.Called(c),
-                        domain.reason.substr(0, domain.reason.find('\n')), Option("drop")));
+        Warn(monitor_, "{0} keep publishes {1} as it is, although {2}\nUse {3} to leave it out.",
+             Option("rest"), table.info.Called(c), MessageAt({}, domain.reason).cause,
+             Option("drop"));
         continue;
       }
       if (domain.column.is_protected()) {

@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
+#include "boundary/discovery/census.h"
 #include "inspect/draft/draft.h"
 #include "inspect/draft/row_sample.h"
-#include "privacy/discovery/census.h"
 #include "steps/domains/findings.h"
 
 namespace twofold {

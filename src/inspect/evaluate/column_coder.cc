@@ -41,7 +41,7 @@ std::optional<uint32_t> ColumnCoder::Encode(std::string_view cell) {
   return added_.try_emplace(std::move(text), column_.size() + added_.size()).first->second;
 }
 
-std::string ColumnCoder::Explain(std::string_view cell, std::string_view schema_source) const {
+Phrase ColumnCoder::Explain(std::string_view cell, std::string_view schema_source) const {
   return encoders_.at(0).Explain(cell, schema_source);
 }
 

@@ -28,7 +28,7 @@ class ColumnCoder {
 
   /// `cell` is padded, as those of a CellBlock are.
   [[nodiscard]] std::optional<uint32_t> Encode(std::string_view cell);
-  [[nodiscard]] std::string Explain(std::string_view cell, std::string_view schema_source) const;
+  [[nodiscard]] Phrase Explain(std::string_view cell, std::string_view schema_source) const;
 
   /// The value of a cell that has `code`, in a column of integers or decimals.
   [[nodiscard]] std::optional<double> Number(std::string_view cell, uint32_t code) const;

@@ -59,9 +59,10 @@ void NoteCopiedColumns(const TablePair& pair, std::vector<std::string>& notes) {
     }
   }
   if (!any_changed || copied.empty()) return;
-  notes.push_back(fmt::format(
-      "No cell changed in {}. Name kept columns with --keep, or they flatter the figures.",
-      fmt::join(copied, ", ")));
+  notes.push_back(
+      fmt::format("No cell changed in {}. Name kept columns with the option `keep`, or they "
+                  "flatter the figures.",
+                  fmt::join(copied, ", ")));
 }
 
 Json TableRisk(const TablePair& pair, const CodedTable& table, const RiskColumns& columns,

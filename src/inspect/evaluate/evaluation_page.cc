@@ -94,8 +94,9 @@ Html Combinations(const Json& combinations) {
   Html html = Quiet(kCombinationNotice);
   Html rest;
   for (size_t i = 0; i < combinations.size(); ++i) {
-    (i < kRulesShown ? html : rest) += Element("p", Label(DescribeCombination(combinations[i]))) +
-                                       Listing(combinations[i].at("rule").get<std::string>());
+    (i < kRulesShown ? html : rest) +=
+        Element("p", Label(DescribeCombination(combinations[i]))) +
+        Fold("Its rule, for a schema file", Listing(combinations[i].at("rule").get<std::string>()));
   }
   if (combinations.size() > kRulesShown)
     html += Fold(Counted(combinations.size() - kRulesShown, "rarer combination"), rest);

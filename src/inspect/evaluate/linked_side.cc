@@ -53,7 +53,7 @@ void LinkedSide::Read(size_t t) {
     }
   });
   if (rows(t) > kMaxCodedRows)
-    FailInput("{}: at most {} can be compared.", shape.info.source, Counted(kMaxCodedRows, "row"));
+    FailInput(In(shape.info.source), "at most {} can be compared.", Counted(kMaxCodedRows, "row"));
   sequenced_.emplace_back();
   if (t > 0) Arrange(t, order);
   CodedTable& table = tables_.emplace_back();

@@ -72,8 +72,10 @@ std::string ForPair(const Json& first, const Json& second, bool local) {
   if (local) {
     return fmt::format("Trust a curator and focus on this pair, {}or spend more ε.", merge);
   }
-  return fmt::format("Add focus = [[{}, {}]] to the schema, {}or spend more ε.", QuotedName(first),
-                     QuotedName(second), merge);
+  return fmt::format(
+      "List this pair among the tables that matter most (in a schema file, focus = [[{}, {}]]), "
+      "{}or spend more ε.",
+      QuotedName(first), QuotedName(second), merge);
 }
 
 /// Why a column or a pair is not reliable.

@@ -41,8 +41,8 @@ void CountSince(const Schema& schema, size_t c, const TableInfo& table, const No
   const Column& start = schema.columns[*column.since];
   const std::optional<size_t> position = FindColumns(schema, table)[*column.since];
   if (!position) {
-    FailInput("{}: there is no column {}, from which {} is counted.", table.source,
-              Quoted(start.name), Quoted(column.name));
+    FailInput(In(table.source), "there is no column {}, from which {} is counted.",
+              Named(start.name), Quoted(column.name));
   }
   reading.since.emplace(schema, c, table.notation, start.is_protected() ? table.notation : kept);
   reading.bins = column.bin_count();
@@ -66,14 +66,14 @@ std::vector<double> ReadRows(TableReader& reader, const Schema& schema,
         std::optional<uint32_t> code = coders[c].Encode(cell);
         if (!code) {
           RefuseRepeatedHeader(info, block, row);
-          FailInput("{}: {}", info.Where(block.positions[row], columns[c].position),
+          FailInput(info.Where(block.positions[row], columns[c].position), "{}",
                     coders[c].Explain(cell, schema.source));
         }
         if (const auto& since = columns[c].since; since && *code < columns[c].bins) {
           const std::string_view start = block.at(row, columns[c].start);
           code = since->Encode(cell, start);
           if (!code) {
-            FailInput("{}: {}", info.Where(block.positions[row], columns[c].position),
+            FailInput(info.Where(block.positions[row], columns[c].position), "{}",
                       since->Explain(start, schema.source));
           }
         }
@@ -83,12 +83,13 @@ std::vector<double> ReadRows(TableReader& reader, const Schema& schema,
       }
     }
     if (columns[0].codes.size() > kMaxCodedRows) {
-      FailInput("{}: at most {} can be compared.\nCompare the first rows of both tables.",
-                info.source, Counted(kMaxCodedRows, "row"));
+      FailInput(In(info.source),
+                "at most {} can be compared.\nCompare the first rows of both tables.",
+                Counted(kMaxCodedRows, "row"));
     }
     monitor.Progress(stage, static_cast<uint64_t>(1000 * reader.progress()), 1000);
   }
-  if (columns[0].codes.size() == 0) FailInput("{}: there are no rows to compare.", info.source);
+  if (columns[0].codes.size() == 0) FailInput(In(info.source), "there are no rows to compare.");
   return weights;
 }
 
@@ -143,8 +144,9 @@ TablePair ReadPair(const TableSource& original, const TableSource& released,
     const std::optional<size_t> index = FindName(released_names[position], names);
     if (index && !in_original[*index] && schema.columns[*index].derived) continue;
     if (!index || !in_original[*index]) {
-      FailInput("{}: column {} is not a column of {}.\nGive the original first, then its release.",
-                released_info.source, position + 1, original_info.source);
+      FailInput(In(released_info.source),
+                "column {} is not a column of {}.\nGive the original first, then its release.",
+                position + 1, original_info.source);
     }
     const Column& column = schema.columns[*index];
     if (DroppedByFlag(roles, column.name)) continue;

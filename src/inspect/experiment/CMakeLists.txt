@@ -1,1 +1,1 @@
-twofold_module(COLD USES inspect/evaluate privacy/boundary steps/publish)
+twofold_module(COLD USES inspect/evaluate boundary/protect steps/publish)

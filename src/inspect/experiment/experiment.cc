@@ -7,6 +7,7 @@
 #include <mutex>
 #include <thread>
 
+#include "base/message.h"
 #include "base/names.h"
 #include "base/pipeline.h"
 #include "inspect/evaluate/figures.h"
@@ -108,8 +109,8 @@ Scores ReleaseAndScore(CodeBatch rows, const Stages& stages, Monitor& monitor) {
 std::vector<size_t> SizesFor(size_t rows, Monitor& monitor) {
   std::vector<size_t> sizes(kPapersSizes.begin(), std::ranges::upper_bound(kPapersSizes, rows));
   if (!sizes.empty()) return sizes;
-  monitor.Note(fmt::format("the paper starts at 1,000 rows, so the table's {} are the only size.",
-                           Counted(rows, "row")));
+  Note(monitor, "the paper starts at 1,000 rows, so the table's {} are the only size.",
+       Counted(rows, "row"));
   return {rows};
 }
 

@@ -23,14 +23,14 @@ Schema PlainSchema(const Schema& schema, Monitor& monitor) {
     copy.matrix.clear();
   }
   if (std::ranges::none_of(plain.columns, [](const Column& c) { return c.size() > 1; })) {
-    FailInput("{}: no protected column has two values, so there is nothing to perturb.",
-              schema.source);
+    FailInput(In(schema.source),
+              "no protected column has two values, so there is nothing to perturb.");
   }
   if (special) {
-    monitor.Note("[[forbid]] rules and a column's own `epsilon` or `matrix` play no part here.");
+    Note(monitor, "[[forbid]] rules and a column's own `epsilon` or `matrix` play no part here.");
   }
   if (std::ranges::count(schema.columns, Role::kKeep, &Column::role) > 0) {
-    monitor.Note("kept columns play no part here.");
+    Note(monitor, "kept columns play no part here.");
   }
   return plain;
 }
@@ -61,7 +61,7 @@ Population ReadPopulation(const TableSource& source, const Schema& schema, size_
     }
     monitor.Progress("Reading", static_cast<uint64_t>(1000 * reader->progress()), 1000);
   }
-  if (seen == 0) FailInput("{}: the table has no rows.", reader->info().source);
+  if (seen == 0) FailInput(In(reader->info().source), "the table has no rows.");
   return population;
 }
 

@@ -1,11 +1,11 @@
 #include "inspect/experiment/ranking.h"
 
 #include <algorithm>
-#include <boost/math/distributions/students_t.hpp>
 #include <cmath>
 #include <numeric>
 
 #include "inspect/evaluate/figures.h"
+#include "privacy/mechanism/distributions.h"
 
 namespace twofold {
 
@@ -14,7 +14,7 @@ MeanInterval IntervalOfMean(std::span<const double> runs, double risk) {
   const double mean = Mean(runs);
   double squares = 0;
   for (const double value : runs) squares += (value - mean) * (value - mean);
-  const double t = quantile(boost::math::students_t(count - 1), 1 - risk / 2);
+  const double t = StudentUpperQuantile(count - 1, risk / 2);
   return {mean, t * std::sqrt(squares / (count - 1) / count)};
 }
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "privacy/boundary/protect.h"
+#include "boundary/protect/protect.h"
 #include "steps/publish/publish.h"
 
 namespace twofold {

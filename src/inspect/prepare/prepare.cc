@@ -7,7 +7,7 @@
 #include "inspect/draft/draft.h"
 #include "inspect/draft/draft_linked.h"
 #include "inspect/prepare/public_tables.h"
-#include "schema/linked/settle.h"
+#include "schema/linked/resolve.h"
 #include "schema/linked/split.h"
 #include "schema/schema_io.h"
 #include "schema/unit.h"
@@ -32,7 +32,7 @@ LinkedSchema PrepareLinked(const LinkedInput& input, const std::optional<LinkedS
     ListRest(source.open(&table.schema)->info(), table.schema);
     table.schema.rest = Role::kDrop;
   }
-  Settle(roles, input.names(), schema, monitor);
+  ResolveRoles(roles, input.names(), schema, monitor);
   ReadPublicKeys(input, schema);
   return schema;
 }

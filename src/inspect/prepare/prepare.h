@@ -13,7 +13,7 @@ namespace twofold {
 
 // What `release` and `evaluate` both do before they read a private table.
 
-/// `given`, or else a draft for `unit`: settled, and with the keys of its public tables.
+/// `given`, or else a draft for `unit`: resolved, and with the keys of its public tables.
 [[nodiscard]] LinkedSchema PrepareLinked(const LinkedInput& input,
                                          const std::optional<LinkedSchema>& given,
                                          const std::optional<std::string>& unit, const Roles& roles,

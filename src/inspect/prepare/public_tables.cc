@@ -28,9 +28,10 @@ void RefusePrivateKeys(const PublicTable& table, const TableInfo& info, const Li
   for (const PrivateTable& other : schema.tables) {
     const auto refuse = [&](const std::string& column) {
       FailInput(
-          "{}: this table is public, and its column {} points to the private table {}, whose keys "
+          In(info.source),
+          "this table is public, and its column {} points to the private table {}, whose keys "
           "it would publish.\nMake it a child of that table, or leave it out.",
-          info.source, Quoted(column), Quoted(other.name));
+          Named(column), Quoted(other.name));
     };
     if (const DatabaseTable* declared = DeclaredFor(input, table.name)) {
       for (const ForeignKey& key : declared->foreign_keys) {
@@ -53,8 +54,8 @@ std::vector<std::string> KeysIn(TableReader& reader, size_t position, const Link
     for (size_t row = 0; row < block.rows; ++row) {
       const std::optional<std::string_view> text = key.Read(block, row);
       if (!text || seen.Add(*text) < keys.size()) {
-        FailInput("{}: {}.\nA table that is referenced needs a different key in every row.",
-                  reader.info().Where(block.positions[row], position),
+        FailInput(reader.info().Where(block.positions[row], position),
+                  "{}.\nA table that is referenced needs a different key in every row.",
                   text ? "an earlier row has the same key"
                        : "the key is empty, or a spelling in `missing`");
       }
@@ -62,12 +63,12 @@ std::vector<std::string> KeysIn(TableReader& reader, size_t position, const Link
     }
     if (keys.size() <= kMaxValues) continue;
     FailInput(
-        "{}: a public table that is referenced may have at most 10,000 rows.\nReference a coarser "
-        "table, or drop the reference.",
-        reader.info().source);
+        In(reader.info().source),
+        "a public table that is referenced may have at most 10,000 rows.\nReference a coarser "
+        "table, or drop the reference.");
   }
   if (keys.empty())
-    FailInput("{}: this table is referenced, and has no rows.", reader.info().source);
+    FailInput(In(reader.info().source), "this table is referenced, and has no rows.");
   SortValues(keys);
   return keys;
 }

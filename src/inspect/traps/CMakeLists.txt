@@ -1,1 +1,1 @@
-twofold_module(COLD USES inspect/draft privacy/boundary)
+twofold_module(COLD USES inspect/draft boundary/protect)

@@ -229,21 +229,20 @@ std::vector<std::string> IdWatch::Repeated() const {
 void IdWatch::RefuseRepeats() const {
   const Candidate* found = FindRepeated();
   if (found == nullptr) return;
-  const std::string first = table_.Called(found->parts[0].position);
+  const Phrase first = table_.Called(found->parts[0].position);
   const bool two = found->parts.size() > 1;
-  FailInput(
-      "{}: {} like an id that repeats, so ε would hold for each row and not for each person.\n"
-      "To cover all of a person's rows, name {} with {} in `release` and give {}, or add [unit] to "
-      "the schema. If no person "
-      "has two rows, as where the id is a household's, pass {}.",
-      table_.source,
-      two ? fmt::format("{} and {} together look", first, table_.Called(found->parts[1].position))
-          : first + " looks",
-      two ? "both" : "that column", Option("person"), Option("max-rows"),
-      Option("rows-are-people"));
+  FailInput(In(table_.source),
+            "{} like an id that repeats, so ε would hold for each row and not for each person.\n"
+            "To cover all of a person's rows, name {} with {} in {} and give {}, or add [unit] to "
+            "the schema. If no person "
+            "has two rows, as where the id is a household's, pass {}.",
+            two ? Say("{} and {} together look", first, table_.Called(found->parts[1].position))
+                : first + " looks",
+            two ? "both" : "that column", Option("person"), Command("release"), Option("max-rows"),
+            Option("rows-are-people"));
 }
 
-std::vector<std::string> IdWatch::Named() const {
+std::vector<std::string> IdWatch::Columns() const {
   std::vector<std::string> names;
   for (const Candidate& candidate : candidates_) {
     if (candidate.parts.size() == 1 && IsNamedId(candidate.parts[0].hint))

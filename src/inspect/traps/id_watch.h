@@ -37,7 +37,7 @@ class IdWatch {
   void RefuseRepeats() const;
 
   /// The columns whose names say that they are ids, as the table spells them.
-  [[nodiscard]] std::vector<std::string> Named() const;
+  [[nodiscard]] std::vector<std::string> Columns() const;
 
  private:
   /// A column that may be an id or a part of one.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/message.h"
 #include "base/text.h"
 #include "base/text_index.h"
 
@@ -40,12 +41,12 @@ void Strays::Add(const CellBlock& block, const RawBatch& raw) {
 void Strays::Report(Monitor& monitor) const {
   for (const Lenient& lenient : columns_) {
     if (2 * lenient.strays <= rows_) continue;
-    monitor.Note(fmt::format(
-        "most cells of column {} are not among its `values` or `bins`, and count as its "
-        "`other`.\n{}",
-        Quoted(lenient.name),
-        discovered_ ? "Declare its values in a schema, spelled as the table does."
-                    : "Check that the schema spells the values as the table does."));
+    Note(monitor,
+         "most cells of column {} are not among its `values` or `bins`, and count as its "
+         "`other`.\n{}",
+         Named(lenient.name),
+         discovered_ ? "Declare its values in a schema, spelled as the table does."
+                     : "Check that the schema spells the values as the table does.");
   }
 }
 

@@ -112,16 +112,16 @@ struct TrapWatch::State {
       }
     }
     if (!told.empty()) {
-      monitor.Warn(fmt::format(
-          "a value of the kept column {0} all but determines the protected {1} for the people who "
-          "have it, and so gives them away.\nDrop or protect {0}.",
-          Quoted(kept.name), ListNames(told)));
+      Warn(monitor,
+           "a value of the kept column {0} all but determines the protected {1} for the people who "
+           "have it, and so gives them away.\nDrop or protect {0}.",
+           Named(kept.name), ListNames(told));
     }
     if (twins.empty()) return;
-    monitor.Warn(fmt::format(
-        "the kept column {0} all but determines the protected {1}, and so gives it away.\n"
-        "Drop or protect {0}.",
-        Quoted(kept.name), ListNames(twins)));
+    Warn(monitor,
+         "the kept column {0} all but determines the protected {1}, and so gives it away.\n"
+         "Drop or protect {0}.",
+         Named(kept.name), ListNames(twins));
   }
 };
 
@@ -190,11 +190,11 @@ void TrapWatch::Report(bool shuffled, Monitor& monitor) const {
     if (!shuffled && p.neighbours.grouped()) grouped.push_back(p.name);
   }
   if (!grouped.empty()) {
-    monitor.Warn(
-        fmt::format("{} is sorted or grouped by the protected {} {}, so a row's place gives its "
-                    "value away.\nLeave {} out.",
-                    state.source, grouped.size() == 1 ? "column" : "columns", ListNames(grouped),
-                    Option("no-shuffle")));
+    Warn(monitor,
+         "{} is sorted or grouped by the protected {} {}, so a row's place gives its "
+         "value away.\nLeave {} out.",
+         state.source, grouped.size() == 1 ? "column" : "columns", ListNames(grouped),
+         Option("no-shuffle"));
   }
 }
 

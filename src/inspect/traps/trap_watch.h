@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "privacy/boundary/people.h"
+#include "boundary/protect/people.h"
 #include "twofold/monitor.h"
 
 namespace twofold {

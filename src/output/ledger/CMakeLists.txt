@@ -1,1 +1,1 @@
-twofold_module(COLD USES output/pages output/tables)
+twofold_module(COLD USES formats output/pages)

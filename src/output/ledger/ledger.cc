@@ -9,9 +9,10 @@
 #include <map>
 #include <set>
 
-#include "base/files.h"
+#include "base/message.h"
 #include "base/names.h"
 #include "base/text.h"
+#include "files/small_file.h"
 #include "formats/typed/spelling.h"
 #include "output/pages/plain_text.h"
 
@@ -120,6 +121,16 @@ Json ParseLedger(const std::string& text, const std::string& source) {
   });
 }
 
+/// Of a ledger that has a cap.
+double EpsilonLeft(const Json& ledger) {
+  return std::max(Billionths(ledger.at("cap")) - Billionths(ledger.at("epsilon_total")), 0.0) / 1e9;
+}
+
+bool Fits(double epsilon, const Json& ledger) {
+  return ledger.at("cap").is_null() ||
+         Billionths(ledger.at("epsilon_total")) + Billionths(epsilon) <= Billionths(ledger["cap"]);
+}
+
 std::string SumText(const Json& ledger) {
   const double epsilon = ledger.at("epsilon_total");
   const double delta = ledger.at("delta_total");
@@ -128,8 +139,7 @@ std::string SumText(const Json& ledger) {
                                  Counted(ledger.at("releases").size(), "release"));
   if (ledger.at("cap").is_null()) return text + ".\n";
   const double cap = ledger["cap"];
-  return text + fmt::format(", which leaves {} of the cap of {}.\n",
-                            std::max(Billionths(cap) - Billionths(epsilon), 0.0) / 1e9, cap);
+  return text + fmt::format(", which leaves {} of the cap of {}.\n", EpsilonLeft(ledger), cap);
 }
 
 }  // namespace
@@ -140,22 +150,22 @@ Ledger::Ledger(const std::filesystem::path& path, std::optional<double> cap, Mon
       before_(file_.Read(kMaxLedgerBytes)),
       json_(ParseLedger(before_, name_)) {
   if (before_.empty() && !file_.created()) {
-    monitor.Warn(fmt::format(
-        "{} is empty, so its sums start from nothing, and it has no cap of its own.\nIf it held "
-        "earlier releases, restore it before you publish this one.",
-        name_));
+    Warn(monitor,
+         "{} is empty, so its sums start from nothing, and it has no cap of its own.\nIf it held "
+         "earlier releases, restore it before you publish this one.",
+         name_);
   }
   if (std::error_code ignored; std::filesystem::hard_link_count(path, ignored) > 1) {
-    monitor.Warn(fmt::format(
-        "{} has a hard link, and the file under that other name will not learn of this release.\n"
-        "To share a ledger, use a symbolic link.",
-        name_));
+    Warn(monitor,
+         "{} has a hard link, and the file under that other name will not learn of this release.\n"
+         "To share a ledger, use a symbolic link.",
+         name_);
   }
   if (!cap) return;
   if (!(*cap > 0 && *cap <= kLargestSum)) FailUsage("{} must be a positive number.", Option("cap"));
   if (!json_["cap"].is_null() && *cap > json_["cap"].get<double>()) {
-    monitor.Warn(fmt::format("this raises the cap of {} from {} to {}.", name_,
-                             json_["cap"].get<double>(), *cap));
+    Warn(monitor, "this raises the cap of {} from {} to {}.", name_, json_["cap"].get<double>(),
+         *cap);
   }
   if (json_["cap"] == Json(*cap)) return;
   json_["cap"] = *cap;
@@ -207,12 +217,11 @@ std::string Ledger::Summary() const {
 }
 
 void Ledger::RefuseOverCap(double epsilon) const {
-  if (json_.at("cap").is_null()) return;
+  if (Fits(epsilon, json_)) return;
   const double cap = json_["cap"];
   const double spent = json_.at("epsilon_total");
-  if (Billionths(spent) + Billionths(epsilon) <= Billionths(cap)) return;
-  const double left = (Billionths(cap) - Billionths(spent)) / 1e9;
-  FailUsage("{}: ε = {} would pass the cap of {}, of which {} is spent.\n{}", name_, epsilon, cap,
+  const double left = EpsilonLeft(json_);
+  FailUsage(In(name_), "ε = {} would pass the cap of {}, of which {} is spent.\n{}", epsilon, cap,
             spent,
             left > 0 ? fmt::format("At most ε = {} is left.", left)
                      : "Nothing is left, but an earlier release can be repeated with its key.");
@@ -220,16 +229,17 @@ void Ledger::RefuseOverCap(double epsilon) const {
 
 void Ledger::RefuseChangedRoles(const Spending& spending) const {
   if (const std::string* name = FirstChanged(spending.kept_columns, json_, "kept", "protected")) {
-    FailUsage(
-        "{}: an earlier release protected column {}, and this one would publish it as it is.\n"
-        "Protect it, or drop it.",
-        name_, Quoted(*name));
+    FailUsage(In(name_),
+              "an earlier release protected column {}, and this one would publish it as it is.\n"
+              "Protect it, or drop it.",
+              Named(*name));
   }
   if (const auto* name = FirstChanged(spending.protected_columns, json_, "protected", "kept")) {
     FailUsage(
-        "{}: an earlier release published column {} as it is, so no ε can cover it now.\nKeep it, "
+        In(name_),
+        "an earlier release published column {} as it is, so no ε can cover it now.\nKeep it, "
         "or drop it.",
-        name_, Quoted(*name));
+        Named(*name));
   }
 }
 
@@ -238,6 +248,19 @@ Json ReadLedger(const std::filesystem::path& path) {
   if (text.empty())
     FailInput("{} is empty: no release was entered yet, or its entries are lost.", path.string());
   return ParseLedger(text, path.string());
+}
+
+Json LedgerBalance(const std::filesystem::path& path, double epsilon) {
+  std::error_code ignored;
+  const bool exists = std::filesystem::exists(path, ignored);
+  const Json ledger = ParseLedger(exists ? ReadSmallFile(path, kMaxLedgerBytes) : "", path);
+  const double spent = ledger.at("epsilon_total");
+  return {{"releases", ledger.at("releases").size()},
+          {"spent", spent},
+          {"cap", ledger.at("cap")},
+          {"left", ledger.at("cap").is_null() ? Json() : Json(EpsilonLeft(ledger))},
+          {"after", (Billionths(spent) + Billionths(epsilon)) / 1e9},
+          {"fits", Fits(epsilon, ledger)}};
 }
 
 std::string LedgerText(const Json& ledger) {

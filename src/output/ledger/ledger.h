@@ -63,7 +63,11 @@ class Ledger {
 /// A stored ledger with its sums worked out again. It needs no lock.
 [[nodiscard]] Json ReadLedger(const std::filesystem::path& path);
 
-/// The same as a table for people.
+/// What a ledger has `spent` in how many `releases`, its `cap` and what is `left` of that, the sum
+/// `after` a further `epsilon`, and whether that `fits`. A ledger that does not exist is empty.
+[[nodiscard]] Json LedgerBalance(const std::filesystem::path& path, double epsilon);
+
+/// A stored ledger as a table for people.
 [[nodiscard]] std::string LedgerText(const Json& ledger);
 
 }  // namespace twofold

@@ -1,7 +1,6 @@
 #include "output/ledger/locked_file.h"
 
 #include <fcntl.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #ifdef __linux__
@@ -16,9 +15,8 @@
 #include <utility>
 
 #include "base/fail.h"
-#include "base/files.h"
+#include "files/temporary_file.h"
 #include "formats/file_format.h"
-#include "output/tables/temporary_file.h"
 
 namespace twofold {
 namespace {
@@ -28,21 +26,14 @@ namespace fs = std::filesystem;
 constexpr auto kLockInterval = std::chrono::milliseconds(50);
 constexpr int kLockAttempts = 600;
 
-Descriptor OpenOrFail(const fs::path& path, int flags, const std::string& name) {
-  const int number = open(path.c_str(), flags | O_CLOEXEC, 0666);
-  if (number < 0) FailErrno("cannot write " + name);
-  return {number, name};
-}
-
 }  // namespace
 
 LockedFile::LockedFile(const fs::path& path, Monitor& monitor) : name_(path.string()), path_(path) {
   std::error_code ignored;
   if (path.empty() || IsStream(path) || fs::is_directory(path, ignored))
     FailUsage("{} must name a file.", Option("ledger"));
-  ReserveStandardDescriptors();
   for (int attempt = 0; !TryLock(); ++attempt) {
-    if (attempt == 0) monitor.Note(fmt::format("waiting for another run that holds {}.", name_));
+    if (attempt == 0) Note(monitor, "waiting for another run that holds {}.", name_);
     if (attempt == kLockAttempts)
       FailSystem("{} is locked by another run.\nTry again when that has ended.", name_);
     monitor.Progress("Waiting", 0, 0);
@@ -58,34 +49,23 @@ LockedFile::~LockedFile() {
 
 bool LockedFile::TryLock() {
   created_ = access(path_.c_str(), F_OK) != 0;
-  file_ = OpenOrFail(path_, O_RDWR | O_CREAT, name_);
-  if (flock(file_.number(), LOCK_EX | LOCK_NB) != 0) {
+  file_ = Descriptor::Open(path_, O_RDWR | O_CREAT, name_);
+  if (!file_.TryLock()) {
     if (errno != EWOULDBLOCK && errno != EINTR) FailErrno("cannot lock " + name_);
     return false;
   }
   // The last holder may have replaced or removed the file that was opened.
-  struct stat held = {};
-  struct stat named = {};
-  return fstat(file_.number(), &held) == 0 && stat(path_.c_str(), &named) == 0 &&
-         held.st_dev == named.st_dev && held.st_ino == named.st_ino;
+  return file_.IsAt(path_);
 }
 
 std::string LockedFile::Read(size_t max_bytes) {
-  struct stat held = {};
-  if (fstat(file_.number(), &held) != 0 || lseek(file_.number(), 0, SEEK_SET) != 0)
-    FailErrno("cannot read " + name_);
-  if (std::cmp_greater(held.st_size, max_bytes))
-    FailInput("{}: the file is larger than the limit of {} bytes.", name_, max_bytes);
-  std::string text(held.st_size, '\0');
-  text.resize(file_.Read(text.data(), text.size()));
-  return text;
+  file_.Rewind();
+  return file_.ReadAll(max_bytes);
 }
 
 void LockedFile::CopyAccessTo(const Descriptor& next) const {
-  struct stat old = {};
-  struct stat fresh = {};
-  if (fstat(file_.number(), &old) != 0 || fstat(next.number(), &fresh) != 0)
-    FailErrno("cannot write " + name_);
+  const struct stat old = file_.Status();
+  const struct stat fresh = next.Status();
   // Only root can give a file away, and others can give it only a group of their own.
   const bool same_group = fchown(next.number(), old.st_uid, old.st_gid) == 0 ||
                           fresh.st_gid == old.st_gid ||
@@ -111,17 +91,15 @@ void LockedFile::CopyAccessTo(const Descriptor& next) const {
 void LockedFile::Replace(std::string_view text) {
   TemporaryFile next(path_.parent_path(), 0600, name_);
   next.Write(text);
-  next.Sync();
+  next.descriptor().Sync();
   // The new file is locked before it gets the name, so the lock never lapses.
-  Descriptor locked = OpenOrFail(next.Path(), O_RDWR, name_);
+  Descriptor locked = Descriptor::Open(next.Path(), O_RDWR, name_);
   CopyAccessTo(locked);
-  if (flock(locked.number(), LOCK_EX | LOCK_NB) != 0 ||
-      std::rename(next.Path().c_str(), path_.c_str()) != 0) {
+  if (!locked.TryLock() || std::rename(next.Path().c_str(), path_.c_str()) != 0) {
     FailErrno("cannot write " + name_);
   }
   file_ = std::move(locked);
-  const Descriptor folder = OpenOrFail(path_.parent_path(), O_RDONLY | O_DIRECTORY, name_);
-  if (fsync(folder.number()) != 0 && errno != EINVAL) FailErrno("cannot write " + name_);
+  Descriptor::Open(path_.parent_path(), O_RDONLY | O_DIRECTORY, name_).Sync();
 }
 
 }  // namespace twofold

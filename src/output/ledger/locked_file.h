@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "formats/descriptor.h"
+#include "files/descriptor.h"
 #include "twofold/monitor.h"
 
 namespace twofold {

@@ -82,7 +82,7 @@ tr, li, .stairs div, .caution, .danger, .conclusion { break-inside: avoid; }
   li { margin: .2rem 0; }
   .side { row-gap: 0; }
   table { font-size: .8rem; }
-  th { font-size: .72rem; }
+  th { font-size: .72rem; font-weight: 500; }
   th, td { padding-inline: .25rem; }
   td.t { min-width: 4.5rem; }
   td.c { min-width: 3rem; }

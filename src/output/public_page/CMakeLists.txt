@@ -1,1 +1,1 @@
-twofold_module(COLD USES language output/pages output/tables steps/receipt)
+twofold_module(COLD USES language output/pages steps/receipt)

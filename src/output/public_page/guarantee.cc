@@ -9,9 +9,6 @@
 namespace twofold {
 namespace {
 
-// From here on the odds may grow by more than 20,000.
-constexpr double kWeakEpsilon = 10;
-
 /// A paragraph that lists the columns with this role, if there are any.
 Html ColumnsWithRole(const PageWords& say, const char* role, const std::string& key,
                      size_t most = SIZE_MAX) {
@@ -20,10 +17,11 @@ Html ColumnsWithRole(const PageWords& say, const char* role, const std::string& 
 }
 
 /// The most that a suspicion of this strength can become.
-Html Belief(const PageWords& say, double prior, double epsilon) {
+std::string Belief(const PageWords& say, double prior, double epsilon) {
   const double most = 1 / (1 + (1 - prior) / prior * std::exp(-epsilon));
-  return most > 0.999 ? say("near_certainty")
-                      : say("at_most", {{"number", say.Share(std::ceil(1000 * most) / 1000)}});
+  return most > 0.999
+             ? say.Plain("near_certainty")
+             : say.Plain("at_most", {{"number", say.Share(std::ceil(1000 * most) / 1000)}});
 }
 
 /// Says where a unit's rows were cut off. It starts with a space, unless it is empty.
@@ -102,14 +100,18 @@ Html StateGuarantee(const PageWords& say) {
   return html;
 }
 
+std::string ExplainEpsilon(const PageWords& say, double epsilon) {
+  return say.Plain("suspicion",
+                   {{"low", Belief(say, 0.01, epsilon)}, {"high", Belief(say, 0.5, epsilon)}});
+}
+
 Html ExplainGuarantee(const PageWords& say) {
   const Json& receipt = say.receipt();
   const double epsilon = receipt.at("epsilon_per_person");
   Html html = Element(
       "p", say(receipt.contains("delta") ? "central" : "local", {{"budget", say.Budget()}}) + " " +
                say(RowsComeFromPeople(receipt) ? "own_rows" : "invented_rows"));
-  html += Element("p", say("suspicion", {{"low", Belief(say, 0.01, epsilon)},
-                                         {"high", Belief(say, 0.5, epsilon)}}));
+  html += Element("p", ExplainEpsilon(say, epsilon));
   if (receipt.contains("epsilon_shuffled")) {
     html += Element("p", say("shuffled", {{"epsilon", say.Number(receipt["epsilon_shuffled"])},
                                           {"delta", say.Number(receipt.at("delta_shuffled"))}}));

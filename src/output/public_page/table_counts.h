@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "output/tables/writer.h"
+#include "formats/table_writer.h"
 
 namespace twofold {
 

@@ -1,1 +1,1 @@
-twofold_module(USES formats privacy/random)
+twofold_module(USES formats)

@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
+#include "formats/table_writer.h"
 #include "formats/typed/arrow_abi.h"
 #include "output/tables/arrow_builder.h"
-#include "output/tables/writer.h"
 
 namespace twofold {
 

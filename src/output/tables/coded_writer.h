@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "output/tables/writer.h"
+#include "formats/table_writer.h"
 #include "twofold/monitor.h"
 
 namespace twofold {

@@ -9,6 +9,7 @@
 
 #include "base/fail.h"
 #include "base/names.h"
+#include "base/short_copy.h"
 #include "formats/csv/classify.h"
 #include "formats/csv/dialect.h"
 #include "formats/formula.h"
@@ -16,9 +17,6 @@
 namespace twofold {
 namespace {
 
-/// A cell of up to this many bytes is copied in one move, which may run into the padding.
-constexpr size_t kShortCell = 32;
-static_assert(kShortCell <= kPadding);
 /// What quotes, an apostrophe and a delimiter add to a cell.
 constexpr size_t kCellOverhead = 4;
 
@@ -28,14 +26,6 @@ constexpr auto kRiskyStart = [] {
   for (const unsigned char c : std::string_view("=+-@\t ")) risky[c] = true;
   return risky;
 }();
-
-char* Copy(const char* from, size_t size, char* out) {
-  std::memcpy(out, from, kShortCell);
-  if (size > kShortCell) [[unlikely]] {
-    std::memcpy(out, from, size);
-  }
-  return out + size;
-}
 
 class Writer : public TableWriter {
  public:
@@ -70,7 +60,7 @@ class Writer : public TableWriter {
       for (const Cursor& cursor : cursors) {
         if (cursor.codes != nullptr) {
           const Label label = cursor.labels[cursor.codes[row]];
-          out = Copy(cursor.bytes + label.offset, label.size, out);
+          out = CopyShort({cursor.bytes + label.offset, label.size}, out);
           continue;
         }
         const char* cell = cursor.bytes + cursor.ends[row];
@@ -81,7 +71,7 @@ class Writer : public TableWriter {
           if (formula) ++formulas_;
           out = WriteCell({cell, size}, formula, alone_, out);
         } else {
-          out = Copy(cell, size, out);
+          out = CopyShort({cell, size}, out);
           *out++ = delimiter;
         }
       }
@@ -95,9 +85,10 @@ class Writer : public TableWriter {
 
   void Finish() override {
     if (formulas_ == 0) return;
-    monitor_.Note(fmt::format(
+    Note(
+        monitor_,
         "{} that a spreadsheet would run as a formula got a leading apostrophe; {} turns this off.",
-        Counted(formulas_, "cell"), Option("raw-text")));
+        Counted(formulas_, "cell"), Option("raw-text"));
   }
 
  private:

@@ -3,8 +3,8 @@
 #include <memory>
 
 #include "formats/compression.h"
+#include "formats/table_writer.h"
 #include "output/tables/output_set.h"
-#include "output/tables/writer.h"
 #include "twofold/monitor.h"
 
 namespace twofold {

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "output/tables/writer.h"
+#include "formats/table_writer.h"
 
 namespace twofold {
 

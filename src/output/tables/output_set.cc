@@ -5,17 +5,15 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <charconv>
-#include <cstdlib>
 #include <optional>
 #include <string>
 #include <utility>
 
 #include "base/fail.h"
+#include "files/renames.h"
+#include "files/temporary_file.h"
 #include "formats/sha256.h"
-#include "output/tables/renames.h"
-#include "output/tables/temporary_file.h"
 
 namespace twofold {
 namespace {
@@ -116,17 +114,14 @@ class OutputSet::File : public StagedFile {
   void Complete() {
     if (stream_) return;
     Flushed();
-    if (durable_) staged_->Sync();
+    if (durable_) staged_->descriptor().Sync();
   }
 
   void Send(bool& sent) {
     if (!stream_) return;
     const std::optional<int> inherited = DescriptorOf(target_);
-    const int number = inherited ? fcntl(*inherited, F_DUPFD_CLOEXEC, 0)
-                                 : open(target_.c_str(), O_WRONLY | O_CLOEXEC);
-    if (number < 0 && errno == EINTR) FailInterrupted();
-    if (number < 0) FailErrno("cannot write " + name_);
-    Descriptor destination(number, name_);
+    Descriptor destination = inherited ? Descriptor::Duplicate(*inherited, name_)
+                                       : Descriptor::Open(target_, O_WRONLY, name_);
     try {
       if (staged_) staged_->CopyTo(destination);
       destination.Write(buffer_);
@@ -143,12 +138,7 @@ class OutputSet::File : public StagedFile {
 
  private:
   TemporaryFile& Flushed() {
-    if (!staged_) {
-      const char* chosen = std::getenv("TMPDIR");
-      const std::string folder = chosen != nullptr && *chosen != '\0' ? chosen : "/tmp";
-      staged_.emplace(folder, 0600,
-                      fmt::format("a temporary file in {} (TMPDIR chooses the folder)", folder));
-    }
+    if (!staged_) staged_.emplace();
     staged_->Write(buffer_);
     buffer_.clear();
     return *staged_;

@@ -110,8 +110,8 @@ class SqliteWriter final : public TableWriter {
       : database_(std::move(database)), layout_(std::move(layout)) {
     constexpr size_t kMaxSqliteColumns = 2000;
     if (layout_.columns.size() > kMaxSqliteColumns) {
-      FailInput("{}: a SQLite table holds at most 2,000 columns.\nDrop some, or write CSV.",
-                database_->name());
+      FailInput(In(database_->name()),
+                "a SQLite table holds at most 2,000 columns.\nDrop some, or write CSV.");
     }
     database_->Enter();
     database_->Execute(CreateTable(table, layout_));

@@ -222,7 +222,7 @@ void StatCodebook::FitMissingToSpss() {
     FailInput(
         "column {}: SPSS can declare three missing codes, or a range and one code, and other "
         "values lie among these.\nGive it `codes` in which the missing ones lie together.",
-        Quoted(column_.name));
+        Named(column_.name));
   }
 }
 
@@ -242,12 +242,11 @@ void NoteNewCodes(const OutputLayout& layout, std::string_view output, Monitor& 
   const auto first = std::ranges::find_if(layout.columns, LosesCodebook);
   if (first == layout.columns.end()) return;
   const size_t others = std::ranges::count_if(layout.columns, LosesCodebook) - 1;
-  monitor.Note(fmt::format(
-      "{}: the codes, labels and missing codes of column {}{} are those of the schema, and differ "
-      "from the input's.\nTo keep those, copy `codes`, `missing_codes` and `value_labels` from a "
-      "draft by `twofold schema`.",
-      output, Quoted(first->column.name),
-      others == 0 ? "" : " and of " + Counted(others, "other")));
+  Note(monitor, In(output),
+       "the codes, labels and missing codes of column {}{} are those of the schema, and differ "
+       "from the input's.\nTo keep those, copy `codes`, `missing_codes` and `value_labels` from a "
+       "draft by `twofold schema`.",
+       Named(first->column.name), others == 0 ? "" : " and of " + Counted(others, "other"));
 }
 
 }  // namespace twofold

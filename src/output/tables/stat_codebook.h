@@ -6,7 +6,7 @@
 #include <unordered_set>
 #include <vector>
 
-#include "output/tables/writer.h"
+#include "formats/table_writer.h"
 #include "twofold/monitor.h"
 
 namespace twofold {

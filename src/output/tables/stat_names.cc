@@ -60,7 +60,7 @@ std::vector<std::string> VariableNames(const std::vector<std::string>& names, Di
     if (Allowed(names[c], dialect, 0) == names[c] && take(names[c])) chosen[c] = names[c];
   }
   for (size_t c = 0; c < names.size(); ++c) {
-    // A column's own number settles almost every clash at the first try.
+    // A column's own number resolves almost every clash at the first try.
     for (size_t number = c; chosen[c].empty(); ++number) {
       const std::string suffix = number == c ? "" : "_" + std::to_string(number);
       const std::string name = Allowed(names[c], dialect, suffix.size()) + suffix;

@@ -9,9 +9,9 @@
 #include <string_view>
 #include <vector>
 
+#include "formats/table_writer.h"
 #include "formats/typed/stat_times.h"
 #include "output/tables/stat_codebook.h"
-#include "output/tables/writer.h"
 
 namespace twofold {
 

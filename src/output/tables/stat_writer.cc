@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "base/fail.h"
-#include "base/spool.h"
+#include "files/spool.h"
 #include "formats/typed/stat_codes.h"
 #include "output/tables/output_cells.h"
 #include "output/tables/stat_names.h"
@@ -26,7 +26,7 @@ class StatWriter final : public TableWriter {
         monitor_(monitor),
         layout_(std::move(layout)) {
     if (dialect == Dialect::kStata && layout_.columns.size() > INT16_MAX) {
-      FailInput("{}: a Stata file holds at most 32,767 columns.", name_);
+      FailInput(In(name_), "a Stata file holds at most 32,767 columns.");
     }
     variables_.reserve(layout_.columns.size());
     for (const OutputColumn& output : layout_.columns) variables_.emplace_back(output, dialect);
@@ -54,7 +54,7 @@ class StatWriter final : public TableWriter {
       }
     }
     rows_ += block.rows();
-    if (rows_ > INT32_MAX) FailInput("{}: too many rows for {}.", name_, PackageName(dialect_));
+    if (rows_ > INT32_MAX) FailInput(In(name_), "too many rows for {}.", PackageName(dialect_));
     extents_.push_back(spool_.Write(block.rendered.view()));
   }
 
@@ -106,14 +106,13 @@ class StatWriter final : public TableWriter {
         output.column.label.empty() ? output.declared.label : output.column.label;
     std::vector<std::string> losses = variables_[c].Losses();
     if (name != wanted) {
-      monitor_.Note(fmt::format(
-          "column \"{}\" is named {} in {}; its label has {}", wanted, name, name_,
-          AsVariableLabel(wanted) == wanted ? "the full name" : "both ends of the name"));
+      Note(monitor_, "column \"{}\" is named {} in {}; its label has {}", wanted, name, name_,
+           AsVariableLabel(wanted) == wanted ? "the full name" : "both ends of the name");
     } else if (AsVariableLabel(label) != label) {
       losses.emplace_back("has a label without its middle, as labels end at 255 bytes");
     }
     for (const std::string& loss : losses) {
-      monitor_.Note(fmt::format("{}: column \"{}\" {}.", name_, wanted, loss));
+      Note(monitor_, In(name_), "column \"{}\" {}.", wanted, loss);
     }
   }
 
@@ -148,7 +147,7 @@ class StatWriter final : public TableWriter {
   void Check(readstat_error_t error) const {
     if (failure_) std::rethrow_exception(failure_);
     if (error == READSTAT_OK) return;
-    FailInput("{}: {} cannot hold this table ({}).\nWrite another format.", name_,
+    FailInput(In(name_), "{} cannot hold this table ({}).\nWrite another format.",
               PackageName(dialect_), readstat_error_message(error));
   }
 

@@ -25,14 +25,11 @@ TableSink TextSink(const fs::path& path, const WriteOptions& options, OutputSet&
                    Monitor& monitor) {
   CheckDelimiter(options.delimiter, Option("output-delimiter"));
   CsvStyle style{.excel = options.excel, .escape_formulas = !options.raw_text};
-  std::string extension = Folded(path.extension().string());
-  if (extension == ".gz" || extension == ".zst") {
-    style.compression = extension == ".gz" ? Compression::kGzip : Compression::kZstd;
-    extension = Folded(path.stem().extension().string());
-  }
+  style.compression = CompressionOf(path);
+  const std::string extension = Folded(WithoutCompression(path).extension().string());
   if (std::ranges::find(kOtherExtensions, extension) != kOtherExtensions.end()) {
-    FailUsage("{}: a table cannot be written in this format.\nName the output .csv, for example.",
-              path.string());
+    FailUsage(In(path.string()),
+              "a table cannot be written in this format.\nName the output .csv, for example.");
   }
   style.delimiter =
       options.delimiter.value_or(extension == ".tsv" || extension == ".tab" ? '\t' : ',');

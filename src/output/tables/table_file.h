@@ -2,8 +2,8 @@
 
 #include <filesystem>
 
+#include "formats/table_writer.h"
 #include "output/tables/output_set.h"
-#include "output/tables/writer.h"
 #include "twofold/monitor.h"
 #include "twofold/options.h"
 

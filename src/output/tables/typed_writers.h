@@ -4,8 +4,8 @@
 #include <string>
 
 #include "formats/database.h"
+#include "formats/table_writer.h"
 #include "output/tables/output_set.h"
-#include "output/tables/writer.h"
 #include "twofold/monitor.h"
 
 namespace twofold {

@@ -79,7 +79,7 @@ class XlsxWriter final : public TableWriter {
   XlsxWriter(StagedFile& file, const std::string& name, OutputLayout layout)
       : name_(name), layout_(std::move(layout)), zip_(file, name) {
     if (layout_.columns.size() > kMaxSheetColumns) {
-      FailInput("{}: a worksheet holds at most 16,384 columns.\nWrite CSV or Parquet.", name_);
+      FailInput(In(name_), "a worksheet holds at most 16,384 columns.\nWrite CSV or Parquet.");
     }
     for (const auto& [part, text] : kParts) {
       zip_.Start(part);
@@ -102,7 +102,7 @@ class XlsxWriter final : public TableWriter {
 
   void Append(const OutputBlock& block) override {
     if (row_ + block.rows() > kMaxSheetRows) {
-      FailInput("{}: a worksheet holds at most 1,048,575 rows.\nWrite CSV or Parquet.", name_);
+      FailInput(In(name_), "a worksheet holds at most 1,048,575 rows.\nWrite CSV or Parquet.");
     }
     for (size_t row = 0; row < block.rows(); ++row) {
       StartRow();
@@ -157,8 +157,8 @@ class XlsxWriter final : public TableWriter {
   void AddText(size_t column, std::string_view text) {
     const auto starts_character = [](char c) { return (c & 0xC0) != 0x80; };
     if (text.size() > INT16_MAX && std::ranges::count_if(text, starts_character) > INT16_MAX) {
-      FailInput("{}, row {}, column \"{}\": a worksheet's cell holds at most 32,767 characters.",
-                name_, row_, layout_.columns[column].column.name);
+      FailInput({.file = name_, .row = row_, .column = layout_.columns[column].column.name},
+                "a worksheet's cell holds at most 32,767 characters.");
     }
     StartCell(column);
     xml_ += R"( t="inlineStr"><is><t xml:space="preserve">)";

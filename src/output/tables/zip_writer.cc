@@ -43,7 +43,7 @@ void ZipWriter::Start(std::string_view entry) {
 void ZipWriter::Write(std::string_view bytes) {
   if (bytes.empty()) return;
   if (stream_.total_in + bytes.size() >= UINT32_MAX) {
-    FailInput("{}: the worksheet would be larger than 4 GB.\nWrite CSV or Parquet.", name_);
+    FailInput(In(name_), "the worksheet would be larger than 4 GB.\nWrite CSV or Parquet.");
   }
   checksum_ = crc32_z(checksum_, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
   Deflate(bytes, Z_NO_FLUSH);

@@ -8,6 +8,7 @@
 #include <numeric>
 #include <set>
 
+#include "base/message.h"
 #include "base/text.h"
 #include "schema/skips.h"
 
@@ -122,9 +123,8 @@ void CheckMaxEpsilon(const Plan& plan, double max_epsilon, Monitor& monitor) {
   }
   for (const Column& column : plan.schema.columns) {
     if (column.role != Role::kKeep) continue;
-    monitor.Warn(
-        fmt::format("the plan keeps column {}: the reports hold it as it is, whatever ε is.",
-                    Quoted(column.name)));
+    Warn(monitor, "the plan keeps column {}: the reports hold it as it is, whatever ε is.",
+         Named(column.name));
   }
 }
 

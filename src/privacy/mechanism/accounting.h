@@ -7,6 +7,9 @@
 
 namespace twofold {
 
+// What given noise costs. The Accountant chooses the noise, and a stored plan is checked with
+// these.
+
 /// The exact ε of a person's reports, from the thresholds: the most that any draw of questions
 /// spends.
 [[nodiscard]] long double ReportLoss(const Plan& plan);

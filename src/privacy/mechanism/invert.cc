@@ -1,5 +1,5 @@
-// Apart from channel.cc because Eigen is slow to compile.
-
+// The matrices are small, and Eigen's vector code is slow to compile.
+#define EIGEN_DONT_VECTORIZE
 #include <Eigen/LU>
 
 #include "privacy/mechanism/channel.h"

@@ -4,9 +4,10 @@
 #include "privacy/mechanism/shuffling.h"
 
 #include <algorithm>
-#include <boost/math/special_functions/beta.hpp>
 #include <cmath>
 #include <vector>
+
+#include "privacy/mechanism/distributions.h"
 
 namespace twofold {
 namespace {
@@ -19,9 +20,8 @@ constexpr double kRoundingAllowance = 1e-4;
 
 /// The chance that a binomial count is at least `least`.
 double AtLeast(double least, double trials, double chance) {
-  using Policy = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
   if (least <= 0 || least > trials) return least <= 0 ? 1 : 0;
-  return boost::math::ibeta(least, trials - least + 1, chance, Policy());
+  return BetaBelow(least, trials - least + 1, chance);
 }
 
 /// The chance that the number of clones lies from `least` up to the next range's.
@@ -87,6 +87,14 @@ std::optional<double> ShuffledEpsilon(uint64_t people, double local, double delt
     (holds(middle) ? high : low) = middle;
   }
   return static_cast<double>(high) / kStepsInOne;
+}
+
+uint64_t FewestToShuffle(double local) {
+  if (!(local > 0 && local < kMostLocal)) return UINT64_MAX;
+  // The case that nobody is a clone must by itself stay within δ, one step below `local`.
+  const double alone = DeltaGiven(0, local, local - 1 / kStepsInOne);
+  const double others = std::log(kShuffledDelta / alone) / std::log1p(-std::exp(-local));
+  return std::max<uint64_t>(static_cast<uint64_t>(others), 1);
 }
 
 }  // namespace twofold

@@ -14,4 +14,7 @@ inline constexpr double kShuffledDelta = 1e-9;
 [[nodiscard]] std::optional<double> ShuffledEpsilon(uint64_t people, double local,
                                                     double delta = kShuffledDelta);
 
+/// With fewer people than this there is no ShuffledEpsilon at the default δ.
+[[nodiscard]] uint64_t FewestToShuffle(double local);
+
 }  // namespace twofold

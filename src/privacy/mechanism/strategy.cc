@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "privacy/mechanism/accountant.h"
 #include "privacy/mechanism/accounting.h"
 
 namespace twofold {
@@ -158,22 +159,8 @@ Strategy StrategyFor(const Plan& plan, uint64_t rows) {
     precisions.push_back(static_cast<double>(table.noise.Rho()));
   ShareAmongPairs(plan, strategy, precisions);
   CentrePairs(plan, strategy, precisions);
-
-  // The bound is in proportion to that factor, but for the rounding of the noise.
-  const long double allowed = TablesRho(plan);
-  long double factor = 1;
-  for (int round = 0; round < 32; ++round) {
-    for (size_t t = 0; t < precisions.size(); ++t) {
-      Measurement& table = strategy.tables[t];
-      const double scale = strategy.Scale(table);
-      table.noise = Gaussian::Costing(factor * precisions[t] / (scale * scale));
-      if (!table.noise.Valid()) return PlainStrategy(plan);
-    }
-    const long double rho = StrategyRho(plan.schema, strategy);
-    if (round > 0 && rho <= allowed) return strategy;
-    factor *= allowed / rho * (1 - 1e-5L * std::exp2(static_cast<long double>(round) / 2));
-  }
-  return PlainStrategy(plan);
+  std::optional<Strategy> funded = Accountant::Fund(plan, std::move(strategy), precisions);
+  return funded ? std::move(*funded) : PlainStrategy(plan);
 }
 
 }  // namespace twofold

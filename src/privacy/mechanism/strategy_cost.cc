@@ -4,8 +4,11 @@
 #include <algorithm>
 #include <boost/math/tools/minima.hpp>
 #include <cmath>
+#include <limits>
 
+#include "privacy/mechanism/arithmetic.h"
 #include "privacy/mechanism/strategy.h"
+#include "privacy/random/key.h"
 
 namespace twofold {
 namespace {
@@ -56,6 +59,12 @@ CostTerms TermsOf(const Schema& schema, const Strategy& strategy) {
   return terms;
 }
 
+template <typename Function>
+long double LeastFromZeroToOne(Function function) {
+  constexpr int kBits = 24;
+  return boost::math::tools::brent_find_minima(function, 0.0L, 1.0L, kBits).second;
+}
+
 /// The bound for any numbers `a` that are not negative, at the best λ and τ that a search finds.
 long double BoundWith(const CostTerms& terms, const std::vector<long double>& a) {
   const long double sum = std::reduce(a.begin(), a.end());
@@ -81,8 +90,7 @@ long double BoundWith(const CostTerms& terms, const std::vector<long double>& a)
         bound += std::max(0.0L, c[i] - lambda * excess[i] - tau * a[i]);
       return bound;
     };
-    constexpr int kBits = 24;
-    best = std::min(best, boost::math::tools::brent_find_minima(at, 0.0L, 1.0L, kBits).second);
+    best = std::min(best, LeastFromZeroToOne(at));
   }
   return best;
 }
@@ -103,6 +111,21 @@ long double StrategyRho(const Schema& schema, const Strategy& strategy) {
   for (long double& each : a) each *= terms.pairs.empty() ? 0 : std::sqrt(least);
   // The factor covers the rounding of the sums.
   return std::min(BoundWith(terms, a), BoundWith(terms, none)) * (1 + 1e-12L);
+}
+
+std::string ArithmeticFingerprint() {
+  Hasher hasher;
+  hasher.Add(uint64_t{std::numeric_limits<long double>::digits});
+  const auto add = [&](long double number) {
+    int exponent = 0;
+    hasher.Add(static_cast<uint64_t>(std::ldexp(std::frexp(number, &exponent), 64)));
+  };
+  // Key files hold this hash, so these arguments must never change.
+  for (int runs = 1; runs <= 10'001; ++runs) add(std::cbrt(static_cast<long double>(runs)));
+  for (int kink = 1; kink < 8; ++kink)
+    add(LeastFromZeroToOne([&](long double x) { return x * x + std::max(0.0L, kink - 8 * x); }));
+  const Key hash = hasher.Finish();
+  return ToHex(std::span(hash.bytes()).first(8));
 }
 
 long double TableRho(const Strategy& strategy, const Measurement& table,

@@ -1,2 +1,2 @@
 pkg_check_modules(sodium REQUIRED IMPORTED_TARGET GLOBAL libsodium)
-twofold_module(USES base LINKS PkgConfig::sodium)
+twofold_module(USES files LINKS PkgConfig::sodium)

@@ -2,8 +2,8 @@
 
 #include <charconv>
 
-#include "base/files.h"
 #include "base/json.h"
+#include "files/small_file.h"
 #include "twofold/version.h"
 
 namespace twofold {
@@ -20,19 +20,19 @@ KeyAge AgeOf(const Json& json, const std::string& source) {
   if (json.at("format") == 1) return KeyAge::kVersion1;
   const int major = MajorOf(json.value("version", ""));
   if (major > MajorOf(Version())) {
-    FailUsage(
-        "{}: this key is from a later version of twofold, whose noise this one may not repeat.\n"
-        "Upgrade twofold, or make a new key with `twofold keygen`, which spends ε again.",
-        source);
+    FailUsage(In(source),
+              "this key is from a later version of twofold, whose noise this one may not repeat.\n"
+              "Upgrade twofold, or make a new key with `twofold keygen`, which spends ε again.");
   }
   return major < 2 ? KeyAge::kBefore2 : KeyAge::kCurrent;
 }
 
 }  // namespace
 
-std::string NewKeyFile() {
+std::string NewKeyFile(const std::string& arithmetic) {
   Json json = StartStored("key", 2);
   json["version"] = Version();
+  json["arithmetic"] = arithmetic;
   json["key"] = ToHex(Key::Fresh().bytes());
   return FormatJson(json);
 }
@@ -50,9 +50,11 @@ StoredKey LoadKey(const std::filesystem::path& path) {
     valid = std::from_chars(digits, digits + 2, bytes[i], 16).ptr == digits + 2;
   }
   if (!valid) {
-    FailInput("{}: a key is 64 hexadecimal digits.\nMake one with `twofold keygen`.", source);
+    FailInput(In(source), "a key is 64 hexadecimal digits.\nMake one with `twofold keygen`.");
   }
-  return {Key(bytes), ReadStored(json, "key", source, [&] { return AgeOf(json, source); })};
+  return ReadStored(json, "key", source, [&] {
+    return StoredKey{Key(bytes), AgeOf(json, source), json.value("arithmetic", "")};
+  });
 }
 
 }  // namespace twofold

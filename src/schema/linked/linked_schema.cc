@@ -28,7 +28,7 @@ std::vector<std::string> ReadNames(const SchemaNode& node) {
   std::vector<std::string> names;
   for (const SchemaNode& item : node.OneOrMore()) {
     const std::string name = item.String();
-    if (FindName(name, names)) item.Fail(fmt::format("{} is in this list twice.", Quoted(name)));
+    if (FindName(name, names)) item.Fail(Say("{} is in this list twice.", Quoted(name)));
     names.push_back(name);
   }
   if (names.empty()) node.Fail("this list needs at least one column.");
@@ -38,8 +38,7 @@ std::vector<std::string> ReadNames(const SchemaNode& node) {
 size_t ReadTableName(const SchemaNode& node, const std::vector<std::string>& names) {
   const std::string name = node.String();
   if (const std::optional<size_t> index = FindName(name, names)) return *index;
-  node.Fail(
-      fmt::format("there is no table {} in [[tables]].{}", Quoted(name), Suggest(name, names)));
+  node.Fail(Say("there is no table {} in [[tables]].{}", Quoted(name), Suggest(name, names)));
 }
 
 Entry ReadEntry(const SchemaNode& node, const std::vector<std::string>& names) {
@@ -74,9 +73,9 @@ void RefuseCycle(const std::vector<Entry>& entries, size_t start) {
   for (size_t steps = 0; at && steps < entries.size(); ++steps, at = entries[*at].parent) {
     if (at != start) continue;
     entries[start].node.Require("parent").Fail(
-        fmt::format("{}, so a person's rows have no end.\nRemove a `parent`, and drop its columns.",
-                    steps == 0 ? "this table is its own parent, a self-reference"
-                               : "this table is its own ancestor, a cycle"));
+        Say("{}, so a person's rows have no end.\nRemove a `parent`, and drop its columns.",
+            steps == 0 ? "this table is its own parent, a self-reference"
+                       : "this table is its own ancestor, a cycle"));
   }
 }
 
@@ -93,8 +92,8 @@ Column ReadCount(const SchemaNode& parent) {
   const std::vector<int64_t>& edges = count.bins;
   if (edges.size() < 2 || edges.front() != min_rows || edges.back() != max_rows + 1 ||
       std::ranges::adjacent_find(edges, std::greater_equal()) != edges.end()) {
-    bins->Fail(fmt::format("`bins` must ascend from `min_rows`, {}, to one above `max_rows`, {}.",
-                           min_rows, max_rows + 1));
+    bins->Fail(Say("`bins` must ascend from `min_rows`, {}, to one above `max_rows`, {}.", min_rows,
+                   max_rows + 1));
   }
   if (edges[1] > 1 && min_rows == 0) bins->Fail("0 needs a bin of its own: begin with 0, 1.");
   if (count.present() > kMaxValues) bins->Fail("a count may have at most 10,000 bins.");
@@ -108,7 +107,7 @@ std::vector<size_t> AddJoining(const SchemaNode& node, size_t declared, Schema& 
     const auto same = [&](const Column& column) { return Folded(column.name) == Folded(name); };
     const size_t place = std::ranges::find_if(schema.columns, same) - schema.columns.begin();
     if (place < declared) {
-      node.Fail(fmt::format(
+      node.Fail(Say(
           "{} joins tables and gets fresh values, so it cannot be among [[tables.columns]] too.\n"
           "Remove it from one of them.",
           Quoted(name)));
@@ -125,11 +124,10 @@ void ReadParent(const SchemaNode& node, size_t parent, size_t declared, LinkedSc
   const Link& link =
       table.links.emplace_back(Link{parent, AddJoining(columns, declared, table.schema)});
   const PrivateTable& above = schema.tables[parent];
-  if (above.key.empty())
-    columns.Fail(fmt::format("its parent {} needs a `key`.", Quoted(above.name)));
+  if (above.key.empty()) columns.Fail(Say("its parent {} needs a `key`.", Quoted(above.name)));
   if (link.columns.size() != above.key.size()) {
-    columns.Fail(fmt::format("the key of {} has {}, and this list must match it.",
-                             Quoted(above.name), Counted(above.key.size(), "column")));
+    columns.Fail(Say("the key of {} has {}, and this list must match it.", Quoted(above.name),
+                     Counted(above.key.size(), "column")));
   }
   table.schema.owner = parent == 0 ? link.columns : std::vector<size_t>();
   table.count = ReadCount(node);
@@ -149,8 +147,8 @@ void ReadParent(const SchemaNode& node, size_t parent, size_t declared, LinkedSc
   for (size_t t = parent; t != 0; t = schema.tables[t].parent())
     rows *= schema.tables[t].max_rows();
   if (rows > kMostRowsPerUnit) {
-    node.Fail(fmt::format("a person could have more than {} here.\nLower a `max_rows`.",
-                          Counted(kMostRowsPerUnit, "row")));
+    node.Fail(Say("a person could have more than {} here.\nLower a `max_rows`.",
+                  Counted(kMostRowsPerUnit, "row")));
   }
 }
 
@@ -242,9 +240,9 @@ LinkedSchema ReadLinkedSchema(const SchemaDocument& document) {
   const SchemaNode root(document);
   if (!DescribesTables(root)) {
     root.Fail(
-        fmt::format("this schema describes one table, and linked tables need `unit` and "
-                    "[[tables]].\n`twofold schema INPUT {} TABLE` drafts them.",
-                    Option("unit")));
+        Say("this schema describes one table, and linked tables need `unit` and "
+            "[[tables]].\n{} drafts them, with {} TABLE.",
+            Command("twofold schema"), Option("unit")));
   }
   if (const auto rules = root.Find("forbid")) {
     rules->Fail("a rule holds within one table.\nPut it below that table, as [[tables.forbid]].");
@@ -264,13 +262,13 @@ LinkedSchema ReadLinkedSchema(const SchemaDocument& document) {
   std::vector<std::string> names;
   for (const SchemaNode& item : items) {
     const std::string name = item.Require("name").String();
-    if (FindName(name, names)) item.Fail(fmt::format("table {} is declared twice.", Quoted(name)));
+    if (FindName(name, names)) item.Fail(Say("table {} is declared twice.", Quoted(name)));
     names.push_back(name);
   }
   std::vector<Entry> entries;
   entries.reserve(items.size());
   for (size_t i = 0; i < items.size(); ++i) {
-    entries.push_back(ReadEntry(items[i].About("table " + Quoted(names[i])), names));
+    entries.push_back(ReadEntry(items[i].InTable(names[i]), names));
   }
   for (size_t i = 0; i < entries.size(); ++i) RefuseCycle(entries, i);
   const size_t unit = ReadTableName(root.Require("unit"), names);

@@ -80,7 +80,7 @@ struct LinkedSchema {
 [[nodiscard]] bool IsLinkedSchema(std::string_view toml, const std::string& source);
 [[nodiscard]] bool IsLinkedSchemaJson(const Json& json, const std::string& source);
 
-/// Reads a linked schema and checks that its tables form a tree. Settle completes it.
+/// Reads a linked schema and checks that its tables form a tree. ResolveRoles completes it.
 [[nodiscard]] LinkedSchema ParseLinkedSchema(std::string_view toml, const std::string& source);
 
 /// The same from JSON with the keys of the TOML form.

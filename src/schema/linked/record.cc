@@ -32,7 +32,7 @@ Column WithNoRow(Column column) {
 size_t AddToRecord(Column column, std::string name, bool optional, RecordLevel level,
                    Schema& record) {
   if (record.Find(name)) {
-    FailInput("{}: two columns would both be called {}.\nRename one.", record.source, Quoted(name));
+    FailInput(In(record.source), "two columns would both be called {}.\nRename one.", Quoted(name));
   }
   record.columns.push_back(optional ? WithNoRow(std::move(column)) : std::move(column));
   record.columns.back().name = std::move(name);

@@ -53,7 +53,7 @@ struct TableOfRows {
 /// Indexed like the private tables.
 using UnitRows = std::vector<TableOfRows>;
 
-/// `schema` is settled, and its references have their values.
+/// `schema` is resolved, and its references have their values.
 [[nodiscard]] Record RecordOf(const LinkedSchema& schema, Trust trust);
 
 /// The bin of a number of rows. A number above `max_rows` counts as `max_rows`.

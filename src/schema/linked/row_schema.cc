@@ -53,10 +53,10 @@ class RowSchemaMaker {
     Column copy = (cell.of == Of::kParent ? parent_ : table_.schema).columns[cell.column];
     if (linked_.one_file && cell.of == Of::kParent &&
         table_.schema.columns[cell.column].published()) {
-      FailInput(
-          "{}: a rule asks for column {} of the parent, and that is not among the `shared` "
-          "ones.\nAdd it there, or use `of = \"first\"`.",
-          linked_.source, Quoted(copy.name));
+      FailInput(In(linked_.source),
+                "a rule asks for column {} of the parent, and that is not among the `shared` "
+                "ones.\nAdd it there, or use `of = \"first\"`.",
+                Named(copy.name));
     }
     if (copy.since) copy.since = PlaceOf({cell.of, *copy.since});
     if (cell.of != Of::kParent) copy.name = NameInRow(copy.name, cell.of);
@@ -107,7 +107,7 @@ class RowSchemaMaker {
       return given.cells[c];
     });
     if (const auto problem = RuleProblem(rule, wide_))
-      FailInput("{}: {}", linked_.source, *problem);
+      FailInput(In(linked_.source), "{}", *problem);
     if (between_rows) Narrow(rule.terms, {made_.later, {1}});
     Forbid(std::move(rule));
   }
@@ -146,11 +146,11 @@ class RowSchemaMaker {
       return mask.conditions.empty() && (mask.codes[0] == 0 || table_.max_rows() > 1);
     };
     if (!masks.contradiction() && std::ranges::none_of(masks.Of(made_.later), always)) return;
-    FailInput(
-        "{}: the rules of {} contradict each other or its `first` or `order_by`: they leave no "
-        "value "
-        "for the first row, or none for a second.\nRemove a rule, or make it narrower.",
-        linked_.source, linked_.one_file ? "the unit" : "table " + Quoted(table_.name));
+    FailInput(In(linked_.source),
+              "the rules of {} contradict each other or its `first` or `order_by`: they leave no "
+              "value "
+              "for the first row, or none for a second.\nRemove a rule, or make it narrower.",
+              linked_.one_file ? "the unit" : "table " + Quoted(table_.name));
   }
 
   const LinkedSchema& linked_;

@@ -4,7 +4,7 @@
 
 #include "base/fail.h"
 #include "base/text.h"
-#include "schema/linked/settle.h"
+#include "schema/linked/resolve.h"
 #include "schema/schema_io.h"
 #include "schema/structure.h"
 #include "schema/unit.h"
@@ -21,7 +21,7 @@ std::vector<bool> SharedColumns(const Schema& schema) {
     // A curator drops a column in which nothing was found, and a role flag may drop any.
     if (column.derived &&
         std::ranges::count(schema.unit->shared, schema.columns[column.derived->from].name) == 0) {
-      FailUsage("column {} is derived from {}, so only that can be shared.", Quoted(name),
+      FailUsage("column {} is derived from {}, so only that can be shared.", Named(name),
                 Quoted(schema.columns[column.derived->from].name));
     }
     shared[c] = column.published();
@@ -37,11 +37,10 @@ std::vector<bool> SharedColumns(const Schema& schema) {
 void RefuseSharedOnOwn(const Schema& schema, const std::vector<bool>& shared) {
   const auto require = [&](size_t c, const std::string& what) {
     if (shared[c]) return;
-    FailUsage(
-        "{}: {} rests on column {}, which differs between the rows of a {}.\nName that among the "
-        "`shared` columns too, or in {}.",
-        schema.source, what, Quoted(schema.columns[c].name), schema.unit->name,
-        Option("per-person"));
+    FailUsage(In(schema.source),
+              "{} rests on column {}, which differs between the rows of a {}.\nName that among the "
+              "`shared` columns too, or in {}.",
+              what, Named(schema.columns[c].name), schema.unit->name, Option("per-person"));
   };
   for (size_t c = 0; c < shared.size(); ++c) {
     const Column& column = schema.columns[c];
@@ -65,7 +64,7 @@ LinkedSchema SplitByUnit(Schema schema) {
     key.push_back(RequireColumn(schema, id, Option("person")));
     if (FindName(id, unit.shared) || Folded(id) == Folded(schema.sequence.size))
       FailUsage("column {} is the id of a {}, and gets fresh values.\nName it only as that.",
-                Quoted(id), unit.name);
+                Named(id), unit.name);
     SetRole(Role::kDrop, schema.columns[key.back()]);
   }
   const std::vector<bool> shared = SharedColumns(schema);
@@ -79,8 +78,9 @@ LinkedSchema SplitByUnit(Schema schema) {
     SetRole(Role::kDrop, (shared[c] ? rows : units).schema.columns[c]);
     if (rows.schema.columns[c].role != Role::kKeep) continue;
     FailKeptChild(schema.columns[c].name, ErrorKind::kUsage,
-                  fmt::format("If it is the same in all of them, name it in `shared` or {} too.",
-                              Option("per-person")));
+                  Say("Protect it or drop it.\nIf it is the same in all of them, name it in "
+                      "`shared` or {} too.",
+                      Option("per-person")));
   }
   const auto all_shared = [&](const ComparingRule& rule) {
     return std::ranges::all_of(rule.terms,
@@ -104,7 +104,7 @@ LinkedSchema SplitByUnit(Schema schema) {
       .source = schema.source, .tables = {std::move(units), std::move(rows)}, .one_file = true};
   if (!schema.sequence.size.empty())
     linked.tables[1].size = AddSizeColumn(schema.sequence.size, linked.tables[0].schema);
-  SettleSequence(1, linked);
+  ResolveSequence(1, linked);
   return linked;
 }
 

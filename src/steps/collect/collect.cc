@@ -7,13 +7,13 @@
 namespace twofold {
 
 Sealed Collect(const ReportSources& sources, const std::shared_ptr<const Plan>& plan,
-               const Intake& intake, Monitor& monitor) {
+               const CollectOptions& options, Monitor& monitor) {
   WarnOfLargeStore(*plan, monitor);
   Sealed sealed(plan, BatchRows(*plan));
   ReportStore& store = *sealed.reports;
   const ReportSink sink{.any_order = [&](const Reports&) { store.Flush(); },
                         .in_order = [&](const Reports& reports) { store.Add(reports); }};
-  ReportReader reader(*plan, intake, sink, monitor);
+  ReportReader reader(*plan, options, sink, monitor);
   for (const ReportSource& source : sources) {
     const OpenedSource opened = OpenSource(source);
     if (!opened.lines) {

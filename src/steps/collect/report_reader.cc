@@ -28,14 +28,14 @@ void ReportReader::Skipped::operator+=(const Skipped& later) {
   other_plan += later.other_plan;
 }
 
-ReportReader::ReportReader(const Plan& plan, const Intake& intake, ReportSink sink,
+ReportReader::ReportReader(const Plan& plan, const CollectOptions& options, ReportSink sink,
                            Monitor& monitor)
     : plan_(plan),
-      intake_(intake),
+      options_(options),
       sink_(std::move(sink)),
       monitor_(monitor),
       coder_(plan.schema),
-      items_(Pipeline::Slots(intake.threads)) {}
+      items_(Pipeline::Slots(options.threads)) {}
 
 void ReportReader::Read(const ReportSource& source, ByteSource& bytes) {
   LineCutter cutter(bytes, MaxLineBytes(plan_));
@@ -67,10 +67,11 @@ void ReportReader::Read(const ReportSource& source, ByteSource& bytes) {
     const auto done = static_cast<uint64_t>(bytes.progress() * kReadingSteps);
     monitor_.Progress("Reading reports", done, done > 0 ? kReadingSteps : 0);
   };
-  Pipeline{fetch, parse, finish, poll}.Run(intake_.threads);
+  Pipeline{fetch, parse, finish, poll}.Run(options_.threads);
   if (valid == 0 && skipped.other_plan > 0) {
-    FailInput("{}: its reports answer another plan than {}.\nGive the plan they were made with.",
-              source.name, plan_.id);
+    FailInput(In(source.name),
+              "its reports answer another plan than {}.\nGive the plan they were made with.",
+              plan_.id);
   }
   if (source.is_file && valid + skipped.count == 0) empty_files_.push_back(source.name);
   skipped_ += skipped;
@@ -103,11 +104,11 @@ void ReportReader::Reject(const std::string& name, uint64_t line, const Flaw& fl
                           Skipped& skipped) const {
   if (skipped.count++ == 0) skipped.first = fmt::format("{}, line {}: {}", name, line, flaw.cause);
   skipped.other_plan += flaw.other_plan;
-  if (intake_.skip_invalid) return;
+  if (options_.skip_invalid) return;
   FailInput("{}\n{}", skipped.first,
             flaw.other_plan
                 ? "Give the plan that the reports were made with."
-                : fmt::format("{} counts such lines and leaves them out.", Option("skip-invalid")));
+                : Say("{} counts such lines and leaves them out.", Option("skip-invalid")));
 }
 
 void ReportReader::DropRepeats(const std::string& name, Item& item) {
@@ -164,17 +165,16 @@ void ReportReader::Finish() const {
   if (skipped_.count > 0) {
     const std::string others =
         skipped_.other_plan > 0 ? fmt::format(", {} of another plan", skipped_.other_plan) : "";
-    monitor_.Warn(fmt::format("skipped {}{}.\nThe first is at {}",
-                              Counted(skipped_.count, "invalid report"), others, skipped_.first));
+    Warn(monitor_, "skipped {}{}.\nThe first is at {}", Counted(skipped_.count, "invalid report"),
+         others, skipped_.first);
   }
   if (const size_t empty = empty_files_.size(); empty > 0) {
-    monitor_.Warn(
-        fmt::format("{} has no reports{}.", empty_files_[0],
-                    empty > 1 ? fmt::format(", like {}", Counted(empty - 1, "other file")) : ""));
+    Warn(monitor_, "{} has no reports{}.", empty_files_[0],
+         empty > 1 ? fmt::format(", like {}", Counted(empty - 1, "other file")) : "");
   }
   if (resent_ > 0) {
-    monitor_.Note(fmt::format("left out {} with a nonce that was counted already.",
-                              Counted(resent_, "resent report")));
+    Note(monitor_, "left out {} with a nonce that was counted already.",
+         Counted(resent_, "resent report"));
   }
 }
 

@@ -24,7 +24,7 @@ struct ReportSink {
 class ReportReader {
  public:
   /// `sink` gets batches with their kept codes. `plan` and `monitor` must outlive the reader.
-  ReportReader(const Plan& plan, const Intake& intake, ReportSink sink, Monitor& monitor);
+  ReportReader(const Plan& plan, const CollectOptions& options, ReportSink sink, Monitor& monitor);
 
   void Read(const ReportSource& source, ByteSource& bytes);
 
@@ -64,7 +64,7 @@ class ReportReader {
   void RefuseCopy(const std::string& name, std::string_view lines);
 
   const Plan& plan_;
-  Intake intake_;
+  CollectOptions options_;
   ReportSink sink_;
   Monitor& monitor_;
   KeptCoder coder_;

@@ -7,9 +7,9 @@
 #include <utility>
 
 #include "base/fail.h"
-#include "base/files.h"
 #include "base/json.h"
 #include "base/text.h"
+#include "files/small_file.h"
 
 namespace twofold {
 namespace {
@@ -32,8 +32,9 @@ void RequireListedParts(const fs::path& folder) {
     return std::string();
   });
   if (lost.empty()) return;
-  FailInput("{}: the part {} is missing or changed, so people would be lost.\nRestore the folder.",
-            folder.string(), Quoted(lost));
+  FailInput(In(folder.string()),
+            "the part {} is missing or changed, so people would be lost.\nRestore the folder.",
+            Quoted(lost));
 }
 
 void AddFolder(const fs::path& folder, std::vector<fs::path>& files) {
@@ -50,7 +51,7 @@ void AddFolder(const fs::path& folder, std::vector<fs::path>& files) {
     found.push_back(entry.path());
   }
   if (found.empty()) {
-    FailInput("{}: {}.", folder.string(), failure ? failure.message() : "the folder has no files");
+    FailInput(In(folder.string()), "{}.", failure ? failure.message() : "the folder has no files");
   }
   std::ranges::sort(found);
   files.insert(files.end(), found.begin(), found.end());
@@ -93,10 +94,9 @@ Compression CompressionOfReports(const fs::path& path) {
   const std::string extension = Folded(path.extension().string());
   if (extension == ".csv" || extension == ".tsv" || extension == ".parquet" ||
       extension == ".xlsx") {
-    FailUsage("{}: reports are JSON Lines, not a table.\nName the file .jsonl.", path.string());
+    FailUsage(In(path.string()), "reports are JSON Lines, not a table.\nName the file .jsonl.");
   }
-  if (extension == ".gz") return Compression::kGzip;
-  return extension == ".zst" ? Compression::kZstd : Compression::kNone;
+  return CompressionOf(path);
 }
 
 ReportSource ReportBytes(std::string_view bytes, std::string name) {

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "formats/byte_source.h"
+#include "files/byte_source.h"
 #include "formats/compression.h"
 
 namespace twofold {

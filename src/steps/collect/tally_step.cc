@@ -61,7 +61,7 @@ class TallyCopies {
     if (distinct.size() == kTellingCounts) {
       FailInput("{}, so its people would count twice.\nGive one.", same);
     }
-    monitor.Warn(same + ". If one is a copy, its people count twice.");
+    Warn(monitor, "{}", same + ". If one is a copy, its people count twice.");
   }
 
  private:
@@ -71,10 +71,10 @@ class TallyCopies {
 }  // namespace
 
 Tally TallySources(const ReportSources& sources, const std::shared_ptr<const Plan>& plan,
-                   const Intake& intake, Monitor& monitor) {
+                   const CollectOptions& options, Monitor& monitor) {
   Tally total = EmptyTally(plan);
   Counters counters(total);
-  ReportReader reader(*plan, intake, {[&](const Reports& reports) { counters.Add(reports); }},
+  ReportReader reader(*plan, options, {[&](const Reports& reports) { counters.Add(reports); }},
                       monitor);
   TallyCopies copies;
   for (const ReportSource& source : sources) {
@@ -86,8 +86,8 @@ Tally TallySources(const ReportSources& sources, const std::shared_ptr<const Pla
     monitor.Progress("Merging", 0, 0);
     RequireTallyOf(*plan, *tally, source.name);
     if (tally->crossings != total.crossings) {
-      FailInput("{}: this tally crosses other columns than its plan calls for.\nTally its reports.",
-                source.name);
+      FailInput(In(source.name),
+                "this tally crosses other columns than its plan calls for.\nTally its reports.");
     }
     if (source.is_file) copies.Add(*tally, source.name, monitor);
     total += *tally;

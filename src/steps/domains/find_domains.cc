@@ -121,13 +121,12 @@ Domains FindDomains(ColumnCounts& counts, std::span<const OpenColumn> open,
   for (size_t c = 0; c < all.size(); ++c) {
     if (NeedOf(all[c]) > 0) LookAgain(counts, c, std::min(left / needs, kMostLater), all[c]);
   }
-  DomainOptions settled = options;
+  DomainOptions chosen = options;
   if (options.choose_missing && options.missing.empty()) {
-    if (const std::optional<std::string> blank = ChooseMissing(all)) settled.missing = {*blank};
+    if (const std::optional<std::string> blank = ChooseMissing(all)) chosen.missing = {*blank};
   }
-  Domains domains{.missing = settled.missing};
-  for (Findings& findings : all)
-    domains.columns.push_back(MakeDomain(std::move(findings), settled));
+  Domains domains{.missing = chosen.missing};
+  for (Findings& findings : all) domains.columns.push_back(MakeDomain(std::move(findings), chosen));
   return domains;
 }
 

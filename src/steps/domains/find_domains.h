@@ -7,6 +7,7 @@
 
 #include "steps/domains/counts.h"
 #include "steps/domains/findings.h"
+#include "twofold/message.h"
 
 namespace twofold {
 
@@ -26,9 +27,9 @@ struct Domain {
   /// It has a place for every cell, or else the role drop.
   Column column;
   /// What messages call it.
-  std::string where;
+  Place where;
   /// Why it was dropped, to follow "because", and what to do about that.
-  std::string reason;
+  Phrase reason;
   /// Whether some people clearly have a value that is not listed.
   bool has_rare = false;
   /// Whether it was dropped because noise hid all that it holds.

@@ -68,9 +68,9 @@ char ChooseMark(const std::vector<Count>& marks, const OpenColumn& open) {
   const char other = usual == '.' ? ',' : '.';
   if (notation.likely_decimal) return other;
   if (!notation.takes_options)
-    FailInput("{}: these are texts with a decimal comma.\nStore them as numbers.", open.where);
-  FailInput("{}: these numbers do not have \"{}\" as their decimal mark.\nPass {} \"{}\".",
-            open.where, usual, Option("decimal"), other);
+    FailInput(open.where, "these are texts with a decimal comma.\nStore them as numbers.");
+  FailInput(open.where, "these numbers do not have \"{}\" as their decimal mark.\nPass {} \"{}\".",
+            usual, Option("decimal"), other);
 }
 
 /// The most decimals that clearly occur.
@@ -87,10 +87,10 @@ std::optional<DateOrder> ChooseOrder(const std::vector<Count>& orders, const Ope
       std::ranges::max_element(orders.begin(), orders.end() - 1, {}, &Count::people);
   if (needed->Exceeds(3.5)) return static_cast<DateOrder>(needed - orders.begin());
   if (!orders.back().Exceeds(4.5)) return std::nullopt;
-  FailInput(
-      "{}: the order of day, month and year in these dates is unclear.\nGive it with {} dmy, mdy "
-      "or ymd.",
-      open.where, open.notation.takes_options ? Option("date-order") : "`date_order` in a schema:");
+  FailInput(open.where,
+            "the order of day, month and year in these dates is unclear.\nGive it with {} dmy, mdy "
+            "or ymd.",
+            open.notation.takes_options ? Option("date-order") : "`date_order` in a schema:");
 }
 
 }  // namespace

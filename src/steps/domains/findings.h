@@ -7,6 +7,7 @@
 #include "schema/scalar.h"
 #include "steps/domains/counts.h"
 #include "steps/domains/find_bins.h"
+#include "twofold/message.h"
 
 namespace twofold {
 
@@ -24,7 +25,7 @@ struct OpenColumn {
   bool ranked = false;
   Notation notation;
   /// What messages call it.
-  std::string where;
+  Place where;
 };
 
 /// What the answers so far tell of one column.

@@ -43,8 +43,8 @@ class DomainMaker {
     });
     if (findings_.bins) {
       Bin();
-    } else if (std::string reason = ReasonToDrop(); !reason.empty()) {
-      const bool too_rare = reason == kHiddenByNoise;
+    } else if (Phrase reason = ReasonToDrop(); !reason.empty()) {
+      const bool too_rare = Worded(reason) == kHiddenByNoise;
       return {.column = {.name = column_.name, .role = Role::kDrop},
               .where = open_.where,
               .reason = std::move(reason),
@@ -66,7 +66,7 @@ class DomainMaker {
   }
 
  private:
-  [[nodiscard]] std::string ReasonToDrop() const {
+  [[nodiscard]] Phrase ReasonToDrop() const {
     const std::vector<CommonValue>& common = findings_.common;
     const NameHint hint = open_.chosen ? NameHint::kNone : HintOf(column_.name);
     const double covered = PeopleWith(common);
@@ -77,7 +77,7 @@ class DomainMaker {
         2 * covered >= people && count <= 0.7 * people &&
         (hint == NameHint::kPersonId ? count <= 5 : count <= 20 || 10 * count <= people);
     if (hint >= NameHint::kId && people > 0 && !shared) {
-      return fmt::format(
+      return Say(
           "it looks like an identifier.\nIf it repeats and says whose a row is, give it to "
           "`release` as {}.",
           Option("person"));

@@ -1,3 +1,2 @@
 twofold_find_plain(lbfgs lbfgs.h lbfgs)
 twofold_module(VECTORIZED USES steps/tally LINKS lbfgs PkgConfig::hwy)
-twofold_limit_highway(twofold_steps_fit)

@@ -60,7 +60,7 @@ class Pool {
 }  // namespace
 
 void AgreeOnRows(const LinkedSchema& schema, const Record& record,
-                 const std::vector<Shares>& estimates, Model& model) {
+                 const std::vector<Shares>& estimates, FittedModel& model) {
   // A table with min_rows above 0 has a row exactly when its parent has, and shares its pool.
   const size_t tables = schema.tables.size();
   std::vector<size_t> pool_of(tables);

@@ -4,7 +4,7 @@
 
 #include "schema/linked/linked_schema.h"
 #include "schema/linked/record.h"
-#include "steps/fit/model.h"
+#include "steps/fit/fitted_model.h"
 #include "steps/tally/estimate.h"
 
 namespace twofold {
@@ -13,6 +13,6 @@ namespace twofold {
 /// and so does "no row" in every column of the table; together they say it with less noise.
 /// `estimates` are the unbiased ones of the record's columns.
 void AgreeOnRows(const LinkedSchema& schema, const Record& record,
-                 const std::vector<Shares>& estimates, Model& model);
+                 const std::vector<Shares>& estimates, FittedModel& model);
 
 }  // namespace twofold

@@ -32,7 +32,7 @@ size_t LastSeen(const Shares& estimates, size_t first, size_t bins) {
 }  // namespace
 
 void ThinUnseenCounts(const LinkedSchema& schema, const Record& record,
-                      const std::vector<Shares>& estimates, Model& model, Monitor& monitor) {
+                      const std::vector<Shares>& estimates, FittedModel& model, Monitor& monitor) {
   for (size_t t = 1; t < schema.tables.size(); ++t) {
     const PrivateTable& table = schema.tables[t];
     const size_t place = *record.parts[t].count;
@@ -58,12 +58,12 @@ void ThinUnseenCounts(const LinkedSchema& schema, const Record& record,
 
     const int64_t most_seen = edges[seen + 1] - 1;
     if (static_cast<int64_t>(table.max_rows()) < kLoose * most_seen) continue;
-    monitor.Warn(
-        fmt::format("{} is {}, and the noisy counts show nobody with more than {}.\nA tighter "
-                    "bound would give a more accurate number of rows.",
-                    schema.one_file ? "`max_rows` or " + Option("max-rows")
-                                    : fmt::format("`max_rows` of table {}", Quoted(table.name)),
-                    table.max_rows(), most_seen));
+    Warn(monitor,
+         "{} is {}, and the noisy counts show nobody with more than {}.\nA tighter "
+         "bound would give a more accurate number of rows.",
+         schema.one_file ? "`max_rows` or " + Option("max-rows")
+                         : fmt::format("`max_rows` of table {}", Quoted(table.name)),
+         table.max_rows(), most_seen);
   }
 }
 

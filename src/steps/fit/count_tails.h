@@ -4,7 +4,7 @@
 
 #include "schema/linked/linked_schema.h"
 #include "schema/linked/record.h"
-#include "steps/fit/model.h"
+#include "steps/fit/fitted_model.h"
 #include "steps/tally/estimate.h"
 #include "twofold/monitor.h"
 
@@ -15,6 +15,6 @@ namespace twofold {
 /// `estimates` show, each bin of a count holds at most half as many rows as the one before it.
 /// Warns of a bound that is far above that number.
 void ThinUnseenCounts(const LinkedSchema& schema, const Record& record,
-                      const std::vector<Shares>& estimates, Model& model, Monitor& monitor);
+                      const std::vector<Shares>& estimates, FittedModel& model, Monitor& monitor);
 
 }  // namespace twofold

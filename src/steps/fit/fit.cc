@@ -8,10 +8,10 @@
 #include "base/waiting.h"
 #include "privacy/random/random.h"
 #include "schema/masks.h"
+#include "steps/fit/fitted_model.h"
 #include "steps/fit/measure.h"
 #include "steps/fit/minimize.h"
-#include "steps/fit/mixture.h"
-#include "steps/fit/model.h"
+#include "steps/fit/mixture_loss.h"
 #include "steps/fit/tuning.h"
 
 namespace twofold {
@@ -43,7 +43,7 @@ std::vector<double> FitMixture(MixtureLoss& loss, double scale, uint64_t seed, S
 
 /// The prior scale with which a fit to one fold best predicts the other. A fixed one would invent
 /// relations in some tables and blur them in others.
-double ChooseScale(const FoldedMoments& moments, const Effort& effort) {
+double ChooseScale(const FoldedMoments& moments, const Executor& executor) {
   struct Trial {
     std::array<std::vector<double>, 2> points;
     double error = 0;
@@ -60,7 +60,7 @@ double ChooseScale(const FoldedMoments& moments, const Effort& effort) {
       errors[fold] =
           MixtureLoss(moments.folds[1 - fold], tuning::kClasses).TableError(trial.points[fold]);
     };
-    ParallelFor(effort.threads, 2, fit_fold, effort.poll);
+    executor.ForEach(2, fit_fold);
     trial.error = errors[0] + errors[1] + tuning::kStepPenalty * step * step;
     return (trials[step] = std::move(trial)).error;
   };
@@ -91,8 +91,8 @@ void BlendShares(const std::vector<double>& fitted, double part, ColumnModel& co
 
 /// Pools fits from several starts. They agree on pairs, and their chance differences in
 /// everything else average out.
-void AddClasses(const FoldedMoments& moments, const Effort& effort, Model& model) {
-  const double scale = ChooseScale(moments, effort);
+void AddClasses(const FoldedMoments& moments, const Executor& executor, FittedModel& model) {
+  const double scale = ChooseScale(moments, executor);
   const auto signals = std::span(tuning::kSignalsToDouble)
                            .first(tuning::kSignalsToDouble.size() - model.plan->curated());
   const size_t classes = tuning::kClasses
@@ -104,7 +104,7 @@ void AddClasses(const FoldedMoments& moments, const Effort& effort, Model& model
   const auto fit = [&](size_t start) {
     (void)fits[start].TableError(FitMixture(fits[start], scale, 2 + start, kFinalFit));
   };
-  ParallelFor(effort.threads, starts, fit, effort.poll);
+  executor.ForEach(starts, fit);
 
   const double each = 1 / static_cast<double>(starts);
   model.class_shares.clear();
@@ -145,16 +145,16 @@ std::vector<Regression> EmptyRegressions(const Schema& schema) {
   return regressions;
 }
 
-Model Fit(const Tally& tally, const Effort& effort) {
+FittedModel Fit(const Tally& tally, const Executor& executor) {
   if (tally.rows() == 0) FailInput("there are no reports to fit a model to.");
   const Plan& plan = *tally.plan;
   const bool joint = plan.preset().mixture();
   std::vector<Shares> estimates = EstimateColumns(tally, Using::kFirstReports);
-  Model model{.plan = tally.plan,
-              .rows = tally.rows(),
-              .columns = std::vector<ColumnModel>(estimates.size()),
-              .regressions = EmptyRegressions(plan.schema),
-              .strategy = tally.tables.strategy};
+  FittedModel model{.plan = tally.plan,
+                    .rows = tally.rows(),
+                    .columns = std::vector<ColumnModel>(estimates.size()),
+                    .regressions = EmptyRegressions(plan.schema),
+                    .strategy = tally.tables.strategy};
   std::vector<PosteriorShares> posteriors(estimates.size());
   const auto fit_column = [&](size_t c) {
     const Column& declared = plan.schema.columns[c];
@@ -170,11 +170,11 @@ Model Fit(const Tally& tally, const Effort& effort) {
     column.shares = joint ? posteriors[c].means : ProjectOnSimplex(estimates[c]);
     for (const Share& share : estimates[c]) column.standard_errors.push_back(share.StandardError());
   };
-  ParallelFor(effort.threads, estimates.size(), fit_column, effort.poll);
+  executor.ForEach(estimates.size(), fit_column);
 
   if (joint) {
     const FoldedMoments moments = MeasureMoments(tally, posteriors);
-    if (!moments.all.variables.empty()) AddClasses(moments, effort, model);
+    if (!moments.all.variables.empty()) AddClasses(moments, executor, model);
   }
   model.measured = MeasureTables(tally, model.columns);
   for (ColumnModel& column : model.columns) {

@@ -3,7 +3,7 @@
 #include <map>
 #include <vector>
 
-#include "steps/fit/model.h"
+#include "steps/fit/fitted_model.h"
 #include "steps/fit/moments.h"
 
 namespace twofold {

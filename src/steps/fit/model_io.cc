@@ -15,7 +15,7 @@ namespace {
 constexpr double kLargestWeight = 1e9;
 
 [[noreturn]] void FailDamaged(const std::string& source) {
-  FailInput("{}: this model is damaged: its numbers do not fit its plan.", source);
+  FailInput(In(source), "this model is damaged: its numbers do not fit its plan.");
 }
 
 std::vector<double> ReadNumbers(const Json& json, size_t count, double least, double most,
@@ -28,7 +28,7 @@ std::vector<double> ReadNumbers(const Json& json, size_t count, double least, do
 
 /// A model from before version 2.0 has a weight for each value, in place of a regression. This
 /// makes those of the column that was read last a part of the mixture.
-void MultiplyIn(const std::vector<double>& weights, Model& model) {
+void MultiplyIn(const std::vector<double>& weights, FittedModel& model) {
   std::vector<double>& by_class = model.columns.back().by_class;
   const size_t classes = model.classes();
   for (size_t z = 0; z < classes && !weights.empty(); ++z) {
@@ -43,7 +43,7 @@ void MultiplyIn(const std::vector<double>& weights, Model& model) {
 
 }  // namespace
 
-Json ModelToJson(const Model& model) {
+Json ModelToJson(const FittedModel& model) {
   Json json = StartStored("model", /*format=*/2);
   json["rows"] = model.rows;
   json["plan"] = PublishedPlanToJson(*model.plan);
@@ -60,13 +60,14 @@ Json ModelToJson(const Model& model) {
   return json;
 }
 
-Model ModelFromJson(const Json& json, const std::string& source) {
+FittedModel ModelFromJson(const Json& json, const std::string& source) {
   return ReadStored(json, "model", source, [&] {
     const size_t classes = json.at("class_shares").size();
-    Model model{.plan = std::make_shared<const Plan>(
-                    PlanFromJson(json.at("plan"), source, Claims::kPublished)),
-                .rows = WholeNumber(json.at("rows"), INT64_MAX),
-                .class_shares = ReadNumbers(json["class_shares"], classes, 1e-300, 1, source)};
+    FittedModel model{
+        .plan =
+            std::make_shared<const Plan>(PlanFromJson(json.at("plan"), source, Claims::kPublished)),
+        .rows = WholeNumber(json.at("rows"), INT64_MAX),
+        .class_shares = ReadNumbers(json["class_shares"], classes, 1e-300, 1, source)};
     const std::vector<Column>& columns = model.plan->schema.columns;
     const size_t most = model.plan->preset().mixture() ? kMaxClasses : 1;
     if (classes == 0 || classes > most || json.at("columns").size() != columns.size())

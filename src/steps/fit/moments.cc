@@ -1,11 +1,11 @@
 #include "steps/fit/moments.h"
 
 #include <algorithm>
-#include <boost/math/special_functions/erf.hpp>
 #include <cmath>
 #include <map>
 #include <numbers>
 
+#include "privacy/mechanism/distributions.h"
 #include "privacy/random/random.h"
 #include "steps/fit/choose_tables.h"
 #include "steps/fit/tuning.h"
@@ -62,7 +62,7 @@ Moments::Basis SmoothBasis(size_t offset, std::span<const double> shares) {
   for (const double share : shares) {
     const double rank = std::clamp((below + share / 2) / all, 1e-3, 1 - 1e-3);
     below += share;
-    basis.effects.push_back(std::numbers::sqrt2 * boost::math::erf_inv(2 * rank - 1));
+    basis.effects.push_back(NormalQuantile(rank));
     for (size_t m = 2; m <= std::min(basis.bins, tuning::kMostShapes); ++m) {
       const auto waves = static_cast<double>(m);
       basis.effects.push_back(std::numbers::sqrt2 * std::cos(std::numbers::pi * waves * rank) /

@@ -43,7 +43,7 @@ std::vector<Regression> RegressionsFromJson(const Json& json, const Schema& sche
   return regressions;
 }
 
-MeasuredTable MeasuredFromJson(const Json& json, const Model& model) {
+MeasuredTable MeasuredFromJson(const Json& json, const FittedModel& model) {
   const Schema& schema = model.plan->schema;
   MeasuredTable table{ColumnsFromJson(json.at("columns"), schema)};
   RequireSound(std::ranges::any_of(table.columns,
@@ -62,7 +62,7 @@ MeasuredTable MeasuredFromJson(const Json& json, const Model& model) {
 
 }  // namespace
 
-void AddRegressions(const Model& model, Json& stored) {
+void AddRegressions(const FittedModel& model, Json& stored) {
   stored["regressions"] = Json::array();
   for (const Regression& regression : model.regressions) {
     Json terms = Json::array();
@@ -80,7 +80,7 @@ void AddRegressions(const Model& model, Json& stored) {
   }
 }
 
-void ReadRegressions(const Json& stored, Model& model) {
+void ReadRegressions(const Json& stored, FittedModel& model) {
   const Schema& schema = model.plan->schema;
   if (!stored.contains("regressions")) {
     model.regressions = EmptyRegressions(schema);

@@ -33,7 +33,7 @@ inline constexpr size_t kMostCells = 120'000;
 /// λ: with this weight, a value's class effects have a root mean square of about the scale s.
 inline constexpr double kEffectWeight = 16;
 /// r: the prior on effects is rounded off within this fraction of s, to keep the loss smooth.
-inline constexpr double kRounding = 0.25;
+inline constexpr double kSmoothing = 0.25;
 /// The most shapes in the smooth basis of a number. It bounds the time.
 inline constexpr size_t kMostShapes = 32;
 /// The mth of them has the size 1 / m to this power.

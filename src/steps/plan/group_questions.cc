@@ -11,7 +11,7 @@
 namespace twofold {
 namespace {
 
-// A key repeats its noise only under the same plan, so nothing here may change what it gives.
+// Changing the result of this file changes the plan, and an existing key then gives fresh noise.
 
 // These were chosen with `bench/accuracy`.
 
@@ -34,23 +34,25 @@ constexpr size_t kNearbyColumns = 256;
 /// Two columns go together up to this size, whatever the room.
 constexpr size_t kMostSizeOfTwo = 1024;
 
-/// Places in the plan's schema, ascending.
-using Group = std::vector<size_t>;
-
-size_t JointSize(const Group& group, const Schema& schema) {
+size_t JointSize(const ColumnSet& group, const Schema& schema) {
   return Measurement{group}.Cells(schema);
 }
 
 /// Fills groups so that all pairs of columns are asked about equally often.
 class Grouper {
  public:
-  Grouper(std::span<const size_t> columns, const Plan& plan, size_t room)
-      : columns_(columns), plan_(plan), room_(room), asked_(columns.size()), scores_(asked_) {}
+  Grouper(const Schema& schema, std::span<const size_t> columns, size_t most, size_t room)
+      : schema_(schema),
+        columns_(columns),
+        most_(most),
+        room_(room),
+        asked_(columns.size()),
+        scores_(asked_) {}
 
   /// Up to `count` groups without a common column.
-  std::vector<Group> NextForm(size_t count) {
+  std::vector<ColumnSet> NextForm(size_t count) {
     std::vector<size_t> left = Candidates();
-    std::vector<Group> form;
+    std::vector<ColumnSet> form;
     while (form.size() < count && !left.empty()) form.push_back(NextGroup(left));
     std::ranges::sort(form);
     while (next_ < (turns_ + 1) * columns_.size() && asked_[next_ % columns_.size()] > turns_)
@@ -62,7 +64,7 @@ class Grouper {
   [[nodiscard]] bool AskedAll() const { return turns_ > 0; }
 
  private:
-  [[nodiscard]] size_t SizeOf(size_t i) const { return plan_.schema.columns[columns_[i]].size(); }
+  [[nodiscard]] size_t SizeOf(size_t i) const { return schema_.columns[columns_[i]].size(); }
 
   /// All columns, or in a wide table those from the next that is due.
   [[nodiscard]] std::vector<size_t> Candidates() const {
@@ -75,11 +77,11 @@ class Grouper {
 
   /// Starts with the column least often asked, and takes next the one least often paired with those
   /// in the group.
-  Group NextGroup(std::vector<size_t>& left) {
+  ColumnSet NextGroup(std::vector<size_t>& left) {
     constexpr size_t kTies = 16;
     std::vector<size_t> members;
     for (const size_t i : left) scores_[i] = asked_[i];
-    for (size_t size = 1; members.size() < plan_.budget.question_columns;) {
+    for (size_t size = 1; members.size() < most_;) {
       const size_t room = members.empty()       ? SIZE_MAX
                           : members.size() == 1 ? std::max(room_, kMostSizeOfTwo)
                                                 : room_;
@@ -99,7 +101,7 @@ class Grouper {
       std::erase(left, taken);
       size *= SizeOf(taken);
     }
-    Group group;
+    ColumnSet group;
     for (const size_t i : members) {
       ++asked_[i];
       for (const size_t j : members) ++paired_[i][j];
@@ -109,8 +111,9 @@ class Grouper {
     return group;
   }
 
+  const Schema& schema_;
   std::span<const size_t> columns_;
-  const Plan& plan_;
+  size_t most_;
   size_t room_;
   std::vector<size_t> asked_;
   /// Of the columns that are left for the group in hand.
@@ -124,25 +127,17 @@ class Grouper {
   RandomStream random_{Key(Key::Bytes{})};
 };
 
-/// Adds a form that asks about all of `groups`, which share `epsilon` evenly.
-void AddForm(const std::vector<Group>& groups, uint32_t weight, Epsilon epsilon, Plan& plan) {
-  Form& form = plan.forms.emplace_back(Form{weight, static_cast<uint32_t>(groups.size())});
-  for (const Group& group : groups) {
-    form.questions.push_back(plan.questions.size());
-    plan.questions.push_back({group, Channel::BestSubset(JointSize(group, plan.schema),
-                                                         Epsilon(epsilon.value() / form.ask))});
-  }
-}
-
 }  // namespace
 
-bool AddGroupQuestions(std::span<const size_t> columns, Epsilon epsilon, Plan& plan) {
-  if (plan.budget.question_columns <= 2) return false;
+std::vector<FormDesign> GroupForms(const Schema& schema, std::span<const size_t> columns,
+                                   size_t most, Epsilon epsilon) {
+  if (most <= 2) return {};
   const size_t count = std::max<size_t>(1, static_cast<size_t>(epsilon.value() / kEpsilonOfGroup));
   const double carried = kRoom * std::exp(epsilon.value() / static_cast<double>(count));
-  Grouper grouper(columns, plan, static_cast<size_t>(std::min<double>(carried, kMostGroupSize)));
+  Grouper grouper(schema, columns, most,
+                  static_cast<size_t>(std::min<double>(carried, kMostGroupSize)));
 
-  std::map<std::vector<Group>, uint32_t> forms;
+  std::map<std::vector<ColumnSet>, uint32_t> forms;
   const size_t pairs_wanted = kLeastTimesPaired * columns.size() * (columns.size() - 1) / 2;
   size_t drawn = 0;
   size_t groups = 0;
@@ -151,52 +146,56 @@ bool AddGroupQuestions(std::span<const size_t> columns, Epsilon epsilon, Plan& p
   size_t cells = 0;
   while (!grouper.AskedAll() || ((drawn < kLeastForms || pairs < pairs_wanted) &&
                                  cells < kMostGroupCells && groups < kMostGroups)) {
-    const std::vector<Group> form = grouper.NextForm(count);
+    const std::vector<ColumnSet> form = grouper.NextForm(count);
     const bool added = ++forms[form] == 1;
     ++drawn;
-    for (const Group& group : form) {
+    for (const ColumnSet& group : form) {
       ++groups;
       members += group.size();
       pairs += group.size() * (group.size() - 1) / 2;
-      if (added) cells += JointSize(group, plan.schema);
+      if (added) cells += JointSize(group, schema);
     }
   }
-  if (static_cast<double>(members) < kLeastMeanColumns * static_cast<double>(groups)) return false;
-  for (const auto& [form, times] : forms) AddForm(form, times, epsilon, plan);
-  return true;
+  if (static_cast<double>(members) < kLeastMeanColumns * static_cast<double>(groups)) return {};
+  std::vector<FormDesign> designs;
+  designs.reserve(forms.size());
+  for (const auto& [form, times] : forms)
+    designs.push_back({times, static_cast<uint32_t>(form.size()), form});
+  return designs;
 }
 
-void AddFocusQuestions(Epsilon epsilon, Plan& plan) {
-  std::vector<Group> groups;
-  for (Group& table : FocusColumns(plan.schema)) {
+void MakeRoom(double share, double total, std::vector<FormDesign>& forms) {
+  double weights = 0;
+  for (const FormDesign& form : forms) weights += form.weight;
+  for (FormDesign& form : forms)
+    form.weight = static_cast<uint32_t>(std::ceil(form.weight * (1 - share) * total / weights));
+}
+
+void AddFocusForms(const Schema& schema, size_t most, std::vector<FormDesign>& forms) {
+  std::vector<ColumnSet> groups;
+  for (ColumnSet& table : FocusColumns(schema)) {
     // Kept cells come with every report.
     std::erase_if(table, [&](size_t c) {
-      return !plan.schema.columns[c].is_protected() || plan.schema.columns[c].size() < 2;
+      return !schema.columns[c].is_protected() || schema.columns[c].size() < 2;
     });
     if (!table.empty()) groups.push_back(std::move(table));
   }
   // A table that is too large for one question is asked about without each of its columns.
   for (size_t g = 0; g < groups.size(); ++g) {
-    const Group group = groups[g];
-    if (group.size() == 1 || (group.size() <= plan.budget.question_columns &&
-                              JointSize(group, plan.schema) <= kMostGroupSize))
+    const ColumnSet group = groups[g];
+    if (group.size() == 1 || (group.size() <= most && JointSize(group, schema) <= kMostGroupSize))
       continue;
     groups[g].clear();
     for (const size_t c : group) std::erase(groups.emplace_back(group), c);
   }
-  std::erase(groups, Group());
+  std::erase(groups, ColumnSet());
   if (groups.empty()) return;
 
   constexpr double kAllWeights = 1 << 24;
-  double others = 0;
-  for (const Form& form : plan.forms) others += form.weight;
-  for (Form& form : plan.forms) {
-    form.weight =
-        static_cast<uint32_t>(std::ceil(form.weight * (1 - kFocusShare) * kAllWeights / others));
-  }
+  MakeRoom(kFocusShare, kAllWeights, forms);
   const auto each = static_cast<uint32_t>(
       std::ceil(kFocusShare * kAllWeights / static_cast<double>(groups.size())));
-  for (const Group& group : groups) AddForm({group}, each, epsilon, plan);
+  for (const ColumnSet& group : groups) forms.push_back({each, 1, {group}});
 }
 
 }  // namespace twofold

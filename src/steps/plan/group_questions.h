@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "privacy/mechanism/design.h"
 #include "privacy/mechanism/plan.h"
 
 namespace twofold {
@@ -9,11 +10,16 @@ namespace twofold {
 /// In a wider table, only nearby columns are grouped, so the time grows in step with the columns.
 inline constexpr size_t kMostFreelyGrouped = 2000;
 
-/// Asks about groups of `columns`, each with about as many joint values as a report can carry.
-/// Returns false, and adds nothing, where those groups would be hardly more than pairs.
-bool AddGroupQuestions(std::span<const size_t> columns, Epsilon epsilon, Plan& plan);
+/// Forms that ask about groups of at most `most` of `columns`, each with about as many joint values
+/// as a report can carry. There are none if those groups would be hardly more than pairs.
+[[nodiscard]] std::vector<FormDesign> GroupForms(const Schema& schema,
+                                                 std::span<const size_t> columns, size_t most,
+                                                 Epsilon epsilon);
 
 /// Adds forms that ask a share of the people about one `focus` table each.
-void AddFocusQuestions(Epsilon epsilon, Plan& plan);
+void AddFocusForms(const Schema& schema, size_t most, std::vector<FormDesign>& forms);
+
+/// Scales the weights of `forms` so that `share` of a total weight of `total` is left for others.
+void MakeRoom(double share, double total, std::vector<FormDesign>& forms);
 
 }  // namespace twofold

@@ -12,10 +12,11 @@ void CheckKeptQuestions(const Schema& schema) {
       const Column& other = schema.columns[term.column];
       if (!other.is_protected()) continue;
       FailInput(
-          "{0}: column {1} is kept, and its `applies_if` names the protected column {2}. Whether "
-          "{1} has an answer would give {2} away.\nProtect {1} too, or remove its `applies_if` so "
+          In(schema.source),
+          "column {0} is kept, and its `applies_if` names the protected column {1}. Whether "
+          "{0} has an answer would give {1} away.\nProtect {0} too, or remove its `applies_if` so "
           "that everybody is asked, and make the plan again.",
-          schema.source, Quoted(column.name), Quoted(other.name));
+          Named(column.name), Named(other.name));
     }
   }
 }

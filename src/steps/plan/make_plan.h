@@ -1,7 +1,6 @@
 #pragma once
 
 #include <string_view>
-#include <utility>
 
 #include "privacy/mechanism/plan.h"
 
@@ -14,10 +13,6 @@ inline constexpr double kMostEpsilon = 1000;
 void CheckBudget(const Budget& budget);
 
 [[nodiscard]] Plan MakePlan(Schema schema, const Budget& budget);
-
-/// For a curator's budget of a whole person: the ρ that discovery and the tables then share, and
-/// the δ that discovery takes for itself.
-[[nodiscard]] std::pair<long double, double> BudgetOfDiscovery(const Budget& budget);
 
 /// A whole number from 1, or "auto".
 [[nodiscard]] size_t ParseQuestionColumns(std::string_view text);

@@ -6,12 +6,13 @@
 #include <tuple>
 
 #include "base/fail.h"
+#include "privacy/mechanism/plan.h"
 #include "steps/plan/focus.h"
 
 namespace twofold {
 namespace {
 
-// A key repeats its noise only under the same plan, so nothing here may change what it gives.
+// Changing the result of this file changes the plan, and an existing key then gives fresh noise.
 
 // A share of ρ, chosen with `bench/accuracy`. The pairs get what this and `focus` leave.
 constexpr double kSinglesShare = 0.05;
@@ -22,22 +23,20 @@ constexpr size_t kMostPairs = 2048;
 constexpr size_t kMostCellsInPair = 8192;
 constexpr size_t kMostFocusCells = kMostMeasuredCells / 2;
 
-using Columns = std::vector<size_t>;
-
-size_t CellsOf(const Columns& columns, const Schema& schema) {
+size_t CellsOf(const ColumnSet& columns, const Schema& schema) {
   return Measurement{columns}.Cells(schema);
 }
 
-bool Protects(const Columns& columns, const Schema& schema) {
+bool Protects(const ColumnSet& columns, const Schema& schema) {
   return std::ranges::any_of(columns, [&](size_t c) { return schema.columns[c].is_protected(); });
 }
 
 /// The `focus` tables without their columns of one value, or of none so far: a kept column may get
 /// its values later.
-std::vector<Columns> FocusTables(const Schema& schema) {
-  std::vector<Columns> tables;
+std::vector<ColumnSet> FocusTables(const Schema& schema) {
+  std::vector<ColumnSet> tables;
   size_t cells = 0;
-  for (Columns& columns : FocusColumns(schema)) {
+  for (ColumnSet& columns : FocusColumns(schema)) {
     std::erase_if(columns, [&](size_t c) {
       return !schema.columns[c].coded() || schema.columns[c].size() < 2;
     });
@@ -46,18 +45,18 @@ std::vector<Columns> FocusTables(const Schema& schema) {
     cells += CellsOf(tables.emplace_back(columns), schema);
   }
   if (cells > kMostFocusCells) {
-    FailInput(
-        "{}: the `focus` tables have {} cells, and may have {} together.\nName fewer, or use "
-        "coarser columns.",
-        schema.source, cells, kMostFocusCells);
+    FailInput(In(schema.source),
+              "the `focus` tables have {} cells, and may have {} together.\nName fewer, or use "
+              "coarser columns.",
+              cells, kMostFocusCells);
   }
   return tables;
 }
 
 /// Every pair with a protected column. If they are too many, or have more than `room` cells, the
 /// small ones of nearby columns.
-std::vector<Columns> PairTables(const Schema& schema, size_t room) {
-  Columns varying;
+std::vector<ColumnSet> PairTables(const Schema& schema, size_t room) {
+  ColumnSet varying;
   for (size_t c = 0; c < schema.columns.size(); ++c) {
     const Column& column = schema.columns[c];
     if (column.coded() && column.size() > 1 && column.level != RecordLevel::kStep)
@@ -85,7 +84,7 @@ std::vector<Columns> PairTables(const Schema& schema, size_t room) {
     }
   }
   std::ranges::sort(ranked);
-  std::vector<Columns> pairs;
+  std::vector<ColumnSet> pairs;
   for (const auto& [rank, first, second] : ranked) {
     const size_t cells = CellsOf({first, second}, schema);
     if (cells > room || pairs.size() == kMostPairs) continue;
@@ -95,36 +94,23 @@ std::vector<Columns> PairTables(const Schema& schema, size_t room) {
   return pairs;
 }
 
-void Add(Columns columns, long double rho, Plan& plan) {
-  plan.measurements.push_back({std::move(columns), Gaussian::Costing(rho)});
-  const uint32_t records = plan.records.value_or(1);
-  if (Gaussian::Costing(rho / (records > 1 ? 2 * records * records : 1)).Valid()) return;
-  FailUsage(
-      "the curator's part of the budget is too small to share among the tables.\nGive a larger ε, "
-      "{} or {}.",
-      Option("split"), Option("delta"));
-}
-
 }  // namespace
 
-void AddMeasurement(size_t column, long double rho, Plan& plan) { Add({column}, rho, plan); }
-
-void AddMeasurements(long double rho, Plan& plan) {
-  const Schema& schema = plan.schema;
-  std::vector<Columns> singles;
-  std::vector<Columns> steps;
-  std::vector<Columns> focus;
-  std::vector<Columns> pairs;
+std::map<ColumnSet, long double> TablesToMeasure(const Schema& schema, bool relations) {
+  std::vector<ColumnSet> singles;
+  std::vector<ColumnSet> steps;
+  std::vector<ColumnSet> focus;
+  std::vector<ColumnSet> pairs;
   for (size_t c = 0; c < schema.columns.size(); ++c) {
     const Column& column = schema.columns[c];
     if (column.is_protected() && column.size() > 1)
       (column.level == RecordLevel::kStep ? steps : singles).push_back({c});
   }
-  if (singles.empty()) return;
-  if (plan.preset().mixture()) {
+  if (singles.empty()) return {};
+  if (relations) {
     focus = FocusTables(schema);
     size_t room = kMostMeasuredCells;
-    for (const Columns& table : focus) room -= CellsOf(table, schema);
+    for (const ColumnSet& table : focus) room -= CellsOf(table, schema);
     pairs = PairTables(schema, room);
     // The steps between a unit's rows share the part of the pairs.
     pairs.insert(pairs.end(), steps.begin(), steps.end());
@@ -133,15 +119,15 @@ void AddMeasurements(long double rho, Plan& plan) {
   // A table's error grows as its cells over the root of its ρ, if all cells count, and hardly with
   // its cells if few hold anybody. The cube root of the cells lies between the best shares for
   // those.
-  std::map<Columns, long double> shares;
-  const auto share_out = [&](const std::vector<Columns>& tables, long double share) {
-    const auto weight = [&](const Columns& table) -> long double {
+  std::map<ColumnSet, long double> shares;
+  const auto share_out = [&](const std::vector<ColumnSet>& tables, long double share) {
+    const auto weight = [&](const ColumnSet& table) -> long double {
       if (const double worth = schema.columns[table[0]].worth; worth > 0) return worth;
       return std::cbrt(static_cast<long double>(CellsOf(table, schema)));
     };
     long double sum = 0;
-    for (const Columns& table : tables) sum += weight(table);
-    for (const Columns& table : tables) shares[table] += share * weight(table) / sum;
+    for (const ColumnSet& table : tables) sum += weight(table);
+    for (const ColumnSet& table : tables) shares[table] += share * weight(table) / sum;
   };
   const long double for_focus = focus.empty() ? 0 : kFocusShare;
   const long double for_pairs = pairs.empty() ? 0 : 1 - kSinglesShare - for_focus;
@@ -149,14 +135,12 @@ void AddMeasurements(long double rho, Plan& plan) {
   share_out(pairs, for_pairs);
   // A column in no pair has only its own table, which then gets what the column's pairs would have.
   std::vector<bool> paired(schema.columns.size());
-  for (const Columns& pair : pairs) paired[pair[0]] = paired[pair.back()] = true;
-  std::vector<Columns> alone = singles;
-  std::erase_if(alone, [&](const Columns& one) { return paired[one[0]]; });
+  for (const ColumnSet& pair : pairs) paired[pair[0]] = paired[pair.back()] = true;
+  std::vector<ColumnSet> alone = singles;
+  std::erase_if(alone, [&](const ColumnSet& one) { return paired[one[0]]; });
   share_out(singles, kSinglesShare);
   share_out(alone, static_cast<long double>(alone.size()) / singles.size());
-  long double total = 0;
-  for (const auto& [table, share] : shares) total += share;
-  for (const auto& [table, share] : shares) Add(table, rho * share / total, plan);
+  return shares;
 }
 
 }  // namespace twofold

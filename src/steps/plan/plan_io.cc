@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/files.h"
 #include "base/json.h"
 #include "base/names.h"
+#include "files/small_file.h"
 #include "privacy/mechanism/accounting.h"
 #include "privacy/mechanism/records.h"
 #include "privacy/random/key.h"
@@ -78,7 +78,7 @@ Question QuestionFromJson(const Json& json, const Plan& plan, const ColumnIndex&
   if (!shape || size != channel.size || !channel.Valid() ||
       (subset ? !channel.matrix.empty() : channel.width != 1) ||
       (question.estimate_only && ask != Preset::Ask::kValueTwice)) {
-    FailInput("{}: question {} does not fit the plan's schema and method, or has no noise.", source,
+    FailInput(In(source), "question {} does not fit the plan's schema and method, or has no noise.",
               plan.questions.size());
   }
   return question;
@@ -96,7 +96,7 @@ Measurement MeasurementFromJson(const Json& json, const Plan& plan, const Column
     table.columns.push_back(c.value_or(0));
   }
   if (!sound || table.Cells(plan.schema) > kMostMeasuredCells) {
-    FailInput("{}: table {} does not fit the plan's schema and method, or has no noise.", source,
+    FailInput(In(source), "table {} does not fit the plan's schema and method, or has no noise.",
               plan.measurements.size());
   }
   return table;
@@ -142,8 +142,8 @@ Schema PlanSchemaFromJson(const Json& json, const std::string& source) {
   if (!json.contains("publishing")) return SchemaFromJson(json.at("schema"), source);
   Schema schema = SchemaFromJson(json["publishing"], source);
   if (SortedKeys(SchemaToJson(schema)) != SortedKeys(json.at("schema"))) {
-    FailInput("{}: the plan was changed after it was made: `publishing` does not match `schema`.",
-              source);
+    FailInput(In(source),
+              "the plan was changed after it was made: `publishing` does not match `schema`.");
   }
   return schema;
 }
@@ -157,7 +157,7 @@ Budget BudgetFromJson(const Json& json, const std::string& source) {
   if (given.contains("split")) budget.split = given["split"].get<double>();
   if (json.at("format") != 1 && json.contains("trust")) {
     if (json["trust"] != Json(Name(Trust::kCurator)))
-      FailInput("{}: only a curator's plan names its `trust`.", source);
+      FailInput(In(source), "only a curator's plan names its `trust`.");
     budget.trust = Trust::kCurator;
     budget.delta = given.at("delta").get<double>();
     budget.split = given.at("split").get<double>();
@@ -166,7 +166,7 @@ Budget BudgetFromJson(const Json& json, const std::string& source) {
     budget.method = ParseMethod(json.at("method").get<std::string>());
     CheckBudget(budget);
   } catch (const Error&) {
-    FailInput("{}: the plan's method or budget is not one that twofold offers.", source);
+    FailInput(In(source), "the plan's method or budget is not one that twofold offers.");
   }
   return budget;
 }
@@ -245,16 +245,16 @@ Plan PlanFromJson(const Json& json, const std::string& source, Claims claims) {
     }
     return read;
   });
-  if (!FormsAreSound(plan)) FailInput("{}: the plan's forms do not fit its questions.", source);
+  if (!FormsAreSound(plan)) FailInput(In(source), "the plan's forms do not fit its questions.");
   if (claims == Claims::kAudit) return plan;
   if (const long double loss = PersonLoss(plan); loss > plan.epsilon) {
-    FailInput("{}: the plan claims ε = {} per person, but its {} {}.\nDo not use it.", source,
+    FailInput(In(source), "the plan claims ε = {} per person, but its {} {}.\nDo not use it.",
               plan.epsilon, plan.curated() ? "noise spends" : "thresholds spend", RoundUp(loss));
   }
   const bool has_checksum = claims == Claims::kPublished && json.contains("checksum");
   if (json[has_checksum ? "checksum" : "id"] != Json(PlanId(plan))) {
-    FailInput("{}: the plan was changed after it was made: its id does not match its content.",
-              source);
+    FailInput(In(source),
+              "the plan was changed after it was made: its id does not match its content.");
   }
   return plan;
 }

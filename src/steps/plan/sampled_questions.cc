@@ -4,6 +4,7 @@
 #include <cmath>
 #include <tuple>
 
+#include "privacy/mechanism/accountant.h"
 #include "steps/plan/group_questions.h"
 #include "steps/plan/noise.h"
 
@@ -97,42 +98,35 @@ Shape BestShape(const Schema& schema, std::span<const size_t> columns,
 /// learnt, and a single column tells them best.
 double SingleShare(Epsilon epsilon) { return std::clamp((4 - epsilon.value()) / 6, 0.0, 0.5); }
 
-void AddAlone(std::vector<size_t> columns, size_t size, double share, Epsilon epsilon, Plan& plan) {
+void AddAlone(ColumnSet columns, double share, std::vector<FormDesign>& forms) {
   if (share <= 0) return;
-  plan.forms.push_back({.weight = static_cast<uint32_t>(std::ceil(share * kWeightScale)),
-                        .ask = 1,
-                        .questions = {static_cast<uint32_t>(plan.questions.size())}});
-  plan.questions.push_back({std::move(columns), Channel::BestSubset(size, epsilon)});
+  forms.push_back(
+      {static_cast<uint32_t>(std::ceil(share * kWeightScale)), 1, {std::move(columns)}});
 }
 
-void AddSingles(std::span<const size_t> columns, size_t ask, Epsilon each, Plan& plan) {
-  Form& form = plan.forms.emplace_back(Form{.ask = static_cast<uint32_t>(ask)});
-  for (const size_t c : columns) {
-    form.questions.push_back(plan.questions.size());
-    plan.questions.push_back({{c}, Channel::BestSubset(plan.schema.columns[c].size(), each)});
-  }
+FormDesign Singles(std::span<const size_t> columns, size_t ask) {
+  FormDesign form{.ask = static_cast<uint32_t>(ask)};
+  for (const size_t c : columns) form.questions.push_back({c});
+  return form;
 }
 
 /// One form for each round of a round robin: its pairs share no column, and every pair is in one.
-void AddRounds(std::span<const size_t> columns, size_t ask, Epsilon each, Plan& plan) {
+std::vector<FormDesign> Rounds(std::span<const size_t> columns, size_t ask) {
   const size_t rounds = (columns.size() - 1) | 1;
+  std::vector<FormDesign> forms(rounds, {.ask = static_cast<uint32_t>(ask)});
   for (size_t round = 0; round < rounds; ++round) {
-    Form& form = plan.forms.emplace_back(Form{.ask = static_cast<uint32_t>(ask)});
     for (size_t i = 0; i < rounds; ++i) {
       const size_t mirror = (rounds + round - i) % rounds;
       const size_t j = mirror == i ? rounds : mirror;
       if (j < i || j == columns.size()) continue;
-      const size_t size =
-          plan.schema.columns[columns[i]].size() * plan.schema.columns[columns[j]].size();
-      form.questions.push_back(plan.questions.size());
-      plan.questions.push_back({{columns[i], columns[j]}, Channel::BestSubset(size, each)});
+      forms[round].questions.push_back({columns[i], columns[j]});
     }
   }
+  return forms;
 }
 
-void AddOneQuestion(std::span<const size_t> columns, const std::vector<Pair>& pairs,
-                    Epsilon epsilon, Plan& plan) {
-  const Schema& schema = plan.schema;
+std::vector<FormDesign> OneQuestion(const Schema& schema, std::span<const size_t> columns,
+                                    const std::vector<Pair>& pairs, Epsilon epsilon) {
   std::vector<double> partners(schema.columns.size());
   for (const Pair& pair : pairs) {
     ++partners[pair.first];
@@ -147,40 +141,33 @@ void AddOneQuestion(std::span<const size_t> columns, const std::vector<Pair>& pa
   for (const size_t c : columns) total_need += need(c);
   const double most = std::ranges::max(partners);
   const double single = SingleShare(epsilon);
+  std::vector<FormDesign> forms;
   for (const size_t c : columns) {
     // A column that lacks some of its pairs is asked alone that much more often.
     const double lacking = (1 - partners[c] / most) / static_cast<double>(columns.size());
-    AddAlone({c}, schema.columns[c].size(), single * need(c) / total_need + (1 - single) * lacking,
-             epsilon, plan);
+    AddAlone({c}, single * need(c) / total_need + (1 - single) * lacking, forms);
   }
   const double pair_share = (1 - single) * 2 / (static_cast<double>(columns.size()) * most);
-  for (const Pair& pair : pairs) {
-    AddAlone({pair.first, pair.second}, pair.size, pair_share, epsilon, plan);
-  }
+  for (const Pair& pair : pairs) AddAlone({pair.first, pair.second}, pair_share, forms);
+  return forms;
 }
 
-void AddSinglesOrPairs(std::span<const size_t> columns, Epsilon epsilon, Plan& plan) {
-  const std::vector<Pair> pairs = plan.budget.question_columns == 1
-                                      ? std::vector<Pair>()
-                                      : CandidatePairs(plan.schema, columns);
-  const Shape shape = BestShape(plan.schema, columns, pairs, epsilon);
-  const Epsilon each(epsilon.value() / static_cast<double>(shape.count));
-  if (!shape.pairs) {
-    AddSingles(columns, shape.count, each, plan);
-  } else if (shape.count > 1) {
-    AddRounds(columns, shape.count, each, plan);
-  } else {
-    AddOneQuestion(columns, pairs, epsilon, plan);
-  }
+std::vector<FormDesign> SinglesOrPairs(const Schema& schema, std::span<const size_t> columns,
+                                       size_t most, Epsilon epsilon) {
+  const std::vector<Pair> pairs = most == 1 ? std::vector<Pair>() : CandidatePairs(schema, columns);
+  const Shape shape = BestShape(schema, columns, pairs, epsilon);
+  if (!shape.pairs) return {Singles(columns, shape.count)};
+  if (shape.count > 1) return Rounds(columns, shape.count);
+  return OneQuestion(schema, columns, pairs, epsilon);
 }
 
-/// Asks some of the units about one of the `steps` between their rows each. A unit with one row has
-/// nothing to tell of those, so they get less than a curator gives them.
-void AddStepQuestions(std::span<const size_t> columns, std::span<const size_t> steps,
-                      Epsilon epsilon, Plan& plan) {
+/// Asks a share of the units about one of the `steps` between their rows each. A unit with one row
+/// has no steps, so the share is smaller than the one that a curator gives them.
+void AddStepForms(const Schema& schema, std::span<const size_t> columns,
+                  std::span<const size_t> steps, std::vector<FormDesign>& forms) {
   // Chosen with `bench/linked.py`.
   constexpr double kOfCuratorsShare = 0.35;
-  const std::vector<Column>& all = plan.schema.columns;
+  const std::vector<Column>& all = schema.columns;
   double claims = 0;
   for (const size_t c : steps) claims += all[c].worth;
   double roots = 0;
@@ -190,33 +177,34 @@ void AddStepQuestions(std::span<const size_t> columns, std::span<const size_t> s
     of_pairs += root * std::exchange(roots, roots + root);
   }
   const double share = kOfCuratorsShare * claims / (claims + of_pairs);
-  double weights = 0;
-  for (const Form& form : plan.forms) weights += form.weight;
-  for (Form& form : plan.forms)
-    form.weight =
-        static_cast<uint32_t>(std::ceil(form.weight * (1 - share) * kWeightScale / weights));
-  for (const size_t c : steps)
-    AddAlone({c}, all[c].size(), share * all[c].worth / claims, epsilon, plan);
+  MakeRoom(share, kWeightScale, forms);
+  for (const size_t c : steps) AddAlone({c}, share * all[c].worth / claims, forms);
 }
 
 }  // namespace
 
-void AddSampledQuestions(std::span<const size_t> columns, Epsilon epsilon, Plan& plan) {
+std::vector<FormDesign> SampledForms(const Schema& schema, const Budget& budget, Epsilon epsilon) {
   // With so much ε, an answer is all but exact.
   constexpr double kAmple = 10;
-  // A curator's tables have served `focus` and the steps already.
+  const std::vector<size_t> columns = AskedColumns(schema);
+  if (columns.empty()) return {};
+  // A curator measures `focus` and the steps in tables, so they need no questions.
+  const bool curated = budget.trust == Trust::kCurator;
   std::vector<size_t> steps;
-  for (size_t c = 0; c < plan.schema.columns.size() && !plan.curated(); ++c) {
-    if (plan.schema.columns[c].level == RecordLevel::kStep) steps.push_back(c);
+  for (size_t c = 0; c < schema.columns.size() && !curated; ++c) {
+    if (schema.columns[c].level == RecordLevel::kStep) steps.push_back(c);
   }
   const double each = epsilon.value() / static_cast<double>(columns.size() + steps.size());
   if (!steps.empty() && each >= kAmple) {
     steps.insert(steps.begin(), columns.begin(), columns.end());
-    return AddSingles(steps, steps.size(), Epsilon(each), plan);
+    return {Singles(steps, steps.size())};
   }
-  if (!AddGroupQuestions(columns, epsilon, plan)) AddSinglesOrPairs(columns, epsilon, plan);
-  if (!plan.curated()) AddFocusQuestions(epsilon, plan);
-  if (!steps.empty()) AddStepQuestions(columns, steps, epsilon, plan);
+  const size_t most = budget.question_columns.value();
+  std::vector<FormDesign> forms = GroupForms(schema, columns, most, epsilon);
+  if (forms.empty()) forms = SinglesOrPairs(schema, columns, most, epsilon);
+  if (!curated) AddFocusForms(schema, most, forms);
+  if (!steps.empty()) AddStepForms(schema, columns, steps, forms);
+  return forms;
 }
 
 }  // namespace twofold

@@ -1,13 +1,15 @@
 #pragma once
 
-#include <span>
+#include <vector>
 
+#include "privacy/mechanism/design.h"
 #include "privacy/mechanism/plan.h"
 
 namespace twofold {
 
-/// The questions and forms of `joint` under one budget per person. Splitting it over all of
-/// `columns` would drown them, so each person answers a random few.
-void AddSampledQuestions(std::span<const size_t> columns, Epsilon epsilon, Plan& plan);
+/// The forms of `joint`, for reports that spend `epsilon`. Dividing that among all columns would
+/// leave too little for each, so each person answers a random few.
+[[nodiscard]] std::vector<FormDesign> SampledForms(const Schema& schema, const Budget& budget,
+                                                   Epsilon epsilon);
 
 }  // namespace twofold

@@ -1,1 +1,1 @@
-twofold_module(COLD USES output/tables steps/lines steps/receipt steps/sequence)
+twofold_module(COLD USES steps/lines steps/receipt steps/sequence)

@@ -106,10 +106,9 @@ void CellMaker::ObeyAll(NumberedRows& rows, RandomStream& random) const {
   if (!comparisons_ && std::ranges::none_of(drawn_, is_counted)) return;
   for (size_t row = 0; row < rows.codes.rows; ++row) {
     if (Obey(rows, row, kMostSteps, random)) continue;
-    FailInput(
-        "{}: the [[forbid]] rules that compare columns cannot be met for a row, given its kept "
-        "cells if it has any.\nRemove a rule, or widen the `bins`.",
-        schema_.source);
+    FailInput(In(schema_.source),
+              "the [[forbid]] rules that compare columns cannot be met for a row, given its kept "
+              "cells if it has any.\nRemove a rule, or widen the `bins`.");
   }
 }
 
@@ -174,7 +173,7 @@ void CellMaker::DropUncounted(size_t c, NumberedRows& rows, size_t row) const {
     FailInput(
         "a kept cell that column {} is counted from has no value.\nSet `nullable = true` for "
         "that column.",
-        Quoted(column.name));
+        Named(column.name));
   }
   rows.units[c][row] = kNoNumber;
   rows.codes.columns[c][row] = static_cast<Code>(column.present());

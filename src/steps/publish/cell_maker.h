@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "output/tables/writer.h"
+#include "formats/table_writer.h"
 #include "steps/publish/row_sink.h"
 #include "steps/restore/comparisons.h"
 #include "steps/restore/raking.h"

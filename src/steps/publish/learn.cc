@@ -12,20 +12,21 @@
 namespace twofold {
 namespace {
 
-Reports SampleReports(const ReportStore& store, const Key& key, const Effort& effort) {
+Reports SampleReports(const ReportStore& store, const Key& key, const Executor& executor) {
   const auto rows = store.SampleRows(RegressionRows(*store.plan()), key);
   Reports sample;
-  std::vector<Reports> taken(Pipeline::Slots(effort.threads));
+  std::vector<Reports> taken(Pipeline::Slots(executor.threads));
   size_t fetched = 0;
-  const auto take = [&](size_t slot, size_t batch, size_t) {
-    taken[slot] = rows[batch].empty() ? Reports() : store.ReadSome(batch, rows[batch]);
-    taken[slot].kept.clear();
+  std::vector<Reports> whole(executor.threads);
+  const auto take = [&](size_t slot, size_t batch, size_t thread) {
+    if (!rows[batch].empty()) store.ReadCoded(batch, whole[thread]);
+    taken[slot] = rows[batch].empty() ? Reports() : SelectRows(whole[thread], rows[batch]);
   };
   const auto append = [&](size_t slot) {
     if (taken[slot].rows() > 0) AppendRows(taken[slot], 0, taken[slot].rows(), sample);
   };
-  Pipeline{[&](size_t) { return fetched++ < rows.size(); }, take, append, effort.poll}.Run(
-      effort.threads);
+  Pipeline{[&](size_t) { return fetched++ < rows.size(); }, take, append, executor.poll}.Run(
+      executor.threads);
   return sample;
 }
 
@@ -57,7 +58,7 @@ Tally TallyOf(const Sealed& sealed, bool crossed, size_t threads, Monitor& monit
   const auto count = [&](size_t, size_t batch, size_t thread) {
     Worker& worker = workers[thread];
     if (!worker.counter) worker.counter.emplace(tally);
-    store.Read(batch, worker.reports);
+    store.ReadCoded(batch, worker.reports);
     worker.counter->Add(worker.reports);
   };
   OverBatches(store, "Tallying", monitor, count).Run(threads);
@@ -68,18 +69,18 @@ Tally TallyOf(const Sealed& sealed, bool crossed, size_t threads, Monitor& monit
   return tally;
 }
 
-Model Learn(const Tally& tally, const ReportStore& store, const Key& key, size_t threads,
-            Monitor& monitor, const std::function<void(Model&)>& revise) {
-  const Effort effort{threads, [&] { monitor.Progress("Fitting", 0, 0); }};
-  Model model = Fit(tally, effort);
+FittedModel Learn(const Tally& tally, const ReportStore& store, const Key& key, size_t threads,
+                  Monitor& monitor, const std::function<void(FittedModel&)>& revise) {
+  const Executor executor{threads, [&] { monitor.Progress("Fitting", 0, 0); }};
+  FittedModel model = Fit(tally, executor);
   if (revise) revise(model);
   if (store.rows() > 0 && DrawsByRegression(*tally.plan)) {
-    FitRegressions(tally, SampleReports(store, key.Derive("sample"), effort), effort, model);
+    FitRegressions(tally, SampleReports(store, key.Derive("sample"), executor), executor, model);
   }
   return model;
 }
 
-Model Learn(Sealed sealed, const Tally* tally, size_t threads, Monitor& monitor) {
+FittedModel Learn(Sealed sealed, const Tally* tally, size_t threads, Monitor& monitor) {
   if (tally != nullptr) RequireTallyOf(*sealed.plan, *tally, "the tally");
   if (sealed.rows() == 0) FailInput("there are no reports to fit a model to.");
   if (tally != nullptr && tally->rows() < sealed.rows()) {

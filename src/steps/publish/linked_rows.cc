@@ -40,7 +40,7 @@ DatabaseTable KeysOfPrivate(const LinkedSchema& schema, size_t t) {
   return keys;
 }
 
-void LinkedRows::Revise(const Tally& tally, Model& model, Monitor& monitor) const {
+void LinkedRows::Revise(const Tally& tally, FittedModel& model, Monitor& monitor) const {
   const std::vector<Shares> estimates = EstimateColumns(tally);
   ThinUnseenCounts(schema_, record_, estimates, model, monitor);
   AgreeOnRows(schema_, record_, estimates, model);

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "output/tables/writer.h"
+#include "formats/table_writer.h"
 #include "steps/publish/row_sink.h"
 #include "steps/publish/unit_maker.h"
 
@@ -23,7 +23,7 @@ class LinkedRows : public RowSink {
   LinkedRows(const LinkedSchema& schema, const Record& record, std::vector<TableSink> sinks)
       : schema_(schema), record_(record), sinks_(std::move(sinks)), tables_(schema.tables.size()) {}
 
-  void Revise(const Tally& tally, Model& model, Monitor& monitor) const override;
+  void Revise(const Tally& tally, FittedModel& model, Monitor& monitor) const override;
   void Start(const Setting& setting) override;
   [[nodiscard]] Raking* raking() const override { return maker_->raking(); }
   void Complete(size_t slot, Restored& people, const CodeBatch& kept,

@@ -1,5 +1,7 @@
 #include "steps/publish/publish.h"
 
+#include "base/message.h"
+#include "privacy/mechanism/shuffling.h"
 #include "steps/receipt/receipt.h"
 #include "steps/receipt/recipe.h"
 #include "steps/receipt/shuffled_guarantee.h"
@@ -17,8 +19,8 @@ Notation NotationOf(const Sealed& sealed) {
   return sealed.shapes.empty() ? Notation() : sealed.shapes[0].info.notation;
 }
 
-Model LearnFor(const RowSink& rows, Sealed& sealed, const PublishOptions& options, Tally& tally,
-               Monitor& monitor) {
+FittedModel LearnFor(const RowSink& rows, Sealed& sealed, const PublishOptions& options,
+                     Tally& tally, Monitor& monitor) {
   ReportStore& store = *sealed.reports;
   const Notation notation = NotationOf(sealed);
   // A curator has derived the kept columns' values already, to count them.
@@ -28,7 +30,7 @@ Model LearnFor(const RowSink& rows, Sealed& sealed, const PublishOptions& option
       notation);
   tally = TallyOf(sealed, options.full_tally, options.threads, monitor);
   return Learn(tally, store, sealed.key, options.threads, monitor,
-               [&](Model& model) { rows.Revise(tally, model, monitor); });
+               [&](FittedModel& model) { rows.Revise(tally, model, monitor); });
 }
 
 /// What the receipt needs to know of the restored rows.
@@ -40,12 +42,12 @@ struct Restoration {
 
 /// Whether all that is published follows from the people's reports without their order.
 /// src/privacy/README.md says why each condition is needed.
-bool HidesWhoseReportIsWhose(const Sealed& sealed, const Model& model) {
+bool HidesWhoseReportIsWhose(const Sealed& sealed, const FittedModel& model) {
   return sealed.shuffled && !sealed.plan->curated() &&
          sealed.randomness != Randomness::kKeyedById && model.rows == sealed.rows();
 }
 
-Restoration RestoreAll(const Sealed& sealed, const Model& model, RowSink& rows,
+Restoration RestoreAll(const Sealed& sealed, const FittedModel& model, RowSink& rows,
                        const PublishOptions& options, Monitor& monitor) {
   const size_t threads = options.threads;
   // Starting the output's way to the disk takes as long as restoring a few batches.
@@ -54,7 +56,9 @@ Restoration RestoreAll(const Sealed& sealed, const Model& model, RowSink& rows,
   const Restorer restorer(model, options.secret_order ? Order::kSecret : Order::kPublic);
   const Key draws = sealed.key.Derive("draws");
   std::vector<Reports> batches(threads);
-  std::vector<Restoration> parts(threads, {{}, ReleasedTables(model, sealed.rows())});
+  // With more groups than this, one of them is too small to gain from shuffling.
+  const KeptGroups groups(sealed.rows() / FewestToShuffle(model.plan->epsilon));
+  std::vector<Restoration> parts(threads, {{}, ReleasedTables(model, sealed.rows()), groups});
   const bool hides = HidesWhoseReportIsWhose(sealed, model);
   Raking* const raking = rows.raking();
   const auto restore = [&](size_t slot, size_t batch, size_t thread) {
@@ -79,7 +83,7 @@ Restoration RestoreAll(const Sealed& sealed, const Model& model, RowSink& rows,
     rows.Append(slot);
   }).Run(threads, slots);
   if (const auto warning = raking != nullptr ? raking->Shortfall() : std::nullopt)
-    monitor.Warn(*warning);
+    Warn(monitor, "{}", *warning);
   for (const Restoration& part : std::span(parts).subspan(1)) {
     parts[0].coverage.rows += part.coverage.rows;
     parts[0].coverage.asked_cells += part.coverage.asked_cells;
@@ -103,9 +107,9 @@ Released Publish(Sealed sealed, RowSink& rows, const PublishOptions& options, Mo
   if (options.shuffle) ShufflePeople(sealed, options.threads, monitor);
   if (options.model != nullptr && options.full_tally)
     released.tally = TallyOf(sealed, /*crossed=*/false, options.threads, monitor);
-  const Model model = options.model != nullptr
-                          ? *options.model
-                          : LearnFor(rows, sealed, options, released.tally, monitor);
+  const FittedModel model = options.model != nullptr
+                                ? *options.model
+                                : LearnFor(rows, sealed, options, released.tally, monitor);
   const auto [coverage, tables, groups] = RestoreAll(sealed, model, rows, options, monitor);
   released.receipt = MakeReceipt(model, coverage, tables.misfits(),
                                  options.secret_order || sealed.shuffled, sealed.randomness);
@@ -117,11 +121,12 @@ Released Publish(Sealed sealed, RowSink& rows, const PublishOptions& options, Mo
   if (HidesWhoseReportIsWhose(sealed, model))
     AddShuffledGuarantee(groups.smallest(), released.receipt);
   if (const std::optional<std::string> warning = NoiseWarning(released.receipt))
-    monitor.Warn(*warning);
+    Warn(monitor, "{}", *warning);
   return released;
 }
 
-Json ReceiptOfParts(const Model& model, const Tally& tally, const Sealed& sample, bool shuffled) {
+Json ReceiptOfParts(const FittedModel& model, const Tally& tally, const Sealed& sample,
+                    bool shuffled) {
   const Restorer restorer(model, shuffled ? Order::kSecret : Order::kPublic);
   ReleasedTables tables(model, sample.rows());
   RandomStream random(sample.key);

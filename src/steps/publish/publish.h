@@ -12,7 +12,7 @@ struct PublishOptions {
   bool shuffle = false;
   size_t threads = 1;
   /// A model that was fitted earlier. Without one, it is learnt from the sealed value.
-  const Model* model = nullptr;
+  const FittedModel* model = nullptr;
   /// Whether the order of the people is a secret although the caller, not `shuffle`, hides it.
   bool secret_order = false;
   /// Whether the tally is wanted, and crosses columns, even if the method does not need that.
@@ -39,7 +39,7 @@ struct Released {
 
 /// The receipt of a release that an engine restores in parts, later. Its grades are those of the
 /// rows that the model gives to a random `sample` of the people whom `tally` counts.
-[[nodiscard]] Json ReceiptOfParts(const Model& model, const Tally& tally, const Sealed& sample,
-                                  bool shuffled);
+[[nodiscard]] Json ReceiptOfParts(const FittedModel& model, const Tally& tally,
+                                  const Sealed& sample, bool shuffled);
 
 }  // namespace twofold

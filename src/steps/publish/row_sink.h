@@ -4,7 +4,7 @@
 
 #include "base/json_fwd.h"
 #include "privacy/random/random.h"
-#include "steps/fit/model.h"
+#include "steps/fit/fitted_model.h"
 #include "steps/reports/sealed.h"
 #include "twofold/monitor.h"
 
@@ -24,12 +24,12 @@ class RowSink {
   virtual ~RowSink() = default;
 
   /// May improve a fitted model's shares with what the sink knows of its columns.
-  virtual void Revise(const Tally& /*tally*/, Model& /*model*/, Monitor& /*monitor*/) const {}
+  virtual void Revise(const Tally& /*tally*/, FittedModel& /*model*/, Monitor& /*monitor*/) const {}
 
   /// What a sink is told before the first batch. All of it outlives the call to Finish.
   struct Setting {
     const Sealed& sealed;
-    const Model& model;
+    const FittedModel& model;
     size_t threads;
     size_t slots;
     Monitor& monitor;

@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "output/tables/writer.h"
+#include "formats/table_writer.h"
 #include "steps/publish/cell_maker.h"
 #include "steps/publish/row_sink.h"
 

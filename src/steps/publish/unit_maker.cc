@@ -112,11 +112,10 @@ UnitMaker::Numbered UnitMaker::MakeTable(size_t t, Numbered& parents, RandomStre
   std::vector<bool> stuck;
   for (int attempt = 0; attempt == 0 || std::ranges::count(stuck, true) > 0; ++attempt) {
     if (attempt == kMostAttempts) {
-      FailInput(
-          "{}: the rules leave no rows for some {}, given the cells that it has.\nRemove a rule, "
-          "widen the `bins`, or lower `min_rows`.",
-          schema_.source,
-          schema_.one_file ? schema_.unit_name() : "parent of table " + Quoted(table.name));
+      FailInput(In(schema_.source),
+                "the rules leave no rows for some {}, given the cells that it has.\nRemove a rule, "
+                "widen the `bins`, or lower `min_rows`.",
+                schema_.one_file ? schema_.unit_name() : "parent of table " + Quoted(table.name));
     }
     attempts.push_back(Attempt(t, parents, counts, random, stuck));
     for (size_t p = 0; p < counts.size(); ++p) {

@@ -1,13 +1,13 @@
 #include "steps/receipt/interval.h"
 
 #include <algorithm>
-#include <boost/math/distributions/students_t.hpp>
 #include <cmath>
 #include <numbers>
 #include <set>
 #include <string>
 
 #include "base/json.h"
+#include "privacy/mechanism/distributions.h"
 #include "steps/receipt/grades.h"
 #include "steps/receipt/receipt.h"
 
@@ -66,7 +66,7 @@ double IntervalReach(double estimate, std::span<const double> replicates, double
     ++count;
   }
   if (count == 0) return NAN;
-  const double t = quantile(complement(boost::math::students_t(count), (1 - level) / 2));
+  const double t = StudentUpperQuantile(count, (1 - level) / 2);
   return t * std::hypot(length / std::sqrt(count), std::numbers::sqrt3 * sum / count);
 }
 
@@ -79,13 +79,19 @@ bool StatisticDiffers(std::span<const double> before, std::span<const double> af
 }
 
 Json ShufflesToTry(const Json& receipt) {
+  // A shuffle leaves a count as it was by chance, in about one try in twelve with 400 rows. That is
+  // rare in a large table, where a try also takes long.
+  constexpr uint64_t kManyRows = 100'000;
+  const int tries = receipt.at("rows").get<uint64_t>() < kManyRows ? 4 : 1;
   Json shuffles = Json::array();
   std::set<std::string> listed;
   for (const Json& pair : receipt.at("pairs")) {
     if (pair.at("grade").get<std::string>() == kReliable) continue;
     for (const std::string& name : pair.at("columns").get<std::vector<std::string>>()) {
-      if (listed.insert(name).second)
-        shuffles.push_back({{"name", name}, {"moves", MovesOf(receipt, name)}});
+      if (!listed.insert(name).second) continue;
+      const Json moves = MovesOf(receipt, name);
+      for (int seed = 0; seed < tries; ++seed)
+        shuffles.push_back({{"name", name}, {"moves", moves}, {"seed", seed}});
     }
   }
   return shuffles;

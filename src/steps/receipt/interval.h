@@ -28,8 +28,8 @@ inline constexpr size_t kDefaultReplicates = 20;
 
 /// A statistic rests on a pair of columns if it changes when either is shuffled. This lists each
 /// column of a pair that `receipt` grades as rough or not measured, with the columns of the
-/// published tables that move together to shuffle it. The only table of a release has an empty
-/// name.
+/// published tables that move together to shuffle it. A column may be listed with several seeds.
+/// The only table of a release has an empty name.
 [[nodiscard]] Json ShufflesToTry(const Json& receipt);
 
 }  // namespace twofold

@@ -89,7 +89,7 @@ void DescribeLinks(const LinkedSchema& schema, const Record& record, Json& recei
     if (unit.key.size() == 1) receipt["unit_id"] = Json(receipt["unit_id"][0]);
   }
   GradeByRows(schema, record, receipt);
-  // One cell can decide which row is first or cut, and so move every table.
+  // One cell can decide which rows are cut, even where only the number of rows is protected.
   for (Json& column : receipt.at("columns")) {
     if (column.contains("epsilon_alone"))
       column["epsilon_alone"] = receipt.at("epsilon_per_person");

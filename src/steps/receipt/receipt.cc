@@ -7,7 +7,9 @@
 
 #include "base/json.h"
 #include "base/names.h"
+#include "privacy/mechanism/accountant.h"
 #include "privacy/mechanism/accounting.h"
+#include "privacy/mechanism/statement.h"
 #include "schema/schema_io.h"
 #include "steps/receipt/grades.h"
 #include "twofold/version.h"
@@ -37,7 +39,7 @@ Json Perturbations(const Plan& plan, size_t column) {
   return list;
 }
 
-Json DescribeColumn(const Model& model, size_t c, long double loss, const Json& declared) {
+Json DescribeColumn(const FittedModel& model, size_t c, double epsilon, const Json& declared) {
   const Plan& plan = *model.plan;
   const Column& column = plan.schema.columns[c];
   Json json = {{"name", column.name}, {"role", Name(column.role)}};
@@ -51,9 +53,7 @@ Json DescribeColumn(const Model& model, size_t c, long double loss, const Json& 
     }
   }
   if (!column.is_protected()) return json;
-  // After discovery, a column's own cells have had a say in how much of the budget it gets.
-  json["epsilon_alone"] =
-      plan.schema.discovery ? plan.epsilon : std::min(plan.epsilon, RoundUp(loss));
+  json["epsilon_alone"] = epsilon;
   for (const char* key : {"type", "time_of", "bins", "special", "bands", "round_to"}) {
     if (declared.contains(key)) json[key] = declared[key];
   }
@@ -152,29 +152,26 @@ std::string GuaranteeText(const Json& receipt, bool linked, std::string_view als
           : fmt::format(" {} were read from the data, so this holds only given those.", drafted));
 }
 
-Json MakeReceipt(const Model& model, const Coverage& coverage, const Misfits& misfits,
+Json MakeReceipt(const FittedModel& model, const Coverage& coverage, const Misfits& misfits,
                  bool shuffled, Randomness randomness) {
   const Plan& plan = *model.plan;
-  const auto varying = std::ranges::count_if(plan.schema.columns, [](const Column& column) {
-    return column.is_protected() && column.size() > 1 && column.level != RecordLevel::kStep;
-  });
-  const double cells = static_cast<double>(varying) * static_cast<double>(coverage.rows);
+  const double cells =
+      static_cast<double>(AskedColumns(plan.schema).size()) * static_cast<double>(coverage.rows);
   const Json schema = WholeSchemaToJson(plan.schema);
-  const std::vector<long double> losses = ColumnLosses(plan, model.strategy);
+  const Statement statement = StatementOf(plan, model.strategy);
   Json receipt = StartStored("receipt");
   if (!plan.schema.title.empty()) receipt["title"] = plan.schema.title;
   if (!plan.schema.description.empty()) receipt["description"] = plan.schema.description;
   if (!plan.schema.language.empty()) receipt["language"] = plan.schema.language;
-  receipt["epsilon_per_person"] = plan.epsilon;
+  receipt["epsilon_per_person"] = statement.epsilon;
   receipt["unit"] = "person";
   receipt["trust"] = Name(plan.budget.trust);
-  if (plan.curated()) {
-    receipt["delta"] = *plan.budget.delta;
-    const DiscoveryCost found = plan.schema.discovery.value_or(DiscoveryCost());
-    receipt["rho"] = RoundUp(found.rho + TablesRho(plan));
-    if (plan.schema.discovery)
-      receipt["discovery"] = {{"rho", RoundUp(found.rho)}, {"delta", found.delta}};
-    if (!plan.questions.empty()) receipt["epsilon_local"] = RoundUp(ReportLoss(plan));
+  if (const std::optional<Statement::Curator>& curator = statement.curator) {
+    receipt["delta"] = curator->delta;
+    receipt["rho"] = curator->rho;
+    if (const std::optional<DiscoveryCost>& found = curator->discovery)
+      receipt["discovery"] = {{"rho", found->rho}, {"delta", found->delta}};
+    if (curator->local_epsilon) receipt["epsilon_local"] = *curator->local_epsilon;
   }
   receipt["method"] = Name(plan.budget.method);
   if (plan.budget.split) receipt["split"] = *plan.budget.split;
@@ -195,7 +192,8 @@ Json MakeReceipt(const Model& model, const Coverage& coverage, const Misfits& mi
   receipt["plan"] = plan.id;
   receipt["version"] = Version();
   for (size_t c = 0; c < plan.schema.columns.size(); ++c) {
-    receipt["columns"].push_back(DescribeColumn(model, c, losses[c], schema.at("columns").at(c)));
+    receipt["columns"].push_back(
+        DescribeColumn(model, c, statement.column_epsilons[c], schema.at("columns").at(c)));
   }
   for (const char* key : {"forbid", "totals"}) {
     if (schema.contains(key)) receipt[key] = schema[key];

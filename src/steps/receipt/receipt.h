@@ -23,8 +23,8 @@ struct Coverage {
 };
 
 /// The public record of a release. It is made from the model, and so from what was sealed alone.
-[[nodiscard]] Json MakeReceipt(const Model& model, const Coverage& coverage, const Misfits& misfits,
-                               bool shuffled, Randomness randomness);
+[[nodiscard]] Json MakeReceipt(const FittedModel& model, const Coverage& coverage,
+                               const Misfits& misfits, bool shuffled, Randomness randomness);
 
 /// Whether a person may have several rows in the release that `receipt` describes.
 [[nodiscard]] bool HasSeveralRows(const Json& receipt);

@@ -73,7 +73,7 @@ Budget BudgetOfRecipe(const Json& receipt, const std::string& source) {
     budget.trust = ParseTrust(receipt.at("trust").get<std::string>());
     CheckBudget(budget);
   } catch (const Error&) {
-    FailInput("{}: the receipt's method or budget is not one that twofold offers.", source);
+    FailInput(In(source), "the receipt's method or budget is not one that twofold offers.");
   }
   return budget;
 }
@@ -159,10 +159,10 @@ Recipe RecipeOf(const Json& receipt, const std::string& source) {
   return ReadStored(receipt, "receipt", source, [&] {
     if (!receipt.contains("recipe")) {
       FailInput(
-          "{}: this receipt is from an earlier version of twofold, and lacks what replicates "
+          In(source),
+          "this receipt is from an earlier version of twofold, and lacks what replicates "
           "need.\nIts publisher can repeat the release at no cost if it was made with a key and a "
-          "schema, or restore its reports again.",
-          source);
+          "schema, or restore its reports again.");
     }
     Recipe recipe;
     ReadRecipe(receipt, source, recipe);

@@ -27,7 +27,7 @@ constexpr double kClearPeople = 20;
 
 }  // namespace
 
-ReleasedTables::ReleasedTables(const Model& model, uint64_t rows)
+ReleasedTables::ReleasedTables(const FittedModel& model, uint64_t rows)
     : model_(model), rate_(kMostCountedRows / static_cast<double>(rows + 1)) {
   // Reports that are published as they are were never meant to meet the measurements.
   if (model.plan->preset().restore == Preset::Restore::kReport) return;

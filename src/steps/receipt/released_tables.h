@@ -5,7 +5,7 @@
 
 #include "base/json_fwd.h"
 #include "privacy/random/random.h"
-#include "steps/fit/model.h"
+#include "steps/fit/fitted_model.h"
 
 namespace twofold {
 
@@ -18,7 +18,7 @@ using Misfits = std::map<std::vector<size_t>, double>;
 class ReleasedTables {
  public:
   /// `model` must outlive this. Of a long release of `rows` people it counts a random part.
-  ReleasedTables(const Model& model, uint64_t rows);
+  ReleasedTables(const FittedModel& model, uint64_t rows);
 
   /// The protected and the kept codes of so many `people`. `drawn` may have several records for
   /// each.
@@ -40,7 +40,7 @@ class ReleasedTables {
   };
   [[nodiscard]] Compared Compare(size_t t) const;
 
-  const Model& model_;
+  const FittedModel& model_;
   double rate_;
   uint64_t rows_ = 0;
   uint64_t records_ = 0;

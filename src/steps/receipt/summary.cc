@@ -155,7 +155,7 @@ std::string Summarize(const Json& receipt) {
   return text + receipt.at("repetition").get<std::string>() + "\n";
 }
 
-std::string WhatACuratorWouldGive(const Tally& tally) {
+Phrase WhatACuratorWouldGive(const Tally& tally) {
   const Plan& plan = *tally.plan;
   const double local = MeanForecastError(plan, tally.rows());
   if (plan.curated() || local < kWeak) return "";
@@ -169,7 +169,7 @@ std::string WhatACuratorWouldGive(const Tally& tally) {
                       .trust = Trust::kCurator};
   const double central = MeanForecastError(MakePlan(std::move(schema), budget), tally.rows());
   if (central > local / 2) return "";
-  return fmt::format(
+  return Say(
       "At this ε, {} curator would cut the error of a column's shares from about {:.2g} to "
       "{:.2g}.\n"
       "Its guarantee is central, and its rows do not come from their people.\n",

@@ -6,6 +6,7 @@
 
 #include "base/json_fwd.h"
 #include "steps/tally/tally.h"
+#include "twofold/message.h"
 
 namespace twofold {
 
@@ -23,7 +24,7 @@ namespace twofold {
 [[nodiscard]] std::string Summarize(const Json& receipt);
 
 /// For a weak local release, the error that a curator would have at the same ε. Otherwise empty.
-[[nodiscard]] std::string WhatACuratorWouldGive(const Tally& tally);
+[[nodiscard]] Phrase WhatACuratorWouldGive(const Tally& tally);
 
 /// Says in plain words that the release is mostly noise, in its columns or in their pairs, and
 /// what would help, if that is so.

@@ -30,6 +30,8 @@ void Deal::Add(std::string_view record, RandomStream& random) {
   char* out = pile.latest.Extend(sizeof size + size);
   std::memcpy(out, &size, sizeof size);
   std::memcpy(out + sizeof size, record.data(), size);
+  // The processor cannot follow so many piles by itself.
+  __builtin_prefetch(out + size + kPadding - 1, /*rw=*/1);
   if (pile.latest.size() < kSpillBytes) return;
   if (!spool_) spool_.emplace();
   pile.spilled.push_back(spool_->Write(pile.latest.view()));
@@ -38,27 +40,38 @@ void Deal::Add(std::string_view record, RandomStream& random) {
 }
 
 size_t Deal::Draw(RandomStream& random, Buffer& out) {
-  while (again_ || next_ < kPiles) {
-    if (again_) {
+  while (dealt_again_ || next_ < kPiles) {
+    if (dealt_again_) {
       if (const size_t rows = again_->Draw(random, out)) return rows;
-      again_.reset();
+      dealt_again_ = false;
       continue;
     }
-    const Pile pile = std::exchange(piles_[next_++], {});
-    if (pile.rows > kDirectRows) {
-      again_ = std::make_unique<Deal>();
-      const auto add = [&](std::string_view record) { again_->Add(record, random); };
-      for (const Spool::Extent extent : pile.spilled) {
-        spool_->Read(extent, piece_);
-        ForEachRecord(piece_, add);
-      }
-      ForEachRecord(pile.latest, add);
-    } else if (pile.rows > 0) {
+    Pile& pile = piles_[next_++];
+    const size_t rows = std::exchange(pile.rows, 0);
+    dealt_again_ = rows > kDirectRows;
+    if (dealt_again_) {
+      DealAgain(pile, random);
+    } else {
       ShuffleDirectly(pile, random, out);
-      return pile.rows;
     }
+    pile.spilled.clear();
+    pile.latest.Clear();
+    if (rows > 0 && !dealt_again_) return rows;
   }
   return 0;
+}
+
+void Deal::DealAgain(const Pile& pile, RandomStream& random) {
+  // One deal serves all the piles in turn, so that its buffers grow only once.
+  if (!again_) again_ = std::make_unique<Deal>();
+  again_->next_ = 0;
+  again_->spool_.reset();
+  const auto add = [&](std::string_view record) { again_->Add(record, random); };
+  for (const Spool::Extent extent : pile.spilled) {
+    spool_->Read(extent, piece_);
+    ForEachRecord(piece_, add);
+  }
+  ForEachRecord(pile.latest, add);
 }
 
 void Deal::ShuffleDirectly(const Pile& pile, RandomStream& random, Buffer& out) {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "base/buffer.h"
-#include "base/spool.h"
+#include "files/spool.h"
 #include "privacy/random/random.h"
 
 namespace twofold {
@@ -32,6 +32,7 @@ class Deal {
     Buffer latest;
   };
 
+  void DealAgain(const Pile& pile, RandomStream& random);
   void ShuffleDirectly(const Pile& pile, RandomStream& random, Buffer& out);
 
   std::vector<Pile> piles_{kPiles};
@@ -39,6 +40,7 @@ class Deal {
   /// The first pile that is not drawn yet, and the deal of the one before it if that was large.
   size_t next_ = 0;
   std::unique_ptr<Deal> again_;
+  bool dealt_again_ = false;
   Buffer piece_;
   Buffer bytes_;
   std::vector<std::string_view> records_;

@@ -1,7 +1,8 @@
 #include "steps/reports/kept_groups.h"
 
 #include <algorithm>
-#include <string>
+
+#include "base/short_copy.h"
 
 namespace twofold {
 
@@ -14,16 +15,25 @@ void KeptGroups::Add(const Schema& schema, const Reports& reports) {
     if (reports.rows() > 0) Count("", reports.rows());
     return;
   }
-  std::string cells;
-  for (size_t row = 0; row < reports.rows() && !too_many_; ++row) {
-    cells.clear();
+  if (too_many_) return;
+  // A person's key is their cells, each after its length in base 128.
+  size_t bytes = 0;
+  for (const TextColumn* column : kept) bytes += column->bytes().size() + 5 * column->size();
+  keys_.bytes().Resize(bytes);
+  keys_.ends().resize(reports.rows() + 1);
+  char* const start = keys_.bytes().data();
+  char* out = start;
+  for (size_t row = 0; row < reports.rows(); ++row) {
     for (const TextColumn* column : kept) {
       const std::string_view cell = (*column)[row];
-      const auto length = static_cast<uint32_t>(cell.size());
-      cells.append(reinterpret_cast<const char*>(&length), sizeof length).append(cell);
+      size_t length = cell.size();
+      for (; length >= 128; length /= 128) *out++ = static_cast<char>(128 + length % 128);
+      *out++ = static_cast<char>(length);
+      out = CopyShort(cell, out);
     }
-    Count(cells, 1);
+    keys_.ends()[row + 1] = static_cast<uint32_t>(out - start);
   }
+  for (size_t row = 0; row < reports.rows() && !too_many_; ++row) Count(keys_[row], 1);
 }
 
 KeptGroups& KeptGroups::operator+=(const KeptGroups& other) {
@@ -38,12 +48,12 @@ uint64_t KeptGroups::smallest() const {
 }
 
 void KeptGroups::Count(std::string_view cells, uint64_t people) {
-  constexpr size_t kMostGroups = size_t{1} << 16;
+  constexpr uint64_t kMostGroups = uint64_t{1} << 16;
   constexpr size_t kMostBytes = size_t{1} << 22;
   const uint32_t group = groups_.Add(cells);
   if (group == sizes_.size()) sizes_.push_back(0);
   sizes_[group] += people;
-  too_many_ = sizes_.size() > kMostGroups || groups_.bytes() > kMostBytes;
+  too_many_ = sizes_.size() > std::min(most_, kMostGroups) || groups_.bytes() > kMostBytes;
 }
 
 }  // namespace twofold

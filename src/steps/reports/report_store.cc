@@ -9,6 +9,7 @@
 #include <numeric>
 #include <span>
 
+#include "base/message.h"
 #include "privacy/random/random.h"
 
 namespace twofold {
@@ -48,10 +49,20 @@ void TakeArray(const char*& in, std::vector<Item>& items) {
   in += size * sizeof(Stored);
 }
 
-bool FitsBytes(const Channel& channel) { return channel.size <= 256; }
+bool FitsBytes(size_t size) { return size <= 256; }
+
+/// Each of the `codes` is below `size`.
+void PutCodes(size_t size, const std::vector<Code>& codes, Buffer& record) {
+  FitsBytes(size) ? PutArray<uint8_t, Code>(codes, record) : PutArray<Code, Code>(codes, record);
+}
+
+void TakeCodes(size_t size, const char*& in, std::vector<Code>& codes) {
+  FitsBytes(size) ? TakeArray<uint8_t>(in, codes) : TakeArray<Code>(in, codes);
+}
+
 size_t MaskWords(const Channel& channel) { return (channel.size + 63) / 64; }
 size_t ListBytes(const Channel& channel) {
-  return size_t{channel.width} * (FitsBytes(channel) ? 1 : 2);
+  return size_t{channel.width} * (FitsBytes(channel.size) ? 1 : 2);
 }
 
 /// A wide set takes less room as a mask, with a bit for each code.
@@ -60,10 +71,7 @@ bool IsMasked(const Channel& channel) {
 }
 
 void PutSets(const Channel& channel, const std::vector<Code>& codes, Buffer& record) {
-  if (!IsMasked(channel)) {
-    return FitsBytes(channel) ? PutArray<uint8_t, Code>(codes, record)
-                              : PutArray<Code, Code>(codes, record);
-  }
+  if (!IsMasked(channel)) return PutCodes(channel.size, codes, record);
   std::vector<uint64_t> masks(codes.size() / channel.width * MaskWords(channel));
   const Code* code = codes.data();
   for (size_t first = 0; first < masks.size(); first += MaskWords(channel)) {
@@ -74,8 +82,7 @@ void PutSets(const Channel& channel, const std::vector<Code>& codes, Buffer& rec
 }
 
 void TakeSets(const Channel& channel, const char*& in, std::vector<Code>& codes) {
-  if (!IsMasked(channel))
-    return FitsBytes(channel) ? TakeArray<uint8_t>(in, codes) : TakeArray<Code>(in, codes);
+  if (!IsMasked(channel)) return TakeCodes(channel.size, in, codes);
   std::vector<uint64_t> masks;
   TakeArray<uint64_t>(in, masks);
   const size_t words = MaskWords(channel);
@@ -179,24 +186,49 @@ void ReportStore::Recode(std::shared_ptr<const Plan> plan, Notation notation) {
   plan_ = std::move(plan);
   notation_ = notation;
   coder_ = KeptCoder(plan_->schema, notation);
+  for (Batch& batch : batches_) batch.codes.reset();
 }
 
 void ReportStore::Read(size_t batch, Reports& reports) const {
   ReadUncoded(batch, reports);
-  coder_.Apply(reports);
+  if (!ReadCodes(batch, reports)) MakeCodes(batch, reports);
 }
 
-Reports ReportStore::ReadSome(size_t batch, std::span<const uint32_t> rows) const {
-  thread_local Reports all;
-  ReadUncoded(batch, all);
-  Reports some = SelectRows(all, rows);
-  some.kept.resize(all.kept.size());
-  for (size_t c = 0; c < all.kept.size(); ++c) {
-    if (plan_->schema.columns[c].role != Role::kKeep) continue;
-    for (const uint32_t row : rows) some.kept[c].Add(all.kept[c][row]);
-  }
-  coder_.Apply(some);
-  return some;
+void ReportStore::ReadUncoded(size_t batch, Reports& reports) const {
+  ReadAnswers(batch, reports);
+  ReadKept(batch, reports.kept);
+}
+
+void ReportStore::ReadCoded(size_t batch, Reports& reports) const {
+  ReadAnswers(batch, reports);
+  if (ReadCodes(batch, reports)) return;
+  ReadKept(batch, reports.kept);
+  MakeCodes(batch, reports);
+}
+
+bool ReportStore::ReadCodes(size_t batch, Reports& reports) const {
+  std::unique_lock lock(mutex_);
+  const std::optional<Spool::Extent> extent = batches_[batch].codes;
+  lock.unlock();
+  if (!extent) return false;
+  Buffer& record = ScratchRecord();
+  spool_.Read(*extent, record);
+  const char* in = record.data();
+  reports.kept_codes.rows = reports.rows();
+  reports.kept_codes.columns.resize(plan_->schema.columns.size());
+  for (size_t c = 0; std::vector<Code>& codes : reports.kept_codes.columns)
+    TakeCodes(plan_->schema.columns[c++].size(), in, codes);
+  return true;
+}
+
+void ReportStore::MakeCodes(size_t batch, Reports& reports) const {
+  coder_.Apply(reports);
+  Buffer& record = ScratchRecord();
+  for (size_t c = 0; const std::vector<Code>& codes : reports.kept_codes.columns)
+    PutCodes(plan_->schema.columns[c++].size(), codes, record);
+  const Spool::Extent extent = spool_.Write(record.view());
+  const std::lock_guard lock(mutex_);
+  batches_[batch].codes = extent;
 }
 
 std::vector<std::vector<uint32_t>> ReportStore::SampleRows(size_t wanted, const Key& key) const {
@@ -215,7 +247,7 @@ std::vector<std::vector<uint32_t>> ReportStore::SampleRows(size_t wanted, const 
   return sample;
 }
 
-void ReportStore::ReadUncoded(size_t batch, Reports& reports) const {
+void ReportStore::ReadAnswers(size_t batch, Reports& reports) const {
   Buffer& record = ScratchRecord();
   spool_.Read(batches_[batch].answers, record);
   const char* in = record.data();
@@ -234,7 +266,6 @@ void ReportStore::ReadUncoded(size_t batch, Reports& reports) const {
     }
     TakeSets(plan_->questions[q].channel, in, answers.codes);
   }
-  ReadKept(batch, reports.kept);
 }
 
 void ReportStore::ReadKept(size_t batch, TextColumns& kept) const {
@@ -258,10 +289,10 @@ void WarnOfLargeStore(const Plan& plan, Monitor& monitor) {
                                                          : ListBytes(channel));
   }
   if (bytes < kLargeBytes) return;
-  monitor.Warn(fmt::format(
-      "these reports are long: the temporary file will take {:.1f} GB for each million rows.\nSet "
-      "TMPDIR to a disk with room, or give the largest columns fewer values.",
-      bytes / 1000));
+  Warn(monitor,
+       "these reports are long: the temporary file will take {:.1f} GB for each million rows.\nSet "
+       "TMPDIR to a disk with room, or give the largest columns fewer values.",
+       bytes / 1000);
 }
 
 Pipeline OverBatches(const ReportStore& store, std::string_view stage, Monitor& monitor,

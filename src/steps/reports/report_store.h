@@ -3,10 +3,11 @@
 #include <cstdint>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <vector>
 
 #include "base/pipeline.h"
-#include "base/spool.h"
+#include "files/spool.h"
 #include "privacy/random/key.h"
 #include "steps/reports/batch_cutter.h"
 #include "steps/reports/reports.h"
@@ -40,12 +41,12 @@ class ReportStore {
 
   // These may be called from several threads at once.
 
-  /// Replaces `reports` by a batch, with its kept codes filled in.
+  /// Replaces `reports` by a batch, with its kept cells and their codes.
   void Read(size_t batch, Reports& reports) const;
   /// The same without those codes.
   void ReadUncoded(size_t batch, Reports& reports) const;
-  /// The reports of the ascending `rows` of a batch, with their kept cells and codes.
-  [[nodiscard]] Reports ReadSome(size_t batch, std::span<const uint32_t> rows) const;
+  /// The same with the codes, but with kept cells that are not to be used.
+  void ReadCoded(size_t batch, Reports& reports) const;
   /// Replaces `kept` by the kept cells of a batch.
   void ReadKept(size_t batch, TextColumns& kept) const;
 
@@ -59,16 +60,22 @@ class ReportStore {
     Spool::Extent answers;
     Spool::Extent kept;
     size_t rows = 0;
+    /// The codes of the kept cells. The first reading stores them, since each step needs them.
+    mutable std::optional<Spool::Extent> codes;
   };
 
   [[nodiscard]] Batch Write(const Reports& reports);
+  void ReadAnswers(size_t batch, Reports& reports) const;
+  /// Sets the kept codes, unless they are not stored yet. Returns whether it did.
+  bool ReadCodes(size_t batch, Reports& reports) const;
+  void MakeCodes(size_t batch, Reports& reports) const;
 
   std::shared_ptr<const Plan> plan_;
   Notation notation_;
   KeptCoder coder_;
   BatchCutter cutter_;
-  Spool spool_;
-  std::mutex mutex_;
+  mutable Spool spool_;
+  mutable std::mutex mutex_;
   std::vector<Batch> batches_;
   uint64_t rows_ = 0;
 };

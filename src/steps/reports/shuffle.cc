@@ -4,6 +4,7 @@
 #include <cstring>
 #include <numeric>
 
+#include "base/short_copy.h"
 #include "steps/reports/deal.h"
 
 // A person travels as one record: their fold, each kept cell's size and bytes, the number of their
@@ -28,6 +29,23 @@ T TakeField(const char*& cursor) {
   return value;
 }
 
+/// A count is nearly always small, and then takes one byte.
+constexpr uint8_t kLargeCount = UINT8_MAX;
+
+uint32_t CountBytes(uint32_t count) { return count < kLargeCount ? 1 : 1 + sizeof count; }
+
+void PutCount(uint32_t count, char*& cursor) {
+  PutField(static_cast<uint8_t>(std::min<uint32_t>(count, kLargeCount)), cursor);
+  if (count >= kLargeCount) [[unlikely]] {
+    PutField(count, cursor);
+  }
+}
+
+uint32_t TakeCount(const char*& cursor) {
+  const auto count = TakeField<uint8_t>(cursor);
+  return count < kLargeCount ? count : TakeField<uint32_t>(cursor);
+}
+
 std::vector<size_t> KeptPlaces(const Schema& schema) {
   std::vector<size_t> kept;
   for (size_t c = 0; c < schema.columns.size(); ++c) {
@@ -43,68 +61,100 @@ struct PackedPeople {
   size_t rows = 0;
 };
 
-void Pack(const Plan& plan, const Reports& reports, PackedPeople& packed) {
-  const std::vector<size_t> kept = KeptPlaces(plan.schema);
-  std::vector<size_t> sizes(reports.rows(), 1 + sizeof(uint32_t) * (1 + kept.size()));
-  std::vector<uint32_t> counts(reports.rows());
-  for (size_t q = 0; q < reports.answers.size(); ++q) {
+/// The size of each person's record. `counts` gets the number of their answers.
+std::vector<uint32_t> RecordSizes(const Plan& plan, const Reports& reports,
+                                  std::vector<uint32_t>& counts) {
+  std::vector<uint32_t> sizes(reports.rows(), 1);
+  counts.assign(reports.rows(), 0);
+  for (uint32_t q = 0; q < reports.answers.size(); ++q) {
+    const uint32_t size = CountBytes(q) + sizeof(Code) * plan.questions[q].channel.width;
     for (const uint32_t row : reports.answers[q].rows) {
-      sizes[row] += sizeof(uint32_t) + sizeof(Code) * plan.questions[q].channel.width;
+      sizes[row] += size;
       ++counts[row];
     }
   }
-  for (const size_t c : kept) {
-    for (size_t row = 0; row < sizes.size(); ++row) sizes[row] += reports.kept[c][row].size();
+  for (size_t row = 0; row < sizes.size(); ++row) sizes[row] += CountBytes(counts[row]);
+  for (const size_t c : KeptPlaces(plan.schema)) {
+    const uint32_t* const ends = reports.kept[c].ends().data();
+    for (size_t row = 0; uint32_t& size : sizes) {
+      const uint32_t cell = ends[row + 1] - ends[row];
+      size += CountBytes(cell) + cell;
+      ++row;
+    }
   }
+  return sizes;
+}
+
+void Pack(const Plan& plan, const Reports& reports, PackedPeople& packed) {
+  std::vector<uint32_t> counts;
+  const std::vector<uint32_t> sizes = RecordSizes(plan, reports, counts);
   packed.ends.resize(sizes.size());
-  std::inclusive_scan(sizes.begin(), sizes.end(), packed.ends.begin());
+  std::inclusive_scan(sizes.begin(), sizes.end(), packed.ends.begin(), std::plus(), size_t{0});
   packed.bytes.Resize(packed.ends.back());
 
+  struct Cells {
+    const char* bytes;
+    const uint32_t* ends;
+  };
+  std::vector<Cells> kept;
+  for (const size_t c : KeptPlaces(plan.schema))
+    kept.push_back({reports.kept[c].bytes().data(), reports.kept[c].ends().data()});
   std::vector<char*> cursors(sizes.size());
   for (size_t row = 0; row < sizes.size(); ++row) {
-    char*& cursor = cursors[row] = packed.bytes.data() + packed.ends[row] - sizes[row];
+    char* cursor = packed.bytes.data() + packed.ends[row] - sizes[row];
     PutField(reports.folds[row], cursor);
-    for (const size_t c : kept) {
-      const std::string_view cell = reports.kept[c][row];
-      PutField(static_cast<uint32_t>(cell.size()), cursor);
-      cursor = std::ranges::copy(cell, cursor).out;
+    for (const auto [bytes, ends] : kept) {
+      const std::string_view cell(bytes + ends[row], ends[row + 1] - ends[row]);
+      PutCount(cell.size(), cursor);
+      cursor = CopyShort(cell, cursor);
     }
-    PutField(counts[row], cursor);
+    PutCount(counts[row], cursor);
+    cursors[row] = cursor;
   }
   for (uint32_t q = 0; q < reports.answers.size(); ++q) {
+    const size_t width = plan.questions[q].channel.width;
     const Code* code = reports.answers[q].codes.data();
     for (const uint32_t row : reports.answers[q].rows) {
       char* cursor = cursors[row];
-      PutField(q, cursor);
-      for (size_t i = 0; i < plan.questions[q].channel.width; ++i) PutField(*code++, cursor);
+      PutCount(q, cursor);
+      for (size_t i = 0; i < width; ++i) PutField(*code++, cursor);
       cursors[row] = cursor;
     }
   }
 }
 
 void Unpack(const Plan& plan, const PackedPeople& packed, Reports& reports) {
-  const std::vector<size_t> kept = KeptPlaces(plan.schema);
-  reports.folds.clear();
+  reports.folds.resize(packed.rows);
   reports.answers.resize(plan.questions.size());
   for (Answers& answers : reports.answers) {
     answers.rows.clear();
     answers.codes.clear();
   }
   reports.kept.resize(plan.schema.columns.size());
-  for (const size_t c : kept) reports.kept[c].Clear();
+  struct Cells {
+    Buffer* bytes;
+    uint32_t* ends;
+  };
+  std::vector<Cells> kept;
+  for (const size_t c : KeptPlaces(plan.schema)) {
+    reports.kept[c].bytes().Clear();
+    reports.kept[c].ends().resize(packed.rows + 1);
+    kept.push_back({&reports.kept[c].bytes(), reports.kept[c].ends().data()});
+  }
   const char* cursor = packed.bytes.data();
   for (uint32_t row = 0; row < packed.rows; ++row) {
-    reports.folds.push_back(TakeField<uint8_t>(cursor));
-    for (const size_t c : kept) {
-      const auto size = TakeField<uint32_t>(cursor);
-      reports.kept[c].Add({cursor, size});
+    reports.folds[row] = TakeField<uint8_t>(cursor);
+    for (const auto [bytes, ends] : kept) {
+      const uint32_t size = TakeCount(cursor);
+      ends[row + 1] = ends[row] + size;
+      CopyShort({cursor, size}, bytes->Extend(size));
       cursor += size;
     }
-    for (auto left = TakeField<uint32_t>(cursor); left > 0; --left) {
-      const auto q = TakeField<uint32_t>(cursor);
+    for (uint32_t left = TakeCount(cursor); left > 0; --left) {
+      const uint32_t q = TakeCount(cursor);
       Answers& answers = reports.answers[q];
       answers.rows.push_back(row);
-      for (size_t i = 0; i < plan.questions[q].channel.width; ++i)
+      for (size_t i = plan.questions[q].channel.width; i > 0; --i)
         answers.codes.push_back(TakeField<Code>(cursor));
     }
   }

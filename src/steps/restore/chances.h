@@ -13,10 +13,12 @@ namespace twofold {
 /// Replaces padded lists of chances by their logarithms. That of zero is far below any other.
 void TakeLogarithms(std::span<float> chances);
 
-/// The people of one tile, for one column.
+/// The people of one tile, for one column. They are worked on in groups, so every array with a list
+/// for each person needs room for a padded number of people.
 struct TileChances {
   size_t rows = 0;
-  size_t padded = 0;
+  /// How many values the column has.
+  size_t values = 0;
   /// A padded list for each person: the logarithms of their prior chances, up to a constant.
   const float* prior = nullptr;
   float power = 1;
@@ -34,6 +36,10 @@ double WeighValues(const TileChances& tile, float* chances);
 /// Adds each person's `chances` to their lists in `expected`, and the variances of their draws to
 /// those in `variances` unless it is null. Both are laid out like the effects.
 void AddExpected(const TileChances& tile, const float* chances, float* expected, float* variances);
+
+/// Draws a value for each person independently, from 32 uniform bits each. `bits` and `values` need
+/// room for a padded number of people. A value without a chance is never drawn.
+void DrawIndependently(const TileChances& tile, const uint32_t* bits, Code* values);
 
 /// Some tables' debts: the people that each cell should have had so far, less those that it got.
 struct Debts {

@@ -37,12 +37,12 @@ class MeasuredTerms {
  public:
   /// Fits the column's own shares, since the other tables take their margins from them.
   MeasuredTerms(const Schema& schema, std::span<const MeasuredTable* const> tables, double units,
-                double scale, const FitParts& people, const Effort& effort)
+                double scale, const FitParts& people, const Executor& executor)
       : schema_(schema),
         column_(tables[0]->columns[0]),
         scale_(scale),
         people_(people),
-        effort_(effort) {
+        executor_(executor) {
     terms.reserve(tables.size());
     for (const MeasuredTable* table : tables) terms.push_back(FitTerm::Of(*table, column_, units));
     terms[0].active = true;
@@ -69,7 +69,7 @@ class MeasuredTerms {
     for (FitTerm& term : terms) {
       if (all || term.active) chosen.push_back(&term);
     }
-    return {schema_, column_, chosen, people_, effort_};
+    return {schema_, column_, chosen, people_, executor_};
   }
 
   std::vector<FitTerm> terms;
@@ -102,7 +102,7 @@ class MeasuredTerms {
   size_t column_;
   double scale_;
   const FitParts& people_;
-  const Effort& effort_;
+  const Executor& executor_;
 };
 
 std::vector<FitTerm*> AllOf(std::vector<FitTerm>& terms) {
@@ -141,16 +141,16 @@ Held ContextsToHold(const Schema& schema, size_t column, std::span<const size_t>
 
 std::vector<FitTerm> HeldTerms(const Schema& schema, std::span<const MeasuredTable* const> tables,
                                std::span<const TermContext> hold, double units, double scale,
-                               float power, const FitParts& people, const Effort& effort) {
+                               float power, const FitParts& people, const Executor& executor) {
   const size_t column = tables[0]->columns[0];
-  MeasuredTerms measured(schema, tables, units, scale, people, effort);
+  MeasuredTerms measured(schema, tables, units, scale, people, executor);
   measured.Aim(kWorthMoving);
   std::vector<FitTerm> terms;
   terms.reserve(hold.size());
   for (const TermContext& given : hold) terms.push_back(FineTerm(schema, given, column));
   std::vector<TermTable::Cell>& own = terms[0].table.cells;
   own = measured.terms[0].table.cells;
-  TermPasses(schema, column, AllOf(terms), people, effort).Expect(/*with_variances=*/true);
+  TermPasses(schema, column, AllOf(terms), people, executor).Expect(/*with_variances=*/true);
   for (FitTerm& term : terms) {
     AimAtExpected(term.table);
     for (const FitTerm& coarse : std::span(measured.terms).subspan(1)) {
@@ -167,21 +167,21 @@ std::vector<FitTerm> HeldTerms(const Schema& schema, std::span<const MeasuredTab
 
 Regression FitColumn(const Schema& schema, std::span<const MeasuredTable* const> tables,
                      std::span<const TermContext> hold, uint64_t rows, const FitParts& people,
-                     const Effort& effort) {
+                     const Executor& executor) {
   Regression regression{tables[0]->columns[0]};
   if (schema.columns[regression.column].size() == 1) return regression;
   const double fitted = PeopleIn(people);
   const double scale = fitted / static_cast<double>(rows);
   std::vector<FitTerm> terms;
   if (hold.empty()) {
-    MeasuredTerms measured(schema, tables, fitted, scale, people, effort);
+    MeasuredTerms measured(schema, tables, fitted, scale, people, executor);
     for (int round = 0; round < kRounds && measured.Aim(kWorthFitting); ++round)
       measured.Passes(/*all=*/false).Fit(kRoundStopping);
     terms = std::move(measured.terms);
   } else {
     regression.power = kWeakPower;
-    terms = HeldTerms(schema, tables, hold, fitted, scale, kWeakPower, people, effort);
-    TermPasses passes(schema, regression.column, AllOf(terms), people, effort, kWeakPower);
+    terms = HeldTerms(schema, tables, hold, fitted, scale, kWeakPower, people, executor);
+    TermPasses passes(schema, regression.column, AllOf(terms), people, executor, kWeakPower);
     for (const Stopping& stopping : kWeakStoppings) {
       passes.Expect(/*with_variances=*/true);
       for (FitTerm& term : terms) GuessCurvatures(term.table);

@@ -32,7 +32,7 @@ struct Held {
                                              std::span<const MeasuredTable* const> tables,
                                              std::span<const TermContext> hold, double units,
                                              double scale, float power, const FitParts& people,
-                                             const Effort& effort);
+                                             const Executor& executor);
 
 /// Fits the regression of one column on `people`. The first of `tables` is that column's own, and
 /// the others have it beside columns that are known. They measure `rows` people.
@@ -40,6 +40,6 @@ struct Held {
 [[nodiscard]] Regression FitColumn(const Schema& schema,
                                    std::span<const MeasuredTable* const> tables,
                                    std::span<const TermContext> hold, uint64_t rows,
-                                   const FitParts& people, const Effort& effort);
+                                   const FitParts& people, const Executor& executor);
 
 }  // namespace twofold

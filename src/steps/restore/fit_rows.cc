@@ -11,7 +11,8 @@ FitRows::FitRows(size_t padded, size_t columns)
 }
 
 void FitRows::Add(const float* prior, float people, const KnownCodes& known, size_t row) {
-  prior_.insert(prior_.end(), prior, prior + padded_);
+  prior_.resize(Padded(rows() + 1) * padded_);
+  std::copy_n(prior, padded_, &prior_[rows() * padded_]);
   people_.push_back(people);
   for (const size_t c : needed_) {
     if (known[c] != nullptr) codes_[c].push_back(known[c][row]);
@@ -28,6 +29,7 @@ KnownCodes FitRows::Known() const {
 }
 
 void FitRows::Locate(const Grids& terms) {
+  values_ = terms.values();
   const KnownCodes known = Known();
   places_.resize((rows() + kTilePeople - 1) / kTilePeople);
   for (size_t first = 0; first < rows(); first += kTilePeople)
@@ -36,7 +38,7 @@ void FitRows::Locate(const Grids& terms) {
 
 TileChances FitRows::TileAt(size_t first, float power, const float* effects) const {
   return {.rows = std::min(kTilePeople, rows() - first),
-          .padded = padded_,
+          .values = values_,
           .prior = &prior_[first * padded_],
           .power = power,
           .effects = effects,

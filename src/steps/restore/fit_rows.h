@@ -3,6 +3,7 @@
 #include <memory>
 #include <vector>
 
+#include "base/aligned.h"
 #include "steps/restore/chances.h"
 #include "steps/restore/grids.h"
 
@@ -43,6 +44,7 @@ class FitRows {
   Aligned<float> prior_;
 
  private:
+  size_t values_ = 0;
   /// For each tile.
   std::vector<std::vector<uint32_t>> places_;
   std::vector<size_t> needed_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <numeric>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "steps/restore/posterior.cc"
@@ -17,6 +18,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 constexpr hn::CappedTag<float, kLaneStep> kTag;
 using Vector = hn::Vec<decltype(kTag)>;
+constexpr size_t kLanes = hn::MaxLanes(kTag);
 
 // These floors keep products clear of subnormal numbers, which are slow.
 constexpr float kLeastPosterior = 1e-15F;
@@ -26,170 +28,288 @@ Vector Load(const float* from) { return hn::LoadU(kTag, from); }
 void Store(Vector vector, float* to) { hn::StoreU(vector, kTag, to); }
 Vector All(float number) { return hn::Set(kTag, number); }
 
-/// Multiplies a person's posterior by `factor(lane)`, and scales it to add up to one.
-template <typename Factor>
-HWY_INLINE void Update(float* posterior, size_t lanes, Factor factor) {
-  Vector sum = All(0);
-  for (size_t z = 0; z < lanes; z += hn::Lanes(kTag)) {
-    const Vector mass = hn::Mul(Load(posterior + z), factor(z));
-    Store(mass, posterior + z);
-    sum = hn::Add(sum, mass);
-  }
-  const Vector scale = hn::Div(All(1), hn::SumOfLanes(kTag, sum));
-  for (size_t z = 0; z < lanes; z += hn::Lanes(kTag))
-    Store(hn::Max(hn::Mul(Load(posterior + z), scale), All(kLeastPosterior)), posterior + z);
-}
-
-void ObserveCodes(const float* by_value, std::span<const Code> codes, size_t lanes,
-                  float* classes) {
-  for (const Code code : codes) {
-    Update(classes, lanes, [&](size_t z) HWY_ATTR { return Load(by_value + code * lanes + z); });
-    classes += lanes;
-  }
-}
-
-/// One question, with its columns divided into those that are known and those that are open.
-class Answer {
+/// A number for each class of one block, held in registers.
+class Block {
  public:
-  Answer(const MixtureTables& tables, uint32_t question, const KnownCodes& known)
-      : question_(tables.questions[question]), lanes_(tables.lanes) {
-    for (size_t place = 0; place < question_.columns.size(); ++place) {
-      const size_t c = question_.columns[place];
-      if (known[c] != nullptr) {
-        known_[knowns_++] = {place, known[c]};
-      } else {
-        open_[opens_++] = {place, tables.columns[c].by_value.data()};
-      }
-    }
+  static constexpr size_t kVectors = kClassBlock / kLanes;
+
+  /// The block whose vector i is `make(i)`.
+  template <typename Make>
+  HWY_INLINE static Block Of(Make make) {
+    Block block;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < kVectors; ++i) block.vectors_[i] = make(i);
+    return block;
+  }
+  HWY_INLINE static Block At(const float* from) {
+    return Of([&](size_t i) HWY_ATTR { return Load(from + i * kLanes); });
+  }
+  HWY_INLINE static Block Each(Vector vector) {
+    return Of([&](size_t) HWY_ATTR { return vector; });
   }
 
-  [[nodiscard]] size_t opens() const { return opens_; }
-  [[nodiscard]] size_t width() const { return question_.width; }
-  [[nodiscard]] float odds() const { return question_.odds; }
-  [[nodiscard]] const Code* DigitsOf(Code code) const {
-    return &question_.digits[code * question_.columns.size()];
+  HWY_INLINE Block operator+(const Block& other) const {
+    return Of([&](size_t i) HWY_ATTR { return hn::Add(vectors_[i], other.vectors_[i]); });
   }
-
-  /// Whether a reported code agrees with what is known of the person.
-  [[nodiscard]] bool Fits(const Code* digits, size_t person) const {
-    bool fits = true;
-    for (size_t i = 0; i < knowns_; ++i)
-      fits &= digits[known_[i].first] == known_[i].second[person];
-    return fits;
+  HWY_INLINE Block operator*(const Block& other) const {
+    return Of([&](size_t i) HWY_ATTR { return hn::Mul(vectors_[i], other.vectors_[i]); });
   }
-
-  /// The probability of a code's open values, in the classes from `z` on.
-  [[nodiscard]] Vector Chance(const Code* digits, size_t z) const {
-    const auto of = [&](size_t i) HWY_ATTR {
-      return Load(open_[i].second + digits[open_[i].first] * lanes_ + z);
-    };
-    Vector product = of(0);
-    for (size_t i = 1; i < opens_; ++i)
-      product = hn::Max(hn::Mul(product, of(i)), All(kLeastProduct));
-    return product;
+  HWY_INLINE Block operator/(const Block& other) const {
+    return Of([&](size_t i) HWY_ATTR { return hn::Div(vectors_[i], other.vectors_[i]); });
   }
-
-  /// Writes the likelihood of a person's report in each class.
-  void Likelihoods(const Code* set, size_t person, float* likelihoods) const {
-    for (size_t z = 0; z < lanes_; z += hn::Lanes(kTag)) Store(All(odds()), likelihoods + z);
-    for (const Code code : std::span(set, width())) {
-      const Code* digits = DigitsOf(code);
-      if (!Fits(digits, person)) continue;
-      for (size_t z = 0; z < lanes_; z += hn::Lanes(kTag))
-        Store(hn::Add(Load(likelihoods + z), Chance(digits, z)), likelihoods + z);
-    }
+  [[nodiscard]] HWY_INLINE Block AtLeast(float least) const {
+    return Of([&](size_t i) HWY_ATTR { return hn::Max(vectors_[i], All(least)); });
+  }
+  /// The sum of its vectors.
+  [[nodiscard]] HWY_INLINE Vector Sum() const {
+    Vector sum = vectors_[0];
+#pragma GCC unroll 8
+    for (size_t i = 1; i < kVectors; ++i) sum = hn::Add(sum, vectors_[i]);
+    return sum;
+  }
+  HWY_INLINE void Put(float* to) const {
+#pragma GCC unroll 8
+    for (size_t i = 0; i < kVectors; ++i) Store(vectors_[i], to + i * kLanes);
   }
 
  private:
-  const MixtureTables::Likelihood& question_;
-  size_t lanes_;
-  // Each has the column's place in the question.
-  std::array<std::pair<size_t, const Code*>, kAutoColumns> known_;
-  std::array<std::pair<size_t, const float*>, kAutoColumns> open_;
-  size_t knowns_ = 0;
-  size_t opens_ = 0;
+  std::array<Vector, kVectors> vectors_;
 };
 
-/// Multiplies the posteriors by the likelihood of the answers, or with `undo` divides them by it.
-/// `classes` starts with the person `first`.
-void HearAnswers(const MixtureTables& tables, Posteriors::Run run, const KnownCodes& known,
-                 bool undo, size_t first, float* classes) {
-  const Answer answer(tables, run.question, known);
-  if (answer.opens() == 0) return;
-  const size_t lanes = tables.lanes;
-  HWY_ALIGN std::array<float, kMaxClasses> likelihoods;
-  const Code* set = run.sets;
-  for (const uint32_t person : run.people) {
-    float* posterior = classes + (person - first) * lanes;
-    answer.Likelihoods(set, person, likelihoods.data());
-    set += answer.width();
-    if (!undo) Update(posterior, lanes, [&](size_t z) HWY_ATTR { return Load(&likelihoods[z]); });
-    for (size_t z = 0; undo && z < lanes; z += hn::Lanes(kTag))
-      Store(hn::Div(Load(posterior + z), Load(&likelihoods[z])), posterior + z);
+/// Multiplies a person's posterior by the blocks `factor(z)`, and scales it to add up to one.
+template <typename Factor>
+HWY_INLINE void Update(float* posterior, size_t lanes, Factor factor) {
+  const Block first = Block::At(posterior) * factor(0);
+  Vector sum = first.Sum();
+  for (size_t z = kClassBlock; z < lanes; z += kClassBlock) {
+    const Block masses = Block::At(posterior + z) * factor(z);
+    masses.Put(posterior + z);
+    sum = hn::Add(sum, masses.Sum());
+  }
+  const Block scale = Block::Each(hn::Div(All(1), hn::SumOfLanes(kTag, sum)));
+  (first * scale).AtLeast(kLeastPosterior).Put(posterior);
+  for (size_t z = kClassBlock; z < lanes; z += kClassBlock)
+    (Block::At(posterior + z) * scale).AtLeast(kLeastPosterior).Put(posterior + z);
+}
+
+/// Takes in the values of a few columns, whose chances multiply to no less than 1e-27.
+void ObserveCodes(std::span<const Posteriors::Evidence> columns, size_t rows, size_t lanes,
+                  float* classes) {
+  const Posteriors::Evidence first = columns[0];
+  for (size_t row = 0; row < rows; ++row, classes += lanes) {
+    const float* const chances = first.by_value + first.codes[row] * lanes;
+    Update(classes, lanes, [&](size_t z) HWY_ATTR {
+      Block product = Block::At(chances + z);
+      for (const auto [by_value, codes] : columns.subspan(1))
+        product = product * Block::At(by_value + codes[row] * lanes + z);
+      return product;
+    });
   }
 }
 
-/// Multiplies the posteriors of a multiple of four people by the chances in each class.
-void MixChances(const float* classes, size_t rows, const MixtureTables& tables, size_t column,
-                float* chances) {
-  const MixtureTables::ColumnChances& of = tables.columns[column];
+/// One question, with its columns divided into those that are known and those that are open. It has
+/// `Columns` of them, of which `Opens` are open. If both are 0, that is found out at run time.
+template <size_t Columns, size_t Opens>
+class Answer {
+ public:
+  Answer(const Mixture& tables, uint32_t question, const KnownCodes& known)
+      : digits_(tables.questions[question].digits.data()),
+        width_(tables.questions[question].width),
+        odds_(tables.questions[question].odds),
+        lanes_(tables.lanes) {
+    for (size_t knowns = 0; const size_t c : tables.questions[question].columns) {
+      if (known[c] != nullptr) {
+        known_[knowns++] = {columns_++, known[c]};
+      } else {
+        open_[opens_++] = {columns_++, tables.columns[c].by_value.data()};
+      }
+    }
+  }
+
+  [[nodiscard]] size_t columns() const { return Columns > 0 ? Columns : columns_; }
+  [[nodiscard]] size_t opens() const { return Opens > 0 ? Opens : opens_; }
+  [[nodiscard]] size_t width() const { return width_; }
+  [[nodiscard]] float odds() const { return odds_; }
+
+  /// The value that a reported code gives the question's column at `place`.
+  [[nodiscard]] size_t Digit(Code code, size_t place) const {
+    return Columns == 1 ? code : digits_[code * columns() + place];
+  }
+
+  /// Whether a reported code agrees with what is known of the person.
+  [[nodiscard]] bool Fits(Code code, size_t person) const {
+    bool fits = true;
+    for (size_t i = 0; i + opens() < columns(); ++i)
+      fits &= Digit(code, known_[i].place) == known_[i].codes[person];
+    return fits;
+  }
+
+  /// The probability of a code's open values, in the block of classes from `z` on.
+  [[nodiscard]] HWY_INLINE Block Chance(Code code, size_t z) const {
+    const auto of = [&](size_t i) HWY_ATTR {
+      return Block::At(open_[i].by_value + Digit(code, open_[i].place) * lanes_ + z);
+    };
+    Block product = of(0);
+    for (size_t i = 1; i < opens(); ++i)
+      product = i == 1 ? product * of(i) : (product * of(i)).AtLeast(kLeastProduct);
+    return product;
+  }
+
+  /// The likelihood of a person's report in that block.
+  [[nodiscard]] HWY_INLINE Block Likelihood(const Code* set, size_t person, size_t z) const {
+    Block sum = Block::Each(All(odds_));
+    for (const Code code : std::span(set, width_)) {
+      if (Fits(code, person)) sum = sum + Chance(code, z);
+    }
+    return sum;
+  }
+
+ private:
+  struct Known {
+    size_t place;
+    const Code* codes;
+  };
+  struct Open {
+    size_t place;
+    const float* by_value;
+  };
+  const Code* digits_;
+  size_t width_;
+  float odds_;
+  size_t lanes_;
+  std::array<Known, kAutoColumns> known_;
+  std::array<Open, kAutoColumns> open_;
+  size_t columns_ = 0;
+  size_t opens_ = 0;
+};
+
+/// Calls `use` with the question's Answer, unless all its columns are known.
+template <typename Use>
+HWY_INLINE void WithAnswer(const Mixture& tables, uint32_t question, const KnownCodes& known,
+                           Use use) {
+  const std::vector<size_t>& columns = tables.questions[question].columns;
+  size_t opens = 0;
+  for (const size_t c : columns) opens += known[c] == nullptr;
+  if (opens == 0) return;
+  if (columns.size() == 1) return use(Answer<1, 1>(tables, question, known));
+  if (columns.size() > 2) return use(Answer<0, 0>(tables, question, known));
+  if (opens == 1) return use(Answer<2, 1>(tables, question, known));
+  use(Answer<2, 2>(tables, question, known));
+}
+
+/// Multiplies the posteriors by the likelihood of the answers, or with `undo` divides them by it.
+/// `classes` starts with the person `first`.
+void HearAnswers(const Mixture& tables, Posteriors::Run run, const KnownCodes& known, bool undo,
+                 size_t first, float* classes) {
+  WithAnswer(tables, run.question, known, [=, lanes = tables.lanes](const auto answer) HWY_ATTR {
+    const Code* set = run.sets;
+    for (const uint32_t person : run.people) {
+      float* const posterior = classes + (person - first) * lanes;
+      const auto likelihood = [&](size_t z) HWY_ATTR { return answer.Likelihood(set, person, z); };
+      if (!undo) Update(posterior, lanes, likelihood);
+      for (size_t z = 0; undo && z < lanes; z += kClassBlock)
+        (Block::At(posterior + z) / likelihood(z)).Put(posterior + z);
+      set += answer.width();
+    }
+  });
+}
+
+/// Multiplies the posteriors of `rows` people by the chances in each class of `Vectors` vectors of
+/// values. It takes `People` at a time, whose sums all stay in registers.
+template <size_t People, size_t Vectors>
+HWY_INLINE void MixValues(const Mixture& tables, const float* classes, size_t rows,
+                          const float* by_class, size_t padded, float* chances) {
   const size_t lanes = tables.lanes;
+  const size_t count = tables.classes;
+  for (size_t row = 0; row < rows; row += People) {
+    std::array<Vector, People * Vectors> sums;
+#pragma GCC unroll 12
+    for (size_t i = 0; i < sums.size(); ++i) sums[i] = All(0);
+    const float* const masses = classes + row * lanes;
+#pragma GCC unroll 2
+    for (size_t z = 0; z < count; ++z) {
+#pragma GCC unroll 12
+      for (size_t i = 0; i < sums.size(); ++i) {
+        sums[i] = hn::MulAdd(All(masses[i / Vectors * lanes + z]),
+                             Load(by_class + z * padded + i % Vectors * kLanes), sums[i]);
+      }
+    }
+#pragma GCC unroll 12
+    for (size_t i = 0; i < sums.size(); ++i)
+      Store(sums[i], chances + (row + i / Vectors) * padded + i % Vectors * kLanes);
+  }
+}
+
+/// The same for the last few values of a column, which would leave most of a vector empty.
+HWY_INLINE void MixFewValues(const Mixture& tables, const float* classes, size_t rows,
+                             std::span<const float> by_value, size_t padded, float* chances) {
+  const size_t lanes = tables.lanes;
+  for (size_t row = 0; row < rows; ++row, classes += lanes, chances += padded) {
+    std::fill_n(chances, kLaneStep, 0);
+    float* own = chances;
+    for (size_t at = 0; at < by_value.size(); at += lanes) {
+      Block sum = Block::At(classes) * Block::At(&by_value[at]);
+      for (size_t z = kClassBlock; z < lanes; z += kClassBlock)
+        sum = sum + Block::At(classes + z) * Block::At(&by_value[at + z]);
+      *own++ = hn::GetLane(hn::SumOfLanes(kTag, sum.Sum()));
+    }
+  }
+}
+
+/// Multiplies the posteriors of a padded number of people by the chances in each class.
+void MixChances(const float* classes, size_t rows, const Mixture& tables, size_t column,
+                float* chances) {
+  const Mixture::ColumnChances& of = tables.columns[column];
   const size_t padded = of.by_class.size() / tables.classes;
   for (size_t row = 0; row < rows && !of.tells; ++row) {
-    float mass = 0;
-    for (size_t z = 0; z < tables.classes; ++z) mass += classes[row * lanes + z];
-    for (size_t v = 0; v < padded; v += hn::Lanes(kTag))
-      Store(hn::Mul(All(mass), Load(&of.by_class[v])), chances + row * padded + v);
+    const float* const masses = classes + row * tables.lanes;
+    const Vector mass = All(std::reduce(masses, masses + tables.classes));
+    for (size_t v = 0; v < padded; v += kLanes)
+      Store(hn::Mul(mass, Load(&of.by_class[v])), chances + row * padded + v);
   }
-  for (size_t row = 0; row < rows && of.tells; row += 4) {
-    const float* masses = classes + row * lanes;
-    for (size_t v = 0; v < padded; v += hn::Lanes(kTag)) {
-      Vector a = All(0);
-      Vector b = a;
-      Vector c = a;
-      Vector d = a;
-      for (size_t z = 0; z < tables.classes; ++z) {
-        const Vector chance = Load(&of.by_class[z * padded + v]);
-        a = hn::MulAdd(All(masses[z]), chance, a);
-        b = hn::MulAdd(All(masses[lanes + z]), chance, b);
-        c = hn::MulAdd(All(masses[2 * lanes + z]), chance, c);
-        d = hn::MulAdd(All(masses[3 * lanes + z]), chance, d);
-      }
-      float* out = chances + row * padded + v;
-      Store(a, out);
-      Store(b, out + padded);
-      Store(c, out + 2 * padded);
-      Store(d, out + 3 * padded);
-    }
+  if (!of.tells) return;
+  constexpr size_t kFewValues = 2;
+  const size_t values = of.by_value.size() / tables.lanes;
+  const size_t full = values + kLaneStep - padded <= kFewValues ? padded - kLaneStep : padded;
+  if (full < padded) {
+    MixFewValues(tables, classes, rows, std::span(of.by_value).subspan(full * tables.lanes), padded,
+                 chances + full);
+  }
+  for (size_t v = 0; v < full;) {
+    const size_t vectors = std::min<size_t>((full - v) / kLanes, 3);
+    if (vectors == 1) MixValues<8, 1>(tables, classes, rows, &of.by_class[v], padded, chances + v);
+    if (vectors == 2) MixValues<4, 2>(tables, classes, rows, &of.by_class[v], padded, chances + v);
+    if (vectors == 3) MixValues<4, 3>(tables, classes, rows, &of.by_class[v], padded, chances + v);
+    v += vectors * kLanes;
   }
 }
 
 /// Raises the chances of the values that the answers report. The posteriors lack those answers.
-void FavourReported(const MixtureTables& tables, Posteriors::Run run, const KnownCodes& known,
+void FavourReported(const Mixture& tables, Posteriors::Run run, const KnownCodes& known,
                     size_t column, size_t first, const float* classes, float* chances) {
-  const Answer answer(tables, run.question, known);
   const std::vector<size_t>& columns = tables.questions[run.question].columns;
   const size_t place = std::ranges::find(columns, column) - columns.begin();
   const size_t padded = Padded(tables.plan.schema.columns[column].size());
-  const float gain = 1 / answer.odds();
-  const Code* set = run.sets;
-  for (const uint32_t person : run.people) {
-    float* own = chances + (person - first) * padded;
-    for (const Code code : std::span(set, answer.width())) {
-      const Code* digits = answer.DigitsOf(code);
-      if (!answer.Fits(digits, person)) continue;
-      if (answer.opens() == 1) {
-        own[digits[place]] *= 1 + gain;
-        continue;
+  WithAnswer(tables, run.question, known, [=, lanes = tables.lanes](const auto answer) HWY_ATTR {
+    const float gain = 1 / answer.odds();
+    const Code* set = run.sets;
+    for (const uint32_t person : run.people) {
+      float* const own = chances + (person - first) * padded;
+      for (const Code code : std::span(set, answer.width())) {
+        const bool fits = answer.Fits(code, person);
+        if (answer.opens() == 1) {
+          own[answer.Digit(code, place)] *= 1 + gain * static_cast<float>(fits);
+        } else if (fits) {
+          const float* const posterior = classes + (person - first) * lanes;
+          Vector sum = All(0);
+          for (size_t z = 0; z < lanes; z += kClassBlock)
+            sum = hn::Add(sum, (Block::At(posterior + z) * answer.Chance(code, z)).Sum());
+          own[answer.Digit(code, place)] += gain * hn::GetLane(hn::SumOfLanes(kTag, sum));
+        }
       }
-      const float* posterior = classes + (person - first) * tables.lanes;
-      Vector sum = All(0);
-      for (size_t z = 0; z < tables.lanes; z += hn::Lanes(kTag))
-        sum = hn::MulAdd(Load(posterior + z), answer.Chance(digits, z), sum);
-      own[digits[place]] += gain * hn::GetLane(hn::SumOfLanes(kTag, sum));
+      set += answer.width();
     }
-    set += answer.width();
-  }
+  });
 }
 
 }  // namespace
@@ -204,18 +324,23 @@ HWY_EXPORT(HearAnswers);
 HWY_EXPORT(MixChances);
 HWY_EXPORT(FavourReported);
 
-Posteriors::Posteriors(const MixtureTables& tables, const Reports& reports, size_t first,
-                       size_t rows)
+Posteriors::Posteriors(const Mixture& tables, const Reports& reports, size_t first, size_t rows)
     : tables_(tables), first_(first), rows_(rows), runs_(tables.columns.size()) {
-  classes_.reserve(Padded(rows) * tables.lanes);
-  for (size_t row = 0; row < Padded(rows); ++row)
-    classes_.insert(classes_.end(), tables.class_shares.begin(), tables.class_shares.end());
+  classes_.resize(Padded(rows) * tables.lanes);
+  for (size_t at = 0; at < classes_.size(); at += tables.lanes)
+    std::ranges::copy(tables.class_shares, &classes_[at]);
+  std::vector<Evidence> kept;
   for (size_t c = 0; c < reports.kept_codes.columns.size(); ++c) {
-    const std::vector<Code>& kept = reports.kept_codes.columns[c];
-    if (kept.empty() || !tables.columns[c].tells) continue;
-    HWY_DYNAMIC_DISPATCH(ObserveCodes)(tables.columns[c].by_value.data(), {&kept[first], rows},
+    const std::vector<Code>& codes = reports.kept_codes.columns[c];
+    if (!codes.empty() && tables.columns[c].tells)
+      kept.push_back({tables.columns[c].by_value.data(), &codes[first]});
+  }
+  constexpr size_t kAtOnce = 3;
+  for (size_t i = 0; i < kept.size(); i += kAtOnce) {
+    HWY_DYNAMIC_DISPATCH(ObserveCodes)({&kept[i], std::min(kAtOnce, kept.size() - i)}, rows,
                                        tables.lanes, classes_.data());
   }
+  constexpr size_t kUsualRuns = 16;
   const KnownCodes none(tables.columns.size());
   for (uint32_t q = 0; q < reports.answers.size(); ++q) {
     const Question& question = tables.plan.questions[q];
@@ -224,7 +349,10 @@ Posteriors::Posteriors(const MixtureTables& tables, const Reports& reports, size
     const auto end = std::lower_bound(begin, people.end(), first + rows);
     if (begin == end || question.estimate_only) continue;
     const Run run{q, {begin, end}, &codes[(begin - people.begin()) * question.channel.width]};
-    for (const size_t c : question.columns) runs_[c].push_back(run);
+    for (const size_t c : question.columns) {
+      if (runs_[c].empty()) runs_[c].reserve(kUsualRuns);
+      runs_[c].push_back(run);
+    }
     // A plan with a column's own matrix has one class, of which an answer tells nothing.
     if (question.channel.matrix.empty())
       HWY_DYNAMIC_DISPATCH(HearAnswers)(tables, run, none, false, first, classes_.data());
@@ -257,9 +385,8 @@ void Posteriors::Predict(size_t column, const KnownCodes& known, float* chances)
 
 void Posteriors::Observe(size_t column, const KnownCodes& known) {
   if (!tables_.columns[column].tells && runs_[column].empty()) return;
-  HWY_DYNAMIC_DISPATCH(ObserveCodes)(tables_.columns[column].by_value.data(),
-                                     {known[column] + first_, rows_}, tables_.lanes,
-                                     classes_.data());
+  const Evidence drawn{tables_.columns[column].by_value.data(), known[column] + first_};
+  HWY_DYNAMIC_DISPATCH(ObserveCodes)({&drawn, 1}, rows_, tables_.lanes, classes_.data());
   for (const Run& run : runs_[column])
     HWY_DYNAMIC_DISPATCH(HearAnswers)(tables_, run, known, false, first_, classes_.data());
 }

@@ -8,7 +8,10 @@
 
 #include "base/pipeline.h"
 #include "steps/fit/measure.h"
+#include "steps/restore/column_draw.h"
 #include "steps/restore/column_fit.h"
+#include "steps/restore/mixture.h"
+#include "steps/restore/regressions.h"
 #include "steps/tally/counter.h"
 
 namespace twofold {
@@ -46,7 +49,7 @@ std::vector<Reports> PartsOf(const Reports& sample, const Plan& plan) {
 
 /// A sample differs from the whole by chance, and its own reports show by how much. The tables move
 /// with it, by the part of the differences between people that their reports explain.
-void FollowSample(const Tally& tally, const Reports& sample, const Model& model,
+void FollowSample(const Tally& tally, const Reports& sample, const FittedModel& model,
                   std::vector<MeasuredTable>& tables) {
   Counter counter(EmptyTally(tally.plan, tally.crossings));
   counter.Add(sample);
@@ -74,7 +77,7 @@ void FollowSample(const Tally& tally, const Reports& sample, const Model& model,
 }
 
 /// Each column's own table is the model's estimate, which has drawn on all the others.
-std::vector<MeasuredTable> TablesToMeet(const Model& model) {
+std::vector<MeasuredTable> TablesToMeet(const FittedModel& model) {
   std::vector<MeasuredTable> tables;
   for (const Regression& regression : model.regressions) {
     const std::vector<double>& shares = model.columns[regression.column].shares;
@@ -112,7 +115,7 @@ class AlikePeople {
     groups_ = found.size();
   }
 
-  /// One row for each group. `priors` has what ColumnDraw::Hold gave for each part.
+  /// One row for each group. `priors` has what ColumnDraw::LogChances gave for each part.
   [[nodiscard]] FitParts Rows(std::span<const float* const> priors, size_t padded,
                               std::span<const MeasuredTable* const> tables,
                               std::span<const size_t> known) const {
@@ -166,17 +169,18 @@ size_t RegressionRows(const Plan& plan) {
                    kMostHeldChances / widest, 16 * BatchRows(plan)});
 }
 
-void FitRegressions(const Tally& tally, const Reports& sample, const Effort& effort, Model& model) {
+void FitRegressions(const Tally& tally, const Reports& sample, const Executor& executor,
+                    FittedModel& model) {
   const Schema& schema = model.plan->schema;
   std::vector<MeasuredTable> tables = TablesToMeet(model);
   if (sample.rows() < tally.rows() && !model.plan->questions.empty())
     FollowSample(tally, sample, model, tables);
 
-  const DrawBasis basis(model);
   // A table belongs to the regression of the last of its columns to be drawn.
   std::vector<size_t> turns(schema.columns.size());
-  for (size_t turn = 0; turn < basis.order.size(); ++turn) turns[basis.order[turn]] = turn;
-  std::vector<std::vector<const MeasuredTable*>> by_turn(basis.order.size());
+  for (size_t turn = 0; turn < model.regressions.size(); ++turn)
+    turns[model.regressions[turn].column] = turn;
+  std::vector<std::vector<const MeasuredTable*>> by_turn(model.regressions.size());
   for (const MeasuredTable& table : tables) {
     size_t last = 0;
     for (const size_t c : table.columns) last = std::max(last, turns[c]);
@@ -186,9 +190,10 @@ void FitRegressions(const Tally& tally, const Reports& sample, const Effort& eff
   }
 
   const std::vector<Reports> parts = PartsOf(sample, *model.plan);
+  Regressions fitted(std::make_unique<Mixture>(model), schema, model.regressions);
   std::vector<ColumnDraw> people;
   people.reserve(parts.size());
-  for (const Reports& part : parts) people.emplace_back(basis, part);
+  for (const Reports& part : parts) people.emplace_back(fitted, schema, part);
   AlikePeople alike(people, /*all_differ=*/!model.plan->questions.empty());
   std::vector<size_t> known;
   for (size_t c = 0; c < schema.columns.size(); ++c) {
@@ -198,26 +203,25 @@ void FitRegressions(const Tally& tally, const Reports& sample, const Effort& eff
     alike.Split(c);
   }
   const std::vector<Balance> balanced = TablesToBalance(model, kBalancedInFit);
-  for (size_t turn = 0; turn < basis.order.size(); ++turn) {
+  for (size_t turn = 0; turn < model.regressions.size(); ++turn) {
     Regression& regression = model.regressions[turn];
-    const auto for_parts = [&](auto work) {
-      ParallelFor(effort.threads, people.size(), work, effort.poll);
-    };
+    const auto for_parts = [&](auto work) { executor.ForEach(people.size(), work); };
     std::vector<const float*> priors(people.size());
-    for_parts([&](size_t i) { priors[i] = people[i].Hold(regression.column); });
+    fitted.Unset(regression.column);
+    for_parts([&](size_t i) { priors[i] = people[i].LogChances(regression.column); });
     // A report's likelihood is part of the chances, and must stay whole.
     Held held = ContextsToHold(schema, regression.column, known, by_turn[turn]);
     if (!held.all || known.size() < 2 || !model.plan->questions.empty()) held.contexts.clear();
     if (schema.columns[regression.column].size() > 1) known.push_back(regression.column);
     const FitParts rows =
         alike.Rows(priors, Padded(schema.columns[regression.column].size()), by_turn[turn], known);
-    regression = FitColumn(schema, by_turn[turn], held.contexts, tally.rows(), rows, effort);
-    if (turn + 1 == basis.order.size()) break;
-    const DrawStep step(schema, regression, balanced[turn]);
+    regression = FitColumn(schema, by_turn[turn], held.contexts, tally.rows(), rows, executor);
+    if (turn + 1 == model.regressions.size()) break;
+    fitted.Set(regression);
     for_parts([&](size_t i) {
       // These rows are thrown away, so their seed is public.
       RandomStream random(Key(Key::Bytes{}), turn * people.size() + i);
-      people[i].Draw(step, random);
+      people[i].Draw(regression.column, balanced[turn], random);
     });
     alike.Split(regression.column);
   }

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "steps/fit/model.h"
+#include "steps/fit/fitted_model.h"
 #include "steps/reports/reports.h"
 
 namespace twofold {
@@ -18,6 +18,7 @@ namespace twofold {
 /// the model's shares and meet its measured tables. Those are the regression's sufficient
 /// statistics, so each fit is convex and needs no true value. `sample` is the people behind `tally`
 /// or a random part of them, in a random order.
-void FitRegressions(const Tally& tally, const Reports& sample, const Effort& effort, Model& model);
+void FitRegressions(const Tally& tally, const Reports& sample, const Executor& executor,
+                    FittedModel& model);
 
 }  // namespace twofold

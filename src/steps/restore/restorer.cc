@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "steps/restore/column_draw.h"
+#include "steps/restore/mixture.h"
 #include "steps/restore/regress.h"
 
 namespace twofold {
@@ -10,7 +12,7 @@ namespace {
 /// How many tables of each column are balanced. It is as many as a bounded amount of work allows,
 /// so a long table gets fewer, and has less sampling noise to begin with. The paper's methods draw
 /// independently, as it does.
-size_t BalancedTables(const Model& model, Order order) {
+size_t BalancedTables(const FittedModel& model, Order order) {
   constexpr double kMostTables = 64;
   // A balanced draw waits for the one before it, which costs as much as this many tables.
   constexpr double kOverhead = 16;
@@ -29,24 +31,29 @@ size_t BalancedTables(const Model& model, Order order) {
 
 }  // namespace
 
-Restorer::Restorer(const Model& model, Order order) : plan_(*model.plan), basis_(model) {
+Restorer::Restorer(const FittedModel& model, Order order) : plan_(*model.plan) {
+  for (const Regression& regression : model.regressions) order_.push_back(regression.column);
   if (DrawsByRegression(plan_)) {
-    const std::vector<Balance> balanced = TablesToBalance(model, BalancedTables(model, order));
-    for (size_t turn = 0; turn < balanced.size(); ++turn)
-      steps_.emplace_back(plan_.schema, model.regressions[turn], balanced[turn]);
+    regressions_.emplace(std::make_unique<Mixture>(model), plan_.schema, model.regressions);
+    if (const size_t most = BalancedTables(model, order)) balances_ = TablesToBalance(model, most);
   } else if (plan_.preset().restore != Preset::Restore::kReport) {
+    // For a person of whom nothing is known, the model gives each column's prior.
+    const Mixture mixture(model);
+    const Reports none;
+    const auto anybody = mixture.PredictorOf(none, 0, 1);
     for (size_t q = 0; q < plan_.questions.size(); ++q) {
-      if (!plan_.questions[q].estimate_only) reverses_.push_back(ReverseOf(q));
+      if (!plan_.questions[q].estimate_only) reverses_.push_back(ReverseOf(q, *anybody));
     }
   }
 }
 
-Restorer::Reverse Restorer::ReverseOf(size_t question) const {
+Restorer::Reverse Restorer::ReverseOf(size_t question, Model::Predictor& anybody) const {
   constexpr size_t kMostTabled = 64;
   const Channel& channel = plan_.questions[question].channel;
-  const float* chances =
-      basis_.tables.columns[plan_.questions[question].columns[0]].by_class.data();
-  const std::vector<double> prior(chances, chances + channel.size);
+  Aligned<float> chances(Padded(1) * Padded(channel.size));
+  anybody.Predict(plan_.questions[question].columns[0], KnownCodes(plan_.schema.columns.size()),
+                  chances.data());
+  const std::vector<double> prior(chances.begin(), chances.begin() + channel.size);
   if (!channel.matrix.empty() || channel.size <= kMostTabled) {
     Reverse reverse{question, DrawTable(channel.size)};
     const std::vector<std::vector<double>> likelihoods = channel.Probabilities();
@@ -67,13 +74,15 @@ Restorer::Reverse Restorer::ReverseOf(size_t question) const {
 }
 
 CodeBatch Restorer::Restore(const Reports& reports, RandomStream& random) const {
-  if (DrawsByRegression(plan_)) {
-    ColumnDraw people(basis_, reports);
-    for (const DrawStep& step : steps_) people.Draw(step, random);
+  if (regressions_) {
+    if (balances_.empty()) return regressions_->DrawIndependentRows(reports, random);
+    ColumnDraw people(*regressions_, plan_.schema, reports);
+    for (size_t turn = 0; turn < order_.size(); ++turn)
+      people.Draw(order_[turn], balances_[turn], random);
     return people.TakeCodes();
   }
   CodeBatch codes{reports.rows(), std::vector<std::vector<Code>>(plan_.schema.columns.size())};
-  for (const size_t c : basis_.order) codes.columns[c].resize(codes.rows);
+  for (const size_t c : order_) codes.columns[c].resize(codes.rows);
   if (plan_.preset().restore == Preset::Restore::kReport) {
     for (size_t q = 0; q < plan_.questions.size(); ++q)
       codes.columns[plan_.questions[q].columns[0]] = reports.answers[q].codes;

@@ -4,8 +4,9 @@
 #include <vector>
 
 #include "privacy/random/random.h"
-#include "steps/restore/column_draw.h"
+#include "steps/restore/balance.h"
 #include "steps/restore/draw_table.h"
+#include "steps/restore/regressions.h"
 
 namespace twofold {
 
@@ -16,7 +17,7 @@ enum class Order { kPublic, kSecret };
 /// The second perturbation. Safe to share between threads; `model` must outlive it.
 class Restorer {
  public:
-  explicit Restorer(const Model& model, Order order = Order::kPublic);
+  explicit Restorer(const FittedModel& model, Order order = Order::kPublic);
 
   /// Draws each person's protected codes, given their own reports and kept codes. `uniform`
   /// publishes the reports as they are.
@@ -31,12 +32,14 @@ class Restorer {
     DrawTable by_report;
     std::optional<DrawTable> prior;
   };
-  [[nodiscard]] Reverse ReverseOf(size_t question) const;
+  [[nodiscard]] Reverse ReverseOf(size_t question, Model::Predictor& anybody) const;
   void DrawReverses(const Reports& reports, RandomStream& random, CodeBatch& codes) const;
 
   const Plan& plan_;
-  DrawBasis basis_;
-  std::vector<DrawStep> steps_;
+  std::optional<Regressions> regressions_;
+  /// The protected columns in the order in which they are drawn, and the balance of each.
+  std::vector<size_t> order_;
+  std::vector<Balance> balances_;
   std::vector<Reverse> reverses_;
 };
 

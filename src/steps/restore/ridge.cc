@@ -35,7 +35,7 @@ double SizeOf(const Cell& cell) {
 }
 
 /// Takes out of the targets of a row or a column of cells what they have in common, since its total
-/// is settled. Only cells that stand out of the noise tell of that. A gap that their noise explains
+/// is fixed. Only cells that stand out of the noise tell of that. A gap that their noise explains
 /// is shared by the variance of the noise. More than that is shared in proportion, as when people
 /// lack an answer that the rules require.
 void MeetTotal(std::span<Cell> cells, size_t stride) {

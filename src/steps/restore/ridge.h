@@ -30,7 +30,7 @@ struct TermTable {
   /// Zero for a table of steps, which has no such rows.
   size_t width = 0;
   std::vector<Cell> cells;
-  /// For a table of steps: where each group of cells ends whose total the rows have settled.
+  /// For a table of steps: the end of each group of cells whose total is fixed by the rows.
   std::vector<size_t> group_ends;
 };
 
@@ -55,7 +55,7 @@ void AimLike(const TermTable& coarse, std::span<const uint32_t> cells, TermTable
 /// beforehand. A cell with infinite noise was not measured, and keeps its effect at zero.
 void AimAtSteps(TermTable& table, double spread);
 
-/// Sets those of a table of several columns. Its margins are settled, so only the relation in it is
+/// Sets those of a table of several columns. Its margins are fixed, so only the relation in it is
 /// fitted. Empirical Bayes sets the ridges: where the noise explains the distance from what is
 /// expected, they hold the effects at zero. `scale` is the people fitted on over those measured.
 /// Returns how far the fit would move the table, over how far chance moves a table of drawn rows.

@@ -36,38 +36,44 @@ Regression::Term FitTerm::Fitted() const {
 }
 
 TermPasses::TermPasses(const Schema& schema, size_t column, std::vector<FitTerm*> terms,
-                       const FitParts& people, const Effort& effort, float power)
+                       const FitParts& people, const Executor& executor, float power)
     : terms_(std::move(terms)),
       people_(people),
-      effort_(effort),
+      executor_(executor),
       power_(power),
       sums_(people.size()) {
   std::vector<TermContext> contexts;
   contexts.reserve(terms_.size());
   for (const FitTerm* term : terms_) contexts.push_back(term->given);
-  const Grids grids(schema, column, contexts);
+  // Each pass also goes through the lists of the joined tables, so they must be far fewer than
+  // rows.
+  constexpr size_t kRowsForList = 24;
+  grids_ = Grids(schema, column, contexts, people[0]->rows() / kRowsForList);
   const size_t size = schema.columns[column].size();
   for (size_t t = 0; t < terms_.size(); ++t) {
     for (size_t i = 0; i < terms_[t]->cells.size(); ++i) {
-      links_.emplace_back(grids.start(t) + i / size * Padded(size) + i % size,
+      links_.emplace_back(grids_.start(t) + i / size * Padded(size) + i % size,
                           &terms_[t]->table.cells[terms_[t]->cells[i]]);
     }
     for (TermTable::Cell& cell : terms_[t]->table.cells) cells_.push_back(&cell);
   }
-  effects_.resize(grids.size());
-  ParallelFor(effort.threads, people.size(), [&](size_t i) { people[i]->Locate(grids); });
+  effects_.resize(grids_.size());
+  ParallelFor(executor.threads, people.size(), [&](size_t i) { people[i]->Locate(grids_); });
 }
 
 double TermPasses::Expect(bool with_variances) {
   for (const auto& [place, cell] : links_) effects_[place] = static_cast<float>(cell->effect);
+  grids_.Spread(effects_.data());
   const auto pass = [&](size_t i) {
     Sums& sums = sums_[i];
     sums.expected.assign(effects_.size(), 0);
     sums.variances.assign(with_variances ? effects_.size() : 0, 0);
     sums.logarithm = people_[i]->Expect(power_, effects_.data(), sums.expected.data(),
                                         with_variances ? sums.variances.data() : nullptr);
+    grids_.Collect(sums.expected.data());
+    if (with_variances) grids_.Collect(sums.variances.data());
   };
-  ParallelFor(effort_.threads, people_.size(), pass, effort_.poll);
+  executor_.ForEach(people_.size(), pass);
   for (TermTable::Cell* cell : cells_) {
     cell->expected = 0;
     if (with_variances) cell->variance = 0;

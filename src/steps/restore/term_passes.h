@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "steps/fit/fitted_model.h"
 #include "steps/fit/minimize.h"
 #include "steps/restore/fit_rows.h"
 #include "steps/restore/ridge.h"
@@ -32,7 +33,7 @@ class TermPasses {
   /// The prior is raised to `power`. The arguments must outlive this, and `people` serve the last
   /// TermPasses that was made for them.
   TermPasses(const Schema& schema, size_t column, std::vector<FitTerm*> terms,
-             const FitParts& people, const Effort& effort, float power = 1);
+             const FitParts& people, const Executor& executor, float power = 1);
 
   /// Sets what each cell expects at its effect, and if asked its variance. Returns the part of the
   /// loss that is a sum over the people.
@@ -50,8 +51,9 @@ class TermPasses {
 
   std::vector<FitTerm*> terms_;
   const FitParts& people_;
-  const Effort& effort_;
+  const Executor& executor_;
   float power_;
+  Grids grids_;
   std::vector<TermTable::Cell*> cells_;
   /// Each place among the effects, with the cell that it belongs to.
   std::vector<std::pair<size_t, TermTable::Cell*>> links_;

@@ -131,7 +131,7 @@ void Chains::Locate(const Grids& terms) {
 double Chains::Expect(float power, const float* effects, float* expected, float* variances) {
   if (!linked_) return FitRows::Expect(power, effects, expected, variances);
   thread_local Aligned<float> chances;
-  chances.resize(rows() * padded_);
+  chances.resize(Padded(rows()) * padded_);
   double logarithm = 0;
   for (size_t first = 0; first < rows(); first += kTilePeople)
     logarithm += WeighValues(TileAt(first, power, effects), &chances[first * padded_]);
@@ -163,14 +163,15 @@ double Chains::Expect(float power, const float* effects, float* expected, float*
 
 void Chains::Draw(const DrawStep& step, bool only_first, size_t previous, RandomStream& random,
                   Code* values) {
-  Locate(step.terms);
-  Aligned<float> chances(rows() * padded_);
+  Locate(step.regression.terms);
+  Aligned<float> chances(Padded(rows()) * padded_);
   for (size_t first = 0; first < rows(); first += kTilePeople)
-    WeighValues(TileAt(first, step.power, step.effects.data()), &chances[first * padded_]);
-  SetFactors(linked_ ? step.effects.data() : nullptr);
+    WeighValues(TileAt(first, step.regression.power, step.regression.effects.data()),
+                &chances[first * padded_]);
+  SetFactors(linked_ ? step.regression.effects.data() : nullptr);
   const KnownCodes known = Known();
   const size_t size = codes_of_column_;
-  Aligned<float> debts(step.debts.size());
+  Aligned<float> debts(step.balance.tables.size());
   Aligned<float> own(padded_);
   std::vector<uint32_t> places;
   for (size_t p = 0; p + 1 < starts_.size(); ++p) {
@@ -194,9 +195,9 @@ void Chains::Draw(const DrawStep& step, bool only_first, size_t previous, Random
         own[v] = static_cast<float>(chance);
       }
       if (dense_ && j > 0) codes_[previous][first + j] = static_cast<Code>(u);
-      step.debts.Locate(known, first + j, 1, places);
+      step.balance.tables.Locate(known, first + j, 1, places);
       const auto bits = random.Next<uint32_t>();
-      DrawValues(1, padded_, own.data(), {debts.data(), places, step.lean}, &bits,
+      DrawValues(1, padded_, own.data(), {debts.data(), places, step.balance.lean}, &bits,
                  values + first + j);
     }
   }

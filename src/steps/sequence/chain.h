@@ -4,10 +4,17 @@
 #include <vector>
 
 #include "privacy/random/random.h"
-#include "steps/restore/column_draw.h"
+#include "steps/restore/balance.h"
 #include "steps/restore/fit_rows.h"
+#include "steps/restore/regressions.h"
 
 namespace twofold {
+
+/// How one field is drawn.
+struct DrawStep {
+  RegressionGrids regression;
+  Balance balance;
+};
 
 /// Which values may follow which, between two rows of a parent.
 struct Transitions {

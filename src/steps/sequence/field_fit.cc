@@ -50,8 +50,8 @@ void JoinUnseenGaps(const Step& step, FitTerm& term) {
 }
 
 /// A step as a term. Its table ends in the cell of the rows that it does not count.
-FitTerm TermOfStep(const TableLayout& layout, size_t field, const Step& step, const Model& model,
-                   double units) {
+FitTerm TermOfStep(const TableLayout& layout, size_t field, const Step& step,
+                   const FittedModel& model, double units) {
   const size_t place = layout.part.fields[field].place;
   const size_t other = step.kind == Step::Kind::kPlace   ? layout.place_column()
                        : step.kind == Step::Kind::kFirst ? layout.first_column(field)
@@ -79,7 +79,7 @@ FitTerm TermOfStep(const TableLayout& layout, size_t field, const Step& step, co
   for (size_t i = 0; measured != model.measured.end() && i < step.none(); ++i)
     term.table.cells[i] = {.measured = units * measured->shares[i],
                            .noise = units * units * measured->variances[i]};
-  // A chain that is not dense counts only the repeats, so nothing settles their total.
+  // A chain that is not dense counts only the repeats, so their total is not fixed.
   const size_t group = step.kind == Step::Kind::kPlace ? step.codes : step.cells_of_role();
   for (size_t end = step.first_cells();
        measured != model.measured.end() && step.dense && end <= step.none(); end += group)
@@ -90,14 +90,14 @@ FitTerm TermOfStep(const TableLayout& layout, size_t field, const Step& step, co
 
 class FieldFit {
  public:
-  FieldFit(const TableLayout& layout, size_t field, const Model& model, double units,
-           const Effort& effort)
+  FieldFit(const TableLayout& layout, size_t field, const FittedModel& model, double units,
+           const Executor& executor)
       : layout_(layout),
         field_(layout.part.fields[field]),
         index_(field),
         model_(model),
         units_(units),
-        effort_(effort) {}
+        executor_(executor) {}
 
   /// Finds the tables to keep, from chains that are not linked yet.
   void Aim(const std::vector<size_t>& known, const FitParts& chains) {
@@ -115,13 +115,13 @@ class FieldFit {
     const Held held = ContextsToHold(layout_.contexts, field_.place, known, tables);
     power_ = held.all ? kWeakPower : 1;
     terms_ = HeldTerms(layout_.contexts, tables, held.contexts, units_,
-                       units_ / static_cast<double>(model_.rows), power_, chains, effort_);
+                       units_ / static_cast<double>(model_.rows), power_, chains, executor_);
     held_ = terms_.size();
-    balance_.tables.assign(
-        held.contexts.begin(),
-        held.contexts.begin() + static_cast<ptrdiff_t>(std::min(held_, kMostBalanced)));
-    if (!field_.steps.empty()) balance_.tables.push_back({layout_.previous_column(index_)});
-    balance_.lean = kWeakLean / static_cast<float>(balance_.tables.size());
+    std::vector<TermContext> balanced = held.contexts;
+    balanced.resize(std::min(held_, kMostBalanced));
+    if (!field_.steps.empty()) balanced.push_back({layout_.previous_column(index_)});
+    balance_ = {Grids(layout_.contexts, field_.place, balanced),
+                kWeakLean / static_cast<float>(balanced.size())};
     for (const Step& step : field_.steps)
       terms_.push_back(TermOfStep(layout_, index_, step, model_, units_));
   }
@@ -134,7 +134,7 @@ class FieldFit {
     for (const auto& part : chains) {
       if (!field_.steps.empty()) static_cast<Chains&>(*part).Link();
     }
-    TermPasses passes(layout_.contexts, field_.place, all, chains, effort_, power_);
+    TermPasses passes(layout_.contexts, field_.place, all, chains, executor_, power_);
     for (size_t round = given_first ? 1 : 0; round < kStoppings.size(); ++round) {
       passes.Expect(/*with_variances=*/true);
       for (size_t t = 0; t < terms_.size(); ++t) {
@@ -148,16 +148,16 @@ class FieldFit {
     }
     Regression regression{field_.place, {}, power_};
     for (const FitTerm& term : terms_) regression.terms.push_back(term.Fitted());
-    return {layout_.contexts, regression, balance_};
+    return {{layout_.contexts, regression}, balance_};
   }
 
  private:
   const TableLayout& layout_;
   const Record::Field& field_;
   size_t index_;
-  const Model& model_;
+  const FittedModel& model_;
   double units_;
-  const Effort& effort_;
+  const Executor& executor_;
   float power_ = 1;
   /// So many that are held, and then the steps.
   std::vector<FitTerm> terms_;
@@ -167,9 +167,9 @@ class FieldFit {
 
 }  // namespace
 
-FieldDraw FitField(const TableLayout& layout, size_t field, const Model& model, double units,
-                   RowDraw& rows, RandomStream& random, const Effort& effort) {
-  FieldFit fit(layout, field, model, units, effort);
+FieldDraw FitField(const TableLayout& layout, size_t field, const FittedModel& model, double units,
+                   RowDraw& rows, RandomStream& random, const Executor& executor) {
+  FieldFit fit(layout, field, model, units, executor);
   rows.Hold(field);
   FitParts chains = rows.MakeChains(kParts);
   fit.Aim(rows.KnownColumns(), chains);

@@ -19,8 +19,8 @@ struct FieldDraw {
 /// that is known, as they do for a column of one table. The chains must keep those tables, and meet
 /// the measured steps as closely as their noise deserves. All are sufficient statistics, so the fit
 /// is convex.
-[[nodiscard]] FieldDraw FitField(const TableLayout& layout, size_t field, const Model& model,
+[[nodiscard]] FieldDraw FitField(const TableLayout& layout, size_t field, const FittedModel& model,
                                  double units, RowDraw& rows, RandomStream& random,
-                                 const Effort& effort);
+                                 const Executor& executor);
 
 }  // namespace twofold

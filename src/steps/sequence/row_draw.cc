@@ -17,7 +17,7 @@ bool Has(const std::vector<Code>* codes, size_t code) {
 
 }  // namespace
 
-RowDraw::RowDraw(const TableLayout& layout, const MixtureTables& mixture, const CodeBatch& parents,
+RowDraw::RowDraw(const TableLayout& layout, const Model& model, const CodeBatch& parents,
                  std::span<const uint32_t> counts, std::span<const float> weights)
     : layout_(layout),
       rows_{.starts = {0}},
@@ -41,7 +41,8 @@ RowDraw::RowDraw(const TableLayout& layout, const MixtureTables& mixture, const 
   for (const Record::Field& field : layout.part.fields)
     above.kept_codes.columns[field.place].clear();
   for (size_t first = 0; first < above.rows(); first += kTilePeople)
-    posteriors_.emplace_back(mixture, above, first, std::min(kTilePeople, above.rows() - first));
+    predictors_.push_back(
+        model.PredictorOf(above, first, std::min(kTilePeople, above.rows() - first)));
   rows_.codes = std::move(above.kept_codes);
   for (const size_t c : KnownColumns()) known_[c] = rows_.codes.columns[c].data();
 }
@@ -68,8 +69,8 @@ void RowDraw::Hold(size_t field) {
   const size_t rows = rows_.codes.rows;
   padded_ = Padded(layout_.contexts.columns[own.place].size());
   prior_.resize(Padded(rows) * padded_);
-  for (size_t tile = 0; tile < posteriors_.size(); ++tile)
-    posteriors_[tile].Predict(own.place, known_, &prior_[tile * kTilePeople * padded_]);
+  for (size_t tile = 0; tile < predictors_.size(); ++tile)
+    predictors_[tile]->Predict(own.place, known_, &prior_[tile * kTilePeople * padded_]);
   for (float* list = prior_.data(); list < prior_.data() + rows * padded_; list += padded_) {
     const float all = std::accumulate(list, list + own.size, 1e-30F);
     for (size_t v = 0; v < padded_; ++v) list[v] = v < own.size ? list[v] / all + kLeastChance : 0;
@@ -223,7 +224,7 @@ void RowDraw::Draw(const FitParts& chains, const DrawStep& step, RandomStream& r
   const size_t place = layout_.part.fields[field_].place;
   rows_.codes.columns[place] = values_;
   known_[place] = rows_.codes.columns[place].data();
-  for (Posteriors& tile : posteriors_) tile.Observe(place, known_);
+  for (const auto& tile : predictors_) tile->Observe(place, known_);
 }
 
 }  // namespace twofold

@@ -10,14 +10,14 @@
 namespace twofold {
 
 /// The rows that some parents have in one table, while their fields are drawn one after the other.
-/// A value's chance before its chain is the mixture's, given all that is known of the row and of
+/// A value's chance before its chain is the model's, given all that is known of the row and of
 /// those above it. It is zero where a rule forbids the value.
 class RowDraw {
  public:
   /// `parents` has what is known of each parent, and `counts` its number of rows. Each row has the
   /// parent's weight over that number, and without `weights` a parent has 1. The first two
   /// arguments must outlive this.
-  RowDraw(const TableLayout& layout, const MixtureTables& mixture, const CodeBatch& parents,
+  RowDraw(const TableLayout& layout, const Model& model, const CodeBatch& parents,
           std::span<const uint32_t> counts, std::span<const float> weights = {});
 
   /// Whether the later rows of a field depend on its value in the first row.
@@ -62,7 +62,7 @@ class RowDraw {
   std::vector<float> weights_;
   std::vector<bool> stuck_;
   KnownCodes known_;
-  std::vector<Posteriors> posteriors_;
+  std::vector<std::unique_ptr<Model::Predictor>> predictors_;
 
   size_t field_ = 0;
   size_t padded_ = 0;

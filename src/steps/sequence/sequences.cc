@@ -32,8 +32,8 @@ CodeBatch Gathered(const CodeBatch& codes, std::span<const uint32_t> rows) {
   return some;
 }
 
-Sequences::Sequences(const LinkedSchema& schema, const Record& record, const Model& model,
-                     CodeBatch sample, const Effort& effort)
+Sequences::Sequences(const LinkedSchema& schema, const Record& record, const FittedModel& model,
+                     CodeBatch sample, const Executor& executor)
     : schema_(schema),
       record_(record),
       model_(model),
@@ -45,11 +45,11 @@ Sequences::Sequences(const LinkedSchema& schema, const Record& record, const Mod
   samples.push_back({std::move(sample), std::vector<float>(units, 1), static_cast<double>(units)});
   for (size_t t = 1; t < schema.tables.size(); ++t) {
     layouts_.emplace_back(schema, record, model.plan->schema, t);
-    samples.push_back(Fit(t, samples[schema.tables[t].parent()], effort));
+    samples.push_back(Fit(t, samples[schema.tables[t].parent()], executor));
   }
 }
 
-Sequences::Sample Sequences::Fit(size_t t, Sample& parents, const Effort& effort) {
+Sequences::Sample Sequences::Fit(size_t t, Sample& parents, const Executor& executor) {
   // These rows are thrown away, so their seed is public.
   RandomStream random(Key(Key::Bytes{}), t);
   const TableLayout& table = layout(t);
@@ -77,7 +77,7 @@ Sequences::Sample Sequences::Fit(size_t t, Sample& parents, const Effort& effort
                        std::accumulate(parents.weights.begin(), parents.weights.end(), 0.0);
   RowDraw rows(table, mixture_, Gathered(parents.codes, taken), taken_counts, weights);
   for (size_t field = 0; field < table.part.fields.size(); ++field)
-    draws_[t].push_back(FitField(table, field, model_, units, rows, random, effort));
+    draws_[t].push_back(FitField(table, field, model_, units, rows, random, executor));
 
   const auto is_later_sibling = [&](const PrivateTable& other) {
     return other.parent() == table.table.parent();

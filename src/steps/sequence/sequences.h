@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "steps/restore/mixture.h"
 #include "steps/sequence/field_fit.h"
 
 namespace twofold {
@@ -16,8 +17,8 @@ namespace twofold {
 class Sequences {
  public:
   /// Fits every child table on the rows that it draws for a random `sample` of the restored units.
-  Sequences(const LinkedSchema& schema, const Record& record, const Model& model, CodeBatch sample,
-            const Effort& effort);
+  Sequences(const LinkedSchema& schema, const Record& record, const FittedModel& model,
+            CodeBatch sample, const Executor& executor);
 
   /// The most units that a sample needs.
   static constexpr size_t kMostSampled = 32'768;
@@ -44,12 +45,12 @@ class Sequences {
     double units = 0;
   };
   /// Fits table `t`, and returns its rows. It may leave out some of the `parents`, or repeat them.
-  Sample Fit(size_t t, Sample& parents, const Effort& effort);
+  Sample Fit(size_t t, Sample& parents, const Executor& executor);
 
   const LinkedSchema& schema_;
   const Record& record_;
-  const Model& model_;
-  MixtureTables mixture_;
+  const FittedModel& model_;
+  Mixture mixture_;
   std::deque<TableLayout> layouts_;
   /// For each table and field.
   std::vector<std::vector<FieldDraw>> draws_;

@@ -7,11 +7,6 @@
 namespace twofold {
 namespace {
 
-struct EmbeddedFile {
-  std::string_view name;
-  std::string_view text;
-};
-
 constexpr std::array kPageFiles = {
 #include "embedded/page_files.inc"
 };
@@ -43,12 +38,11 @@ std::optional<HttpResponse> PageFile(std::string_view path, const Language& lang
                        {"sentences", language.sentences()}};
     return HttpResponse{200, FormatJson(json), "application/json"};
   }
-  for (const auto& [name, text] : kPageFiles) {
-    if (fmt::format("/{}", name) != (path == "/" ? "/index.html" : path)) continue;
-    if (name.ends_with(".html"))
-      return HttpResponse{200, Translated(std::string(text), language), "text/html"};
-    return HttpResponse{200, std::string(text),
-                        name.ends_with(".css") ? "text/css" : "text/javascript"};
+  for (const EmbeddedFile& file : kPageFiles) {
+    if (fmt::format("/{}", file.name) != (path == "/" ? "/index.html" : path)) continue;
+    const std::string text(file.text);
+    return HttpResponse{200, file.name.ends_with(".html") ? Translated(text, language) : text,
+                        file.media_type()};
   }
   return std::nullopt;
 }

@@ -3,8 +3,8 @@
 #include <optional>
 #include <string_view>
 
+#include "http/server.h"
 #include "language/language.h"
-#include "steps/serve/http_server.h"
 
 namespace twofold {
 

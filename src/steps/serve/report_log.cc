@@ -1,7 +1,6 @@
 #include "steps/serve/report_log.h"
 
 #include <fcntl.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -20,15 +19,6 @@ namespace {
 /// It stands between a nonce and the name of its key.
 constexpr std::string_view kKeyMark = "/key:";
 
-/// A new file survives a power cut only once its folder is on disk. Not every file system can tell.
-void SyncFolderOf(const std::filesystem::path& path) {
-  const std::filesystem::path folder = path.has_parent_path() ? path.parent_path() : ".";
-  const int descriptor = open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  if (descriptor < 0) return;
-  fsync(descriptor);
-  close(descriptor);
-}
-
 }  // namespace
 
 ReportLog::ReportLog(const Plan& plan, std::filesystem::path path, std::string key_name,
@@ -44,27 +34,27 @@ ReportLog::ReportLog(const Plan& plan, std::filesystem::path path, std::string k
 
 void ReportLog::Open() {
   const std::string name = path_.string();
-  File file(std::fopen(path_.c_str(), "a+e"), std::fclose);
-  if (!file) FailErrno("cannot write " + name);
+  Descriptor file = Descriptor::Open(path_, O_RDWR | O_CREAT | O_APPEND, name);
   std::error_code ignored;
   if (!std::filesystem::is_regular_file(path_, ignored)) {
     FailUsage("{} is not a regular file.", name);
   }
-  const int descriptor = fileno(file.get());
-  if (flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+  if (!file.TryLock() && errno == EWOULDBLOCK) {
     FailUsage("another server is appending to {}.\nGive this one a file of its own.", name);
   }
   ReadNonces();
   // A line that a crash cut short must not take the next report with it.
-  char last = 0;
-  const bool cut =
-      pread(descriptor, &last, 1, lseek(descriptor, 0, SEEK_END) - 1) == 1 && last != '\n';
+  char last = '\n';
+  if (const off_t size = file.Status().st_size; size > 0) file.ReadAt(size - 1, &last, 1);
+  if (last != '\n') file.Write("\n");
   // A server that was killed may have written reports that are not on disk yet.
-  if ((cut && write(descriptor, "\n", 1) != 1) || fsync(descriptor) != 0) {
-    FailErrno("cannot write " + name);
-  }
-  SyncFolderOf(path_);
-  size_ = lseek(descriptor, 0, SEEK_END);
+  file.Sync();
+  // A new file survives a power cut only once its folder is on disk. The server may not be allowed
+  // to open the folder, which is no reason to fail.
+  const Descriptor folder = Descriptor::TryOpen(std::filesystem::absolute(path_).parent_path(),
+                                                O_RDONLY | O_DIRECTORY, name);
+  if (folder.is_open()) folder.Sync();
+  size_ = file.Status().st_size;
   file_ = std::move(file);
 }
 
@@ -81,8 +71,9 @@ void ReportLog::ReadNonces() {
       text.remove_prefix(line.size() + 1);
       const std::optional<Flaw> flaw = parser_.Parse(line);
       if (flaw && number == 1) {
-        FailInput("{}, line 1: {}\nReports are appended only to a file of the same plan's reports.",
-                  path_.string(), flaw->cause);
+        FailInput(AtLine(path_.string(), 1),
+                  "{}\nReports are appended only to a file of the same plan's reports.",
+                  flaw->cause);
       }
       if (flaw) {
         invalid += line.find_first_not_of(" \t\r") != std::string_view::npos;
@@ -94,15 +85,15 @@ void ReportLog::ReadNonces() {
     }
   }
   if (!key_name_.empty() && without_key > 0 && with_key == 0) {
-    monitor_.Warn(
-        fmt::format("{} names no key: it is from before version 2.0, or from a server without {}.\n"
-                    "Unless it "
-                    "was made with this key, its people can answer a second time.",
-                    path_.string(), Option("id")));
+    Warn(monitor_,
+         "{} names no key: it is from before version 2.0, or from a server without {}.\n"
+         "Unless it "
+         "was made with this key, its people can answer a second time.",
+         path_.string(), Option("id"));
   }
   if (invalid == 0) return;
-  monitor_.Warn(fmt::format("{} has {}, as a crash can leave.\nRead it with {}.", path_.string(),
-                            Counted(invalid, "invalid line"), Option("skip-invalid")));
+  Warn(monitor_, "{} has {}, as a crash can leave.\nRead it with {}.", path_.string(),
+       Counted(invalid, "invalid line"), Option("skip-invalid"));
 }
 
 std::string_view ReportLog::WithoutKeyName(std::string_view nonce) const {
@@ -118,30 +109,22 @@ std::string_view ReportLog::WithoutKeyName(std::string_view nonce) const {
   return nonce.substr(0, mark);
 }
 
-struct stat ReportLog::Status() const {
-  struct stat status = {};
-  if (fstat(fileno(file_.get()), &status) != 0) FailErrno("cannot examine " + path_.string());
-  return status;
-}
-
 void ReportLog::FollowName() {
-  if (file_) {
-    const struct stat held = Status();
-    struct stat named = {};
-    const bool in_place = stat(path_.c_str(), &named) == 0 && named.st_dev == held.st_dev &&
-                          named.st_ino == held.st_ino;
+  if (file_.is_open()) {
+    const struct stat held = file_.Status();
+    const bool in_place = file_.IsAt(path_);
     if (in_place && held.st_size == size_) return;
     // To acknowledge a resent report that is in no file any more would lose it.
     const bool lost = held.st_nlink == 0 || held.st_size != size_;
     if (lost) nonces_ = Nonces();
-    file_.reset();
-    monitor_.Warn(fmt::format(
-        "{} was {} while the server ran.\nReports go on under that name. Tally the earlier ones "
-        "with them, if you still have them.",
-        path_.string(),
-        in_place ? "changed"
-        : lost   ? "removed"
-                 : "moved"));
+    file_ = Descriptor();
+    Warn(monitor_,
+         "{} was {} while the server ran.\nReports go on under that name. Tally the earlier ones "
+         "with them, if you still have them.",
+         path_.string(),
+         in_place ? "changed"
+         : lost   ? "removed"
+                  : "moved");
   }
   Open();
 }
@@ -181,20 +164,17 @@ ReportLog::Outcome ReportLog::Append(std::string report, std::string_view nonce)
 }
 
 void ReportLog::Write(std::string_view bytes) {
-  const int descriptor = fileno(file_.get());
   const off_t end = size_ + static_cast<off_t>(bytes.size());
-  while (!bytes.empty()) {
-    const ssize_t written = write(descriptor, bytes.data(), bytes.size());
-    if (written < 0 && errno != EINTR) break;
-    bytes.remove_prefix(std::max<ssize_t>(written, 0));
-  }
-  if (!bytes.empty() || fsync(descriptor) != 0) {
-    const int cause = errno;
-    if (ftruncate(descriptor, size_) == 0) errno = cause;
-    FailErrno("cannot write " + path_.string());
+  try {
+    file_.Write(bytes);
+    file_.Sync();
+  } catch (const Error&) {
+    // Half a line must not stay in the file. If it does, FollowName sees the size and reopens it.
+    [[maybe_unused]] const int failed = ftruncate(file_.number(), size_);
+    throw;
   }
   size_ = end;
-  if (const struct stat status = Status(); status.st_nlink == 0 || status.st_size < end) {
+  if (const struct stat status = file_.Status(); status.st_nlink == 0 || status.st_size < end) {
     FailSystem("{} was removed or emptied while a report was written.", path_.string());
   }
 }

@@ -1,14 +1,11 @@
 #pragma once
 
-#include <sys/stat.h>
-
 #include <cstdint>
-#include <cstdio>
 #include <filesystem>
-#include <memory>
 #include <string>
 #include <string_view>
 
+#include "files/descriptor.h"
 #include "steps/collect/nonces.h"
 #include "steps/lines/line_parser.h"
 #include "steps/lines/line_writer.h"
@@ -43,22 +40,19 @@ class ReportLog {
   [[nodiscard]] uint64_t appended() const { return appended_; }
 
  private:
-  using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
-
   void Open();
   void ReadNonces();
   /// The nonce without the name of a key, which must be this log's.
   [[nodiscard]] std::string_view WithoutKeyName(std::string_view nonce) const;
   void FollowName();
   void Write(std::string_view bytes);
-  [[nodiscard]] struct stat Status() const;
 
   const Plan& plan_;
   std::filesystem::path path_;
   std::string key_name_;
   Monitor& monitor_;
-  /// Null while no file can be opened.
-  File file_{nullptr, std::fclose};
+  /// Closed while no file can be opened.
+  Descriptor file_;
   /// What the file's size is, unless somebody else changed it.
   off_t size_ = 0;
   LineParser parser_;

@@ -2,15 +2,15 @@
 
 #include <optional>
 #include <span>
-#include <system_error>
 #include <utility>
 
 #include "base/json.h"
+#include "base/message.h"
 #include "base/text.h"
 #include "base/waiting.h"
+#include "http/server.h"
 #include "steps/lines/line_limits.h"
 #include "steps/plan/plan_io.h"
-#include "steps/serve/http_server.h"
 #include "steps/serve/media_types.h"
 #include "steps/serve/page_files.h"
 #include "steps/serve/report_log.h"
@@ -56,7 +56,7 @@ class Survey {
       return InWords(403, "this server answers to 127.0.0.1 and localhost only.");
     }
     if (const auto& header = options_.sign_in.id; header && request.header(*header).empty()) {
-      Warn(
+      WarnOnce(
           fmt::format("a request was refused, because it has no {} header.\nHave the proxy set it.",
                       Quoted(*header)));
       return InWords(403, "the survey was not told who has signed in.");
@@ -69,7 +69,7 @@ class Survey {
       return InWords(400, flaw.cause);
     } catch (const Error& error) {
       if (error.kind() == ErrorKind::kInterrupted) throw;
-      Warn(error.what());
+      WarnOnce(error.what());
       return InWords(503, "the report could not be stored; send it again later.");
     }
   }
@@ -134,7 +134,7 @@ class Survey {
   void WarnOfStranded(std::string_view plan) {
     const bool is_id = plan.size() == plan_.id.size() &&
                        plan.find_first_not_of("0123456789abcdef") == std::string_view::npos;
-    Warn(fmt::format(
+    WarnOnce(fmt::format(
         "a browser holds a report for another plan{}, which cannot be counted with this one.\n"
         "Its respondent is told so. To collect such reports, serve that plan again at this "
         "address, with its own file.",
@@ -142,8 +142,8 @@ class Survey {
   }
 
   /// Pages try again and again, so a warning is repeated only after a report was stored.
-  void Warn(const std::string& message) {
-    if (std::exchange(last_warning_, message) != message) monitor_.Warn(message);
+  void WarnOnce(const std::string& message) {
+    if (std::exchange(last_warning_, message) != message) Warn(monitor_, "{}", message);
   }
 
   const Plan& plan_;
@@ -154,23 +154,14 @@ class Survey {
   std::string last_warning_;
 };
 
-HttpServer Listen(uint16_t port, size_t max_body, HttpServer::Handler handler) {
-  try {
-    return {port, max_body, std::move(handler)};
-  } catch (const std::system_error& error) {
-    FailSystem("cannot listen on port {}: {}.\nChoose another with {}; 0 takes a free one.", port,
-               error.code().message(), Option("port"));
-  }
-}
-
 }  // namespace
 
 uint64_t ServeSurvey(const Plan& plan, const SurveyOptions& options,
                      const std::function<void(const std::string&)>& announce, Monitor& monitor) {
   // The port comes first, so that a server which cannot listen leaves no file.
   std::optional<Survey> survey;
-  HttpServer server = Listen(options.port, MaxLineBytes(plan),
-                             [&](const HttpRequest& request) { return survey->Answer(request); });
+  HttpServer server(options.port, MaxLineBytes(plan),
+                    [&](const HttpRequest& request) { return survey->Answer(request); });
   survey.emplace(plan, options, monitor);
   announce(fmt::format("http://{}:{}/", kLoopback, server.port()));
   try {

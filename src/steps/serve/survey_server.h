@@ -15,7 +15,7 @@ namespace twofold {
 struct SurveyOptions {
   std::filesystem::path reports;
   /// 0 takes a free one.
-  uint16_t port = 0;
+  size_t port = 0;
   /// Whether the page serves one person after another on the same device.
   bool kiosk = false;
   /// If it has an id, that is the header in which a proxy names who signed in. Each person then

@@ -13,7 +13,7 @@ namespace {
 constexpr uint64_t kMaxCount = uint64_t{1} << 53;
 
 [[noreturn]] void FailDamaged(const std::string& source) {
-  FailInput("{}: this tally is damaged: its counts do not fit its plan.", source);
+  FailInput(In(source), "this tally is damaged: its counts do not fit its plan.");
 }
 
 void ReadTables(const Json& json, const std::string& source,

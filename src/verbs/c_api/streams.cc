@@ -1,5 +1,6 @@
 #include "verbs/c_api/streams.h"
 
+#include <array>
 #include <cerrno>
 #include <memory>
 #include <new>
@@ -35,6 +36,33 @@ struct GivenFrame {
   void GetNext(ArrowArray* out) {
     *out = {};
     if (next < frame.batches.size()) frame.batches[next++].MoveTo(out);
+  }
+};
+
+constexpr const char* kByteFormat = "C";
+
+struct GivenBytes {
+  struct Held {
+    std::string bytes;
+    std::array<const void*, 2> buffers{};
+  };
+  std::unique_ptr<Held> held;
+
+  static void GetSchema(ArrowSchema* out) {
+    *out = Borrowed(ArrowSchema{.format = kByteFormat, .name = ""});
+  }
+  void GetNext(ArrowArray* out) {
+    *out = {};
+    if (!held) return;
+    held->buffers[1] = held->bytes.data();
+    out->length = static_cast<int64_t>(held->bytes.size());
+    out->n_buffers = 2;
+    out->buffers = held->buffers.data();
+    out->private_data = held.release();
+    out->release = [](ArrowArray* self) {
+      delete static_cast<Held*>(self->private_data);
+      self->release = nullptr;
+    };
   }
 };
 
@@ -87,5 +115,22 @@ Frame Drain(ArrowOwned<ArrowArrayStream> stream) {
 ArrowOwned<ArrowArrayStream> Lend(const Frame& frame) { return StreamOver(LentFrame{frame}); }
 
 ArrowOwned<ArrowArrayStream> Give(Frame frame) { return StreamOver(GivenFrame{std::move(frame)}); }
+
+std::vector<std::string_view> BytesIn(const Frame& stream) {
+  if (std::string_view(stream.schema->format) != kByteFormat ||
+      stream.schema->dictionary != nullptr)
+    FailUsage("a stream of bytes must have the type uint8.");
+  std::vector<std::string_view> bytes;
+  for (const auto& batch : stream.batches) {
+    if (batch->length == 0) continue;
+    bytes.emplace_back(static_cast<const char*>(batch->buffers[1]) + batch->offset, batch->length);
+  }
+  return bytes;
+}
+
+ArrowOwned<ArrowArrayStream> GiveBytes(std::string bytes) {
+  return StreamOver(
+      GivenBytes{std::make_unique<GivenBytes::Held>(GivenBytes::Held{std::move(bytes)})});
+}
 
 }  // namespace twofold

@@ -1,5 +1,9 @@
 #pragma once
 
+#include <string>
+#include <string_view>
+#include <vector>
+
 #include "verbs/frame.h"
 
 // Tables cross the C entry point as Arrow streams.
@@ -15,5 +19,12 @@ namespace twofold {
 
 /// A stream that owns `frame`, which FrameSink has filled, and whose batches may outlive it.
 [[nodiscard]] ArrowOwned<ArrowArrayStream> Give(Frame frame);
+
+// The contents of a file cross as a stream of uint8, since JSON would copy them several times.
+
+/// The bytes of each batch. A stream of any other type is a usage error.
+[[nodiscard]] std::vector<std::string_view> BytesIn(const Frame& stream);
+
+[[nodiscard]] ArrowOwned<ArrowArrayStream> GiveBytes(std::string bytes);
 
 }  // namespace twofold

@@ -1,0 +1,1 @@
+twofold_module(COLD USES boundary/protect steps/lines)

@@ -1,0 +1,1 @@
+twofold_module(COLD USES inspect/draft)

@@ -1,1 +1,0 @@
-twofold_module(COLD USES privacy/boundary steps/lines)
