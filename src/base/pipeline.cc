@@ -10,6 +10,7 @@
 #include <thread>
 #include <vector>
 
+#include "base/crew.h"
 #include "base/fail.h"
 #include "base/waiting.h"
 
@@ -103,6 +104,12 @@ class Scheduler {
   std::exception_ptr error_;
 };
 
+void RunWith(Crew& crew, const Pipeline& pipeline, size_t threads, size_t slots) {
+  Scheduler scheduler(pipeline, slots);
+  crew.Run(threads, [&](size_t thread) { scheduler.Serve(thread); });
+  scheduler.Rethrow();
+}
+
 size_t AvailableCores() {
 #ifdef __linux__
   cpu_set_t allowed;
@@ -122,22 +129,23 @@ size_t ThreadCount(std::optional<size_t> wanted) {
 }
 
 void Pipeline::Run(size_t threads, size_t slots) const {
-  Scheduler scheduler(*this, slots);
-  {
-    std::vector<std::jthread> helpers;
-    for (size_t t = 1; t < threads; ++t) helpers.emplace_back([&, t] { scheduler.Serve(t); });
-    scheduler.Serve(0);
-  }
-  scheduler.Rethrow();
+  Crew crew;
+  RunWith(crew, *this, threads, slots);
 }
 
-void ParallelFor(size_t threads, size_t count, const std::function<void(size_t)>& work,
+void ParallelFor(Crew& crew, size_t threads, size_t count, const std::function<void(size_t)>& work,
                  const std::function<void()>& poll) {
   size_t next = 0;
   const Pipeline pipeline{.fetch = [&](size_t) { return next++ < count; },
                           .work = [&](size_t, size_t item, size_t) { work(item); },
                           .poll = poll};
-  pipeline.Run(std::min(threads, count), count + 1);
+  RunWith(crew, pipeline, std::min(threads, count), count + 1);
+}
+
+void ParallelFor(size_t threads, size_t count, const std::function<void(size_t)>& work,
+                 const std::function<void()>& poll) {
+  Crew crew;
+  ParallelFor(crew, threads, count, work, poll);
 }
 
 }  // namespace twofold

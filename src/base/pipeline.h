@@ -6,6 +6,8 @@
 
 namespace twofold {
 
+class Crew;
+
 /// The number of threads to use: the caller's choice, checked, or the cores available.
 [[nodiscard]] size_t ThreadCount(std::optional<size_t> wanted = std::nullopt);
 
@@ -33,5 +35,8 @@ struct Pipeline {
 /// Calls `work(i)` for each i below `count`, on up to `threads` threads.
 void ParallelFor(size_t threads, size_t count, const std::function<void(size_t)>& work,
                  const std::function<void()>& poll = {});
+/// The same with helpers that the caller keeps for its next task.
+void ParallelFor(Crew& crew, size_t threads, size_t count, const std::function<void(size_t)>& work,
+                 const std::function<void()>& poll);
 
 }  // namespace twofold

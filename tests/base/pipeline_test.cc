@@ -4,6 +4,7 @@
 #include <thread>
 #include <vector>
 
+#include "base/executor.h"
 #include "base/fail.h"
 #include "support/checks.h"
 
@@ -38,6 +39,17 @@ TEST(Pipeline, PollingCanStopAnEndlessStream) {
                          .work = [](size_t, size_t, size_t) {},
                          .poll = [] { throw Error(ErrorKind::kInterrupted, "stop"); }};
   EXPECT_EQ(ErrorOf(ErrorKind::kInterrupted, [&] { endless.Run(3); }), "stop");
+}
+
+TEST(Executor, DoesEachItemOfEveryTaskOnceAlsoAfterAFailure) {
+  const Executor executor{.threads = 4};
+  for (size_t task = 0; task < 500; ++task) {
+    std::vector<int> calls(task % 7);
+    executor.ForEach(calls.size(), [&](size_t i) { ++calls[i]; });
+    ASSERT_EQ(calls, std::vector<int>(calls.size(), 1));
+    const auto fail = [](size_t i) { FailInput("item {}", i); };
+    ASSERT_EQ(ErrorOf(ErrorKind::kInput, [&] { executor.ForEach(3, fail); }), "item 0");
+  }
 }
 
 }  // namespace

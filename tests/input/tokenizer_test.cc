@@ -1,5 +1,3 @@
-#include <hwy/targets.h>
-
 #include <algorithm>
 #include <filesystem>
 
@@ -10,6 +8,7 @@
 #include "input/csv/splitter.h"
 #include "privacy/random/random.h"
 #include "support/csv.h"
+#include "support/instruction_sets.h"
 
 namespace twofold::csv_test {
 namespace {
@@ -60,8 +59,7 @@ void ExpectSameAsPlain(const std::string& text, const CsvDialect& dialect) {
 }
 
 TEST(Tokenizer, AgreesWithThePlainOneOnEveryInstructionSet) {
-  for (int64_t targets = hwy::SupportedTargets(); targets != 0; targets &= targets - 1) {
-    hwy::SetSupportedTargetsForTest(targets);
+  OnEveryInstructionSet([] {
     RandomStream random(TestKey(1));
     for (size_t trial = 0; trial < 200; ++trial) {
       const CsvDialect dialect{.padded = trial % 2 == 1};
@@ -69,8 +67,7 @@ TEST(Tokenizer, AgreesWithThePlainOneOnEveryInstructionSet) {
       if (trial % 3 == 0) text.resize(text.find_last_not_of("\r\n") + 1);
       ExpectSameAsPlain(text, dialect);
     }
-  }
-  hwy::SetSupportedTargetsForTest(0);
+  });
 }
 
 TEST(Tokenizer, AgreesWithThePlainOneAcrossBlocks) {

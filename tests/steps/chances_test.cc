@@ -6,6 +6,7 @@
 #include "base/aligned.h"
 #include "privacy/random/random.h"
 #include "steps/restore/grids.h"
+#include "support/instruction_sets.h"
 #include "support/plans.h"
 
 namespace twofold {
@@ -20,7 +21,7 @@ struct RegressionCase {
         padded(Padded(size)),
         grids(schema, 3, {{}, {0}, {1}, {2}, {0, 2}}, joined_lists),
         effects(grids.size()),
-        prior(Padded(kRows) * padded) {
+        prior(PaddedRows(kRows) * padded) {
     RandomStream random(Key(Key::Bytes{}), size);
     for (size_t i = 0; i < grids.start(grids.count()); ++i)
       effects[i] = i % padded < size ? static_cast<float>(4 * random.Uniform() - 2) : 0;
@@ -63,7 +64,7 @@ struct RegressionCase {
   double logarithm = 0;
 };
 
-TEST(Chances, AreExactWhetherOrNotTablesAreJoined) {
+void ExpectExactChances() {
   for (const size_t size : {2, 8, 19}) {
     for (const auto& [joined_lists, tables] : {std::pair{0U, 5U}, {6U, 3U}, {100U, 2U}}) {
       const RegressionCase one(size, joined_lists);
@@ -87,11 +88,13 @@ TEST(Chances, AreExactWhetherOrNotTablesAreJoined) {
   }
 }
 
-TEST(Chances, AnIndependentDrawInvertsThemAndNeverGivesAMaskedValue) {
+TEST(Chances, AreExactWhetherOrNotTablesAreJoined) { OnEveryInstructionSet(ExpectExactChances); }
+
+void ExpectExactDraws() {
   for (const size_t size : {2, 8, 19}) {
     const RegressionCase one(size, 20);
     for (uint64_t step = 0; step <= 255; ++step) {
-      const std::vector<uint32_t> bits(Padded(RegressionCase::kRows), step * UINT32_MAX / 255);
+      const std::vector<uint32_t> bits(PaddedRows(RegressionCase::kRows), step * UINT32_MAX / 255);
       std::vector<Code> values(bits.size());
       DrawIndependently(one.tile, bits.data(), values.data());
       for (size_t row = 0; row < RegressionCase::kRows; ++row) {
@@ -103,6 +106,10 @@ TEST(Chances, AnIndependentDrawInvertsThemAndNeverGivesAMaskedValue) {
       }
     }
   }
+}
+
+TEST(Chances, AnIndependentDrawInvertsThemAndNeverGivesAMaskedValue) {
+  OnEveryInstructionSet(ExpectExactDraws);
 }
 
 }  // namespace

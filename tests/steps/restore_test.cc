@@ -1,7 +1,9 @@
 #include <algorithm>
 #include <numeric>
 
+#include "steps/restore/mixture.h"
 #include "steps/restore/restorer.h"
+#include "support/instruction_sets.h"
 #include "support/plans.h"
 
 namespace twofold {
@@ -146,6 +148,67 @@ double GapToPosterior(const FittedModel& model, const Sets& given, const Sets& b
 }
 
 constexpr uint64_t kManyRows = 1'000'000'000;
+
+/// What the mixture predicts for the first column of a person, as shares of a padded list.
+std::vector<double> Predicted(const FittedModel& model, const Reports& reports, size_t row) {
+  const Schema& schema = model.plan->schema;
+  const size_t padded = Padded(schema.columns[0].size());
+  Aligned<float> chances(PaddedRows(reports.rows()) * padded, NAN);
+  Mixture(model)
+      .PredictorOf(reports, 0, reports.rows())
+      ->Predict(0, KeptCodesOf(reports, schema), chances.data());
+  std::vector<double> shares(&chances[row * padded], &chances[row * padded] + padded);
+  const double sum = std::reduce(shares.begin(), shares.end());
+  for (double& share : shares) share /= sum;
+  return shares;
+}
+
+// The mixture raises each chance by a ten-thousandth of the value's share, which is at most 21
+// times that chance here.
+constexpr double kFloorsEffect = 5e-3;
+
+void ExpectMixed(size_t size, size_t classes) {
+  constexpr Code kPeople = 19;
+  Plan plan{.schema = SchemaOfSizes({size, kPeople})};
+  plan.schema.columns[1].role = Role::kKeep;
+  const FittedModel model = SomeModel(std::make_shared<const Plan>(plan), classes, kPeople);
+  Reports reports{.folds = std::vector<uint8_t>(kPeople), .kept_codes = {kPeople, {{}, {}}}};
+  for (Code row = 0; row < kPeople; ++row) reports.kept_codes.columns[1].push_back(row);
+  for (size_t row = 0; row < kPeople; ++row) {
+    std::vector<double> exact(Padded(size));
+    for (size_t i = 0; i < size * classes; ++i) {
+      exact[i / classes] += model.class_shares[i % classes] * model.columns[0].by_class[i] *
+                            model.columns[1].by_class[row * classes + i % classes];
+    }
+    const double sum = std::reduce(exact.begin(), exact.end());
+    for (size_t v = 0; const double share : Predicted(model, reports, row)) {
+      EXPECT_NEAR(share, exact[v] / sum, kFloorsEffect * exact[v] / sum);
+      ++v;
+    }
+  }
+}
+
+TEST(Mixture, MixesAnyNumberOfValuesAndClasses) {
+  OnEveryInstructionSet([] {
+    for (const size_t size : {2, 5, 16, 41}) {
+      for (const size_t classes : {1, 2, 33}) ExpectMixed(size, classes);
+    }
+  });
+}
+
+TEST(Mixture, HearsReportsOnEveryInstructionSet) {
+  const FittedModel model = SomeModel(PairAndSingle(), 40, 100);
+  const Sets sets = {{0, 5}, {1, 2}};
+  const std::vector<double> exact = BruteForce(model, sets);
+  const double sum = std::reduce(exact.begin(), exact.end());
+  OnEveryInstructionSet([&] {
+    const std::vector<double> shares = Predicted(model, SameReports(sets, 3), 2);
+    for (size_t v = 0; v < kSizes[0]; ++v) {
+      const double share = std::reduce(&exact[8 * v], &exact[8 * v] + 8) / sum;
+      EXPECT_NEAR(shares[v], share, kFloorsEffect * share);
+    }
+  });
+}
 
 TEST(Restorer, DrawsFromThePosteriorThatBruteForceGives) {
   for (const uint64_t rows : {uint64_t{100}, kManyRows}) {

@@ -19,85 +19,137 @@ namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
+/// A Piece holds a few values of one person's list.
 constexpr hn::CappedTag<float, kLaneStep> kValues;
-constexpr hn::RebindToSigned<decltype(kValues)> kWholes;
-constexpr hn::RebindToUnsigned<decltype(kValues)> kBits;
-using Floats = hn::Vec<decltype(kValues)>;
+constexpr size_t kPiece = hn::MaxLanes(kValues);
+using Piece = hn::Vec<decltype(kValues)>;
 
-/// A group has as many people as a vector has lanes. With a vector for each of them, a Square holds
-/// a few of their values. Transposed, it has a vector for each value, and then sums and maxima over
-/// the values need no work across lanes, and padding needs none at all.
-constexpr size_t kGroup = hn::MaxLanes(kValues);
-using Square = std::array<Floats, kGroup>;
+/// An Across holds one value for a group of people. Sums and maxima over the values then need no
+/// work across lanes, and padding needs none at all.
+constexpr hn::CappedTag<float, kGroupPeople> kPeople;
+constexpr size_t kGroup = hn::MaxLanes(kPeople);
+using Across = hn::Vec<decltype(kPeople)>;
 
 constexpr float kMostLean = 12;
 /// A chance counts as none if its logarithm is further than this below the person's largest.
 constexpr float kLogRange = 45;
 constexpr float kLogOfNone = -1e36F;
 
-Floats Get(const float* from) { return hn::LoadU(kValues, from); }
-void Put(Floats vector, float* to) { hn::StoreU(vector, kValues, to); }
-Floats Each(float number) { return hn::Set(kValues, number); }
+Piece Get(const float* from) { return hn::LoadU(kValues, from); }
+Piece Each(float number) { return hn::Set(kValues, number); }
+Across GetAcross(const float* from) { return hn::LoadU(kPeople, from); }
+Across ForAll(float number) { return hn::Set(kPeople, number); }
+
+template <typename Vector>
+void Put(Vector vector, float* to) {
+  hn::StoreU(vector, hn::DFromV<Vector>(), to);
+}
 
 /// e to the power of `x`, to six digits, if `x` is within ±80. It is over twice as fast as
 /// Highway's Exp, whose range and last digit are not needed here.
-HWY_INLINE Floats QuickExp(Floats x) {
+template <typename Vector>
+HWY_INLINE Vector QuickExp(Vector x) {
+  constexpr hn::DFromV<Vector> kTag;
+  constexpr hn::RebindToUnsigned<decltype(kTag)> kBits;
   // Adding this rounds to a whole number, and leaves that in the lowest bits.
-  constexpr float kRounder = 0x1.8p23F;
-  constexpr float kLog2OfE = 1.442695F;
-  const Floats rounded = hn::MulAdd(x, Each(kLog2OfE), Each(kRounder));
-  const Floats part = hn::MulAdd(x, Each(kLog2OfE), hn::Sub(Each(kRounder), rounded));
-  Floats power = Each(1.333356e-3F);
+  const Vector rounder = hn::Set(kTag, 0x1.8p23F);
+  const Vector log2_of_e = hn::Set(kTag, 1.442695F);
+  const Vector rounded = hn::MulAdd(x, log2_of_e, rounder);
+  const Vector part = hn::MulAdd(x, log2_of_e, hn::Sub(rounder, rounded));
+  Vector power = hn::Set(kTag, 1.333356e-3F);
+#pragma GCC unroll 5
   for (const float term : {9.618129e-3F, 5.550411e-2F, 0.2402265F, 0.6931472F, 1.0F})
-    power = hn::MulAdd(power, part, Each(term));
+    power = hn::MulAdd(power, part, hn::Set(kTag, term));
   const auto exponent = hn::ShiftLeft<23>(hn::BitCast(kBits, rounded));
-  return hn::BitCast(kValues, hn::Add(hn::BitCast(kBits, power), exponent));
+  return hn::BitCast(kTag, hn::Add(hn::BitCast(kBits, power), exponent));
 }
 
-/// The logarithm of a positive `x`, to six decimals.
-HWY_INLINE Floats QuickLog(Floats x) {
+/// The logarithm of `x` to six decimals, or kLogOfNone unless it is positive.
+template <typename Vector>
+HWY_INLINE Vector QuickLog(Vector x) {
+  constexpr hn::DFromV<Vector> kTag;
+  constexpr hn::RebindToSigned<decltype(kTag)> kWholes;
   // x = 2^twos · (1 + part), where 1 + part lies between the square roots of 1/2 and of 2.
   const auto bits = hn::BitCast(kWholes, x);
-  const auto twos = hn::ShiftRight<23>(hn::Sub(bits, hn::BitCast(kWholes, Each(0.70710678F))));
-  const Floats part =
-      hn::Sub(hn::BitCast(kValues, hn::Sub(bits, hn::ShiftLeft<23>(twos))), Each(1));
-  Floats series = Each(0.1193105F);
+  const auto twos =
+      hn::ShiftRight<23>(hn::Sub(bits, hn::BitCast(kWholes, hn::Set(kTag, 0.70710678F))));
+  const Vector part =
+      hn::Sub(hn::BitCast(kTag, hn::Sub(bits, hn::ShiftLeft<23>(twos))), hn::Set(kTag, 1));
+  Vector series = hn::Set(kTag, 0.1193105F);
+#pragma GCC unroll 6
   for (const float term :
        {-0.1868075F, 0.2049176F, -0.2490829F, 0.3331467F, -0.5000115F, 1.000001F})
-    series = hn::MulAdd(series, part, Each(term));
-  return hn::MulAdd(hn::ConvertTo(kValues, twos), Each(0.69314718F), hn::Mul(series, part));
+    series = hn::MulAdd(series, part, hn::Set(kTag, term));
+  const Vector logarithm =
+      hn::MulAdd(hn::ConvertTo(kTag, twos), hn::Set(kTag, 0.69314718F), hn::Mul(series, part));
+  return hn::IfThenElse(hn::Gt(x, hn::Zero(kTag)), logarithm, hn::Set(kTag, kLogOfNone));
 }
 
-HWY_INLINE void Transpose([[maybe_unused]] Square& square) {
-#if HWY_TARGET != HWY_SCALAR
-  // Two rounds transpose each block of four by four, and a third swaps two of those blocks.
-#pragma GCC unroll 4
-  for (size_t round = 0; round < kGroup / 2; ++round) {
-    Floats* const four = &square[round / 2 * 4];
-    const std::array<Floats, 4> old = {four[0], four[1], four[2], four[3]};
-    four[0] = hn::InterleaveLower(kValues, old[0], old[2]);
-    four[1] = hn::InterleaveUpper(kValues, old[0], old[2]);
-    four[2] = hn::InterleaveLower(kValues, old[1], old[3]);
-    four[3] = hn::InterleaveUpper(kValues, old[1], old[3]);
-  }
-#pragma GCC unroll 4
-  for (size_t i = 0; i + 4 < kGroup; ++i) {
-    const Floats old = square[i];
-    square[i] = hn::ConcatLowerLower(kValues, square[i + 4], old);
-    square[i + 4] = hn::ConcatUpperUpper(kValues, square[i + 4], old);
-  }
+/// A Piece of each person of a group, or an Across for each value of those pieces. Where an Across
+/// is twice as wide as a Piece, the second half of the group lies in the upper halves.
+class Square {
+ public:
+  Across& operator[](size_t i) { return vectors_[i]; }
+
+  HWY_INLINE void SetPieces(const std::array<Piece, kGroup>& pieces) {
+#pragma GCC unroll 8
+    for (size_t i = 0; i < kPiece; ++i) {
+#if HWY_MAX_BYTES > 32
+      vectors_[i] = hn::Combine(kPeople, pieces[i + kPiece], pieces[i]);
+#else
+      vectors_[i] = pieces[i];
 #endif
-}
+    }
+  }
+
+  /// Writes each person's piece to their list.
+  HWY_INLINE void PutPieces(float* lists, size_t padded) const {
+#pragma GCC unroll 8
+    for (size_t i = 0; i < kPiece; ++i) {
+#if HWY_MAX_BYTES > 32
+      Put(hn::LowerHalf(kValues, vectors_[i]), lists + i * padded);
+      Put(hn::UpperHalf(kValues, vectors_[i]), lists + (i + kPiece) * padded);
+#else
+      Put(vectors_[i], lists + i * padded);
+#endif
+    }
+  }
+
+  /// Turns one form into the other.
+  HWY_INLINE void Transpose() {
+#if HWY_TARGET != HWY_SCALAR
+    // Two rounds transpose each block of four by four, and a third swaps blocks.
+#pragma GCC unroll 4
+    for (size_t round = 0; round < kPiece / 2; ++round) {
+      Across* const four = &vectors_[round / 2 * 4];
+      const std::array<Across, 4> old = {four[0], four[1], four[2], four[3]};
+      four[0] = hn::InterleaveLower(kPeople, old[0], old[2]);
+      four[1] = hn::InterleaveUpper(kPeople, old[0], old[2]);
+      four[2] = hn::InterleaveLower(kPeople, old[1], old[3]);
+      four[3] = hn::InterleaveUpper(kPeople, old[1], old[3]);
+    }
+#pragma GCC unroll 4
+    for (size_t i = 0; i + 4 < kPiece; ++i) {
+      const Across old = vectors_[i];
+      vectors_[i] = hn::OddEvenBlocks(hn::SwapAdjacentBlocks(vectors_[i + 4]), old);
+      vectors_[i + 4] = hn::OddEvenBlocks(vectors_[i + 4], hn::SwapAdjacentBlocks(old));
+    }
+#endif
+  }
+
+ private:
+  std::array<Across, kPiece> vectors_;
+};
 
 /// The sum of a person's lists in every table, at the values from `cells` on.
-HWY_INLINE Floats SumOfLists(const float* cells, std::span<const uint32_t> places, size_t person) {
-  Floats sum = Each(0);
+HWY_INLINE Piece SumOfLists(const float* cells, std::span<const uint32_t> places, size_t person) {
+  Piece sum = Each(0);
   for (size_t i = person; i < places.size(); i += kTilePeople)
     sum = hn::Add(sum, Get(cells + places[i]));
   return sum;
 }
 
-HWY_INLINE void AddToLists(Floats amounts, float* cells, std::span<const uint32_t> places,
+HWY_INLINE void AddToLists(Piece amounts, float* cells, std::span<const uint32_t> places,
                            size_t person) {
   for (size_t i = person; i < places.size(); i += kTilePeople) {
     float* list = cells + places[i];
@@ -106,61 +158,64 @@ HWY_INLINE void AddToLists(Floats amounts, float* cells, std::span<const uint32_
 }
 
 void Logarithms(std::span<float> chances) {
-  for (size_t at = 0; at < chances.size(); at += kGroup) {
-    const Floats chance = Get(&chances[at]);
-    Put(hn::IfThenElse(hn::Gt(chance, Each(0)), QuickLog(chance), Each(kLogOfNone)), &chances[at]);
-  }
+  size_t at = 0;
+  for (; at + kGroup <= chances.size(); at += kGroup)
+    Put(QuickLog(GetAcross(&chances[at])), &chances[at]);
+  if (at < chances.size()) Put(QuickLog(Get(&chances[at])), &chances[at]);
 }
 
 /// Writes the logarithms of the chances of the group that starts at `first`, up to a constant for
-/// each person, with a vector for each value. Returns each person's largest.
-HWY_INLINE Floats WriteLogits(const TileChances& tile, size_t first, float* logits) {
+/// each person, with an Across for each value. Returns each person's largest.
+HWY_INLINE Across WriteLogits(const TileChances& tile, size_t first, float* logits) {
   const size_t padded = Padded(tile.values);
-  Floats top = Each(kLogOfNone);
-  for (size_t v = 0; v < tile.values; v += kGroup) {
-    Square sums;
-#pragma GCC unroll 8
+  for (size_t v = 0; v < tile.values; v += kPiece) {
+    std::array<Piece, kGroup> sums;
+#pragma GCC unroll 16
     for (size_t i = 0; i < kGroup; ++i)
       sums[i] = hn::Mul(Get(tile.prior + (first + i) * padded + v), Each(tile.power));
     for (size_t place = first; place < tile.places.size(); place += kTilePeople) {
-#pragma GCC unroll 8
+#pragma GCC unroll 16
       for (size_t i = 0; i < kGroup; ++i)
         sums[i] = hn::Add(sums[i], Get(tile.effects + v + tile.places[place + i]));
     }
-    Transpose(sums);
+    Square square;
+    square.SetPieces(sums);
+    square.Transpose();
 #pragma GCC unroll 8
-    for (size_t i = 0; i < kGroup; ++i) Put(sums[i], logits + (v + i) * kGroup);
+    for (size_t i = 0; i < kPiece; ++i) Put(square[i], logits + (v + i) * kGroup);
   }
-  for (size_t v = 0; v < tile.values; ++v) top = hn::Max(top, Get(logits + v * kGroup));
+  Across top = ForAll(kLogOfNone);
+  for (size_t v = 0; v < tile.values; ++v) top = hn::Max(top, GetAcross(logits + v * kGroup));
   return top;
 }
 
 /// A chance as a part of the person's largest.
-HWY_INLINE Floats MassOf(Floats logit, Floats top) {
-  const Floats below = hn::Sub(logit, top);
-  return hn::IfThenElseZero(hn::Gt(below, Each(-kLogRange)), QuickExp(below));
+HWY_INLINE Across MassOf(Across logit, Across top) {
+  const Across below = hn::Sub(logit, top);
+  return hn::IfThenElseZero(hn::Gt(below, ForAll(-kLogRange)), QuickExp(below));
 }
 
 double Weigh(const TileChances tile, float* masses, float* chances) {
   const size_t padded = Padded(tile.values);
   double logarithm = 0;
   for (size_t first = 0; first < tile.rows; first += kGroup) {
-    const Floats top = WriteLogits(tile, first, masses);
-    Floats total = Each(0);
+    const Across top = WriteLogits(tile, first, masses);
+    Across total = ForAll(0);
     for (size_t v = 0; v < tile.values; ++v) {
-      const Floats mass = MassOf(Get(masses + v * kGroup), top);
+      const Across mass = MassOf(GetAcross(masses + v * kGroup), top);
       Put(mass, masses + v * kGroup);
       total = hn::Add(total, mass);
     }
-    const Floats scale = hn::Div(Each(1), total);
-    for (size_t v = 0; v < padded; v += kGroup) {
+    const Across scale = hn::Div(ForAll(1), total);
+    for (size_t v = 0; v < padded; v += kPiece) {
       Square square;
 #pragma GCC unroll 8
-      for (size_t i = 0; i < kGroup; ++i)
-        square[i] = v + i < tile.values ? hn::Mul(Get(masses + (v + i) * kGroup), scale) : Each(0);
-      Transpose(square);
-#pragma GCC unroll 8
-      for (size_t i = 0; i < kGroup; ++i) Put(square[i], chances + (first + i) * padded + v);
+      for (size_t i = 0; i < kPiece; ++i) {
+        square[i] =
+            v + i < tile.values ? hn::Mul(GetAcross(masses + (v + i) * kGroup), scale) : ForAll(0);
+      }
+      square.Transpose();
+      square.PutPieces(chances + first * padded + v, padded);
     }
     if (tile.people == nullptr) continue;
     std::array<float, kGroup> divisors;
@@ -172,23 +227,25 @@ double Weigh(const TileChances tile, float* masses, float* chances) {
 }
 
 void DrawEach(const TileChances tile, float* sums, const uint32_t* bits, Code* values) {
+  constexpr hn::RebindToSigned<decltype(kPeople)> kWholes;
+  constexpr hn::RebindToUnsigned<decltype(kPeople)> kBits;
+  constexpr hn::Rebind<Code, decltype(kPeople)> kCodes;
   for (size_t first = 0; first < tile.rows; first += kGroup) {
-    const Floats top = WriteLogits(tile, first, sums);
-    Floats total = Each(0);
+    const Across top = WriteLogits(tile, first, sums);
+    Across total = ForAll(0);
     for (size_t v = 0; v < tile.values; ++v) {
-      total = hn::Add(total, MassOf(Get(sums + v * kGroup), top));
+      total = hn::Add(total, MassOf(GetAcross(sums + v * kGroup), top));
       Put(total, sums + v * kGroup);
     }
     // The point lies strictly between 0 and the total, also after rounding.
     const auto whole = hn::BitCast(kWholes, hn::ShiftRight<9>(hn::LoadU(kBits, bits + first)));
-    const Floats point =
-        hn::Mul(total, hn::MulAdd(hn::ConvertTo(kValues, whole), Each(0x1p-23F), Each(0x1p-24F)));
+    const Across point = hn::Mul(
+        total, hn::MulAdd(hn::ConvertTo(kPeople, whole), ForAll(0x1p-23F), ForAll(0x1p-24F)));
     auto passed = hn::Zero(kWholes);
     for (size_t v = 0; v + 1 < tile.values; ++v) {
-      const Floats passes = hn::VecFromMask(kValues, hn::Le(Get(sums + v * kGroup), point));
+      const Across passes = hn::VecFromMask(kPeople, hn::Le(GetAcross(sums + v * kGroup), point));
       passed = hn::Sub(passed, hn::BitCast(kWholes, passes));
     }
-    constexpr hn::Rebind<Code, decltype(kWholes)> kCodes;
     hn::StoreU(hn::DemoteTo(kCodes, passed), kCodes, values + first);
   }
 }
@@ -198,18 +255,18 @@ template <typename Amount>
 HWY_INLINE void AddToTables(const TileChances& tile, const float* chances, float* cells,
                             Amount amount) {
   const size_t padded = Padded(tile.values);
-  for (size_t first = 0; first < tile.rows; first += kGroup) {
-    for (size_t v = 0; v < tile.values; v += kGroup) {
-      Square amounts;
+  for (size_t first = 0; first < tile.rows; first += kPiece) {
+    for (size_t v = 0; v < tile.values; v += kPiece) {
+      std::array<Piece, kPiece> amounts;
 #pragma GCC unroll 8
-      for (size_t i = 0; i < kGroup; ++i) {
+      for (size_t i = 0; i < kPiece; ++i) {
         amounts[i] = first + i < tile.rows ? amount(Get(chances + (first + i) * padded + v),
                                                     Each(tile.people[first + i]))
                                            : Each(0);
       }
       for (size_t place = first; place < tile.places.size(); place += kTilePeople) {
 #pragma GCC unroll 8
-        for (size_t i = 0; i < kGroup; ++i) {
+        for (size_t i = 0; i < kPiece; ++i) {
           float* const list = cells + v + tile.places[place + i];
           Put(hn::Add(Get(list), amounts[i]), list);
         }
@@ -220,28 +277,29 @@ HWY_INLINE void AddToTables(const TileChances& tile, const float* chances, float
 
 void Expect(const TileChances tile, const float* chances, float* expected, float* variances) {
   AddToTables(tile, chances, expected,
-              [](Floats chance, Floats people) HWY_ATTR { return hn::Mul(chance, people); });
+              [](Piece chance, Piece people) HWY_ATTR { return hn::Mul(chance, people); });
   if (variances == nullptr) return;
-  AddToTables(tile, chances, variances, [](Floats chance, Floats people) HWY_ATTR {
+  AddToTables(tile, chances, variances, [](Piece chance, Piece people) HWY_ATTR {
     return hn::Mul(hn::Mul(chance, people), hn::Sub(Each(1), chance));
   });
 }
 
 /// The first value at which the running sum of `masses` passes `point`.
 HWY_INLINE size_t Invert(const float* masses, size_t padded, float point) {
+  constexpr hn::RebindToSigned<decltype(kValues)> kWholes;
   const auto places = hn::Iota(kWholes, 0);
-  const auto add_earlier = [&](Floats sums, int by) HWY_ATTR {
+  const auto add_earlier = [&](Piece sums, int by) HWY_ATTR {
     const auto from = hn::Max(hn::Sub(places, hn::Set(kWholes, by)), hn::Zero(kWholes));
-    const Floats earlier = hn::TableLookupLanes(sums, hn::IndicesFromVec(kValues, from));
+    const Piece earlier = hn::TableLookupLanes(sums, hn::IndicesFromVec(kValues, from));
     const auto has = hn::Gt(hn::Iota(kValues, 1), Each(static_cast<float>(by)));
     return hn::Add(sums, hn::IfThenElseZero(has, earlier));
   };
   const auto last =
       hn::IndicesFromVec(kValues, hn::Set(kWholes, static_cast<int>(hn::Lanes(kValues)) - 1));
-  Floats left = Each(point);
+  Piece left = Each(point);
   size_t value = 0;
   for (size_t v = 0; v < padded; v += hn::Lanes(kValues)) {
-    const Floats sums = add_earlier(add_earlier(add_earlier(Get(masses + v), 1), 2), 4);
+    const Piece sums = add_earlier(add_earlier(add_earlier(Get(masses + v), 1), 2), 4);
     value += hn::CountTrue(kValues, hn::Le(sums, left));
     left = hn::Sub(left, hn::TableLookupLanes(sums, last));
   }
@@ -256,11 +314,11 @@ void Draw(size_t rows, size_t padded, const float* chances, const Debts debts, c
           float* leaning, Code* values) {
   for (size_t person = 0; person < rows; ++person, chances += padded) {
     const float uniform = (static_cast<float>(bits[person] >> 9) + 0.5F) * 0x1p-23F;
-    Floats total = Each(0);
+    Piece total = Each(0);
     for (size_t v = 0; v < padded; v += hn::Lanes(kValues)) {
-      const Floats lean =
+      const Piece lean =
           hn::Mul(Each(debts.lean), SumOfLists(debts.cells + v, debts.places, person));
-      const Floats mass =
+      const Piece mass =
           hn::Mul(Get(chances + v), QuickExp(hn::Clamp(lean, Each(-kMostLean), Each(kMostLean))));
       Put(mass, leaning + v);
       total = hn::Add(total, mass);
@@ -271,7 +329,7 @@ void Draw(size_t rows, size_t padded, const float* chances, const Debts debts, c
     for (size_t v = 0; v < padded; v += hn::Lanes(kValues)) {
       const auto is_drawn =
           hn::Eq(hn::Iota(kValues, 0), Each(static_cast<float>(value) - static_cast<float>(v)));
-      const Floats owed = hn::Sub(Get(chances + v), hn::IfThenElseZero(is_drawn, Each(1)));
+      const Piece owed = hn::Sub(Get(chances + v), hn::IfThenElseZero(is_drawn, Each(1)));
       AddToLists(owed, debts.cells + v, debts.places, person);
     }
   }
@@ -295,7 +353,7 @@ namespace {
 /// Room for a padded list of `values` for each person of a group.
 float* GroupScratch(size_t values) {
   thread_local Aligned<float> scratch;
-  scratch.resize(std::max(scratch.size(), Padded(values) * kLaneStep));
+  scratch.resize(std::max(scratch.size(), Padded(values) * kGroupPeople));
   return scratch.data();
 }
 

@@ -17,7 +17,7 @@ ColumnDraw::ColumnDraw(const Model& model, const Schema& schema, const Reports& 
 
 const float* ColumnDraw::LogChances(size_t column) {
   const size_t padded = Padded(schema_.columns[column].size());
-  chances_.resize(Padded(rows()) * padded);
+  chances_.resize(PaddedRows(rows()) * padded);
   for (size_t tile = 0; tile < predictors_.size(); ++tile)
     predictors_[tile]->Predict(column, known_, &chances_[tile * kTilePeople * padded]);
   TakeLogarithms({chances_.data(), rows() * padded});

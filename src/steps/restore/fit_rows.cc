@@ -11,7 +11,7 @@ FitRows::FitRows(size_t padded, size_t columns)
 }
 
 void FitRows::Add(const float* prior, float people, const KnownCodes& known, size_t row) {
-  prior_.resize(Padded(rows() + 1) * padded_);
+  prior_.resize(PaddedRows(rows() + 1) * padded_);
   std::copy_n(prior, padded_, &prior_[rows() * padded_]);
   people_.push_back(people);
   for (const size_t c : needed_) {

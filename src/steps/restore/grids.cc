@@ -80,7 +80,7 @@ void Grids::Locate(const KnownCodes& known, size_t first, size_t rows,
   places.resize(located_.size() * kTilePeople);
   uint32_t* own = places.data();
   for (const auto& [start, axes] : located_) {
-    std::fill(own + (axes.empty() ? 0 : rows), own + Padded(rows), start);
+    std::fill(own + (axes.empty() ? 0 : rows), own + PaddedRows(rows), start);
     if (!axes.empty()) SetSteps(known[axes[0].column] + first, rows, axes[0].stride, start, own);
     for (size_t i = 1; i < axes.size(); ++i)
       AddSteps(known[axes[i].column] + first, rows, axes[i].stride, own);

@@ -29,8 +29,8 @@ std::vector<Code> DigitsOf(const Question& question, const Schema& schema) {
 
 Mixture::ColumnChances ChancesOf(const ColumnModel& column, size_t classes, size_t lanes) {
   const size_t size = column.shares.size();
-  Mixture::ColumnChances chances{Aligned<float>(size * lanes),
-                                 Aligned<float>(classes * Padded(size))};
+  Mixture::ColumnChances chances{size, Aligned<float>(size * lanes),
+                                 Aligned<float>((classes + classes % 2) * Padded(size))};
   for (size_t z = 0; z < classes; ++z) {
     const auto mass = [&](size_t v) {
       return column.by_class[v * classes + z] + kLeastRelative * column.shares[v] +
@@ -39,7 +39,7 @@ Mixture::ColumnChances ChancesOf(const ColumnModel& column, size_t classes, size
     double sum = 0;
     for (size_t v = 0; v < size; ++v) sum += mass(v);
     for (size_t v = 0; v < size; ++v) {
-      chances.by_value[v * lanes + z] = chances.by_class[z * Padded(size) + v] =
+      chances.by_value[v * lanes + z] = chances.by_pair[2 * (z / 2 * Padded(size) + v) + z % 2] =
           static_cast<float>(std::max(mass(v) / sum, kLeastProbability));
       chances.tells |= column.by_class[v * classes + z] != column.by_class[v * classes];
     }

@@ -20,9 +20,11 @@ struct Mixture final : Model {
                                                        size_t rows) const override;
 
   struct ColumnChances {
-    /// The probability of value v in class z, at v · lanes + z, and at z · padded values + v.
+    size_t values = 0;
+    /// The probability of value v in class z, at v · lanes + z.
     Aligned<float> by_value;
-    Aligned<float> by_class;
+    /// The same, with a padded list for each pair of classes, in which the two take turns.
+    Aligned<float> by_pair;
     /// Whether the classes differ in this column.
     bool tells = false;
   };

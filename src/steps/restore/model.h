@@ -7,10 +7,16 @@
 
 namespace twofold {
 
-/// Lists of people and of values are padded to whole vectors of this many.
+/// Lists of values are padded to whole vectors of this many.
 inline constexpr size_t kLaneStep = 8;
 [[nodiscard]] inline size_t Padded(size_t count) {
   return (count + kLaneStep - 1) / kLaneStep * kLaneStep;
+}
+
+/// Lists of people are padded to whole groups of this many.
+inline constexpr size_t kGroupPeople = 16;
+[[nodiscard]] inline size_t PaddedRows(size_t rows) {
+  return (rows + kGroupPeople - 1) / kGroupPeople * kGroupPeople;
 }
 
 /// People are worked through in tiles of at most so many, which stay in the cache.
@@ -38,7 +44,7 @@ class Model {
     virtual ~Predictor() = default;
 
     /// Writes numbers in proportion to the chance of each value of `column`, a padded list for each
-    /// person. `chances` has room for Padded(rows) lists.
+    /// person. `chances` has room for PaddedRows(rows) lists.
     virtual void Predict(size_t column, const KnownCodes& known, float* chances) = 0;
     /// Conditions on the values that were drawn for `column`, which are now among the `known`. For
     /// people with reports, it must follow each Predict.

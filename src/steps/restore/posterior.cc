@@ -2,7 +2,8 @@
 
 #include <algorithm>
 #include <array>
-#include <numeric>
+
+#include "steps/restore/mixing.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "steps/restore/posterior.cc"
@@ -16,7 +17,7 @@ namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-constexpr hn::CappedTag<float, kLaneStep> kTag;
+constexpr hn::CappedTag<float, kClassBlock> kTag;
 using Vector = hn::Vec<decltype(kTag)>;
 constexpr size_t kLanes = hn::MaxLanes(kTag);
 
@@ -214,76 +215,6 @@ void HearAnswers(const Mixture& tables, Posteriors::Run run, const KnownCodes& k
   });
 }
 
-/// Multiplies the posteriors of `rows` people by the chances in each class of `Vectors` vectors of
-/// values. It takes `People` at a time, whose sums all stay in registers.
-template <size_t People, size_t Vectors>
-HWY_INLINE void MixValues(const Mixture& tables, const float* classes, size_t rows,
-                          const float* by_class, size_t padded, float* chances) {
-  const size_t lanes = tables.lanes;
-  const size_t count = tables.classes;
-  for (size_t row = 0; row < rows; row += People) {
-    std::array<Vector, People * Vectors> sums;
-#pragma GCC unroll 12
-    for (size_t i = 0; i < sums.size(); ++i) sums[i] = All(0);
-    const float* const masses = classes + row * lanes;
-#pragma GCC unroll 2
-    for (size_t z = 0; z < count; ++z) {
-#pragma GCC unroll 12
-      for (size_t i = 0; i < sums.size(); ++i) {
-        sums[i] = hn::MulAdd(All(masses[i / Vectors * lanes + z]),
-                             Load(by_class + z * padded + i % Vectors * kLanes), sums[i]);
-      }
-    }
-#pragma GCC unroll 12
-    for (size_t i = 0; i < sums.size(); ++i)
-      Store(sums[i], chances + (row + i / Vectors) * padded + i % Vectors * kLanes);
-  }
-}
-
-/// The same for the last few values of a column, which would leave most of a vector empty.
-HWY_INLINE void MixFewValues(const Mixture& tables, const float* classes, size_t rows,
-                             std::span<const float> by_value, size_t padded, float* chances) {
-  const size_t lanes = tables.lanes;
-  for (size_t row = 0; row < rows; ++row, classes += lanes, chances += padded) {
-    std::fill_n(chances, kLaneStep, 0);
-    float* own = chances;
-    for (size_t at = 0; at < by_value.size(); at += lanes) {
-      Block sum = Block::At(classes) * Block::At(&by_value[at]);
-      for (size_t z = kClassBlock; z < lanes; z += kClassBlock)
-        sum = sum + Block::At(classes + z) * Block::At(&by_value[at + z]);
-      *own++ = hn::GetLane(hn::SumOfLanes(kTag, sum.Sum()));
-    }
-  }
-}
-
-/// Multiplies the posteriors of a padded number of people by the chances in each class.
-void MixChances(const float* classes, size_t rows, const Mixture& tables, size_t column,
-                float* chances) {
-  const Mixture::ColumnChances& of = tables.columns[column];
-  const size_t padded = of.by_class.size() / tables.classes;
-  for (size_t row = 0; row < rows && !of.tells; ++row) {
-    const float* const masses = classes + row * tables.lanes;
-    const Vector mass = All(std::reduce(masses, masses + tables.classes));
-    for (size_t v = 0; v < padded; v += kLanes)
-      Store(hn::Mul(mass, Load(&of.by_class[v])), chances + row * padded + v);
-  }
-  if (!of.tells) return;
-  constexpr size_t kFewValues = 2;
-  const size_t values = of.by_value.size() / tables.lanes;
-  const size_t full = values + kLaneStep - padded <= kFewValues ? padded - kLaneStep : padded;
-  if (full < padded) {
-    MixFewValues(tables, classes, rows, std::span(of.by_value).subspan(full * tables.lanes), padded,
-                 chances + full);
-  }
-  for (size_t v = 0; v < full;) {
-    const size_t vectors = std::min<size_t>((full - v) / kLanes, 3);
-    if (vectors == 1) MixValues<8, 1>(tables, classes, rows, &of.by_class[v], padded, chances + v);
-    if (vectors == 2) MixValues<4, 2>(tables, classes, rows, &of.by_class[v], padded, chances + v);
-    if (vectors == 3) MixValues<4, 3>(tables, classes, rows, &of.by_class[v], padded, chances + v);
-    v += vectors * kLanes;
-  }
-}
-
 /// Raises the chances of the values that the answers report. The posteriors lack those answers.
 void FavourReported(const Mixture& tables, Posteriors::Run run, const KnownCodes& known,
                     size_t column, size_t first, const float* classes, float* chances) {
@@ -321,12 +252,11 @@ namespace twofold {
 
 HWY_EXPORT(ObserveCodes);
 HWY_EXPORT(HearAnswers);
-HWY_EXPORT(MixChances);
 HWY_EXPORT(FavourReported);
 
 Posteriors::Posteriors(const Mixture& tables, const Reports& reports, size_t first, size_t rows)
     : tables_(tables), first_(first), rows_(rows), runs_(tables.columns.size()) {
-  classes_.resize(Padded(rows) * tables.lanes);
+  classes_.resize(PaddedRows(rows) * tables.lanes);
   for (size_t at = 0; at < classes_.size(); at += tables.lanes)
     std::ranges::copy(tables.class_shares, &classes_[at]);
   std::vector<Evidence> kept;
@@ -367,7 +297,7 @@ void Posteriors::Predict(size_t column, const KnownCodes& known, float* chances)
     if (matrix_of(run).empty())
       HWY_DYNAMIC_DISPATCH(HearAnswers)(tables_, run, known, true, first_, classes_.data());
   }
-  HWY_DYNAMIC_DISPATCH(MixChances)(classes_.data(), rows_, tables_, column, chances);
+  MixChances(tables_, column, classes_.data(), rows_, chances);
   for (const Run& run : runs_[column]) {
     const auto& matrix = matrix_of(run);
     if (matrix.empty()) {

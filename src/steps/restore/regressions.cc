@@ -53,7 +53,7 @@ class Regressions::Tile final : public Model::Predictor {
   }
 
   /// Draws from the chances that Predict would give, which is quicker than to write them out.
-  /// `scratch` has as much room as they would need, and `values` has room for Padded(rows).
+  /// `scratch` has as much room as they would need, and `values` has room for PaddedRows(rows).
   void Draw(size_t column, const KnownCodes& known, RandomStream& random, float* scratch,
             Code* values) {
     std::array<uint32_t, kTilePeople> bits{};
@@ -143,7 +143,7 @@ CodeBatch Regressions::DrawIndependentRows(const Reports& reports, RandomStream&
   CodeBatch codes{reports.rows(), std::vector<std::vector<Code>>(schema_.columns.size())};
   size_t widest = 0;
   for (const size_t c : order_) {
-    codes.columns[c].resize(Padded(codes.rows));
+    codes.columns[c].resize(PaddedRows(codes.rows));
     widest = std::max(widest, Padded(schema_.columns[c].size()));
   }
   Aligned<float> scratch(kTilePeople * widest);

@@ -50,7 +50,7 @@ Restorer::Restorer(const FittedModel& model, Order order) : plan_(*model.plan) {
 Restorer::Reverse Restorer::ReverseOf(size_t question, Model::Predictor& anybody) const {
   constexpr size_t kMostTabled = 64;
   const Channel& channel = plan_.questions[question].channel;
-  Aligned<float> chances(Padded(1) * Padded(channel.size));
+  Aligned<float> chances(PaddedRows(1) * Padded(channel.size));
   anybody.Predict(plan_.questions[question].columns[0], KnownCodes(plan_.schema.columns.size()),
                   chances.data());
   const std::vector<double> prior(chances.begin(), chances.begin() + channel.size);

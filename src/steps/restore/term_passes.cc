@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "base/pipeline.h"
-
 namespace twofold {
 
 FitTerm FitTerm::Of(const MeasuredTable& measured, size_t column, double people) {
@@ -58,7 +56,7 @@ TermPasses::TermPasses(const Schema& schema, size_t column, std::vector<FitTerm*
     for (TermTable::Cell& cell : terms_[t]->table.cells) cells_.push_back(&cell);
   }
   effects_.resize(grids_.size());
-  ParallelFor(executor.threads, people.size(), [&](size_t i) { people[i]->Locate(grids_); });
+  executor.ForEach(people.size(), [&](size_t i) { people[i]->Locate(grids_); });
 }
 
 double TermPasses::Expect(bool with_variances) {

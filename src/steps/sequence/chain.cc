@@ -131,7 +131,7 @@ void Chains::Locate(const Grids& terms) {
 double Chains::Expect(float power, const float* effects, float* expected, float* variances) {
   if (!linked_) return FitRows::Expect(power, effects, expected, variances);
   thread_local Aligned<float> chances;
-  chances.resize(Padded(rows()) * padded_);
+  chances.resize(PaddedRows(rows()) * padded_);
   double logarithm = 0;
   for (size_t first = 0; first < rows(); first += kTilePeople)
     logarithm += WeighValues(TileAt(first, power, effects), &chances[first * padded_]);
@@ -164,7 +164,7 @@ double Chains::Expect(float power, const float* effects, float* expected, float*
 void Chains::Draw(const DrawStep& step, bool only_first, size_t previous, RandomStream& random,
                   Code* values) {
   Locate(step.regression.terms);
-  Aligned<float> chances(Padded(rows()) * padded_);
+  Aligned<float> chances(PaddedRows(rows()) * padded_);
   for (size_t first = 0; first < rows(); first += kTilePeople)
     WeighValues(TileAt(first, step.regression.power, step.regression.effects.data()),
                 &chances[first * padded_]);

@@ -68,7 +68,7 @@ void RowDraw::Hold(size_t field) {
   const Record::Field& own = layout_.part.fields[field];
   const size_t rows = rows_.codes.rows;
   padded_ = Padded(layout_.contexts.columns[own.place].size());
-  prior_.resize(Padded(rows) * padded_);
+  prior_.resize(PaddedRows(rows) * padded_);
   for (size_t tile = 0; tile < predictors_.size(); ++tile)
     predictors_[tile]->Predict(own.place, known_, &prior_[tile * kTilePeople * padded_]);
   for (float* list = prior_.data(); list < prior_.data() + rows * padded_; list += padded_) {
