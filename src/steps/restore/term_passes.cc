@@ -71,7 +71,11 @@ double TermPasses::Expect(bool with_variances) {
     grids_.Collect(sums.expected.data());
     if (with_variances) grids_.Collect(sums.variances.data());
   };
-  executor_.ForEach(people_.size(), pass);
+  // With a fixed set of parts for each thread, a part tends to stay in one core's cache.
+  const size_t sets = std::min(executor_.threads, people_.size());
+  executor_.ForEach(sets, [&](size_t set) {
+    for (size_t i = set; i < people_.size(); i += sets) pass(i);
+  });
   for (TermTable::Cell* cell : cells_) {
     cell->expected = 0;
     if (with_variances) cell->variance = 0;
