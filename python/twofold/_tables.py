@@ -97,7 +97,8 @@ def release(
         cap: Refuse to take the ledger past this ε. The ledger remembers it.
         force: Replace existing files.
         threads: All cores by default.
-        **options: The program's reading and writing flags, for files.
+        **options: The program's reading and writing flags, for files. A frame takes `header=True`,
+            which says that its names are no person's cells.
 
     Raises:
         UsageError: The options are wrong.

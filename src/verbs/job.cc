@@ -205,7 +205,7 @@ bool Job::IsLinked(std::string_view name) const {
 }
 
 TableSource Job::FrameSource(ArrowTable table, std::string what, const ReadOptions& reading) const {
-  if (reading.delimiter || reading.encoding || reading.header || reading.skip_rows ||
+  if (reading.delimiter || reading.encoding || reading.header == false || reading.skip_rows ||
       reading.sheet || reading.decimal || reading.date_order) {
     FailUsage("reading options have no effect on a data frame.");
   }
@@ -217,10 +217,12 @@ TableSource Job::FrameSource(ArrowTable table, std::string what, const ReadOptio
     destination = FrameDestination::kPackageFile;
   }
   const NoteTaker note_once = NoteOnce(monitor());
-  return {[=, table = std::move(table), what = std::move(what)](const Schema* schema) {
-    return ReadFrame(table.open(), what, table.rows, table.codebook, schema, destination,
-                     note_once);
-  }};
+  return {.open =
+              [=, table = std::move(table), what = std::move(what)](const Schema* schema) {
+                return ReadFrame(table.open(), what, table.rows, table.codebook, schema,
+                                 destination, note_once);
+              },
+          .flags = reading};
 }
 
 TableSource Job::Table(std::string_view name, std::string what, const ReadOptions& reading,

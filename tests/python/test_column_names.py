@@ -1,46 +1,109 @@
 """A frame read from a file without a header has a person for its names, who must stay private."""
 
+import random
+from pathlib import Path
+
+import pandas as pd
+import polars as pl
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 import twofold
 
 pytestmark = pytest.mark.filterwarnings("ignore::twofold.PrivacyWarning")
 
+CELLS = {
+    "number": range(5000),
+    "date": [f"19{year}-03-{day}" for year in range(40, 99) for day in range(10, 29)],
+    "dummy": [0, 1],
+    "scale": [1, 2, 3, 4, 5],
+    "yes": ["yes", "no"],
+    "no": ["no"],
+    "job": ["Self-employed", "Nurse"],
+    "smoker": ["Smoker", "Non-smoker"],
+    "tick": ["Asthma", None],
+}
+
+
+def table_of(names, kinds):
+    draw = random.Random(0)
+    return pa.table(
+        {
+            name: draw.choices(CELLS[kind], k=2000)
+            for name, kind in zip(names.split(","), kinds.split(), strict=True)
+        }
+    )
+
+
+def released(table, **options):
+    return twofold.release(table, epsilon=20, trust="curator", **options).table
+
 
 def test_a_person_who_became_the_names_of_a_frame_is_not_published(people):
     first = [str(cell) for cell in people.iloc[0]]
     with pytest.raises(twofold.InputError, match="look like a person") as raised:
-        twofold.release(people[1:].set_axis(first, axis=1), epsilon=20, trust="curator")
+        released(people[1:].set_axis(first, axis=1))
     assert raised.value.place == {"file": "the frame"}
     assert first[1] not in str(raised.value)
 
 
-def test_numbered_columns_and_ticked_answers_are_not_taken_for_a_person():
-    frame = pa.table({"0": [0, 1] * 500, "1": [1, 2] * 500, "Asthma": ["Asthma", None] * 500})
-    released = twofold.release(frame, epsilon=20, trust="curator").table
-    assert released.column_names == frame.column_names
-
-
-def named(names):
-    return pa.table({name: [1, 2] * 500 for name in names.split()})
-
-
-@pytest.mark.parametrize(
-    "names", ["35 682 7.63", "73 82653", "pilot 44 23153", "X35 X682 X7", "0 1 0.1 1.1 0.2"]
-)
-def test_a_persons_numbers_are_not_published_as_names(names):
+@pytest.mark.parametrize("read", [pd.read_csv, pl.read_csv])
+@pytest.mark.parametrize("answers", [("yes", "no"), ("1", "0")])
+def test_the_numbers_that_a_reader_gives_repeated_answers_do_not_hide_a_person(read, answers):
+    draw = random.Random(0)
+    Path("in.csv").write_text("\n".join(",".join(draw.choices(answers, k=6)) for _ in range(2000)))
     with pytest.raises(twofold.InputError, match="look like a person"):
-        twofold.release(named(names), epsilon=20, trust="curator")
+        released(read("in.csv"))
 
 
 @pytest.mark.parametrize(
-    "names",
-    ["2010 2020", "2021 2020 2019", "1.1 1.2 2.1", "101 205 330 990", "X3 X1 X2", "a b c 700 5"],
+    ("names", "kinds"),
+    [
+        ("35,682,7.63", "number number number"),
+        ("1,47,181,52310", "number number number number"),
+        ("47,Bishop", "number job"),
+        ("1961-03-04,1999-02-11", "date date"),
+        ("X1961.03.04,X47", "date number"),
+        ("Self.employed,HIV", "job yes"),
+        ("_47,Self_employed", "number job"),
+        ("yes...1,yes...2", "yes yes"),
+        ("no,no.1", "no no"),
+        ("2,4,5", "scale scale scale"),
+        ("Asthma,Unnamed: 1", "tick tick"),
+    ],
 )
-def test_years_and_the_numbers_of_questions_are_names(names):
-    released = twofold.release(named(names), epsilon=20, trust="curator").table
-    assert released.column_names == names.split()
+def test_a_persons_cells_are_not_published_as_names(names, kinds):
+    table = table_of(names, kinds)
+    with pytest.raises(twofold.InputError, match="look like a person"):
+        released(table)
+    assert released(table, header=True).column_names == table.column_names
+
+
+@pytest.mark.parametrize(
+    ("names", "kinds"),
+    [
+        ("0,1,Asthma", "dummy scale tick"),
+        ("X1,X2,y", "number scale number"),
+        ("2010,2015,2020", "number number number"),
+        ("2021,2020,2019", "number number number"),
+        ("1.1,1.9,1.10,2.1", "scale scale scale scale"),
+        ("250,401,272,X60", "dummy dummy dummy dummy"),
+        ("smoker,age", "smoker number"),
+        ("q,q_1,q.2", "yes yes yes"),
+        ("Unnamed: 0,job", "dummy job"),
+    ],
+)
+def test_years_codes_and_ticked_answers_are_names(names, kinds):
+    assert released(table_of(names, kinds)).column_names == names.split(",")
+
+
+def test_the_program_takes_the_stewards_word_for_a_typed_file(cli):
+    pq.write_table(table_of("1990,2005,2010", "number number number"), "in.parquet")
+    release = ("release", "in.parquet", "-o", "out.csv", "--epsilon", 20, "--trust", "curator")
+    assert "pass --header" in cli(*release, status=3).stderr
+    cli(*release, "--header")
+    assert Path("out.csv").read_text().startswith("1990,2005,2010\n")
 
 
 def test_a_schema_does_not_quote_a_person_who_became_the_names():

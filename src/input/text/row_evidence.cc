@@ -16,12 +16,6 @@ namespace {
 /// With fewer cells below it, a value's absence says nothing.
 constexpr size_t kFewestCells = 8;
 
-bool IsPlaceholder(std::string_view cell) {
-  constexpr std::array<std::string_view, 13> kSpellings = {
-      "", "?", ".", "-", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "\\N"};
-  return std::ranges::find(kSpellings, cell) != kSpellings.end();
-}
-
 /// The pattern of an identifier such as "P-0042": its text with every digit as 0. Empty without
 /// digits, except that all mail addresses have one pattern.
 std::string Pattern(std::string_view cell) {
@@ -68,6 +62,12 @@ void CompareCell(std::string_view cell, size_t place, std::span<const SampleRow>
 }
 
 }  // namespace
+
+bool IsPlaceholder(std::string_view cell) {
+  constexpr std::array<std::string_view, 13> kSpellings = {
+      "", "?", ".", "-", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "\\N"};
+  return std::ranges::find(kSpellings, cell) != kSpellings.end();
+}
 
 bool IsQuantity(std::string_view cell) {
   return ParseNumber(cell, '.') || ParseNumber(cell, ',') ||

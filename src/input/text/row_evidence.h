@@ -11,6 +11,8 @@ namespace twofold {
 
 // What a row near the top of a table says about being a title, a header or a person.
 
+/// Whether the text is a usual spelling of a missing value.
+[[nodiscard]] bool IsPlaceholder(std::string_view cell);
 /// Whether the text is a number or a date, in any notation.
 [[nodiscard]] bool IsQuantity(std::string_view cell);
 /// The trimmed cell at `place`; empty beyond the row's end.

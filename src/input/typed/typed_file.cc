@@ -40,8 +40,7 @@ FileOpener TypedOpener(const fs::path& path, const ReadOptions& options,
   RefuseIdleOption(options.delimiter.has_value(), Option("delimiter"), path);
   RefuseIdleOption(options.decimal && !workbook, Option("decimal"), path);
   RefuseIdleOption(options.encoding && !package, Option("encoding"), path);
-  RefuseIdleOption(options.header && !workbook,
-                   options.header == true ? Option("header") : Option("no-header"), path);
+  RefuseIdleOption(options.header == false && !workbook, Option("no-header"), path);
   RefuseIdleOption(options.skip_rows && !workbook, Option("skip-rows"), path);
   RefuseIdleOption(options.date_order && !workbook, Option("date-order"), path);
   RefuseIdleOption(options.sheet && !workbook && format != Format::kSqlite, Option("sheet"), path);
