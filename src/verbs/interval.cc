@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "base/message.h"
 #include "formats/typed/spelling.h"
@@ -32,8 +33,8 @@ struct GivenStatistics {
   std::vector<double> estimate;
   /// For each number of the estimate, its value in every replicate.
   std::vector<std::vector<double>> replicated;
-  /// The columns whose shuffling changes the statistic.
-  std::vector<std::string> rests_on;
+  /// For each number of the estimate, the names of the shuffles that change it.
+  std::vector<std::set<std::string>> changed_by;
 };
 
 GivenStatistics ReadStatistics(const Json& json) try {
@@ -43,28 +44,32 @@ GivenStatistics ReadStatistics(const Json& json) try {
     for (size_t i = 0; const double number : NumbersIn(replicate))
       given.replicated.at(i++).push_back(number);
   }
+  given.changed_by.resize(given.estimate.size());
   for (const Json& shuffled : json.value("shuffled", Json::array())) {
-    if (StatisticDiffers(given.estimate, NumbersIn(shuffled.at("numbers"))))
-      given.rests_on.push_back(shuffled.at("name"));
+    const std::vector<double> numbers = NumbersIn(shuffled.at("numbers"));
+    for (size_t i = 0; i < given.estimate.size(); ++i) {
+      if (i >= numbers.size() || StatisticDiffers(given.estimate[i], numbers[i]))
+        given.changed_by[i].insert(shuffled.at("name").get<std::string>());
+    }
   }
   return given;
 } catch (const std::exception&) {
   FailUsage("`statistics` needs an estimate, and replicates with as many numbers.");
 }
 
-/// Those of the receipt's pairs that have `grade`, and whose columns are both among `names`.
-Json PairsAmong(const Job& job, std::string_view grade, const std::vector<std::string>& names) {
+/// The receipt's relations that have `grade`, and on which some number of the statistic rests.
+Json RelationsUsed(const Job& job, std::string_view grade, const GivenStatistics& given) {
   Json pairs = Json::array();
   const auto stored = job.ReceiptOf("table");
   if (!stored) return pairs;
-  const auto named = [&](const Json& name) {
-    return std::ranges::count(names, name.get<std::string>()) > 0;
-  };
   ReadStored(stored->first, "receipt", stored->second, [&] {
-    for (const Json& pair : stored->first.at("pairs")) {
-      const Json& columns = pair.at("columns");
-      if (pair.at("grade") == Json(grade) && named(columns.at(0)) && named(columns.at(1)))
-        pairs.push_back(pair);
+    for (const Json& relation : WeakRelations(stored->first)) {
+      const std::vector<std::string> shuffles = relation.at("shuffles");
+      const auto has_both = [&](const std::set<std::string>& names) {
+        return names.contains(shuffles.at(0)) && names.contains(shuffles.at(1));
+      };
+      if (relation.at("grade") == Json(grade) && std::ranges::any_of(given.changed_by, has_both))
+        pairs.push_back(relation);
     }
   });
   return pairs;
@@ -92,7 +97,7 @@ void IntervalVerb(const Job& job, Delivery& result) {
   std::string text;
   const auto caution = [&](std::string_view grade, const char* key, std::string_view heading,
                            std::string_view why) {
-    const Json pairs = PairsAmong(job, grade, given.rests_on);
+    const Json pairs = RelationsUsed(job, grade, given);
     figures[key] = Json::array();
     for (const Json& pair : pairs) figures[key].push_back(pair["columns"]);
     if (pairs.empty()) return;

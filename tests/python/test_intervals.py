@@ -10,6 +10,7 @@ import pyarrow as pa
 import pytest
 
 import twofold
+from twofold._intervals import Replicates
 
 SCHEMA = {"columns": [{"name": name, "values": ["no", "yes"]} for name in "ab"]}
 pytestmark = pytest.mark.filterwarnings("ignore::twofold.PrivacyWarning")
@@ -101,6 +102,73 @@ def test_it_names_a_rough_pair():
     with pytest.warns(twofold.PrivacyWarning, match="measured only roughly"):
         found = twofold.interval(agreement, release.table, copies)
     assert (found.rough, found.not_measured) == ((("a", "b"),), ())
+
+
+def unmeasured(statistic, table, receipt, pairs=(), transitions=()):
+    """What `interval` names if the receipt grades just these as not measured."""
+    grades = {
+        "pairs": [{"columns": list(pair), "grade": "not measured"} for pair in pairs],
+        "transitions": [{"column": name, "grade": "not measured"} for name in transitions],
+    }
+    return twofold.interval(statistic, table, Replicates([table], receipt | grades)).not_measured
+
+
+def test_two_numbers_on_a_column_each_rest_on_no_pair():
+    release = twofold.release(related(400), schema=SCHEMA, epsilon=8)
+    table = related(400).assign(place=range(400))
+
+    def two(t):
+        return [t.place[t.a == "yes"].mean(), t.place[t.b == "yes"].mean()]
+
+    assert unmeasured(two, table, release.receipt, [("a", "b")]) == ()
+
+
+def test_a_column_of_sizes_stands_for_the_number_of_rows(root):
+    table = pd.read_csv(root / "examples/households.csv")
+    receipt = twofold.release(table, schema=root / "examples/households.toml", epsilon=2).receipt
+    pair = ("count(rows)", "age")
+    assert unmeasured(lambda t: t.age[t.members == 1].mean(), table, receipt, [pair]) == (pair,)
+    assert unmeasured(lambda t: t.members.mean(), table, receipt, [pair]) == ()
+
+
+def test_a_parents_size_and_a_childs_transitions_are_known_in_linked_tables():
+    homes = pd.DataFrame({"id": range(300), "a": ["no", "yes"] * 150, "n": [1, 3] * 150})
+    rows = homes.loc[homes.index.repeat(homes.n), ["id", "a"]].rename(columns={"a": "b"})
+    tables = {"homes": homes, "rows": rows.reset_index(drop=True)}
+    a, b = SCHEMA["columns"]
+    parent = {"table": "homes", "columns": "id", "max_rows": 3, "size": "n"}
+    schema = {
+        "unit": "homes",
+        "tables": [
+            {"name": "homes", "key": "id", "columns": [a]},
+            {"name": "rows", "parent": parent, "columns": [b]},
+        ],
+    }
+    receipt = twofold.release(tables, schema=schema, epsilon=2).receipt
+    pair = ("homes.a", "count(rows)")
+
+    def size(t):
+        return t["homes"].query("a == 'yes'").n.mean()
+
+    def repeats(t):
+        return (t["rows"].b == t["rows"].groupby("id").b.shift()).mean()
+
+    assert unmeasured(size, tables, receipt, [pair], ["rows.b"]) == (pair,)
+    assert unmeasured(repeats, tables, receipt, [pair], ["rows.b"]) == (
+        ("previous(rows.b)", "rows.b"),
+    )
+
+
+def test_it_names_an_unmeasured_transition(root):
+    table = pd.read_csv(root / "examples/panel.csv")
+    receipt = twofold.release(table, schema=root / "examples/panel.toml", epsilon=2).receipt
+
+    def named(statistic):
+        return unmeasured(statistic, table, receipt, transitions=["work", "degrees"])
+
+    stays = named(lambda t: (t.work == t.groupby("person").work.shift()).mean())
+    assert stays == (("previous(work)", "work"),)
+    assert named(lambda t: (t.work[t.sex == "Female"] == "Employed").mean()) == ()
 
 
 def test_linked_tables_come_back_as_dicts(root):

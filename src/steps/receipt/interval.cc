@@ -18,7 +18,8 @@ Json MoveOf(const Json& table, const Json& columns) {
   return {{"table", table}, {"columns", columns}};
 }
 
-/// A derived column moves with its source, and a number of rows through their links.
+/// A derived column moves with its source. A number of rows moves through their links, and with the
+/// column that holds it.
 Json MovesOf(const Json& receipt, const std::string& name) {
   std::set<std::string> names = {name};
   for (const Json& column : receipt.at("columns")) {
@@ -26,7 +27,12 @@ Json MovesOf(const Json& receipt, const std::string& name) {
       names.insert(column.at("name").get<std::string>());
   }
   if (!receipt.contains("tables")) {
-    if (HasSeveralRows(receipt) && name == "count(rows)") names = {UnitKey(receipt)};
+    if (HasSeveralRows(receipt) && name == "count(rows)") {
+      names = {UnitKey(receipt)};
+      for (const Json& column : receipt.at("columns")) {
+        if (column.at("role") == "size") names.insert(column.at("name").get<std::string>());
+      }
+    }
     return Json::array({MoveOf("", names)});
   }
   Json moves = Json::array();
@@ -42,8 +48,10 @@ Json MovesOf(const Json& receipt, const std::string& name) {
       // Parents get other numbers of rows, and rows get other siblings.
       const Json& link = table.at("parent");
       for (const Json& parent : tables) {
-        if (parent.at("name") == link.at("table"))
-          moves.push_back(MoveOf(parent["name"], parent.at("key")));
+        if (parent.at("name") != link.at("table")) continue;
+        Json moved = parent.at("key");
+        if (link.contains("size")) moved.push_back(link["size"]);
+        moves.push_back(MoveOf(parent["name"], moved));
       }
       own = link.at("columns");
     }
@@ -52,7 +60,33 @@ Json MovesOf(const Json& receipt, const std::string& name) {
   return moves;
 }
 
+/// What a receipt calls the number of rows of the child table that has `column`.
+std::string CountOfTableWith(const Json& receipt, const std::string& column) {
+  std::string owner;
+  for (const Json& table : receipt.value("tables", Json::array())) {
+    const std::string name = table.at("name");
+    if (column.starts_with(name + ".") && name.size() > owner.size()) owner = name;
+  }
+  return "count(" + (owner.empty() ? "rows" : owner) + ")";
+}
+
 }  // namespace
+
+Json WeakRelations(const Json& receipt) {
+  Json weak = Json::array();
+  const auto add = [&](const Json& graded, const Json& columns, const Json& shuffles) {
+    if (graded.at("grade") == Json(kReliable)) return;
+    weak.push_back({{"columns", columns}, {"grade", graded["grade"]}, {"shuffles", shuffles}});
+  };
+  for (const Json& pair : receipt.at("pairs")) add(pair, pair.at("columns"), pair["columns"]);
+  for (const Json& transition : receipt.value("transitions", Json::array())) {
+    const std::string name = transition.at("column");
+    // Shuffling the number of rows gives each row other neighbours.
+    add(transition, Json::array({"previous(" + name + ")", name}),
+        Json::array({name, CountOfTableWith(receipt, name)}));
+  }
+  return weak;
+}
 
 double IntervalReach(double estimate, std::span<const double> replicates, double level) {
   double count = 0;
@@ -70,12 +104,10 @@ double IntervalReach(double estimate, std::span<const double> replicates, double
   return t * std::hypot(length / std::sqrt(count), std::numbers::sqrt3 * sum / count);
 }
 
-bool StatisticDiffers(std::span<const double> before, std::span<const double> after) {
-  return !std::ranges::equal(before, after, [](double a, double b) {
-    if (std::isnan(a) || a == b) return true;
-    const double size = std::max(std::abs(a), std::abs(b));
-    return std::isfinite(a - b) && std::abs(a - b) <= std::max(1e-9 * size, 1e-12);
-  });
+bool StatisticDiffers(double before, double after) {
+  if (std::isnan(before) || before == after) return false;
+  const double size = std::max(std::abs(before), std::abs(after));
+  return !std::isfinite(before - after) || std::abs(before - after) > std::max(1e-9 * size, 1e-12);
 }
 
 Json ShufflesToTry(const Json& receipt) {
@@ -85,9 +117,8 @@ Json ShufflesToTry(const Json& receipt) {
   const int tries = receipt.at("rows").get<uint64_t>() < kManyRows ? 4 : 1;
   Json shuffles = Json::array();
   std::set<std::string> listed;
-  for (const Json& pair : receipt.at("pairs")) {
-    if (pair.at("grade").get<std::string>() == kReliable) continue;
-    for (const std::string& name : pair.at("columns").get<std::vector<std::string>>()) {
+  for (const Json& relation : WeakRelations(receipt)) {
+    for (const std::string& name : relation.at("shuffles").get<std::vector<std::string>>()) {
       if (!listed.insert(name).second) continue;
       const Json moves = MovesOf(receipt, name);
       for (int seed = 0; seed < tries; ++seed)

@@ -24,12 +24,15 @@ inline constexpr size_t kDefaultReplicates = 20;
                                    double level);
 
 /// Whether a statistic has changed by more than another order of summing explains.
-[[nodiscard]] bool StatisticDiffers(std::span<const double> before, std::span<const double> after);
+[[nodiscard]] bool StatisticDiffers(double before, double after);
 
-/// A statistic rests on a pair of columns if it changes when either is shuffled. This lists each
-/// column of a pair that `receipt` grades as rough or not measured, with the columns of the
-/// published tables that move together to shuffle it. A column may be listed with several seeds.
-/// The only table of a release has an empty name.
+/// The pairs and transitions that `receipt` grades as rough or not measured, each with its two
+/// `columns`, its `grade`, and the names of two `shuffles`. A number rests on such a relation if
+/// each of those shuffles changes it.
+[[nodiscard]] Json WeakRelations(const Json& receipt);
+
+/// Lists each of those shuffles, with the columns of the published tables that move together in it.
+/// One may be listed with several seeds. The only table of a release has an empty name.
 [[nodiscard]] Json ShufflesToTry(const Json& receipt);
 
 }  // namespace twofold
