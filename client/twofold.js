@@ -372,6 +372,7 @@ export class Randomizer {
       throw new Error("this is not a twofold plan of format 1 or 2.");
     }
     if ("trust" in plan) throw new Error("a curator's plan collects nothing.");
+    if ("records" in plan) throw new Error("a plan for several rows collects nothing.");
     // A copy, so that what was checked is what is used.
     this.#plan = structuredClone(plan);
     const { schema, questions, forms, epsilon_per_person: claimed } = this.#plan;

@@ -113,6 +113,12 @@ std::string Suggest(std::string_view name, std::span<const std::string> names) {
   return nearest == nullptr ? "" : fmt::format("\nDid you mean {}?", Quoted(*nearest));
 }
 
+std::string Printable(std::string_view text) {
+  std::string result(text);
+  std::ranges::replace_if(result, [](unsigned char c) { return c < ' ' || c == 0x7F; }, '?');
+  return result;
+}
+
 std::string Quoted(std::string_view text) {
   std::string out = "\"";
   for (const char c : text) {

@@ -24,6 +24,9 @@ namespace twofold {
 /// a slip for, or nothing.
 [[nodiscard]] std::string Suggest(std::string_view name, std::span<const std::string> names);
 
+/// `text` with each control character replaced, so that a label cannot command a terminal.
+[[nodiscard]] std::string Printable(std::string_view text);
+
 /// A TOML string, which is also safe to print: quoted, with control characters escaped.
 [[nodiscard]] std::string Quoted(std::string_view text);
 

@@ -238,9 +238,12 @@ struct Sequence {
   std::string size;
 };
 
+/// What one ε covers, unless a schema names another unit.
+inline constexpr std::string_view kPerson = "person";
+
 /// Several rows of one table that one ε covers.
 struct Unit {
-  std::string name = "person";
+  std::string name{kPerson};
   std::vector<std::string> id;
   size_t min_rows = 1;
   std::optional<size_t> max_rows;
@@ -294,6 +297,8 @@ struct Schema {
   /// Of the unit, or of a linked table with a parent.
   Sequence sequence;
   std::vector<RowRule> row_rules;
+  /// What one row stands for. Only the record of a named unit is anything but a person.
+  std::string row_name{kPerson};
 
   [[nodiscard]] std::optional<size_t> Find(std::string_view name) const {
     for (size_t c = 0; c < columns.size(); ++c) {

@@ -29,20 +29,17 @@ Schema AsIfDiscovered(Schema schema, const Budget& budget) {
   return schema;
 }
 
-/// The plan, and what it calls one protected unit.
-std::pair<Plan, std::string> PlanToAudit(const Job& job) {
+Plan PlanToAudit(const Job& job) {
   if (!job.Has("plan") && !job.Has("schema") && job.budget().trust == Trust::kCurator) {
     CheckBudget(job.budget());
-    return {MakePlan(AsIfDiscovered({.rest = Role::kProtect}, job.budget()), job.budget()),
-            "person"};
+    return MakePlan(AsIfDiscovered({.rest = Role::kProtect}, job.budget()), job.budget());
   }
   if (job.Has("plan") == job.Has("schema")) {
     FailUsage("give either {}, or {} with a budget.", Option("plan"), Option("schema"));
   }
   if (job.Has("schema")) {
     CheckBudget(job.budget());
-    const auto [schema, unit] = SchemaToPlan(job);
-    return {MakePlan(AsIfDiscovered(schema, job.budget()), job.budget()), unit};
+    return MakePlan(AsIfDiscovered(SchemaToPlan(job), job.budget()), job.budget());
   }
   const std::set<std::string_view> with_plan = {"plan", "json", "trials", "threads", "quiet"};
   for (const OptionRow* row : job.verb().rows()) {
@@ -50,16 +47,16 @@ std::pair<Plan, std::string> PlanToAudit(const Job& job) {
     FailUsage("{} has no effect with {}: the plan has settled it.", Option(row->name),
               Option("plan"));
   }
-  return {*job.plan(Claims::kAudit), "person"};
+  return *job.plan(Claims::kAudit);
 }
 
 }  // namespace
 
 void AuditVerb(const Job& job, Delivery& result) {
   const AuditOptions options{.trials = job.Count("trials"), .threads = job.Count("threads")};
-  const auto [plan, unit] = PlanToAudit(job);
+  const Plan plan = PlanToAudit(job);
   const AuditResult audit = Audit(plan, options, job.monitor());
-  result.figures = {AuditToJson(audit), AuditText(audit, unit)};
+  result.figures = {AuditToJson(audit), AuditText(audit, plan.unit())};
   result.failed = !audit.failures.empty();
 }
 

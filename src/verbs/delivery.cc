@@ -124,6 +124,7 @@ void Delivery::Charge(const Plan& plan, std::string noise) {
                 .output = job_.Has("output") ? output_name() : "",
                 .sha256 = Checksum(),
                 .trust = std::string(Name(plan.budget.trust)),
+                .unit = plan.unit(),
                 .epsilon = plan.epsilon,
                 .delta = plan.budget.delta.value_or(0),
                 .key = LedgerNameOf(job_.key()),

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "output/estimates/estimates.h"
+#include "steps/receipt/summary.h"
 #include "verbs/delivery.h"
 
 namespace twofold {
@@ -47,8 +48,8 @@ void EstimateVerb(const Job& job, Delivery& result) {
   const Json estimate = EstimateShares(tally, job.Names("by"));
   result.figures = {estimate, EstimateText(estimate)};
   if (job.On("json")) return;
-  result.closing =
-      fmt::format("Shares of {}, with 95% intervals.\n", Counted(tally.rows(), "person", "people"));
+  result.closing = fmt::format("Shares of {}, with 95% intervals.\n",
+                               CountedUnits(tally.rows(), tally.plan->unit()));
 }
 
 }  // namespace twofold

@@ -147,7 +147,7 @@ std::shared_ptr<const Plan> Job::plan(Claims claims) const {
 
 std::shared_ptr<const Plan> Job::plan_to_collect() const {
   std::shared_ptr<const Plan> stored = plan();
-  if (!On("curated")) RequireLocal(*stored, fmt::format("`{}`", verb().name));
+  RequireCollectable(*stored, fmt::format("`{}`", verb().name), On("curated"));
   return stored;
 }
 

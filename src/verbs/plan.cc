@@ -27,9 +27,9 @@ void CheckPlanOutputs(const Job& job) {
   }
 }
 
-Figures ForecastOf(const Plan& plan, uint64_t rows, std::string_view unit) {
+Figures ForecastOf(const Plan& plan, uint64_t rows) {
   const Json forecast = Forecast(plan, rows);
-  return {forecast, ForecastText(forecast, unit)};
+  return {forecast, ForecastText(forecast, plan.unit())};
 }
 
 }  // namespace
@@ -38,17 +38,17 @@ void PlanVerb(const Job& job, Delivery& result) {
   CheckBudget(job.budget());
   if (!job.Has("schema")) RequireDeclared(nullptr, job);
   CheckPlanOutputs(job);
-  auto [schema, unit] = SchemaToPlan(job);
+  Schema schema = SchemaToPlan(job);
   RequireDeclared(&schema, job);
   const Plan plan = MakePlan(std::move(schema), job.budget());
   if (!plan.curated()) CheckKeptQuestions(plan.schema);
-  if (const auto rows = job.Count("rows")) result.figures = ForecastOf(plan, *rows, unit);
+  if (const auto rows = job.Count("rows")) result.figures = ForecastOf(plan, *rows);
   result.Store("plan", [&] {
     Json json = PlanToJson(plan);
     if (plan.grouped() && !job.Has("question-columns")) json[kGroupedByDefault] = true;
     return FormatJson(json);
   });
-  result.summary = DescribePlan(plan, unit);
+  result.summary = DescribePlan(plan);
   if (!job.Has("output")) return;
   result.closing = fmt::format("Wrote {}: plan {}, with {}.\n", result.output_name(), plan.id,
                                plan.curated() ? Counted(plan.measurements.size(), "table")
@@ -56,7 +56,7 @@ void PlanVerb(const Job& job, Delivery& result) {
 }
 
 void ForecastVerb(const Job& job, Delivery& result) {
-  result.figures = ForecastOf(*job.plan(), *job.Count("rows"), "person");
+  result.figures = ForecastOf(*job.plan(), *job.Count("rows"));
 }
 
 }  // namespace twofold

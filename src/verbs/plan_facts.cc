@@ -16,10 +16,10 @@ ReportFacts FactsOf(const Plan& plan, uint64_t rows) {
   return facts;
 }
 
-std::string DescribePlan(const Plan& plan, std::string_view unit) {
+std::string DescribePlan(const Plan& plan) {
   std::string kept;
   for (const auto& name : FactsOf(plan, 0).kept) kept += (kept.empty() ? "" : ", ") + Quoted(name);
-  return SummarizeBudget(plan.epsilon, plan.budget.delta, Name(plan.budget.method), unit) +
+  return SummarizeBudget(plan.epsilon, plan.budget.delta, Name(plan.budget.method), plan.unit()) +
          (plan.curated() ? "A curator's plan forecasts, and collects nothing.\n" : "") +
          (kept.empty() ? "" : fmt::format("Sent as they are, unprotected: {}.\n", kept));
 }

@@ -10,7 +10,7 @@
 namespace twofold {
 
 /// The lines of a summary that say what a plan spends, and what it sends unprotected.
-[[nodiscard]] std::string DescribePlan(const Plan& plan, std::string_view unit = "person");
+[[nodiscard]] std::string DescribePlan(const Plan& plan);
 
 [[nodiscard]] ReportFacts FactsOf(const Plan& plan, uint64_t rows);
 

@@ -46,7 +46,7 @@ Schema RecordSchema(const Job& job, LinkedSchema schema) {
 
 }  // namespace
 
-PlannedSchema SchemaToPlan(const Job& job) {
+Schema SchemaToPlan(const Job& job) {
   // The file may be a pipe, which can be read only once.
   const auto path = job.Path("schema");
   const std::string source = path ? path->string() : Schema().source;
@@ -54,17 +54,16 @@ PlannedSchema SchemaToPlan(const Job& job) {
   const Json json = toml ? Json() : ParseJson(job.Get<Bytes>("schema")->data, source);
   if (toml ? IsLinkedSchema(*toml, source) : IsLinkedSchemaJson(json, source)) {
     CheckLinkedBudget(job.budget());
-    return {RecordSchema(
-        job, toml ? ParseLinkedSchema(*toml, source) : LinkedSchemaFromJson(json, source))};
+    return RecordSchema(
+        job, toml ? ParseLinkedSchema(*toml, source) : LinkedSchemaFromJson(json, source));
   }
   if (job.Has("tables")) FailUsage("{} goes with a schema of linked tables.", Option("tables"));
   Schema schema = toml ? ParseSchema(*toml, source) : SchemaFromJson(json, source);
   ApplyUnit({}, schema);
   ApplyRoles(job.roles(), schema);
-  if (!schema.unit) return {std::move(schema)};
+  if (!schema.unit) return schema;
   CheckLinkedBudget(job.budget());
-  const LinkedSchema split = SplitByUnit(std::move(schema));
-  return {RecordOf(split, job.budget().trust).schema, split.unit_name()};
+  return RecordOf(SplitByUnit(std::move(schema)), job.budget().trust).schema;
 }
 
 }  // namespace twofold

@@ -40,7 +40,7 @@ void RestoreVerb(const Job& job, Delivery& result) {
   const CollectOptions collecting = job.collect_options();
   std::ignore = result.receipt_path();
   const FittedModel model = job.model();
-  if (!job.On("curated")) RequireLocal(*model.plan, "`restore`");
+  RequireCollectable(*model.plan, "`restore`", job.On("curated"));
   result.ChooseLanguage(model.plan->schema.language);
   const Key key = RestoreKey(job, model);
   CellsHash cells;

@@ -96,6 +96,11 @@ def test_a_curators_plan_is_refused(twofold):
     assert "collects nothing" in run_client(plan)["error"]
 
 
+def test_a_plan_for_several_rows_is_refused(twofold):
+    schema = '[unit]\nid = "id"\nmax_rows = 2\n[[columns]]\nname = "a"\nvalues = ["x", "y"]\n'
+    assert "several rows" in run_client(make_plan(twofold, schema, "--epsilon", 2))["error"]
+
+
 def test_a_pair_is_described_by_its_values(twofold):
     columns = """columns = [{ name = "a", values = ["x", "y"] },
                             { name = "b", type = "integer", bins = [0, 5, 9], nullable = true }]"""

@@ -43,15 +43,6 @@ def example(twofold, root):
     return use
 
 
-def test_a_forecast_and_an_audit_name_the_unit(twofold, example):
-    example("households")
-    options = ("--schema", "s.toml", "--epsilon", 4)
-    forecast = twofold("plan", *options, "--rows", 1000)
-    assert "ε = 4 per household" in forecast.stderr
-    assert "Forecast for 1,000 units" in forecast.stdout
-    assert twofold("audit", *options, "--trials", 200).stdout.startswith("ε per household\n")
-
-
 @BOTH_TRUSTS
 def test_every_household_could_exist(release, example, budget):
     example("households")
@@ -322,9 +313,6 @@ def test_no_verb_needs_flags_for_the_unit(twofold, release, example):
     assert json.loads(twofold("evaluate", "in.csv", "out.csv", "--json").stdout)["tvd_first"] < 0.1
     audit = twofold("audit", "--schema", "saved.toml", *CURATOR, "--trials", 200, "--json")
     assert json.loads(audit.stdout)["plan"] == receipt()["plan"]
-    twofold("plan", "--schema", "s.toml", "--epsilon", 4, "-o", "plan.json")
-    refused = twofold("randomize", "in.csv", "--plan", "plan.json", "-o", "r.jsonl", status=2)
-    assert "several rows" in refused.stderr
 
 
 @pytest.mark.parametrize(

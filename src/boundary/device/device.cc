@@ -109,7 +109,7 @@ DeviceKey NewDeviceKey() { return Key::Fresh().bytes(); }
 
 Randomizer::Randomizer(std::string_view plan, double max_epsilon)
     : state_(std::make_shared<const State>(PlanFromJson(ParseJson(plan, "the plan"), "the plan"))) {
-  RequireLocal(state_->plan(), "a device");
+  RequireCollectable(state_->plan(), "a device");
   // Kept cells are an argument of their own, so they need no warning.
   Monitor silent;
   CheckMaxEpsilon(state_->plan(), max_epsilon, silent);

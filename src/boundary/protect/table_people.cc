@@ -45,11 +45,6 @@ TableShape ShapeOf(const TableReader& reader, const RawEncoder& encoder, const S
 
 PassResult TablePeople::Read(const Pass& pass) {
   const Schema& schema = pass.plan.schema;
-  if (pass.plan.records) {
-    FailUsage(
-        "the plan is for people with several rows, and serves only to forecast and to audit.\n"
-        "`twofold release` takes such a table.");
-  }
   const std::optional<std::string>& id = pass.keying.id;
   const size_t id_column = id ? IdColumn(schema, *id) : 0;
   if (pass.preliminary && !source_.repeatable) source_ = HeldInMemory(*source_.open(&schema));

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "base/json.h"
+#include "base/text.h"
 #include "inspect/evaluate/changed_values.h"
 #include "inspect/evaluate/evaluate.h"
 #include "inspect/evaluate/link_panels.h"

@@ -7,6 +7,7 @@
 
 #include "base/json.h"
 #include "base/names.h"
+#include "base/text.h"
 #include "inspect/evaluate/remedies.h"
 #include "inspect/evaluate/true_grades.h"
 #include "output/pages/numbers.h"

@@ -114,17 +114,17 @@ uint64_t PeopleAlike(const Schema& schema, uint64_t rows) {
   return rows;
 }
 
-std::string ShufflingText(const Json& forecast) {
+std::string ShufflingText(const Json& forecast, std::string_view unit) {
   if (!forecast.contains("epsilon_shuffled")) return "";
   const uint64_t alike = forecast.at("shuffled_among");
   return fmt::format(
-      "\nEach person has a local ε of {}, against anybody.\n{}\n{}",
+      "\nEach {} has a local ε of {}, against anybody.\n{}\n{}", unit,
       forecast.at("epsilon_per_person").get<double>(), DescribeShuffledGuarantee(forecast),
       alike == forecast.at("rows")
           ? ""
           : fmt::format("That takes {} in every group with the same kept answers. A smaller group "
                         "makes it larger.\n",
-                        Counted(alike, "person", "people")));
+                        CountedUnits(alike, unit)));
 }
 
 }  // namespace
@@ -238,18 +238,16 @@ std::string ForecastText(const Json& forecast, std::string_view unit) {
   for (auto& row : rows) {
     if (!asks) row.erase(row.begin() + 2);
   }
-  const bool people = unit == "person";
+  const bool people = unit == kPerson;
   return fmt::format(
       "Forecast for {}, if each column's values are equally common:\n{}"
       "{}margin: half a share's 95% interval.\n"
       "error: the expected total variation distance of the estimated shares.\n{}",
-      people ? Counted(forecast.at("rows"), "person", "people")
-             : Counted(forecast.at("rows"), "unit"),
-      Aligned(rows, 1),
+      CountedUnits(forecast.at("rows"), unit), Aligned(rows, 1),
       !asks    ? ""
       : people ? "asked: the share of people who answer it. "
                : "asked: the share of units that answer it. ",
-      PairsText(forecast) + ShufflingText(forecast));
+      PairsText(forecast) + ShufflingText(forecast, unit));
 }
 
 }  // namespace twofold

@@ -15,6 +15,7 @@
 #include "files/small_file.h"
 #include "formats/typed/spelling.h"
 #include "output/pages/plain_text.h"
+#include "schema/schema.h"
 
 namespace twofold {
 namespace {
@@ -131,10 +132,19 @@ bool Fits(double epsilon, const Json& ledger) {
          Billionths(ledger.at("epsilon_total")) + Billionths(epsilon) <= Billionths(ledger["cap"]);
 }
 
+/// A sum over releases with different units holds only for the smallest of them.
+std::string UnitText(const Json& ledger) {
+  std::set<std::string> units;
+  for (const Json& release : ledger.at("releases"))
+    units.insert(Printable(release.value("unit", std::string(kPerson))));
+  if (units.size() > 1) return fmt::format("{}, whichever is smallest,", fmt::join(units, " or "));
+  return units.empty() ? std::string(kPerson) : *units.begin();
+}
+
 std::string SumText(const Json& ledger) {
   const double epsilon = ledger.at("epsilon_total");
   const double delta = ledger.at("delta_total");
-  std::string text = fmt::format("ε = {} per person{} in {}", epsilon,
+  std::string text = fmt::format("ε = {} per {}{} in {}", epsilon, UnitText(ledger),
                                  delta > 0 ? fmt::format(" with δ = {}", delta) : "",
                                  Counted(ledger.at("releases").size(), "release"));
   if (ledger.at("cap").is_null()) return text + ".\n";
@@ -198,6 +208,7 @@ void Ledger::Add(const Spending& spending) {
                   {"epsilon", spending.epsilon},
                   {"delta", spending.delta}};
   if (!spending.key.empty()) release.update({{"key", spending.key}, {"noise", spending.noise}});
+  if (spending.unit != kPerson) release["unit"] = spending.unit;
   if (spending.by_id) release["by_id"] = true;
   releases.push_back(std::move(release));
   RememberColumns(spending.protected_columns, "protected", json_);

@@ -16,6 +16,8 @@ struct Spending {
   std::string output;
   std::string sha256;
   std::string trust;
+  /// What one ε covers.
+  std::string unit;
   double epsilon = 0;
   double delta = 0;
   /// With a key: a name for it, and one for the noise that it gave. Neither tells anything of it.

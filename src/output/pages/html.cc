@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "base/text.h"
 #include "output/pages/plain_text.h"
 
 namespace twofold {

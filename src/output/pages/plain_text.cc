@@ -6,12 +6,6 @@
 
 namespace twofold {
 
-std::string Printable(std::string_view text) {
-  std::string result(text);
-  std::ranges::replace_if(result, [](unsigned char c) { return c < ' ' || c == 0x7F; }, '?');
-  return result;
-}
-
 std::string Wrapped(std::string_view paragraph) {
   constexpr size_t kWidth = 80;
   std::string text = Printable(paragraph);

@@ -39,8 +39,13 @@ size_t Measurement::Cells(const Schema& schema) const {
   return cells;
 }
 
-void RequireLocal(const Plan& plan, std::string_view what) {
-  if (!plan.curated()) return;
+void RequireCollectable(const Plan& plan, std::string_view what, bool is_curator) {
+  if (plan.records) {
+    FailUsage(
+        "the plan is for people with several rows, and serves only to forecast and to audit.\n"
+        "`twofold release` takes such a table.");
+  }
+  if (!plan.curated() || is_curator) return;
   FailUsage(
       "{} cannot use a curator's plan: a curator counts the true values and adds noise once, and "
       "in a collection nobody holds them.\nMake a plan in which nobody is trusted, or publish the "

@@ -82,6 +82,8 @@ struct Plan {
   /// Set where a person has several rows: as how many records a curator counts each person.
   std::optional<uint32_t> records;
 
+  /// What one ε covers, in a sentence.
+  [[nodiscard]] const std::string& unit() const { return schema.row_name; }
   [[nodiscard]] bool curated() const { return budget.trust == Trust::kCurator; }
   /// Whether some question is on three columns or more.
   [[nodiscard]] bool grouped() const;
@@ -92,7 +94,8 @@ struct Plan {
 /// The probability that a person is asked each question.
 [[nodiscard]] std::vector<double> AskingRates(const Plan& plan);
 
-/// Refuses a curator's plan. `what` says what cannot use it.
-void RequireLocal(const Plan& plan, std::string_view what);
+/// Refuses a plan to which `what` cannot collect reports: one for several rows of a unit, and a
+/// curator's unless the caller is that curator.
+void RequireCollectable(const Plan& plan, std::string_view what, bool is_curator = false);
 
 }  // namespace twofold

@@ -107,6 +107,7 @@ Record RecordOf(const LinkedSchema& schema, Trust trust) {
                  .description = unit.description,
                  .language = unit.language,
                  .totals = unit.totals}};
+  if (schema.one_file) record.schema.row_name = schema.unit_name();
   for (size_t t = 0; t < schema.tables.size(); ++t) {
     const PrivateTable& table = schema.tables[t];
     Record::Part part;

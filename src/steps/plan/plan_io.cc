@@ -5,6 +5,7 @@
 
 #include "base/json.h"
 #include "base/names.h"
+#include "base/text.h"
 #include "files/small_file.h"
 #include "privacy/mechanism/accounting.h"
 #include "privacy/mechanism/records.h"
@@ -198,6 +199,7 @@ Json PlanToJson(const Plan& plan) {
         {{"weight", form.weight}, {"ask", form.ask}, {"questions", form.questions}});
   }
   if (plan.records) json["records"] = *plan.records;
+  if (plan.unit() != kPerson) json["unit"] = plan.unit();
   if (plan.curated()) json["tables"] = Json::array();
   for (const auto& [columns, noise, centred] : plan.measurements) {
     Json& table = json["tables"].emplace_back();
@@ -228,8 +230,10 @@ Plan PlanFromJson(const Json& json, const std::string& source, Claims claims) {
     // Whoever sends a plan has no say in how a file is read.
     read.schema.reading = {};
     const ColumnIndex index(read.schema);
-    if (json.contains("records"))
+    if (json.contains("records")) {
       read.records = std::max<uint64_t>(WholeNumber(json["records"], kRecordsOfUnit), 1);
+      read.schema.row_name = Printable(json.value("unit", read.unit()));
+    }
     for (const Json& question : json.at("questions")) {
       read.questions.push_back(QuestionFromJson(question, read, index, source));
     }
@@ -263,6 +267,7 @@ std::string PlanId(const Plan& plan) {
   Json json = PlanToJson(plan);
   json.erase("id");
   json.erase("publishing");
+  json.erase("unit");
   const std::string text = SortedKeys(json).dump(-1, ' ', false, Json::error_handler_t::replace);
   const Key hash = Hasher().Add(text).Finish();
   return ToHex(std::span(hash.bytes()).first(kIdBytes));

@@ -33,8 +33,7 @@ size_t CountRole(const Json& receipt, std::string_view role) {
 }
 
 std::string RowsOrPeople(const Json& receipt) {
-  if (UnitName(receipt) != "person") return Counted(receipt.at("rows"), "unit");
-  return HasSeveralRows(receipt) ? Counted(receipt.at("rows"), "person", "people")
+  return HasSeveralRows(receipt) ? CountedUnits(receipt.at("rows"), UnitName(receipt))
                                  : Counted(receipt.at("rows"), "row");
 }
 
@@ -67,8 +66,10 @@ std::string SummarizeLinks(const Json& receipt) {
 
 /// Who was trusted, and whether a row comes from its person.
 std::string SummarizeTrust(const Json& receipt) {
+  const std::string unit = UnitName(receipt);
   if (!receipt.contains("delta")) {
-    return "Nobody was trusted (local privacy). Each row comes from its person's noisy answers.\n";
+    return fmt::format(
+        "Nobody was trusted (local privacy). Each row comes from its {}'s noisy answers.\n", unit);
   }
   const std::string found =
       receipt.contains("discovery")
@@ -76,10 +77,11 @@ std::string SummarizeTrust(const Json& receipt) {
           : "";
   return "A curator was trusted with the true values (central privacy).\n" + found +
          (receipt.contains("epsilon_local")
-              ? fmt::format(
-                    "Each row comes from its person's noisy answers, which took ε = {:.4g}.\n",
-                    receipt["epsilon_local"].get<double>())
-              : "No row comes from its person: all protected cells are drawn from the model.\n");
+              ? fmt::format("Each row comes from its {}'s noisy answers, which took ε = {:.4g}.\n",
+                            unit, receipt["epsilon_local"].get<double>())
+              : fmt::format(
+                    "No row comes from its {}: all protected cells are drawn from the model.\n",
+                    unit));
 }
 
 /// Counts the pairs that tell little, if they are most. A method that never keeps relations was
@@ -120,6 +122,10 @@ std::string SummarizeBudget(double epsilon, std::optional<double> delta, std::st
                             std::string_view unit) {
   return fmt::format("ε = {} per {}{}, method {}.\n", epsilon, unit,
                      delta ? fmt::format(" with δ = {}", *delta) : "", method);
+}
+
+std::string CountedUnits(uint64_t count, std::string_view unit) {
+  return unit == kPerson ? Counted(count, "person", "people") : Counted(count, "unit");
 }
 
 std::string SummarizePairs(const Json& graded) {

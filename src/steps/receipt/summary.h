@@ -14,8 +14,10 @@ namespace twofold {
 
 /// The line that every summary starts with.
 [[nodiscard]] std::string SummarizeBudget(double epsilon, std::optional<double> delta,
-                                          std::string_view method,
-                                          std::string_view unit = "person");
+                                          std::string_view method, std::string_view unit);
+
+/// "1,500 people", or "1,500 units" where one ε covers something else, whose plural is not known.
+[[nodiscard]] std::string CountedUnits(uint64_t count, std::string_view unit);
 
 /// A line that counts the grades of the `pairs` of a receipt or a forecast, if there are any.
 [[nodiscard]] std::string SummarizePairs(const Json& graded);

@@ -97,7 +97,7 @@ void OutlookVerb(const Job& job, Delivery& result) {
   }
   Request request = job;
   request.Set("schema", described.text());
-  Schema schema = SchemaToPlan({request, job.context()}).schema;
+  Schema schema = SchemaToPlan({request, job.context()});
   if (!assumed.empty()) {
     const auto columns = std::ranges::count_if(schema.columns, [](const Column& column) {
       return column.is_protected() && column.level != RecordLevel::kStep;
