@@ -1,5 +1,7 @@
 #include "steps/tally/cell_counter.h"
 
+#include <algorithm>
+
 #include "steps/tally/bit_count.h"
 
 namespace twofold {
@@ -29,9 +31,16 @@ const std::vector<uint64_t>& CellCounter::SlicesOf(size_t column) {
   std::vector<uint64_t>& slices = slices_[column];
   if (!slices.empty()) return slices;
   slices.resize((codes.size() + kSliceRows - 1) / kSliceRows * size * kSliceWords);
-  for (size_t row = 0; row < codes.size(); ++row) {
-    slices[(row / kSliceRows * size + codes[row]) * kSliceWords + row % kSliceRows / 64] |=
-        uint64_t{1} << row % 64;
+  for (size_t first = 0; first < codes.size(); first += kSliceRows) {
+    uint64_t* const tile = &slices[first / kSliceRows * size * kSliceWords];
+    const size_t rows = std::min(kSliceRows, codes.size() - first);
+    // Rows that follow each other go to different words, so that no store waits for the last.
+    for (size_t row = 0; row < rows; row += kSliceWords) {
+      const uint64_t bit = uint64_t{1} << row / kSliceWords;
+      const Code* const own = &codes[first + row];
+      for (size_t word = 0; word < std::min(kSliceWords, rows - row); ++word)
+        tile[own[word] * kSliceWords + word] |= bit;
+    }
   }
   return slices;
 }
