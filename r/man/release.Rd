@@ -45,7 +45,8 @@ release(data, ..., epsilon = NULL, trust = NULL, schema = NULL, keep = NULL,
 \item{\code{force}}{Replace existing files.}
 \item{\code{threads}}{All cores by default.}
 \item{\code{delimiter}, \code{encoding}, \code{header}, \code{skip_rows}, \code{sheet}, \code{decimal},
-  \code{date_order}}{How to read a file, where that is not detected.}
+  \code{date_order}}{How to read a file, where that is not detected. For a frame,
+  \code{header = TRUE} says that its names are no person's cells.}
 \item{\code{output_delimiter}, \code{excel}, \code{raw_text}}{How to write CSV.}
 }
 }
