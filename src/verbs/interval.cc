@@ -66,7 +66,9 @@ Json RelationsUsed(const Job& job, std::string_view grade, const GivenStatistics
     for (const Json& relation : WeakRelations(stored->first)) {
       const std::vector<std::string> shuffles = relation.at("shuffles");
       const auto has_both = [&](const std::set<std::string>& names) {
-        return names.contains(shuffles.at(0)) && names.contains(shuffles.at(1));
+        const auto changes = [&](const std::string& name) { return names.contains(name); };
+        return changes(shuffles.at(0)) &&
+               std::any_of(shuffles.begin() + 1, shuffles.end(), changes);
       };
       if (relation.at("grade") == Json(grade) && std::ranges::any_of(given.changed_by, has_both))
         pairs.push_back(relation);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 #include <set>
 #include <span>
 #include <string>
@@ -46,7 +47,8 @@ std::string_view CellBehind(std::string_view name, const std::set<std::string_vi
 /// Whether a cell is a number, a date or a time, whatever has become of its punctuation.
 bool IsMadeOfDigits(std::string_view cell) {
   const std::string skeleton = Skeleton(cell);
-  return !skeleton.empty() && std::ranges::all_of(skeleton, IsDigit);
+  return !skeleton.empty() && IsDigit(skeleton[0]) &&
+         skeleton.find_first_not_of("0123456789TZEe") == std::string::npos;
 }
 
 /// Whether the numbers among the cells count columns or years: 0, 1, 2 or 2010, 2015, 2020.
@@ -57,12 +59,16 @@ bool IsNumbering(std::span<const std::string_view> cells) {
     numbers.push_back(ReadReal(cell).value_or(NAN));
   }
   if (numbers.empty()) return false;
-  // One or two numbers show no pattern, unless they begin a count.
-  const bool few = numbers.size() < 3;
-  if (few && numbers[0] != 0 && numbers[0] != 1) return false;
-  const double step = few ? 1 : numbers[1] - numbers[0];
-  const auto breaks = [&](double one, double next) { return next - one != step; };
-  return step != 0 && std::ranges::adjacent_find(numbers, breaks) == numbers.end();
+  const auto all_steps = [&](auto fits) {
+    const auto breaks = [&](double one, double next) { return !fits(next - one); };
+    return std::ranges::adjacent_find(numbers, breaks) == numbers.end();
+  };
+  // A third of the columns may have been taken out of a count.
+  const bool counts = (numbers[0] == 0 || numbers[0] == 1) &&
+                      all_steps([](double step) { return step == 1 || step == 2; }) &&
+                      numbers.back() - numbers[0] <= 1.5 * static_cast<double>(numbers.size() - 1);
+  const auto is_first = [&](double step) { return step != 0 && step == numbers[1] - numbers[0]; };
+  return counts || (numbers.size() > 2 && all_steps(is_first));
 }
 
 /// Whether a column holds one word or nothing, apart from the stand-in for rare values.
@@ -71,31 +77,20 @@ bool IsTicked(const Column& column) {
   return column.nullable && std::ranges::count_if(column.values, is_own) == 1;
 }
 
-/// Adds what one name, read as a `cell`, says beside the values that were found in its column.
-void Weigh(std::string_view cell, const Column& column, bool any_case, Likeness& likeness) {
-  const auto form = [&](std::string_view word) {
-    return any_case ? Folded(Skeleton(word)) : Skeleton(word);
-  };
-  const auto is_value = [&](const std::string& value) {
-    return IsMadeOfDigits(cell) && ReadReal(cell) ? ReadReal(cell) == ReadReal(value)
-                                                  : form(cell) == form(value);
-  };
-  if (column.binned()) {
-    if (IsMadeOfDigits(cell)) {
-      ++likeness.alike;
-    } else if (!IsPlaceholder(cell) && !IsPlaceholder(Skeleton(cell))) {
-      likeness.unlike += 2;
-    }
-  } else if (std::ranges::none_of(column.values, is_value)) {
-    ++likeness.unlike;
-  } else if (cell != column.name || !IsTicked(column)) {
-    // The one value of a ticked answer is often its name, and so says nothing.
-    ++likeness.alike;
-  }
+/// Whether a cell is among a category's values. Stata puts the names that it imports in lower case,
+/// and every reader does so with the values true and false.
+bool IsAmong(std::string_view cell, const Column& column, Dialect dialect) {
+  const std::optional<double> number = IsMadeOfDigits(cell) ? ReadReal(cell) : std::nullopt;
+  return std::ranges::any_of(column.values, [&](const std::string& value) {
+    if (number) return number == ReadReal(value);
+    const bool any_case = dialect == Dialect::kStata || value == "true" || value == "false";
+    return any_case ? Folded(Skeleton(cell)) == Folded(Skeleton(value))
+                    : Skeleton(cell) == Skeleton(value);
+  });
 }
 
 /// How the names of a frame or typed file compare with the columns that would be published.
-Likeness LikenessOfNames(std::span<const Column> found, const TableInfo& info) {
+Likeness LikenessOfNames(const Schema& schema, size_t listed, const TableInfo& info) {
   std::set<std::string_view> names;
   for (const ColumnInfo& column : info.columns) names.insert(column.name);
   std::vector<std::string_view> cells;
@@ -103,17 +98,29 @@ Likeness LikenessOfNames(std::span<const Column> found, const TableInfo& info) {
   for (const ColumnInfo& column : info.columns) cells.push_back(CellBehind(column.name, names));
   const bool numbered = IsNumbering(cells);
   Likeness likeness;
-  for (const Column& column : found) {
-    const std::string_view cell = CellBehind(column.name, names);
-    if (!column.is_protected() || (numbered && IsMadeOfDigits(cell))) continue;
-    if (!cell.empty()) {
-      // Stata puts the names that it imports in lower case.
-      Weigh(cell, column, info.columns[0].dialect == Dialect::kStata, likeness);
-    } else if (column.name != info.columns[0].name) {
+  size_t ticks = 0;
+  const std::vector<std::optional<size_t>> places = FindColumns(schema, info);
+  for (size_t c = listed; c < schema.columns.size(); ++c) {
+    const Column& column = schema.columns[c];
+    if (!column.is_protected() || !places[c]) continue;
+    const std::string_view cell = cells[*places[c]];
+    if (numbered && IsMadeOfDigits(cell)) continue;
+    if (cell.empty()) {
       // A first column without a name holds the numbers of the rows.
+      if (*places[c] > 0) ++likeness.alike;
+    } else if (column.binned() && IsMadeOfDigits(cell)) {
       ++likeness.alike;
+    } else if (column.binned()) {
+      if (!IsPlaceholder(cell) && !IsPlaceholder(Skeleton(cell))) likeness.unlike += 2;
+    } else if (!IsAmong(cell, column, info.columns[0].dialect)) {
+      ++likeness.unlike;
+    } else {
+      ++(cell == column.name && IsTicked(column) ? ticks : likeness.alike);
     }
   }
+  // The one value of a ticked answer is often its name, so it counts only if nothing shows a
+  // header.
+  if (likeness.unlike == 0) likeness.alike += ticks;
   return likeness;
 }
 
@@ -122,7 +129,7 @@ Likeness LikenessOfNames(std::span<const Column> found, const TableInfo& info) {
 void RefuseNamesLikeCells(const Schema& schema, size_t listed, const TableInfo& info) {
   if (info.columns[0].dialect != Dialect::kNone) {
     // It may have been made from a file without a header.
-    if (!LikenessOfNames(std::span(schema.columns).subspan(listed), info).like_person()) return;
+    if (!LikenessOfNames(schema, listed, info).like_person()) return;
     FailInput(In(info.source),
               "the names of the columns look like a person's cells, and would be published "
               "unprotected.\nIf the table came from a file without a header, read that again with "

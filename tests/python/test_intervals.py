@@ -154,9 +154,9 @@ def test_a_parents_size_and_a_childs_transitions_are_known_in_linked_tables():
         return (t["rows"].b == t["rows"].groupby("id").b.shift()).mean()
 
     assert unmeasured(size, tables, receipt, [pair], ["rows.b"]) == (pair,)
-    assert unmeasured(repeats, tables, receipt, [pair], ["rows.b"]) == (
-        ("previous(rows.b)", "rows.b"),
-    )
+    for statistic in (repeats, lambda t: (t["rows"].b == t["rows"].b.shift()).mean()):
+        found = unmeasured(statistic, tables, receipt, [pair], ["rows.b"])
+        assert found == (("previous(rows.b)", "rows.b"),)
 
 
 def test_it_names_an_unmeasured_transition(root):
@@ -168,6 +168,7 @@ def test_it_names_an_unmeasured_transition(root):
 
     stays = named(lambda t: (t.work == t.groupby("person").work.shift()).mean())
     assert stays == (("previous(work)", "work"),)
+    assert named(lambda t: (t.work == t.work.shift()).mean()) == stays
     assert named(lambda t: (t.work[t.sex == "Female"] == "Employed").mean()) == ()
 
 

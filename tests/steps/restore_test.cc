@@ -168,13 +168,13 @@ std::vector<double> Predicted(const FittedModel& model, const Reports& reports, 
 constexpr double kFloorsEffect = 5e-3;
 
 void ExpectMixed(size_t size, size_t classes) {
-  constexpr Code kPeople = 19;
-  Plan plan{.schema = SchemaOfSizes({size, kPeople})};
+  constexpr Code kMixed = 19;
+  Plan plan{.schema = SchemaOfSizes({size, kMixed})};
   plan.schema.columns[1].role = Role::kKeep;
-  const FittedModel model = SomeModel(std::make_shared<const Plan>(plan), classes, kPeople);
-  Reports reports{.folds = std::vector<uint8_t>(kPeople), .kept_codes = {kPeople, {{}, {}}}};
-  for (Code row = 0; row < kPeople; ++row) reports.kept_codes.columns[1].push_back(row);
-  for (size_t row = 0; row < kPeople; ++row) {
+  const FittedModel model = SomeModel(std::make_shared<const Plan>(plan), classes, kMixed);
+  Reports reports{.folds = std::vector<uint8_t>(kMixed), .kept_codes = {kMixed, {{}, {}}}};
+  for (Code row = 0; row < kMixed; ++row) reports.kept_codes.columns[1].push_back(row);
+  for (size_t row = 0; row < kMixed; ++row) {
     std::vector<double> exact(Padded(size));
     for (size_t i = 0; i < size * classes; ++i) {
       exact[i / classes] += model.class_shares[i % classes] * model.columns[0].by_class[i] *

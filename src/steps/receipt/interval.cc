@@ -18,9 +18,35 @@ Json MoveOf(const Json& table, const Json& columns) {
   return {{"table", table}, {"columns", columns}};
 }
 
+/// The table that has `column`. The rows of a [unit] are the table "rows".
+std::string TableWith(const Json& receipt, const std::string& column) {
+  std::string owner;
+  for (const Json& table : receipt.value("tables", Json::array())) {
+    const std::string name = table.at("name");
+    if (column.starts_with(name + ".") && name.size() > owner.size()) owner = name;
+  }
+  return owner.empty() ? "rows" : owner;
+}
+
+/// Puts whole rows of a table in another order.
+Json MoveOfRows(const Json& receipt, const std::string& table) {
+  const bool linked = receipt.contains("tables");
+  Json columns = Json::array();
+  for (const Json& column : receipt.at("columns")) {
+    const std::string name = column.at("name");
+    if (TableWith(receipt, name) == table)
+      columns.push_back(name.substr(linked ? table.size() + 1 : 0));
+  }
+  return MoveOf(linked ? table : "", columns);
+}
+
 /// A derived column moves with its source. A number of rows moves through their links, and with the
 /// column that holds it.
 Json MovesOf(const Json& receipt, const std::string& name) {
+  for (const Json& transition : receipt.value("transitions", Json::array())) {
+    const std::string table = TableWith(receipt, transition.at("column"));
+    if (name == "order(" + table + ")") return Json::array({MoveOfRows(receipt, table)});
+  }
   std::set<std::string> names = {name};
   for (const Json& column : receipt.at("columns")) {
     if (column.value("from", Json()) == Json(name))
@@ -60,16 +86,6 @@ Json MovesOf(const Json& receipt, const std::string& name) {
   return moves;
 }
 
-/// What a receipt calls the number of rows of the child table that has `column`.
-std::string CountOfTableWith(const Json& receipt, const std::string& column) {
-  std::string owner;
-  for (const Json& table : receipt.value("tables", Json::array())) {
-    const std::string name = table.at("name");
-    if (column.starts_with(name + ".") && name.size() > owner.size()) owner = name;
-  }
-  return "count(" + (owner.empty() ? "rows" : owner) + ")";
-}
-
 }  // namespace
 
 Json WeakRelations(const Json& receipt) {
@@ -81,9 +97,10 @@ Json WeakRelations(const Json& receipt) {
   for (const Json& pair : receipt.at("pairs")) add(pair, pair.at("columns"), pair["columns"]);
   for (const Json& transition : receipt.value("transitions", Json::array())) {
     const std::string name = transition.at("column");
-    // Shuffling the number of rows gives each row other neighbours.
+    const std::string table = TableWith(receipt, name);
+    // A statistic finds a row's neighbours by their key or by their place.
     add(transition, Json::array({"previous(" + name + ")", name}),
-        Json::array({name, CountOfTableWith(receipt, name)}));
+        Json::array({name, "count(" + table + ")", "order(" + table + ")"}));
   }
   return weak;
 }

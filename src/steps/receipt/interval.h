@@ -27,8 +27,8 @@ inline constexpr size_t kDefaultReplicates = 20;
 [[nodiscard]] bool StatisticDiffers(double before, double after);
 
 /// The pairs and transitions that `receipt` grades as rough or not measured, each with its two
-/// `columns`, its `grade`, and the names of two `shuffles`. A number rests on such a relation if
-/// each of those shuffles changes it.
+/// `columns`, its `grade`, and the names of some `shuffles`. A number rests on such a relation if
+/// the first of those changes it, and any other does too.
 [[nodiscard]] Json WeakRelations(const Json& receipt);
 
 /// Lists each of those shuffles, with the columns of the published tables that move together in it.
